@@ -1,0 +1,1 @@
+"""Keep a renamed or ported fork in step with its upstream."""

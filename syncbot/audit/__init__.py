@@ -1,0 +1,1 @@
+"""Checks that the fork is its mirror plus what the ledgers explain."""
