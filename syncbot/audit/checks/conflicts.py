@@ -1,0 +1,15 @@
+"""Conflict markers that were committed or are still to be resolved."""
+
+from collections.abc import Iterator
+
+from syncbot.audit.context import Context
+from syncbot.audit.finding import Finding
+
+REPORTS = {"conflict-marker": "A whole conflict block is left in a file. Other checks skip that file."}
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for file in context.fork.written_in():
+        if file.conflict_line is not None and file.language != "patch" and context.covers(file.path):
+            message = "unresolved conflict marker `<<<<<<<`; the file is not checked further"
+            yield Finding("conflict-marker", "error", file.path, file.conflict_line, message, "<<<<<<<")

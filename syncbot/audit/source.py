@@ -1,0 +1,133 @@
+"""A file and a tree as the checks see them: decoded and parsed at most once."""
+
+import ast
+import hashlib
+import posixpath
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Literal
+
+Language = Literal["python", "shell", "docker", "markdown", "rst", "yaml", "toml", "patch", "text", "binary"]
+
+_LANGUAGE_BY_SUFFIX: dict[str, Language] = {
+    ".py": "python",
+    ".sh": "shell",
+    ".bash": "shell",
+    ".md": "markdown",
+    ".rst": "rst",
+    ".yaml": "yaml",
+    ".yml": "yaml",
+    ".toml": "toml",
+    ".patch": "patch",
+    ".diff": "patch",
+}
+_SHELL_SHEBANG = re.compile(rb"\s*#!.*\b(?:ba|da|z)?sh\b")
+_CONFLICT = re.compile(r"^<{7}(?: [^\n]*)?\r?\n.*?^={7}\r?\n.*?^>{7}(?: |\r?$)", re.MULTILINE | re.DOTALL)
+_BYTES_THAT_GIT_SNIFFS = 8000
+
+
+class SourceFile:
+    """One file of the fork or the mirror. A symbolic link holds its target and counts as binary."""
+
+    def __init__(self, path: str, data: bytes, *, is_link: bool = False) -> None:
+        self.path = path
+        self.data = data
+        self.is_link = is_link
+
+    @cached_property
+    def language(self) -> Language:
+        if self.is_link or b"\0" in self.data[:_BYTES_THAT_GIT_SNIFFS]:
+            return "binary"
+        name = posixpath.basename(self.path)
+        if language := _LANGUAGE_BY_SUFFIX.get(posixpath.splitext(name)[1]):
+            return language
+        if name.startswith("Dockerfile") or name.endswith(".dockerfile"):
+            return "docker"
+        return "shell" if _SHELL_SHEBANG.match(self.data) else "text"
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the content, for caches."""
+        return hashlib.blake2b(self.data, digest_size=16).hexdigest()
+
+    @cached_property
+    def text(self) -> str:
+        """The content without a byte order mark and with plain newlines; empty for a binary file."""
+        if self.language == "binary":
+            return ""
+        return self.data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Split as git does, at newlines only: line `n` is `lines[n - 1]`."""
+        return self.text.split("\n")
+
+    def line_at(self, offset: int) -> int:
+        """The number of the line that holds this offset into `text`."""
+        return self.text.count("\n", 0, offset) + 1
+
+    @cached_property
+    def conflict_line(self) -> int | None:
+        """Where the first whole conflict block starts. A heading's underline alone is no conflict."""
+        if b"<<<<<<<" not in self.data:
+            return None
+        block = _CONFLICT.search(self.text)
+        return self.line_at(block.start()) if block else None
+
+    @cached_property
+    def parsed(self) -> ast.Module | SyntaxError | None:
+        """The syntax tree, or why there is none; None for a file that is not Python or is too deep to parse."""
+        if self.language != "python":
+            return None
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse(self.data)
+        except SyntaxError as error:
+            return error
+        except (ValueError, RecursionError, MemoryError):
+            return None
+
+    @property
+    def syntax(self) -> ast.Module | None:
+        """The syntax tree of a Python file that parses."""
+        return self.parsed if isinstance(self.parsed, ast.Module) else None
+
+
+class Tree(Mapping[str, SourceFile]):
+    """Files by path."""
+
+    def __init__(self, files: Mapping[str, SourceFile]) -> None:
+        self._files = dict(sorted(files.items()))
+
+    @classmethod
+    def of(cls, contents: Mapping[str, bytes]) -> "Tree":
+        return cls({path: SourceFile(path, data) for path, data in contents.items()})
+
+    def __getitem__(self, path: str) -> SourceFile:
+        return self._files[path]
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._files
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        """Every folder that holds a file at any depth; the root is the empty string."""
+        found = {""}
+        for path in self._files:
+            while (path := posixpath.dirname(path)) not in found:
+                found.add(path)
+        return frozenset(found)
+
+    def written_in(self, *languages: Language) -> list[SourceFile]:
+        """The files in these languages, or every text file when none is named."""
+        if languages:
+            return [file for file in self._files.values() if file.language in languages]
+        return [file for file in self._files.values() if file.language != "binary"]
