@@ -1,0 +1,95 @@
+"""The snapshot of one engine release, and its file format."""
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from syncbot.errors import SyncbotError
+
+
+class Setting(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a flag or a config field accepts."""
+
+    takes: Literal["nothing", "one", "optional", "many"] = "one"
+    choices: tuple[str, ...] = ()
+    any_case: bool = False
+    extensible: bool = False
+    """A plugin can add to the choices."""
+    number: bool = False
+    config: str | None = None
+    """The config class that the value fills, as JSON or a mapping."""
+    negatable: bool = False
+    """The flag has a `--no-` form."""
+    standalone_only: bool = False
+    """The flag is on the program's own command line, but a fork that embeds the parser does not get it."""
+
+    def allows(self, value: str) -> bool:
+        if not self.choices:
+            return True
+        if self.any_case:
+            return value.casefold() in {choice.casefold() for choice in self.choices}
+        return value in self.choices
+
+
+class Program(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """One of the engine's executables, such as its server or its router."""
+
+    release: str
+    flags: dict[str, Setting] = {}
+    fields: dict[str, Setting] = {}
+    routes: tuple[str, ...] = ()
+
+
+class Surface(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Everything by which a fork can address one release of an engine."""
+
+    version: Literal[1]
+    engine: str
+    release: str
+    programs: dict[str, Program] = {}
+    configs: dict[str, dict[str, Setting]] = {}
+    """The fields of each config class."""
+    variables: tuple[str, ...] = ()
+    unread_variables: tuple[str, ...] = ()
+    """Variables that the engine declares and never uses."""
+    sampling_fields: tuple[str, ...] = ()
+    modules: dict[str, str | None] = {}
+    """The names that each module binds, joined by spaces; None where they are not known."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.engine} {self.release}"
+
+
+def read_surface(path: Path) -> Surface:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Surface)
+    except (OSError, msgspec.DecodeError) as error:
+        raise SyncbotError(
+            f"cannot read this engine snapshot: {error}",
+            "record it again with `syncbot engine snapshot`, or delete it",
+            file=str(path),
+        ) from error
+
+
+def write_surface(surface: Surface, path: Path) -> None:
+    """Write sorted JSON with one flag, field or module a line, so that two releases diff well."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(_render(msgspec.to_builtins(surface), indent="") + "\n", encoding="utf-8")
+
+
+def _render(value: Any, indent: str) -> str:
+    inner = indent + " "
+    if isinstance(value, dict) and not _fits_a_line(value):
+        entries = [f"{inner}{json.dumps(key)}: {_render(value[key], inner)}" for key in sorted(value)]
+        return "{\n" + ",\n".join(entries) + f"\n{indent}}}"
+    if isinstance(value, tuple) and value:
+        return "[\n" + ",\n".join(inner + json.dumps(item) for item in value) + f"\n{indent}]"
+    return json.dumps(value, sort_keys=True)
+
+
+def _fits_a_line(mapping: dict[str, Any]) -> bool:
+    is_flat = not any(isinstance(item, dict) for item in mapping.values())
+    return is_flat and set(mapping) <= set(Setting.__struct_fields__)
