@@ -1,0 +1,55 @@
+"""What every command shares: its options, its output and its exit status."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+NEEDS_A_PERSON = 1
+BAD_INPUT = 2
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+RepoOption = Annotated[Path, typer.Option("--repo", metavar="DIR", help="The fork's checkout.", show_default=False)]
+FormatOption = Annotated[Format, typer.Option("--format", help="With json, only JSON goes to standard output.")]
+HERE = Path()
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text from upstream with control characters and undecodable bytes spelled out, so that it cannot drive a terminal."""
+    return _UNPRINTABLE.sub(lambda match: f"\\x{ord(match[0]) & 0xFF:02x}", text)
+
+
+def print_json(value: object) -> None:
+    # The standard encoder, unlike msgspec's, can write a path that is not UTF-8.
+    typer.echo(json.dumps(msgspec.to_builtins(value), indent=2))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        typer.echo(printable(line))
+
+
+def show(result: Any, output: Format, describe: Callable[[Any], Iterable[str]], needs_a_person: bool = False) -> None:
+    """Print a result as JSON or as the lines of `describe(result)`, and set the exit status."""
+    if output is Format.JSON:
+        print_json(result)
+    else:
+        print_lines(describe(result))
+    if needs_a_person:
+        raise typer.Exit(NEEDS_A_PERSON)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,25 @@
+"""The format of `.syncbot/config.yaml`."""
+
+from syncbot.documents import Record
+
+
+class UpstreamConfig(Record, kw_only=True):
+    """Where the fork's changes come from."""
+
+    source: str
+    """A URL, or a path: absolute, or from the fork's top folder."""
+    name: str = "upstream"
+    """What reports and conflict markers call it."""
+    branch: str | None = None
+    """The branch to follow; by default the repository's HEAD."""
+    url: str | None = None
+    """Its web address, for links to commits and pull requests."""
+
+
+class Config(Record, kw_only=True):
+    """A fork's settings."""
+
+    version: int
+    upstream: UpstreamConfig
+    name: str = "fork"
+    """What reports and conflict markers call the fork."""

@@ -1,0 +1,1 @@
+"""What the fork does on purpose, as files under `.syncbot/ledgers/`."""

@@ -1,0 +1,30 @@
+"""The sync history. Its last entry holds the cutoff: the upstream commit that the fork has taken in."""
+
+from syncbot.documents import Record
+
+HISTORY = ".syncbot/ledgers/history.yaml"
+
+
+class Sync(Record, kw_only=True):
+    """A finished sync, or the adoption that `init` recorded."""
+
+    cutoff: str
+    """The upstream commit that the fork had reached afterwards."""
+    previous: str | None = None
+    """The upstream commit that the sync started from; absent for the adoption."""
+    date: str | None = None
+    fork: str | None = None
+    """The fork's commit before the sync."""
+    rules: str | None = None
+    """The git tree id of the rules that it used; absent for the adoption."""
+
+
+class History(Record, kw_only=True):
+    """Every sync, oldest first."""
+
+    version: int
+    syncs: list[Sync]
+
+    def __post_init__(self) -> None:
+        if not self.syncs:
+            raise ValueError("the history records no cutoff; add `- cutoff: COMMIT` under `syncs`")
