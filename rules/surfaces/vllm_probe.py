@@ -31,11 +31,25 @@ LOOPBACK = "127.0.0.1"
 ROUTER_START_SECONDS = 60
 TAKES_BY_NARGS = {None: "one", 0: "nothing", "?": "optional"}
 # The router is compiled and cannot list its routes. These and the server's are put to a running one.
-ROUTER_ROUTE_CANDIDATES = (
-    "/add_worker /flush_cache /generate /get_loads /get_model_info /get_server_info /health_generate /list_workers "
-    "/finish_session /liveness /readiness /remove_worker /rerank /scheduling/diagnostics /v1/responses/{id}/input "
-    "/workers /workers/{url}"
-).split()
+ROUTER_ROUTE_CANDIDATES = [
+    "/add_worker",
+    "/flush_cache",
+    "/generate",
+    "/get_loads",
+    "/get_model_info",
+    "/get_server_info",
+    "/health_generate",
+    "/list_workers",
+    "/finish_session",
+    "/liveness",
+    "/readiness",
+    "/remove_worker",
+    "/rerank",
+    "/scheduling/diagnostics",
+    "/v1/responses/{id}/input",
+    "/workers",
+    "/workers/{url}",
+]
 
 
 def find(name: str, *modules: str) -> Any:
