@@ -1,5 +1,9 @@
 """The format of `.syncbot/config.yaml`."""
 
+from msgspec import field
+
+from syncbot.audit.settings import AuditConfig
+from syncbot.ci.settings import CiConfig
 from syncbot.documents import Record
 
 
@@ -23,3 +27,5 @@ class Config(Record, kw_only=True):
     upstream: UpstreamConfig
     name: str = "fork"
     """What reports and conflict markers call the fork."""
+    audit: AuditConfig = field(default_factory=AuditConfig)
+    ci: CiConfig = field(default_factory=CiConfig)

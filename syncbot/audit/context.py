@@ -2,9 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, TypeVar
 
+from syncbot.audit.facts import FactStore
+from syncbot.audit.lineage import Lineage
+from syncbot.audit.settings import AuditConfig
 from syncbot.audit.source import Language, SourceFile, Tree
+from syncbot.ci.settings import CiConfig
+from syncbot.engine.setup import EngineSetup
 
 T = TypeVar("T")
 
@@ -15,8 +21,16 @@ class Context:
 
     fork: Tree
     mirror: Tree
+    """All of upstream, translated: also the files that the fork does not carry."""
     only: frozenset[str] | None = None
     """The paths to report on; None for all. Other files are still read, for what they define."""
+    earlier: Tree = field(default_factory=lambda: Tree({}))
+    """The fork before a merge. Like the mirror, it shows that a name which is gone was the project's own."""
+    lineage: Lineage = field(default_factory=Lineage)
+    settings: AuditConfig = field(default_factory=AuditConfig)
+    ci: CiConfig = field(default_factory=CiConfig)
+    engine: EngineSetup | None = None
+    store: FactStore = field(default_factory=FactStore)
     _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def files(self, *languages: Language) -> list[SourceFile]:
@@ -24,6 +38,10 @@ class Context:
         return [
             file for file in self.fork.written_in(*languages) if self.covers(file.path) and file.conflict_line is None
         ]
+
+    def carried(self, *languages: Language) -> list[SourceFile]:
+        """The mirror's files that the fork is meant to follow."""
+        return [file for file in self.mirror.written_in(*languages) if self.lineage.is_carried(file.path)]
 
     def covers(self, path: str) -> bool:
         return self.only is None or path in self.only
@@ -41,8 +59,6 @@ class Context:
         `extract` is a module-level function that reads only the file's content and language, and `shape` is
         its return type, which msgspec must be able to store.
         """
-        key = (extract, shape, file.language, file.digest)
-        if key not in self._shared:
-            self._shared[key] = extract(file)
-        result: T = self._shared[key]
-        return result
+        return self.store.get(
+            file, extract, shape, chain(self.fork.values(), self.mirror.values(), self.earlier.values())
+        )

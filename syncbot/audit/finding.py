@@ -7,6 +7,18 @@ import msgspec
 Severity = Literal["error", "warning", "note"]
 
 
+class Origin(msgspec.Struct, frozen=True):
+    """The upstream commit that brought, or deleted, what a finding is about."""
+
+    commit: str
+    pr: int | None
+    title: str
+
+    @property
+    def label(self) -> str:
+        return f"#{self.pr}" if self.pr else self.commit[:9]
+
+
 class Finding(msgspec.Struct, frozen=True):
     """One fault, at a path in the fork. The message names the offending or missing flag, symbol or text."""
 
@@ -19,3 +31,8 @@ class Finding(msgspec.Struct, frozen=True):
     """The flag, symbol or text at fault. With `check` and `path` it identifies the finding when lines move."""
     replacement: str | None = None
     """Text that is certain to be right in place of `subject` on that line."""
+    upstream_text: str | None = None
+    """For something that the fork lacks: the mirror's text. `line` is then where it would go."""
+    origin: Origin | None = None
+    inherited: bool = False
+    """Upstream has the same fault."""

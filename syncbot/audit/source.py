@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Literal
 
-Language = Literal["python", "shell", "docker", "markdown", "rst", "yaml", "toml", "patch", "text", "binary"]
+Language = Literal["python", "shell", "docker", "markdown", "rst", "yaml", "toml", "json", "patch", "text", "binary"]
 
 _LANGUAGE_BY_SUFFIX: dict[str, Language] = {
     ".py": "python",
@@ -20,12 +20,19 @@ _LANGUAGE_BY_SUFFIX: dict[str, Language] = {
     ".yaml": "yaml",
     ".yml": "yaml",
     ".toml": "toml",
+    ".json": "json",
     ".patch": "patch",
     ".diff": "patch",
 }
 _SHELL_SHEBANG = re.compile(rb"\s*#!.*\b(?:ba|da|z)?sh\b")
 _CONFLICT = re.compile(r"^<{7}(?: [^\n]*)?\r?\n.*?^={7}\r?\n.*?^>{7}(?: |\r?$)", re.MULTILINE | re.DOTALL)
 _BYTES_THAT_GIT_SNIFFS = 8000
+_WORD = re.compile(r"(?<![\w-])--[a-zA-Z][\w-]*|\d+(?:\.\d+)+\w*|\d+e-\d+|[A-Za-z0-9_]+|[^\W\x00-\x7f]+")
+
+
+def words(text: str) -> list[str]:
+    """The identifiers, flags and numbers of a text: what is left of it when formatting is ignored."""
+    return _WORD.findall(text)
 
 
 class SourceFile:
@@ -63,6 +70,10 @@ class SourceFile:
     def lines(self) -> list[str]:
         """Split as git does, at newlines only: line `n` is `lines[n - 1]`."""
         return self.text.split("\n")
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(words(self.text))
 
     def line_at(self, offset: int) -> int:
         """The number of the line that holds this offset into `text`."""
@@ -116,6 +127,10 @@ class Tree(Mapping[str, SourceFile]):
 
     def __len__(self) -> int:
         return len(self._files)
+
+    def holds(self, file: SourceFile) -> bool:
+        """Whether this tree has the same content at the same path."""
+        return file.path in self._files and self._files[file.path].data == file.data
 
     @cached_property
     def folders(self) -> frozenset[str]:

@@ -3,7 +3,22 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from syncbot.audit.checks import conflicts
+from syncbot.audit.checks import (
+    arguments,
+    calls,
+    ci_lists,
+    conflicts,
+    duplicates,
+    imports,
+    links,
+    missing_files,
+    names,
+    omissions,
+    scripts,
+    stale_lines,
+    syntax_errors,
+    variables,
+)
 from syncbot.audit.context import Context
 from syncbot.audit.finding import Finding
 
@@ -17,4 +32,19 @@ class Check(NamedTuple):
     """Whether the same finding in the mirror means that upstream has the fault too. Not so for translation faults."""
 
 
-CHECKS: tuple[Check, ...] = (Check(conflicts.check, conflicts.REPORTS),)
+CHECKS: tuple[Check, ...] = (
+    Check(conflicts.check, conflicts.REPORTS),
+    Check(syntax_errors.check, syntax_errors.REPORTS, fast=True, inheritable=True),
+    Check(imports.check, imports.REPORTS, fast=True, inheritable=True),
+    Check(calls.check, calls.REPORTS, fast=True, inheritable=True),
+    Check(names.check, names.REPORTS, fast=True, inheritable=True),
+    Check(duplicates.check, duplicates.REPORTS, fast=True, inheritable=True),
+    Check(arguments.check, arguments.REPORTS, fast=True),
+    Check(variables.check, variables.REPORTS),
+    Check(scripts.check, scripts.REPORTS, fast=True, inheritable=True),
+    Check(links.check, links.REPORTS, fast=True, inheritable=True),
+    Check(ci_lists.check, ci_lists.REPORTS, fast=True),
+    Check(missing_files.check, missing_files.REPORTS),
+    Check(omissions.check, omissions.REPORTS),
+    Check(stale_lines.check, stale_lines.REPORTS),
+)

@@ -1,0 +1,117 @@
+"""Calls that cannot work: the method is not there, or the arguments do not fit."""
+
+import re
+from collections.abc import Iterator
+
+from syncbot.audit.context import Context
+from syncbot.audit.finding import Finding, Severity
+from syncbot.audit.python.facts import Arguments, MethodCall, Use
+from syncbot.audit.python.project import ClassAt, FunctionAt, Instance, Missing, Project, is_test
+from syncbot.audit.python.signatures import constructor, misfits
+from syncbot.audit.wording import suggestion
+
+REPORTS = {
+    "wrong-arguments": "A call, direct or through `.remote()`, passes arguments that the callee does not take.",
+    "missing-method": "A method or attribute is used that its class, or every class of the fork, lacks.",
+}
+
+
+def check(context: Context) -> Iterator[Finding]:
+    calls = _Calls(context)
+    for path, facts in calls.project.reported():
+        found = [finding for use in facts.uses for finding in calls.traced(path, use)]
+        for call in facts.method_calls:
+            found += calls.remote(path, call) if call.remote else calls.untraced(path, call)
+        yield from {(each.check, each.line, each.subject): each for each in reversed(found)}.values()
+
+
+class _Calls:
+    def __init__(self, context: Context) -> None:
+        self.project = project = context.shared(Project)
+        self.set_anywhere = project.everywhere(lambda facts: facts.set_attributes)
+        self.defined = project.everywhere(lambda facts: facts.defined_names | facts.bindings.keys())
+        self.lost = {
+            name: path for path, facts in project.elsewhere if not is_test(path) for name in facts.defined_names
+        }
+        self.classes_by_member: dict[str, list[ClassAt]] = {}
+        self.classes_by_last_word: dict[str, list[ClassAt]] = {}
+        for owner in project.classes:
+            self.classes_by_last_word.setdefault(_last_word(owner.facts.name), []).append(owner)
+            for name in owner.facts.members:
+                self.classes_by_member.setdefault(name, []).append(owner)
+
+    def traced(self, path: str, use: Use) -> Iterator[Finding]:
+        target = self.project.resolve(path, use.target)
+        if isinstance(target, Missing) and isinstance(target.owner, ClassAt):
+            yield from self._missing(path, use.line, target.owner, target.name)
+        elif use.arguments and isinstance(target, ClassAt) and (init := constructor(self.project, target)):
+            yield from self._arguments(path, use.line, use.arguments, [init])
+        elif use.arguments and isinstance(target, FunctionAt):
+            yield from self._arguments(path, use.line, use.arguments, [target, *self._overrides(target)])
+        elif use.arguments and use.target.steps[-1:] == ("remote",):
+            yield from self._remote_constructor(path, use, use.arguments)
+
+    def _remote_constructor(self, path: str, use: Use, given: Arguments) -> Iterator[Finding]:
+        """`Actor.remote(...)` and `task.remote(...)`, with or without `.options(...)`."""
+        steps = use.target.steps[:-1]
+        steps = steps[:-2] if steps[-2:-1] == ("options",) else steps
+        target = self.project.resolve(path, type(use.target)(use.target.module, steps))
+        callee = constructor(self.project, target) if isinstance(target, ClassAt) else target
+        if isinstance(callee, FunctionAt) and (isinstance(target, ClassAt) or callee.owner is None):
+            yield from self._arguments(path, use.line, given, [callee])
+
+    def _missing(self, path: str, line: int, owner: ClassAt, name: str) -> Iterator[Finding]:
+        below = (self.project.step(Instance(each), name) for each in self.project.descendants(owner))
+        if name not in self.set_anywhere and all(isinstance(each, Missing) for each in below):
+            message = f"`{owner.facts.name}` in {owner.path} has no `{name}`{suggestion(name, owner.facts.members)}"
+            yield Finding("missing-method", "error", path, line, message, name)
+
+    def _overrides(self, method: FunctionAt) -> list[FunctionAt]:
+        """A value that is declared as a class may be of any class below it."""
+        below = self.project.descendants(method.owner) if method.owner and method.bound else []
+        return self._methods(below, method.facts.name)
+
+    def _methods(self, owners: list[ClassAt], name: str) -> list[FunctionAt]:
+        found = (self.project.step(Instance(owner), name) for owner in owners)
+        return [each for each in found if isinstance(each, FunctionAt)]
+
+    def remote(self, path: str, call: MethodCall) -> Iterator[Finding]:
+        """An actor's handle has no type, so the call must fit some class that the receiver's name points to."""
+        if call.method in self.project.unreadable_words or is_test(path):
+            return
+        named = _outside_tests(self.classes_by_last_word.get(_last_word(call.receiver).removesuffix("s"), []))
+        owners = named or _outside_tests(self.classes_by_member.get(call.method, []))
+        lacks = all(isinstance(self.project.step(Instance(owner), call.method), Missing) for owner in owners)
+        if lacks and (named or call.method not in self.defined):
+            known = {name for owner in owners for name in owner.facts.members}
+            who = " or ".join(f"`{owner.facts.name}`" for owner in owners) or "any class"
+            message = f"calls `{call.method}` remotely, which is no method of {who}{suggestion(call.method, known)}"
+            yield Finding("missing-method", "error", path, call.line, message, call.method)
+        elif methods := self._methods(owners, call.method):
+            yield from self._arguments(path, call.line, call.arguments, methods)
+
+    def untraced(self, path: str, call: MethodCall) -> Iterator[Finding]:
+        """With nothing known of the receiver, only a method that was the project's own and is gone is a fault."""
+        name = call.method
+        if name in self.lost and name not in self.defined and name not in self.set_anywhere:
+            message = f"calls `{name}`, which the fork does not define; it belongs in {self.lost[name]}"
+            yield Finding("missing-method", "warning", path, call.line, message, name)
+
+    def _arguments(self, path: str, line: int, given: Arguments, callees: list[FunctionAt]) -> Iterator[Finding]:
+        verdicts = [(misfits(self.project, callee, given), callee) for callee in callees]
+        problems, callee = min(verdicts, key=lambda verdict: len(verdict[0]))
+        name = f"{callee.owner.facts.name}.{callee.facts.name}" if callee.owner else callee.facts.name
+        for problem in problems:
+            hint = suggestion(problem.subject, callee.facts.keywords) if problem.line else ""
+            message = f"`{name}` in {callee.path} {problem.problem}{hint}"
+            severity: Severity = "warning" if callee.facts.wrapped else "error"
+            yield Finding("wrong-arguments", severity, path, problem.line or line, message, problem.subject or name)
+
+
+def _outside_tests(owners: list[ClassAt]) -> list[ClassAt]:
+    return [owner for owner in owners if not is_test(owner.path)]
+
+
+def _last_word(name: str) -> str:
+    """`engine` for both `rollout_engine` and `HTTPEngine`."""
+    return str(re.findall(r"[A-Z]?[a-z\d]*$", name)[0]).lower()

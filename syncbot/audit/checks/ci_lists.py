@@ -1,0 +1,101 @@
+"""Tests that CI lists but the fork lacks, and tests that only upstream's CI runs."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from pathspec import GitIgnoreSpec
+
+from syncbot.audit.context import Context
+from syncbot.audit.finding import Finding
+from syncbot.audit.source import SourceFile, Tree
+from syncbot.ci.upstream_list import read_list
+from syncbot.errors import SyncbotError
+
+REPORTS = {
+    "listed-test-gone": "CI names a test file that does not exist.",
+    "unregistered-test": "Upstream's CI runs a test that the fork carries, and the fork's CI does not.",
+    "unreadable-ci-list": "Upstream's list of tests cannot be read, so the names in its pipelines are used.",
+}
+
+_FILE = re.compile(r"(?<![\w./*${}-])[\w.][\w./-]*\.(?:py|sh)\b")
+_RUNNER = re.compile(r"(?<!install )\bpytest((?: +[^\s;&|]+)*)")
+
+
+class _Mention(NamedTuple):
+    pipeline: str
+    line: int
+    name: str
+    path: str | None
+    """The file that it names, if there is one."""
+
+
+def check(context: Context) -> Iterator[Finding]:
+    pipelines = _pipelines(context, context.fork)
+    mentions = list(_mentions(context, context.fork, pipelines))
+    for mention in mentions:
+        if mention.path is None and context.fork[mention.pipeline].conflict_line is None:
+            message = f"lists the test `{mention.name}`, which does not exist"
+            yield Finding("listed-test-gone", "error", mention.pipeline, mention.line, message, mention.name)
+    if not pipelines:
+        return
+    try:
+        upstream_runs = _listed_upstream(context)
+    except SyncbotError as error:
+        yield Finding("unreadable-ci-list", "warning", ".syncbot/config.yaml", None, f"{error.message}. {error.fix}")
+        upstream_runs = {}
+    upstream_runs = upstream_runs or _mentioned_upstream(context)
+    registered = {mention.path for mention in mentions}
+    collected = list(_collected_patterns(pipelines))
+    for path, suite in upstream_runs.items():
+        if path in context.fork and path not in registered and not any(fnmatchcase(path, each) for each in collected):
+            name = posixpath.basename(path)
+            message = f"upstream's CI runs `{name}` in {suite}, but the fork's CI does not"
+            origin = context.lineage.history.creation(context.lineage.upstream_path(path))
+            yield Finding("unregistered-test", "warning", path, None, message, name, origin=origin)
+
+
+def _pipelines(context: Context, tree: Tree) -> list[SourceFile]:
+    patterns = GitIgnoreSpec.from_lines(context.ci.pipelines)
+    files = (file for file in tree.written_in() if file.language not in ("markdown", "rst"))
+    return [file for file in files if patterns.match_file(file.path)]
+
+
+def _code_lines(file: SourceFile) -> Iterator[tuple[int, str]]:
+    return ((number, re.split(r"(?:^|\s)#", line)[0]) for number, line in enumerate(file.lines, 1))
+
+
+def _mentions(context: Context, tree: Tree, pipelines: list[SourceFile]) -> Iterator[_Mention]:
+    by_name = {posixpath.basename(path): path for path in tree}
+    for file in pipelines:
+        for number, line in _code_lines(file):
+            for name in _FILE.findall(line):
+                if any(fnmatchcase(posixpath.basename(name), pattern) for pattern in context.ci.test_names):
+                    places = (posixpath.normpath(posixpath.join(root, name)) for root in ("", context.ci.test_folder))
+                    path = next((place for place in places if place in tree), by_name.get(name))
+                    yield _Mention(file.path, number, name, path)
+
+
+def _collected_patterns(pipelines: list[SourceFile]) -> Iterator[str]:
+    """What `pytest FOLDER`, `pytest GLOB` and a bare `pytest` collect."""
+    for file in pipelines:
+        for _, line in _code_lines(file):
+            run = _RUNNER.search(line)
+            if not run or re.search(r"\binstall\b|\b(?:name|label):", line):
+                continue
+            targets = [word.strip("'\"").removeprefix("./") for word in run[1].split() if not word.startswith("-")]
+            for target in targets or ["*"]:
+                yield target if "*" in target else f"{target.rstrip('/')}/*"
+
+
+def _listed_upstream(context: Context) -> dict[str, str]:
+    listed = context.mirror.get(context.ci.upstream_list or "")
+    tests = read_list(listed.text, context.ci) if listed else []
+    return {test.path: f"the suite {test.suite}" for test in reversed(tests)}
+
+
+def _mentioned_upstream(context: Context) -> dict[str, str]:
+    mentions = _mentions(context, context.mirror, _pipelines(context, context.mirror))
+    return {mention.path: mention.pipeline for mention in mentions if mention.path}

@@ -1,0 +1,35 @@
+"""A definition, option or key given twice. git merges two additions in different places without a conflict."""
+
+from collections.abc import Iterator
+
+from syncbot.audit.context import Context
+from syncbot.audit.finding import Finding, Severity
+from syncbot.audit.python.facts import ModuleFacts
+from syncbot.audit.python.project import Project
+
+REPORTS = {
+    "duplicate-definition": "A function or class is defined twice in one block, so the first is lost.",
+    "duplicate-option": "An argparse option is added twice, which stops the program at start.",
+    "duplicate-key": "A dictionary display has one key twice, so the first value is lost.",
+}
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for path, facts in context.shared(Project).reported():
+        for repeat in facts.repeats:
+            message = f"the {repeat.kind} `{repeat.name}` is given twice; it is also on line {repeat.first_line}"
+            severity: Severity = "warning" if repeat.kind == "key" else "error"
+            yield Finding(f"duplicate-{repeat.kind}", severity, path, repeat.line, message, repeat.name)
+        if "add_subparsers" not in context.fork[path].text:
+            yield from _across_functions(path, facts)
+
+
+def _across_functions(path: str, facts: ModuleFacts) -> Iterator[Finding]:
+    """Without subcommands, the functions of one file that fill a parser most likely fill the same one."""
+    certain = {repeat.line for repeat in facts.repeats}
+    first_lines: dict[str, int] = {}
+    for option in sorted(facts.contributed_options, key=lambda each: each.line):
+        for flag in option.flags:
+            if first_lines.setdefault(flag, option.line) != option.line and option.line not in certain:
+                message = f"the option `{flag}` is also added by another function, on line {first_lines[flag]}"
+                yield Finding("duplicate-option", "warning", path, option.line, message, flag)

@@ -1,0 +1,106 @@
+"""Imports, attribute reads and dotted paths in text that name a module or name the project does not have."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from syncbot.audit.context import Context
+from syncbot.audit.finding import Finding, Severity
+from syncbot.audit.python.facts import Import
+from syncbot.audit.python.modules import Absent, Module
+from syncbot.audit.python.project import Missing, Project, Target, is_test
+from syncbot.audit.source import SourceFile
+from syncbot.audit.wording import listing, suggestion
+
+REPORTS = {
+    "missing-module": "An import names a module of this project that the fork does not have.",
+    "missing-name": "An import or an attribute names something that its module does not define.",
+    "dead-dotted-path": "A dotted path in a string, script or page, such as a plug-in's, leads nowhere.",
+}
+
+_DOTTED = re.compile(r"(?<![\w./@$-])[a-z_]\w*(?:\.[A-Za-z_]\w*){2,}(?![\w/*{<-])|(?<=-m )[a-z_]\w*\.\w+(?![\w./-])")
+_FILE_SUFFIXES = frozenset({"py", "sh", "md", "json", "jsonl", "yaml", "yml", "txt", "patch", "html", "io", "com"})
+_PLACEHOLDER = re.compile(r"(?:^|[._])(?:my|your|xxx|foo|some|path\.to)(?:$|[._])")
+
+
+def check(context: Context) -> Iterator[Finding]:
+    project = context.shared(Project)
+    reported: set[tuple[str, int]] = set()
+    for path, facts in project.reported():
+        findings = [*_imports(context, path, facts.imports), *_attributes(project, path)]
+        reported.update((path, each.line) for each in facts.imports)
+        reported.update((path, finding.line) for finding in findings if finding.line)
+        yield from findings
+    for file in context.files("python", "shell", "markdown", "rst", "yaml", "toml"):
+        yield from (each for each in _dotted_paths(context, file) if (each.path, each.line) not in reported)
+
+
+def _imports(context: Context, path: str, imports: list[Import]) -> Iterator[Finding]:
+    project = context.shared(Project)
+    for (name, guarded), group in groupby(imports, key=lambda each: (each.module, each.guarded)):
+        statement = list(group)
+        severity: Severity = "warning" if guarded else "error"
+        module = project.finder.find(path, name)
+        if isinstance(module, Absent):
+            yield Finding(
+                "missing-module", severity, path, statement[0].line, _absence(context, module, statement), name
+            )
+        elif module:
+            for each in statement:
+                if each.name and isinstance(project.step(module, each.name), Missing):
+                    message = f"imports `{each.name}`, which {_lacks(project, module, each.name)}"
+                    yield Finding("missing-name", severity, path, each.line, message, each.name)
+
+
+def _absence(context: Context, module: Absent, statement: list[Import]) -> str:
+    names = [each.name for each in statement if each.name]
+    imported = f"{listing(names)} from " if names else ""
+    upstream_has = f"{module.stem}.py" in context.mirror or module.stem in context.mirror.folders
+    reason = "upstream has it, but the fork does not carry it" if upstream_has else f"there is no {module.stem}.py"
+    return f"imports {imported}`{statement[0].module}`: {reason}"
+
+
+def _lacks(project: Project, module: Module, name: str) -> str:
+    known = project.modules[module.path].bindings if module.path in project.modules else {}
+    homes = [path for path, facts in project.modules.items() if name in facts.defined_names and name in facts.bindings]
+    hint = f"; it is in {homes[0]}" if len(homes) == 1 else suggestion(name, known)
+    return f"{module.path} does not define{hint}"
+
+
+def _attributes(project: Project, path: str) -> Iterator[Finding]:
+    facts = project.modules[path]
+    settled = facts.set_attributes | {each.name for each in facts.imports} | facts.unbound.keys()
+    for use in facts.uses:
+        target = project.resolve(path, use.target)
+        if isinstance(target, Missing) and isinstance(target.owner, Module) and target.name not in settled:
+            settled.add(target.name)
+            message = f"uses `{target.name}`, which {_lacks(project, target.owner, target.name)}"
+            yield Finding("missing-name", "error", path, use.line, message, target.name)
+
+
+def dotted_names(file: SourceFile) -> dict[str, int]:
+    """The first line of each thing that looks like a dotted path."""
+    found: dict[str, int] = {}
+    for number, line in enumerate(file.lines, 1):
+        if "." in line and "getLogger" not in line:
+            for match in _DOTTED.finditer(line):
+                if file.language != "python" or line[: match.start()].rstrip("`").endswith(("'", '"', "path ", "-m ")):
+                    found.setdefault(match[0], number)
+    return found
+
+
+def _dotted_paths(context: Context, file: SourceFile) -> Iterator[Finding]:
+    project = context.shared(Project)
+    for dotted, line in context.facts(file, dotted_names, dict[str, int]).items():
+        parts = dotted.split(".")
+        if parts[-1] in _FILE_SUFFIXES or _PLACEHOLDER.search(dotted) or project.finder.find("", dotted) is None:
+            continue
+        top = project.finder.submodule(Module("__init__.py"), parts[0]) or project.finder.find("", parts[0])
+        target: Target = top if isinstance(top, Module) else None
+        for part in parts[1:]:
+            target = project.step(target, part) if isinstance(target, Module) else target
+        if isinstance(target, Missing) and isinstance(target.owner, Module):
+            if target.owner == top and is_test(file.path):  # A made-up path, as tests use for sample settings.
+                continue
+            message = f"`{dotted}` names `{target.name}`, which {_lacks(project, target.owner, target.name)}"
+            yield Finding("dead-dotted-path", "warning", file.path, line, message, dotted)

@@ -1,0 +1,20 @@
+"""Names that nothing binds, as when a resolution drops an import."""
+
+from collections.abc import Iterator
+
+from syncbot.audit.context import Context
+from syncbot.audit.finding import Finding
+from syncbot.audit.python.modules import Module
+from syncbot.audit.python.project import Missing, Project
+from syncbot.audit.wording import suggestion
+
+REPORTS = {"undefined-name": "A name is read that no scope, import or builtin binds."}
+
+
+def check(context: Context) -> Iterator[Finding]:
+    project = context.shared(Project)
+    for path, facts in project.reported():
+        for name, line in facts.unbound.items():
+            if isinstance(project.step(Module(path), name), Missing):
+                message = f"`{name}` is not defined{suggestion(name, facts.bindings)}"
+                yield Finding("undefined-name", "error", path, line, message, name)

@@ -1,0 +1,87 @@
+"""Slips in shell text that the shell accepts without a word."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from syncbot.audit import shell
+from syncbot.audit.context import Context
+from syncbot.audit.finding import Finding
+from syncbot.audit.source import SourceFile
+from syncbot.audit.wording import excerpt
+
+REPORTS = {
+    "lost-continuation": "A command's arguments go on in the next line, but the backslash is missing or has no effect.",
+    "misplaced-shebang": "`#!` is not the very start of the file, so it is only a comment.",
+    "unquoted-version-bound": "`pip install pkg>=1` writes to a file named `=1` and installs any version.",
+}
+
+_ARGUMENT = re.compile(r"\s*(--?[A-Za-z][\w-]*(?![^\s=])|-- )")
+_ARRAY_EXPANSION = re.compile(r'\s*("?\$\{\w+\[@\]\}"?)')
+_INSTALL = re.compile(r"\b(?:pip3?|conda|mamba|micromamba|uv|pipx|poetry) +(?:install|add)\b")
+_BOUND = re.compile(r"(?<!\S)[A-Za-z][\w.\[\],-]*(?:[<>]=?\d[\w.*]*,?)+")
+_LATE_SHEBANG = re.compile(r"(?:[ \t]*(?:#(?!!).*)?\n)*[ \t]*(#! ?/\S+)")
+_OPENS_ARRAY = re.compile(r"=\((?![^()]*\))")
+_BOM = b"\xef\xbb\xbf"
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for file in context.files("shell", "python"):
+        shebang = _LATE_SHEBANG.match(file.text)
+        if shebang and (shebang.start(1) or file.data.startswith(_BOM)):
+            message = f"the shebang `{shebang[1]}` has no effect, as it is not the first thing in the file"
+            yield Finding(
+                "misplaced-shebang", "warning", file.path, file.line_at(shebang.start(1)), message, shebang[1]
+            )
+    for file in context.files("shell", "docker", "markdown"):
+        for script in shell.scripts(file):
+            yield from _continuations(file, script)
+            yield from _bounds(file, script)
+
+
+def _continuations(file: SourceFile, script: list[shell.Line]) -> Iterator[Finding]:
+    command: list[shell.Line] = []
+    array_depth = 0
+    for line, following in pairwise(script):
+        code = line.code.rstrip()
+        if array_depth or _OPENS_ARRAY.search(code):
+            array_depth = max(array_depth + code.count("(") - code.count(")"), 0)
+            continue
+        if not code and (file.language == "docker" or not command):
+            continue
+        command.append(line)
+        if line.code.endswith("\\") or (code.endswith("\\") and file.language == "docker"):
+            continue
+        if code.endswith("\\"):
+            message = f"text after the backslash ends the command at `{excerpt(code)}`"
+            yield Finding("lost-continuation", "error", file.path, line.number, message, excerpt(code))
+        elif stranded := _stranded(file, command, following):
+            message = f"the command ends here without a `\\`, so `{stranded}` on the next line runs as a command"
+            message += f" (after `{excerpt(line.text)}`)" if code else ""
+            yield Finding("lost-continuation", "error", file.path, line.number, message, stranded)
+        command = []
+
+
+def _stranded(file: SourceFile, command: list[shell.Line], following: shell.Line) -> str | None:
+    """The argument that starts the next line. Pages also list bare options, which belong to no command."""
+    is_continued = len(command) > 1 or following.code.endswith("\\")
+    if (
+        _ARGUMENT.match(command[0].code)
+        or following.code.rstrip().endswith(")")
+        or ")" in following.code.split(" -")[0]
+    ):
+        return None
+    if argument := _ARGUMENT.match(following.code):
+        return argument[1].strip() if is_continued or file.language != "markdown" else None
+    expansion = _ARRAY_EXPANSION.match(following.text)
+    return expansion[1] if expansion and len(command) > 1 and following.text[0].isspace() else None
+
+
+def _bounds(file: SourceFile, script: list[shell.Line]) -> Iterator[Finding]:
+    installing = False
+    for line in script:
+        installing = installing or _INSTALL.search(line.code) is not None
+        for bound in _BOUND.finditer(line.code) if installing else ():
+            message = f'the shell reads `{bound[0]}` as a redirection; write "{bound[0]}"'
+            yield Finding("unquoted-version-bound", "error", file.path, line.number, message, bound[0], f'"{bound[0]}"')
+        installing = installing and line.code.rstrip().endswith("\\")

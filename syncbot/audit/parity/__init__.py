@@ -1,0 +1,1 @@
+"""Compares the fork with the mirror, file by file."""

@@ -1,0 +1,48 @@
+"""What the comparisons of one pair of files share."""
+
+import re
+
+from syncbot.audit.context import Context
+from syncbot.audit.engine_text import EngineText
+from syncbot.audit.finding import Finding, Severity
+from syncbot.audit.parity.pairs import Pair, Pairs
+from syncbot.audit.wording import listing
+
+_CALLED = re.compile(r"[A-Za-z_][\w.]*\.\w+(?=\()", re.ASCII)
+_TERM = re.compile(r"(?<![\w-])(?:--[a-z][\w-]+|[A-Za-z_]\w*(?:[-./_]\w+)+|[A-Z]+[a-z]*[A-Z\d]\w*)", re.ASCII)
+
+
+class Comparison:
+    """Named parts are compared first, then options and values, then lines; each leaves out what is settled."""
+
+    def __init__(self, context: Context, pair: Pair) -> None:
+        self.context = context
+        self.pair = pair
+        self.fork, self.mirror = pair.fork, pair.mirror
+        self.engine = context.shared(EngineText)
+        self.is_prose = pair.fork.file.language in ("markdown", "rst")
+        self.settled = {number for number in self.mirror.code if context.lineage.is_owned(pair.path, number)}
+        """The mirror's lines that are the fork's to change, or that a finding already covers."""
+        self.reported_names: set[str] = set()
+
+    def open_lines(self, numbers: list[int]) -> list[int]:
+        return [number for number in numbers if number not in self.settled]
+
+    def was_moved(self, lines: list[int]) -> bool:
+        return self.context.shared(Pairs).moved_to(self.mirror.text(lines), self.pair.path) is not None
+
+    def lost_terms(self, lines: list[int], besides: str) -> str:
+        """`, with ...`: the names by which a person would search for these lines, if the fork's file lacks them."""
+        text = self.mirror.text(lines)
+        terms = _TERM.findall(text) if self.is_prose else [*_CALLED.findall(text), *_TERM.findall(text)]
+        lost = [term for term in terms if term not in self.fork.file.text and term not in besides]
+        return f", with {listing(lost)}" if lost else ""
+
+    def finding(
+        self, check: str, lines: list[int], message: str, subject: str, severity: Severity = "warning"
+    ) -> Finding:
+        """A finding about these lines of the mirror."""
+        path = self.pair.path
+        origin = self.context.lineage.origin(path, lines)
+        place = self.pair.place(lines[0])
+        return Finding(check, severity, path, place, message, subject, None, self.mirror.text(lines), origin)

@@ -1,0 +1,87 @@
+"""Lines of the mirror that were dropped, as opposed to moved, wrapped anew or rewritten."""
+
+import re
+from collections.abc import Iterator
+
+from syncbot.audit.context import Context
+from syncbot.audit.finding import Finding
+from syncbot.audit.parity.comparison import Comparison
+from syncbot.audit.parity.pairs import Hunk
+from syncbot.audit.python.project import Project, is_test
+from syncbot.audit.source import words
+from syncbot.audit.wording import excerpt
+
+_IMPORT = re.compile(r"(?:import|from) [\w.]+")
+
+
+def lost_lines(files: Comparison, hunk: Hunk) -> Iterator[Finding]:
+    candidates = [number for number in files.open_lines(hunk.mirror) if _lost_words(files, number, hunk)]
+    lines = _dropped(files, hunk, candidates)
+    if not lines or files.was_moved(hunk.mirror):
+        return
+    first = excerpt(max(files.mirror.text(lines[:3]).split("\n"), key=len))
+    what = f"{len(lines)} of upstream's lines, such as" if lines[1:] else "upstream's"
+    yield files.finding("omitted-lines", lines, f"lacks {what} `{first}`{files.lost_terms(lines, first)}", first)
+
+
+def _lost_words(files: Comparison, number: int, hunk: Hunk) -> set[str]:
+    """A line that was moved or wrapped anew leaves all its words in the file."""
+    line = files.mirror.code[number]
+    present = set(words(line))
+    if files.mirror.file.language == "python" and _IMPORT.match(line):
+        return set()
+    if not present.isdisjoint(files.reported_names) or files.engine.marks_line(files.pair.path, number):
+        return set()
+    fewer = {word for word in present if files.fork.words[word] < files.mirror.words[word]}
+    if not hunk.fork:
+        return fewer if len(fewer) * 2 > len(present) else set()
+    return fewer - set(words(files.fork.text(hunk.fork)))
+
+
+def _dropped(files: Comparison, hunk: Hunk, candidates: list[int]) -> list[int]:
+    ours = files.fork.text(hunk.fork)
+    if _is_engine_work(files, hunk):
+        return [number for number in candidates if _names_the_projects_own(files, number)]
+    if set(words(ours)) <= set(words(files.mirror.text(hunk.mirror))):
+        return candidates
+    shrank = len(hunk.mirror) > len(hunk.fork)
+    return [
+        number
+        for number in candidates
+        if _names_the_projects_own(files, number) or (shrank and _has_no_counterpart(files, number, hunk))
+    ]
+
+
+def _is_engine_work(files: Comparison, hunk: Hunk) -> bool:
+    path = files.pair.path
+    marked = sum(files.engine.marks_line(path, number) for number in hunk.mirror)
+    if files.is_prose:  # Pages name the engine in passing.
+        return marked * 2 >= len(hunk.mirror) or (marked > 0 and bool(hunk.fork))
+    if hunk.fork and (files.engine.fills(path) or files.engine.marks(files.fork.text(hunk.fork))):
+        return True
+    return marked > 0
+
+
+def _has_no_counterpart(files: Comparison, number: int, hunk: Hunk) -> bool:
+    lost = _lost_words(files, number, hunk)
+    vanished = any(word not in files.fork.words for word in lost)
+    return vanished and len(lost) * 2 > len(set(words(files.mirror.code[number])))
+
+
+def _names_the_projects_own(files: Comparison, number: int) -> bool:
+    """The file no longer mentions an option, function or field that another of the project's files defines."""
+    homes = files.context.shared(_homes)
+    vanished = (word for word in words(files.mirror.code[number]) if word not in files.fork.words)
+    return any(homes.get(word, set()) - {files.pair.path} for word in vanished)
+
+
+def _homes(context: Context) -> dict[str, set[str]]:
+    project = context.shared(Project)
+    found: dict[str, set[str]] = {}
+    for path, facts in project.modules.items():
+        if not is_test(path):
+            options = {name for option in facts.options for name in (option.dest, *option.flags)}
+            for name in facts.defined_names | options:
+                if re.search("[_-]", name.strip("_-")):
+                    found.setdefault(name, set()).add(path)
+    return found

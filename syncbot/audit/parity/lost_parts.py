@@ -1,0 +1,105 @@
+"""Named parts of the mirror's file that are nowhere in the fork."""
+
+import re
+from collections.abc import Iterator
+
+from syncbot.audit.finding import Finding
+from syncbot.audit.parity.comparison import Comparison
+from syncbot.audit.parity.outline import Part
+from syncbot.audit.source import words
+
+_CHECK_BY_KIND = {
+    "argument": "omitted-argument",
+    "option": "omitted-option",
+    "section": "omitted-section",
+    "table": "omitted-section",
+    "dependency": "omitted-dependency",
+}
+_SHARE_THAT_SURVIVES_A_REWRITE = 0.6
+
+
+def lost_parts(files: Comparison) -> Iterator[Finding]:
+    ours = {part.key for part in files.fork.parts}
+    for part in files.mirror.parts:
+        lines = [number for number in part.lines if number in files.mirror.code]
+        if part.key in ours or not lines:
+            continue
+        if part.kind == "argument":
+            if _is_lost_argument(files, part):
+                yield _finding(files, part, lines)
+        elif part.start not in files.settled:
+            if _survives(files, part):
+                files.settled.add(part.start)
+                continue
+            files.settled.update(lines[:1] if part.kind == "table" else lines)
+            if not files.was_moved(lines):
+                yield _finding(files, part, lines)
+
+
+def _is_lost_argument(files: Comparison, part: Part) -> bool:
+    """The function is there, and no parameter of the fork's own stands in that one's place."""
+    if files.context.lineage.is_owned(files.pair.path, part.start):
+        return False
+    if not any(each.kind == "function" and each.dotted == part.owner for each in files.fork.parts):
+        return False
+    theirs, ours = (
+        [each.name for each in side.parts if each.kind == "argument" and each.owner == part.owner]
+        for side in (files.mirror, files.fork)
+    )
+    position = theirs.index(part.name)
+    return position >= len(ours) or ours[position] in theirs
+
+
+def _survives(files: Comparison, part: Part) -> bool:
+    """It is still in the file under another name or owner, or is imported."""
+    theirs = {each.key for each in files.mirror.parts}
+    own = [each for each in files.fork.parts if each.key not in theirs and each.kind == part.kind]
+    if any(each.name == part.name for each in own):
+        return True
+    if part.kind in ("option", "table", "dependency"):
+        return False
+    if part.kind == "section":
+        return _section_survives(files, part)
+    if not part.owner and _imports(files.fork.file.text, part.name):
+        return True
+    if part.kind in ("constant", "field"):
+        return False
+    body = files.mirror.text(part.lines)
+    return any(_mostly_within(body.replace(part.name, ""), files.fork.text(each.lines)) for each in own)
+
+
+def _section_survives(files: Comparison, part: Part) -> bool:
+    """Its text stayed, or was reworded, under another heading."""
+    body = files.mirror.text(part.lines[1:])
+    kept = [line for line in body.split("\n") if line in files.fork.lines]
+    nearby = [files.fork.text(hunk.fork) for hunk in files.pair.hunks if not set(hunk.mirror).isdisjoint(part.lines)]
+    return _mostly_within(body, "\n".join([*kept, *nearby])) if body else any(nearby)
+
+
+def _mostly_within(text: str, other: str) -> bool:
+    wanted = set(words(text))
+    return len(wanted.intersection(words(other))) >= _SHARE_THAT_SURVIVES_A_REWRITE * len(wanted) > 0
+
+
+def _imports(text: str, name: str) -> bool:
+    pattern = rf"^\s*(?:from \S+ )?import (?:\([^)]*|.*)\b{re.escape(name)}\b"
+    return re.search(pattern, text, re.MULTILINE) is not None
+
+
+def _finding(files: Comparison, part: Part, lines: list[int]) -> Finding:
+    files.reported_names.add(part.name.lstrip("-").replace("-", "_"))
+    name = part.name if part.kind == "argument" else part.dotted
+    detail = f" of `{part.owner}`" if part.kind == "argument" else files.lost_terms(lines, besides=name)
+    check = _CHECK_BY_KIND.get(part.kind, "omitted-definition")
+    message = f"lacks upstream's {part.kind} `{name}`{detail}"
+    return files.finding(check, lines, message, name, "note" if _is_for_the_engine(files, part) else "warning")
+
+
+def _is_for_the_engine(files: Comparison, part: Part) -> bool:
+    """What other files can use counts for itself. A private part goes with the code that it holds and serves."""
+    if part.kind == "section":
+        return False
+    is_private = any(name.startswith("_") and not name.endswith("__") for name in part.dotted.split("."))
+    if not is_private:
+        return files.engine.marks(part.name)
+    return files.engine.fills(files.pair.path) or files.engine.marks(files.mirror.text(part.lines))

@@ -1,0 +1,107 @@
+"""The named parts of a file: definitions, arguments, options, sections, settings and dependencies."""
+
+import ast
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+import msgspec
+
+from syncbot.audit import shell
+from syncbot.audit.python import syntax
+from syncbot.audit.source import SourceFile
+
+Kind = Literal["function", "class", "constant", "field", "argument", "option", "section", "table", "dependency"]
+
+_HEADING = re.compile(r"^(#{1,6}) +(.+?)[ #]*$")
+_UNDERLINE = re.compile(r"^([=~^\"-])\1{2,}\s*$")
+_TABLE = re.compile(r"^\[\[?[^\[\],]+\]\]?(?=\s*(?:#|$))")
+_REQUIREMENT = re.compile(r"^[A-Za-z][\w.-]*")
+
+
+class Part(msgspec.Struct, frozen=True, array_like=True):
+    kind: Kind
+    name: str
+    start: int
+    end: int
+    owner: str = ""
+    """The dotted name of the class or function that holds it."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.owner, self.name.lower() if self.kind in ("section", "dependency") else self.name
+
+    @property
+    def dotted(self) -> str:
+        return f"{self.owner}.{self.name}" if self.owner else self.name
+
+    @property
+    def lines(self) -> range:
+        return range(self.start, self.end + 1)
+
+
+def outline(file: SourceFile) -> list[Part]:
+    """A part comes before those inside it."""
+    if file.syntax:
+        return list(_python(file.syntax.body, "", in_function=False))
+    if file.language == "markdown":
+        lines = enumerate(shell.without_fences(file.text).split("\n"), 1)
+        headings = [(number, match[2]) for number, line in lines if (match := _HEADING.match(line))]
+        return _spans("section", headings, file)
+    if file.language == "rst":
+        pairs = enumerate(zip(file.lines, file.lines[1:], strict=False), 1)
+        return _spans("section", [(number, line) for number, (line, below) in pairs if _is_title(line, below)], file)
+    if file.language == "toml":
+        tables = [(number, match[0]) for number, line in enumerate(file.lines, 1) if (match := _TABLE.match(line))]
+        return _spans("table", tables, file)
+    return []
+
+
+def dependencies(file: SourceFile) -> list[Part]:
+    if not re.fullmatch(r".*requirements.*\.(?:txt|in)", posixpath.basename(file.path)):
+        return []
+    names = ((number, _REQUIREMENT.match(line)) for number, line in enumerate(file.lines, 1))
+    return [Part("dependency", name[0], number, number) for number, name in names if name]
+
+
+def _is_title(line: str, below: str) -> bool:
+    return bool(line.strip()) and not _UNDERLINE.match(line) and _UNDERLINE.match(below) is not None
+
+
+def _spans(kind: Kind, starts: list[tuple[int, str]], file: SourceFile) -> list[Part]:
+    ends = [start - 1 for start, _ in starts[1:]] + [len(file.lines)]
+    return [Part(kind, name, start, end) for (start, name), end in zip(starts, ends, strict=False)]
+
+
+def _python(body: list[ast.stmt], owner: str, *, in_function: bool) -> Iterator[Part]:
+    for node in body:
+        start, end = node.lineno, node.end_lineno or node.lineno
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield from _definition(node, owner)
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and not in_function:
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            if isinstance(target, ast.Name):
+                yield Part("field" if owner else "constant", target.id, start, end, owner)
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            if (option := syntax.option(node.value)) and option.flags:
+                yield Part("option", max(option.flags, key=len), start, end)
+        else:
+            for block in _blocks(node):
+                yield from _python(block, owner, in_function=in_function)
+
+
+def _definition(node: syntax.FunctionNode | ast.ClassDef, owner: str) -> Iterator[Part]:
+    start = min(each.lineno for each in (node, *node.decorator_list))
+    name = f"{owner}.{node.name}".lstrip(".")
+    is_class = isinstance(node, ast.ClassDef)
+    yield Part("class" if is_class else "function", node.name, start, node.end_lineno or start, owner)
+    if not isinstance(node, ast.ClassDef):
+        for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
+            yield Part("argument", each.arg, each.lineno, each.lineno, name)
+    yield from _python(node.body, name, in_function=not is_class)
+
+
+def _blocks(node: ast.stmt) -> Iterator[list[ast.stmt]]:
+    for holder in (node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())):
+        yield from (getattr(holder, field, []) for field in ("body", "orelse", "finalbody"))

@@ -1,0 +1,113 @@
+"""The files that differ between fork and mirror, and where."""
+
+from collections import Counter
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+
+from syncbot.audit.context import Context
+from syncbot.audit.parity.code import code_lines
+from syncbot.audit.parity.outline import Part, dependencies, outline
+from syncbot.audit.source import SourceFile, words
+
+_SHORTEST_TELLING_LINE = 12
+
+
+class Reading(msgspec.Struct, array_like=True):
+    code: list[str]
+    parts: list[Part]
+
+
+def reading(file: SourceFile) -> Reading:
+    return Reading(code_lines(file), outline(file))
+
+
+class Side:
+    """One version of a file."""
+
+    def __init__(self, context: Context, file: SourceFile) -> None:
+        read = context.facts(file, reading, Reading)
+        self.file = file
+        self.code = {number: line for number, line in enumerate(read.code, 1) if line}
+        self.parts = read.parts + dependencies(file)
+
+    @cached_property
+    def lines(self) -> set[str]:
+        return set(self.code.values())
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        return Counter(words("\n".join(self.code.values())))
+
+    def text(self, numbers: range | list[int]) -> str:
+        return "\n".join(self.code[number] for number in numbers if number in self.code)
+
+
+class Hunk(NamedTuple):
+    """Numbers of lines of code that differ; either list may be empty."""
+
+    mirror: list[int]
+    fork: list[int]
+    place: int
+    """The fork's line at which it starts, or would."""
+
+
+class Pair:
+    def __init__(self, context: Context, path: str) -> None:
+        self.path = path
+        self.fork = Side(context, context.fork[path])
+        self.mirror = Side(context, context.mirror[path])
+
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        theirs, ours = list(self.mirror.code), list(self.fork.code)
+        matcher = SequenceMatcher(None, list(self.mirror.code.values()), list(self.fork.code.values()))
+        return [
+            Hunk(theirs[start:end], ours[our_start:our_end], ours[min(our_start, len(ours) - 1)] if ours else 1)
+            for change, start, end, our_start, our_end in matcher.get_opcodes()
+            if change != "equal"
+        ]
+
+    def place(self, mirror_line: int) -> int:
+        """The fork's line nearest to where a line of the mirror would go."""
+        reached = [hunk for hunk in self.hunks if hunk.mirror and hunk.mirror[0] <= mirror_line]
+        return reached[-1].place if reached else 1
+
+
+class Pairs:
+    """Every carried text file that differs from the mirror. Use `context.shared(Pairs)`."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._all = [
+            Pair(context, file.path)
+            for file in context.carried()
+            if (ours := context.fork.get(file.path)) and ours.language == file.language and ours.text != file.text
+        ]
+
+    def reported(self) -> list[Pair]:
+        context = self._context
+        return [pair for pair in self._all if context.covers(pair.path) and pair.fork.file.conflict_line is None]
+
+    @cached_property
+    def _added(self) -> dict[str, set[str]]:
+        """The lines that the fork has in files whose mirror lacks them, which is where moved code ends up."""
+        context = self._context
+        own = (Side(context, file) for file in context.fork.written_in() if file.path not in context.mirror)
+        added = [(side.file.path, side.lines) for side in own]
+        added += [(pair.path, pair.fork.lines - pair.mirror.lines) for pair in self._all]
+        places: dict[str, set[str]] = {}
+        for path, lines in added:
+            for line in lines:
+                places.setdefault(line, set()).add(path)
+        return places
+
+    def moved_to(self, text: str, besides: str = "") -> str | None:
+        """The other file in which the fork keeps most of this code."""
+        telling = {line for line in text.split("\n") if len(line) >= _SHORTEST_TELLING_LINE}
+        homes = Counter(
+            path for line in sorted(telling) for path in sorted(self._added.get(line, ())) if path != besides
+        )
+        return next((path for path, count in homes.most_common(1) if count > 1 and count * 2 > len(telling)), None)

@@ -1,0 +1,130 @@
+"""What is kept of one Python file. It depends on the content alone, so it can be cached."""
+
+from typing import Literal
+
+import msgspec
+
+CALL = "()"
+"""The step of a `Reference` that calls what the steps before it name."""
+
+
+class Reference(msgspec.Struct, frozen=True, array_like=True, tag=True):
+    """An expression traced back to a module: `self.run` in class `Job` is `("", ("Job", "()", "run"))`."""
+
+    module: str
+    """As imported, with leading dots when relative; empty for the file itself."""
+    steps: tuple[str, ...] = ()
+
+    def then(self, *steps: str) -> "Reference":
+        return Reference(self.module, self.steps + steps)
+
+    @property
+    def dotted(self) -> str:
+        return ".".join(part for part in (self.module, *self.steps) if part)
+
+
+class Function(msgspec.Struct, frozen=True, array_like=True, tag=True):
+    name: str
+    line: int
+    positional: tuple[str, ...]
+    keywords: tuple[str, ...]
+    """Every parameter that can be passed by name."""
+    required: tuple[str, ...]
+    takes_args: bool = False
+    takes_kwargs: bool = False
+    forwards_kwargs: bool = False
+    """Its `**kwargs` go to the same method of `super()`, and nowhere else."""
+    kind: Literal["plain", "static", "class"] = "plain"
+    wrapped: bool = False
+    """A decorator may have changed the signature."""
+
+
+class Class(msgspec.Struct, array_like=True, tag=True, eq=False):
+    name: str
+    line: int
+    bases: list[Reference | None]
+    members: dict[str, Function | Reference | None]
+    """Methods and attributes; None where the value is unknown."""
+    fields: list[str] | None
+    """The fields of a dataclass."""
+    wrapped: bool
+
+
+Binding = Function | Class | Reference | None
+
+
+class Import(msgspec.Struct, frozen=True, array_like=True):
+    module: str
+    name: str | None
+    line: int
+    guarded: bool
+    """Inside a `try` that survives its failure."""
+
+
+class Arguments(msgspec.Struct, frozen=True, array_like=True):
+    positional: int
+    keywords: dict[str, int]
+    """The line of each."""
+    unpacks: bool
+
+
+class Use(msgspec.Struct, frozen=True, array_like=True):
+    """A read or a call of something that could be traced."""
+
+    target: Reference
+    line: int
+    arguments: Arguments | None
+
+
+class MethodCall(msgspec.Struct, frozen=True, array_like=True):
+    """A call on a value of unknown type."""
+
+    receiver: str
+    """The last name in the receiver: `engines` for `self.engines[0]`."""
+    method: str
+    line: int
+    arguments: Arguments
+    remote: bool
+
+
+class Option(msgspec.Struct, frozen=True, array_like=True):
+    """An argparse option."""
+
+    flags: tuple[str, ...]
+    dest: str
+    line: int
+
+
+class Repeat(msgspec.Struct, frozen=True, array_like=True):
+    kind: Literal["definition", "option", "key"]
+    name: str
+    line: int
+    first_line: int
+
+
+class ModuleFacts(msgspec.Struct, array_like=True, eq=False):
+    readable: bool = True
+    """False for a file that does not parse or is in conflict: it may define anything."""
+    syntax_error: tuple[int | None, str] | None = None
+    bindings: dict[str, Binding] = {}
+    inner_classes: list[Class] = []
+    """Those defined inside a function or another class."""
+    star_imports: list[str] = []
+    dynamic: bool = False
+    """It makes names at run time, through `__getattr__`, `globals()` or `exec`."""
+    imports: list[Import] = []
+    uses: list[Use] = []
+    method_calls: list[MethodCall] = []
+    defined_names: set[str] = set()
+    """Every function, class and class attribute, at any depth."""
+    set_attributes: set[str] = set()
+    """Attributes that it assigns or probes on any object, and keywords of the namespaces that it builds."""
+    options: list[Option] = []
+    contributed_options: list[Option] = []
+    """Those that a function always adds to the parser that it is handed."""
+    args_reads: dict[str, int] = {}
+    """The first line that reads each `args.` attribute."""
+    args_writes: set[str] = set()
+    unbound: dict[str, int] = {}
+    """The first line that reads each name which no scope binds."""
+    repeats: list[Repeat] = []

@@ -1,0 +1,190 @@
+"""Follows imports and attributes from file to file."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from syncbot.audit.context import Context
+from syncbot.audit.python.extract import module_facts
+from syncbot.audit.python.facts import CALL, Binding, Class, Function, ModuleFacts, Reference
+from syncbot.audit.python.modules import Module, ModuleFinder
+from syncbot.audit.source import SourceFile, words
+
+_BASES_THAT_ADD_NOTHING = frozenset({"abc.ABC", "typing.Generic", "typing.Protocol"})
+_DEEPEST_LOOKUP = 24
+
+
+class ClassAt(NamedTuple):
+    path: str
+    facts: Class
+
+
+class Instance(NamedTuple):
+    of: ClassAt
+
+
+class FunctionAt(NamedTuple):
+    path: str
+    facts: Function
+    owner: ClassAt | None = None
+    """The class through which a method was reached."""
+    bound: bool = False
+
+
+class Missing(NamedTuple):
+    """A name that its module or class is known to lack."""
+
+    owner: Module | ClassAt
+    name: str
+
+
+Target = Module | ClassAt | Instance | FunctionAt | Missing | None
+"""None is whatever cannot be known, such as anything in another package."""
+
+
+class Project:
+    """The fork's Python files. Use `context.shared(Project)`."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.modules = {file.path: self._facts(file) for file in context.fork.written_in("python")}
+        self.finder = ModuleFinder(context.fork, (context.mirror, context.earlier))
+        self._resolved: dict[tuple[str, Reference], Target] = {}
+        self._ancestries: dict[ClassAt, list[ClassAt | None]] = {}
+
+    def _facts(self, file: SourceFile) -> ModuleFacts:
+        return self._context.facts(file, module_facts, ModuleFacts)
+
+    def reported(self) -> Iterator[tuple[str, ModuleFacts]]:
+        """The modules to report on."""
+        return ((file.path, self.modules[file.path]) for file in self._context.files("python"))
+
+    @cached_property
+    def elsewhere(self) -> list[tuple[str, ModuleFacts]]:
+        """The mirror's and the earlier fork's versions of the modules that the fork has changed or lacks."""
+        context = self._context
+        files = [*context.carried("python"), *context.earlier.written_in("python")]
+        return [(file.path, self._facts(file)) for file in files if not context.fork.holds(file)]
+
+    def everywhere(self, names: Callable[[ModuleFacts], set[str]]) -> set[str]:
+        """These names of all modules, and every word of a module that cannot be read, as it may define anything."""
+        return set().union(self.unreadable_words, *map(names, self.modules.values()))
+
+    @cached_property
+    def unreadable_words(self) -> set[str]:
+        texts = (self._context.fork[path].text for path, facts in self.modules.items() if not facts.readable)
+        return {word.strip("-").replace("-", "_") for text in texts for word in words(text)}
+
+    @cached_property
+    def classes(self) -> list[ClassAt]:
+        return [
+            ClassAt(path, value)
+            for path, facts in self.modules.items()
+            for value in (*facts.bindings.values(), *facts.inner_classes)
+            if isinstance(value, Class)
+        ]
+
+    def resolve(self, path: str, reference: Reference, depth: int = 0) -> Target:
+        """What a reference in the file at `path` names."""
+        key = path, reference
+        if key not in self._resolved:
+            self._resolved[key] = None if depth > _DEEPEST_LOOKUP else self._follow(path, reference, depth + 1)
+        return self._resolved[key]
+
+    def _follow(self, path: str, reference: Reference, depth: int) -> Target:
+        found = self.finder.find(path, reference.module) if reference.module else Module(path)
+        target: Target = found if isinstance(found, Module) else None
+        for step in reference.steps:
+            if target is None or isinstance(target, Missing):
+                break
+            target = self.step(target, step, depth)
+        return target
+
+    def step(self, target: Target, name: str, depth: int = 0) -> Target:
+        if name == CALL:
+            return Instance(target) if isinstance(target, ClassAt) and not target.facts.wrapped else None
+        match target:
+            case Module():
+                return self._in_module(target, name, depth)
+            case ClassAt():
+                return self._in_class(target, name, depth, on_instance=False)
+            case Instance():
+                return self._in_class(target.of, name, depth, on_instance=True)
+        return None
+
+    def _in_module(self, module: Module, name: str, depth: int) -> Target:
+        if submodule := self.finder.submodule(module, name):
+            shadowed = module.path in self.modules and name in self.modules[module.path].bindings
+            return None if shadowed else submodule
+        facts = self.modules.get(module.path, ModuleFacts())
+        if name in facts.bindings:
+            value = self._value(module.path, facts.bindings[name], depth)
+            return None if isinstance(value, Missing) else value
+        if not facts.readable or facts.dynamic or name.startswith("__") or depth > _DEEPEST_LOOKUP:
+            return None
+        for starred in facts.star_imports:
+            source = self.finder.find(module.path, starred)
+            found = self._in_module(source, name, depth + 1) if isinstance(source, Module) else None
+            if not isinstance(found, Missing):
+                return found
+        return Missing(module, name)
+
+    def _value(self, path: str, binding: Binding, depth: int) -> Target:
+        match binding:
+            case Function():
+                return FunctionAt(path, binding)
+            case Class():
+                return ClassAt(path, binding)
+            case Reference():
+                return self.resolve(path, binding, depth)
+        return None
+
+    def _in_class(self, owner: ClassAt, name: str, depth: int, *, on_instance: bool) -> Target:
+        for ancestor in self.ancestry(owner):
+            if ancestor is None or ancestor.facts.wrapped or "__getattr__" in ancestor.facts.members:
+                return None
+            if name not in ancestor.facts.members:
+                continue
+            member = ancestor.facts.members[name]
+            if isinstance(member, Function):
+                bound = member.kind == "class" or (on_instance and member.kind == "plain")
+                return FunctionAt(ancestor.path, member, owner, bound)
+            value = self._value(ancestor.path, member, depth)
+            return value if isinstance(value, Instance) else None
+        return None if name.startswith("__") or name in ("remote", "options") else Missing(owner, name)
+
+    def ancestry(self, owner: ClassAt) -> list[ClassAt | None]:
+        """A class and its bases in the order of lookup; None stands for a base from another package."""
+        if owner not in self._ancestries:
+            self._ancestries[owner] = [None]  # What a class that inherits from itself sees.
+            line: list[ClassAt | None] = [owner]
+            for base in owner.facts.bases:
+                line += self._base_line(owner.path, base)
+            self._ancestries[owner] = [each for at, each in enumerate(line) if not each or each not in line[at + 1 :]]
+        return self._ancestries[owner]
+
+    def _base_line(self, path: str, base: Reference | None) -> list[ClassAt | None]:
+        if base is None:
+            return [None]
+        imported = self.modules[path].bindings.get(base.steps[0])
+        if isinstance(imported, Reference) and imported.then(*base.steps[1:]).dotted in _BASES_THAT_ADD_NOTHING:
+            return []
+        target = self.resolve(path, base)
+        return self.ancestry(target) if isinstance(target, ClassAt) else [None]
+
+    def descendants(self, owner: ClassAt) -> list[ClassAt]:
+        return self._descendants.get(owner, [])
+
+    @cached_property
+    def _descendants(self) -> dict[ClassAt, list[ClassAt]]:
+        found: dict[ClassAt, list[ClassAt]] = {}
+        for each in self.classes:
+            for ancestor in filter(None, self.ancestry(each)[1:]):
+                found.setdefault(ancestor, []).append(each)
+        return found
+
+
+def is_test(path: str) -> bool:
+    *folders, name = path.split(posixpath.sep)
+    return name.startswith("test_") or name.endswith("_test.py") or not {"test", "tests"}.isdisjoint(folders)

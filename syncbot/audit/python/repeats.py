@@ -1,0 +1,57 @@
+"""Things given twice where both run, which is what a merge leaves when each side added the same thing."""
+
+import ast
+from collections.abc import Iterator
+
+from syncbot.audit.python import syntax
+from syncbot.audit.python.facts import Repeat
+
+_REDEFINE_ON_PURPOSE = frozenset({"overload", "setter", "getter", "deleter", "register"})
+_MAKE_A_GROUP = frozenset({"add_argument_group", "add_mutually_exclusive_group"})
+
+
+def in_block(body: list[ast.stmt], *, options_only: bool = False) -> Iterator[Repeat]:
+    """Only statements of one block are compared: the branches of an `if` may each define a name."""
+    yield from _options(body)
+    if not options_only:
+        yield from _definitions(body)
+
+
+def in_dict(node: ast.Dict) -> Iterator[Repeat]:
+    seen: dict[str, int] = {}
+    for key in node.keys:
+        if key is not None and (text := syntax.string(key)) is not None:
+            if text in seen:
+                yield Repeat("key", text, key.lineno, seen[text])
+            seen.setdefault(text, key.lineno)
+
+
+def _definitions(body: list[ast.stmt]) -> Iterator[Repeat]:
+    seen: dict[str, int] = {}
+    for node in body:
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            continue
+        if node.name == "_" or syntax.decorators(node) & _REDEFINE_ON_PURPOSE:
+            continue
+        if node.name in seen:
+            yield Repeat("definition", node.name, node.lineno, seen[node.name])
+        seen.setdefault(node.name, node.lineno)
+
+
+def _options(body: list[ast.stmt]) -> Iterator[Repeat]:
+    seen: dict[str, dict[str, int]] = {}
+    for node in body:
+        match node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call(func=ast.Attribute() as callee)) if (
+                callee.attr in _MAKE_A_GROUP
+            ):
+                seen[name] = seen.setdefault(syntax.last_name(callee.value), {})
+            case ast.Assign(targets=[ast.Name(id=name)]):
+                seen.pop(name, None)
+            case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=parser), attr="add_argument")) as call):
+                flags = seen.setdefault(parser, {})
+                option = syntax.option(call)
+                for flag in option.flags if option else ():
+                    if flag in flags:
+                        yield Repeat("option", flag, call.lineno, flags[flag])
+                    flags.setdefault(flag, call.lineno)

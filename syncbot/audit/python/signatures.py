@@ -1,0 +1,71 @@
+"""Whether a call's arguments fit what it calls."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from syncbot.audit.python.facts import Arguments, Function
+from syncbot.audit.python.project import ClassAt, FunctionAt, Project
+
+
+class Misfit(NamedTuple):
+    subject: str
+    problem: str
+    line: int | None = None
+
+
+def constructor(project: Project, owner: ClassAt) -> FunctionAt | None:
+    """The `__init__` that a call of the class runs, written or made by `dataclass`."""
+    line = project.ancestry(owner)
+    for at, ancestor in enumerate(line):
+        if ancestor is None or ancestor.facts.wrapped or "__new__" in ancestor.facts.members:
+            return None
+        if "__init__" in ancestor.facts.members:
+            written = ancestor.facts.members["__init__"]
+            return FunctionAt(ancestor.path, written, owner, True) if isinstance(written, Function) else None
+        if ancestor.facts.fields is not None:
+            return _dataclass_constructor(ancestor, line[at:])
+    return None
+
+
+def _dataclass_constructor(owner: ClassAt, line: list[ClassAt | None]) -> FunctionAt | None:
+    if None in line:
+        return None
+    fields = tuple(name for each in reversed(line) if each for name in each.facts.fields or ())
+    return FunctionAt(owner.path, Function("__init__", owner.facts.line, fields, fields, required=()))
+
+
+def misfits(project: Project, callee: FunctionAt, given: Arguments) -> list[Misfit]:
+    function = _with_forwarded_keywords(project, callee)
+    found = [
+        Misfit(keyword, f"takes no keyword `{keyword}`", line)
+        for keyword, line in given.keywords.items()
+        if keyword not in function.keywords and not function.takes_kwargs
+    ]
+    if function.wrapped:
+        return found
+    filled = given.positional + callee.bound
+    if filled > len(function.positional) and not function.takes_args:
+        most = len(function.positional) - callee.bound
+        found.append(Misfit("", f"takes {most} positional arguments but is given {given.positional}"))
+    if not given.unpacks:
+        passed = {*function.positional[:filled], *given.keywords}
+        found += [Misfit(name, f"needs the argument `{name}`") for name in function.required if name not in passed]
+    return found
+
+
+def _with_forwarded_keywords(project: Project, callee: FunctionAt) -> Function:
+    """A method that hands its `**kwargs` to `super()` takes the keywords of the methods above it, and no others."""
+    function = callee.facts
+    if not function.forwards_kwargs or callee.owner is None:
+        return function
+    keywords: tuple[str, ...] = ()
+    for ancestor in project.ancestry(callee.owner):
+        if ancestor is None:
+            break
+        method = ancestor.facts.members.get(function.name)
+        if isinstance(method, Function):
+            keywords += method.keywords
+            if not method.forwards_kwargs:
+                return msgspec.structs.replace(function, keywords=keywords, takes_kwargs=method.takes_kwargs)
+    return function

@@ -1,0 +1,1 @@
+"""Continuous integration: which tests upstream runs, and how."""

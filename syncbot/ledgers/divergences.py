@@ -1,0 +1,62 @@
+"""What the fork does on purpose: accepted divergences of whole files, and accepted findings of the audit.
+
+Each entry holds a digest of the content on both sides, and stops counting when either changes.
+"""
+
+from syncbot.cache import digest
+from syncbot.documents import Record
+
+DIVERGENCES = ".syncbot/ledgers/divergences.yaml"
+NOTHING = "none"
+"""The digest of a side that has no content."""
+
+_DIGEST_LENGTH = 12
+
+
+def content_digest(content: bytes | str | None) -> str:
+    """What an entry stores of one side. Line ends are ignored, so that it holds in every checkout."""
+    if content is None:
+        return NOTHING
+    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+    return digest(data.replace(b"\r\n", b"\n"))[:_DIGEST_LENGTH]
+
+
+class Divergence(Record, kw_only=True):
+    """A file that differs from the mirror on purpose, or is left out. Its faults are still reported."""
+
+    path: str
+    reason: str
+    signed_off_by: str
+    date: str | None = None
+    fork: str
+    """The digest of the fork's file."""
+    mirror: str
+    """The digest of the mirror's file."""
+
+    def changed_sides(self, fork: bytes | None, mirror: bytes | None) -> list[str]:
+        """Which of `fork` and `upstream` no longer have what was accepted."""
+        sides = {"fork": (self.fork, fork), "upstream": (self.mirror, mirror)}
+        return [side for side, (accepted, content) in sides.items() if accepted != content_digest(content)]
+
+
+class AcceptedFinding(Record, kw_only=True):
+    """A finding that no longer fails the audit. Edits elsewhere in its file leave it accepted."""
+
+    check: str
+    path: str
+    subject: str = ""
+    reason: str
+    signed_off_by: str
+    date: str | None = None
+    fork: str
+    """The digest of the fork's line."""
+    mirror: str
+    """The digest of the mirror's text that the finding is about."""
+    count: int = 1
+    """How many equal findings it covers. One more is reported."""
+
+
+class Divergences(Record, kw_only=True):
+    version: int
+    divergences: list[Divergence] = []
+    findings: list[AcceptedFinding] = []
