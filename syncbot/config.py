@@ -5,6 +5,7 @@ from msgspec import field
 from syncbot.audit.settings import AuditConfig
 from syncbot.ci.settings import CiConfig
 from syncbot.documents import Record
+from syncbot.engine.config import EngineConfig
 
 
 class UpstreamConfig(Record, kw_only=True):
@@ -29,3 +30,4 @@ class Config(Record, kw_only=True):
     """What reports and conflict markers call the fork."""
     audit: AuditConfig = field(default_factory=AuditConfig)
     ci: CiConfig = field(default_factory=CiConfig)
+    engine: EngineConfig | None = None

@@ -4,11 +4,10 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Literal
 
 import msgspec
-import yaml
 
+from syncbot import documents
 from syncbot.engine.modules import list_modules
 from syncbot.engine.surface import Surface
 from syncbot.errors import SyncbotError
@@ -17,10 +16,10 @@ _PROBE_SECONDS = 600
 _LINES_OF_OUTPUT_SHOWN = 12
 
 
-class Description(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Description(documents.Record, kw_only=True):
     """How to record one engine."""
 
-    version: Literal[1]
+    version: int
     probe: str
     """A Python script, relative to the description, that writes a `_Report` to the path given as its argument."""
     environment: dict[str, str] = {}
@@ -35,7 +34,7 @@ class _Report(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 def take_snapshot(description_path: Path, python: str) -> Surface:
     """The surface of the engine that is installed for the interpreter `python`."""
-    description = msgspec.convert(yaml.safe_load(description_path.read_text()), Description)
+    description = documents.load(description_path, Description)
     report = _run_probe(description_path.parent / description.probe, python, description.environment)
     modules: dict[str, str | None] = {}
     for package, folder in report.packages.items():
@@ -44,7 +43,7 @@ def take_snapshot(description_path: Path, python: str) -> Surface:
 
 
 def _run_probe(probe: Path, python: str, environment: dict[str, str]) -> _Report:
-    fix = "pass --python with the interpreter of an environment in which the engine imports"
+    fix = "Pass --python with the interpreter of an environment in which the engine imports."
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
         try:
@@ -69,6 +68,6 @@ def _run_probe(probe: Path, python: str, environment: dict[str, str]) -> _Report
         except (OSError, msgspec.DecodeError) as error:
             raise SyncbotError(
                 f"the probe wrote no valid report: {error}",
-                "make it write the JSON that docs/engine-surface.md describes",
+                "Make it write the JSON that docs/engine-surface.md describes.",
                 file=str(probe),
             ) from error

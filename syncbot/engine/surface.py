@@ -24,13 +24,16 @@ class Setting(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     """The flag has a `--no-` form."""
     standalone_only: bool = False
     """The flag is on the program's own command line, but a fork that embeds the parser does not get it."""
+    patched_choices: tuple[str, ...] = ()
+    """Further values that the fork's engine patches may have added. Never in a snapshot."""
 
     def allows(self, value: str) -> bool:
-        if not self.choices:
+        if not self.choices or value in self.choices or value in self.patched_choices:
             return True
-        if self.any_case:
-            return value.casefold() in {choice.casefold() for choice in self.choices}
-        return value in self.choices
+        return self.any_case and value.casefold() in {choice.casefold() for choice in self.choices}
+
+    def with_choices(self, choices: tuple[str, ...]) -> "Setting":
+        return msgspec.structs.replace(self, choices=choices)
 
 
 class Program(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -69,7 +72,7 @@ def read_surface(path: Path) -> Surface:
     except (OSError, msgspec.DecodeError) as error:
         raise SyncbotError(
             f"cannot read this engine snapshot: {error}",
-            "record it again with `syncbot engine snapshot`, or delete it",
+            "Record it again with `syncbot engine snapshot`, or delete it.",
             file=str(path),
         ) from error
 

@@ -1,0 +1,64 @@
+"""`args.` attributes under the engine's prefix that no flag of the engine or the fork fills."""
+
+import re
+from collections.abc import Iterator
+
+from syncbot.audit.engine.own_flags import field_of, fork_flags
+from syncbot.audit.engine.places import place_of
+from syncbot.audit.engine.view import Engine, engine_check, remedy
+from syncbot.audit.finding import Finding
+from syncbot.audit.python.project import is_test
+from syncbot.audit.source import SourceFile
+from syncbot.engine.advice import Advice
+
+UNKNOWN_ATTRIBUTE = "unknown-engine-attribute"
+REPORTS = {UNKNOWN_ATTRIBUTE: "Code reads a prefixed `args.` attribute that no flag fills and nothing assigns."}
+
+
+@engine_check
+def check(engine: Engine) -> Iterator[Finding]:
+    for program, config, _ in engine.programs():
+        if config.flag_prefix:
+            prefix = field_of(config.flag_prefix)
+            filled = map(field_of, engine.shared(fork_flags).settings)
+            defined = {name for name in filled if name.startswith(prefix)} | _assigned(engine, prefix)
+            for file in engine.files_with(prefix):
+                if file.language == "python" and not is_test(file.path):
+                    yield from _reads(engine, file, program, prefix, defined)
+
+
+def _assigned(engine: Engine, prefix: str) -> set[str]:
+    """Set as an attribute, through `dest`, `setattr` or `set_defaults`, or by a key of a YAML file."""
+    name = rf"({prefix}\w+)"
+    forms = [rf"args\.{name} =", rf"""(?:dest=|setattr\(\w+, )["']{name}""", r"(?:set_defaults|Namespace)\(([^)]*)"]
+    found = set()
+    for file in engine.context.fork.written_in("python"):
+        if prefix in file.text and not is_test(file.path):
+            found.update(re.findall(name, " ".join(each for form in forms for each in re.findall(form, file.text))))
+    for file in engine.context.fork.written_in("yaml"):
+        found.update(re.findall(rf"^{name}:", file.text, re.MULTILINE))
+    return found
+
+
+def _reads(engine: Engine, file: SourceFile, program: str, prefix: str, defined: set[str]) -> Iterator[Finding]:
+    pattern = rf"""args(?<!\wargs)(?:\.(?P<plain>{prefix}\w+)|, ["'](?P<probed>{prefix}\w+)["'], )"""
+    for match in re.finditer(pattern, file.text):
+        name = match["plain"] or match["probed"]
+        if name in defined or place_of(file, *match.span()) != "code":
+            continue
+        if match["probed"] and not re.search(
+            r"getattr\(\s*[\w.]*$", file.text[max(0, match.start() - 80) : match.start()]
+        ):
+            continue
+        outcome = "reading it fails" if match["plain"] else "the default is always used"
+        hint = remedy(name, _advice(engine, name, prefix, defined), defined, prefix)
+        message = f"no flag of {engine.title(program)} or of the fork fills `args.{name}`, so {outcome}{hint}"
+        place = file.path, file.line_at(match.start())
+        yield engine.finding(UNKNOWN_ATTRIBUTE, "error" if match["plain"] else "warning", place, name, message)
+
+
+def _advice(engine: Engine, name: str, prefix: str, defined: set[str]) -> Advice | None:
+    advice = engine.hints.fields.get(name.removeprefix(prefix))
+    if advice is None or advice.target is None:
+        return advice
+    return Advice(prefix + advice.target, advice.remark) if prefix + advice.target in defined else None

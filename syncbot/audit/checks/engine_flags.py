@@ -1,0 +1,163 @@
+"""Flags and flag values that the engine does not have: under the fork's prefix, and on a program's own command line."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from syncbot.audit.engine import entries
+from syncbot.audit.engine.command_lines import ANY_FLAG, FlagUse, command_spans, flag_uses
+from syncbot.audit.engine.entries import Entry, EntryChecker
+from syncbot.audit.engine.own_flags import FlagTable, flags_defined_in, fork_flags
+from syncbot.audit.engine.places import severity_at
+from syncbot.audit.engine.view import Engine, engine_check, remedy
+from syncbot.audit.finding import Finding
+from syncbot.audit.source import SourceFile
+from syncbot.engine.advice import Advice
+from syncbot.engine.surface import Setting
+
+UNKNOWN_FLAG = "unknown-engine-flag"
+WITHHELD_FLAG = "withheld-engine-flag"
+UNPREFIXED_FLAG = "unprefixed-engine-flag"
+REPORTS = {
+    UNKNOWN_FLAG: "A flag that neither the engine, nor its patches, nor the fork's parsers define.",
+    WITHHELD_FLAG: "A flag of the engine that the fork sets itself, and so does not take.",
+    UNPREFIXED_FLAG: "A flag of the engine that stands among prefixed ones without the prefix.",
+    **entries.REPORTS,
+}
+
+_PLACEHOLDER = re.compile(r"-(?:[A-Z]+|x+|xyz|foo|foo-bar|flag|option|arg)$")
+_NUMBERS = re.compile(r"-?\d[\d.]*|\$\(seq")
+_FLAG_LINES = re.compile(r"""(?:^[ \t]*(?:f?["'])?--.*\n)+""", re.MULTILINE)
+
+
+@engine_check
+def check(engine: Engine) -> Iterator[Finding]:
+    prefixes = {config.flag_prefix: name for name, config, _ in engine.programs() if config.flag_prefix}
+    if prefixes:
+        yield from _prefixed(engine, prefixes)
+    for name, config, program in engine.programs():
+        table = FlagTable()
+        for flag, setting in program.flags.items():
+            table.add(flag, setting)
+        for file in engine.files_with(*(command.split()[-1] for command in config.commands)):
+            for span in command_spans(file, config.commands):
+                yield from _standalone(engine, name, table, file, span)
+
+
+def _prefixed(engine: Engine, prefixes: Mapping[str, str]) -> Iterator[Finding]:
+    table = engine.shared(fork_flags)
+    stems = [prefix.removeprefix("--") for prefix in prefixes]
+    pattern = re.compile(rf"--(?<![\w-]--)(?:no-)?(?:{'|'.join(map(re.escape, stems))})[\w-]+(?:\.[a-z_]\w*)*")
+    for file in engine.files_with(*(f"-{stem}" for stem in stems)):
+        for use in flag_uses(file, pattern):
+            if use.name in table.settings:
+                yield from _values(engine, use, table.settings[use.name])
+            elif not _PLACEHOLDER.search(use.name) and use.name not in flags_defined_in(engine.context, file):
+                prefix = max((each for each in prefixes if f"-{each[2:]}" in use.name), key=use.name.startswith)
+                yield _unknown(engine, use, table, prefixes[prefix], prefix)
+        yield from _unprefixed(engine, file, table, prefixes)
+
+
+def _standalone(engine: Engine, program: str, table: FlagTable, file: SourceFile, span: range) -> Iterator[Finding]:
+    for use in flag_uses(file, ANY_FLAG, span):
+        setting = table.settings.get(use.name.replace("_", "-"))
+        if setting:
+            yield from _values(engine, use, setting)
+        else:
+            yield _unknown(engine, use, table, program, "--")
+
+
+def _unknown(engine: Engine, use: FlagUse, table: FlagTable, program: str, prefix: str) -> Finding:
+    name, severity = use.name, severity_at(use.place)
+    if name in table.withheld:
+        message = f"`{name}` is not on the fork's command line: the fork sets it for the {program} itself"
+        return engine.finding(WITHHELD_FLAG, severity, use.at, name, message)
+    advice = _advice(engine, name, table, program, prefix)
+    completions = [flag for flag in table.settings if flag.startswith(name)]
+    if len(completions) == 1 and advice is None:
+        message = f"`{name}` is only an abbreviation of `{completions[0]}` in {engine.title(program)}"
+        return engine.finding(UNKNOWN_FLAG, "warning", use.at, name, message)
+    message = f"`{name}` is no flag of {engine.title(program)}" + ("" if prefix == "--" else " or of the fork")
+    replacement = advice.target if advice and advice.is_certain else None
+    message += remedy(name, advice, table.settings, prefix)
+    return engine.finding(UNKNOWN_FLAG, severity, use.at, name, message, replacement)
+
+
+def _advice(engine: Engine, name: str, table: FlagTable, program: str, prefix: str) -> Advice | None:
+    """The right spelling of the same flag, or else what a rule says of upstream's flag of that name."""
+    stem = name.removeprefix(prefix).replace("_", "-")
+    own_prefix = engine.config.programs[program].flag_prefix or "--"
+    spellings = [prefix + stem, f"--{stem}", f"--{stem.removeprefix(own_prefix[2:])}"]
+    if stem.startswith("no-"):
+        spellings.append(f"--no-{prefix[2:]}{stem.removeprefix('no-')}")
+    if right := next((each for each in spellings if each in table.settings), None):
+        return Advice(right)
+    advice = engine.hints.flags.get(f"--{stem}")
+    if advice is None or advice.target is None:
+        return advice
+    target = _with_prefix(advice.target, prefix, table)
+    if target in table.withheld:
+        return Advice(None, f"its counterpart `{advice.target}` is set by the fork itself")
+    return Advice(target, advice.remark) if target in table.settings else None
+
+
+def _with_prefix(bare: str, prefix: str, table: FlagTable) -> str:
+    negated = f"--no-{prefix[2:]}{bare.removeprefix('--no-')}"
+    return negated if bare.startswith("--no-") and negated in table.settings else prefix + bare[2:]
+
+
+def _unprefixed(engine: Engine, file: SourceFile, table: FlagTable, prefixes: Mapping[str, str]) -> Iterator[Finding]:
+    """In a block of flags that are otherwise all prefixed, a bare one reaches no parser."""
+    for block in _FLAG_LINES.finditer(file.text):
+        names = ANY_FLAG.findall(block[0])
+        for prefix in prefixes:
+            bare = [name for name in names if name not in table.settings and prefix + name[2:] in table.settings]
+            prefixed = [name for name in names if name.startswith(prefix)]
+            if not bare or len(bare) > len(prefixed):
+                continue
+            for use in flag_uses(file, ANY_FLAG, range(*block.span())):
+                if use.name in bare and not _is_the_forks_own(engine, use.name):
+                    message = f"`{use.name}` reaches the engine only as `{prefix}{use.name[2:]}`"
+                    yield engine.finding(UNPREFIXED_FLAG, "warning", use.at, use.name, message)
+
+
+def _is_the_forks_own(engine: Engine, flag: str) -> bool:
+    """Whether the fork defines the bare flag, or upstream passes it: then it is for some other parser."""
+    context = engine.context
+    if any(flag in file.text and flag in flags_defined_in(context, file) for file in context.fork.written_in("python")):
+        return True
+    passed = re.compile(rf"""^[ \t]*(?:f?["'])?{flag}[ =\n]""", re.MULTILINE)
+    return any(flag in file.text and passed.search(file.text) for file in context.mirror.written_in("python", "shell"))
+
+
+def _values(engine: Engine, use: FlagUse, setting: Setting) -> Iterator[Finding]:
+    if not use.has_arguments:
+        return
+    checker = EntryChecker(engine, use.file.path, severity_at(use.place))
+    line = use.at[1]
+    words = use.words()
+    if setting.config:
+        yield from checker.value(_config_entry(use, words), setting)
+    elif problem := _wrong_count(use, setting, words):
+        yield checker.invalid(Entry(use.name, line), use.name, f"`{use.name}` {problem}")
+    elif words and setting.takes != "nothing":
+        yield from checker.value(Entry(use.name, line, words[0]), setting)
+
+
+def _config_entry(use: FlagUse, words: list[str]) -> Entry:
+    """`--config '{"a": 1}'` and `--config.a 1` as the same entry."""
+    keys = use.written.split(".")
+    line = use.at[1]
+    entry = Entry(keys.pop(), line, use.json() or next(iter(words), None))
+    while keys:
+        entry = Entry(keys.pop(), line, [entry])
+    return entry
+
+
+def _wrong_count(use: FlagUse, setting: Setting, words: list[str]) -> str | None:
+    if setting.takes == "nothing" and words and re.fullmatch(r"\d+|[Tt]rue|[Ff]alse", words[0]):
+        return f"is a switch and takes no value, but is given `{words[0]}`"
+    if setting.takes == "one" and use.lacks_value():
+        return "takes a value, but is given none"
+    if setting.takes == "one" and len(words) > 1 and all(_NUMBERS.fullmatch(word) for word in words[:2]):
+        return "takes one value, but is given several"
+    return None

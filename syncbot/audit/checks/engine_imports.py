@@ -1,0 +1,96 @@
+"""Imports, `-m` modules and dotted paths that name something the engine's packages do not have."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from syncbot.audit.engine.places import place_of, severity_at
+from syncbot.audit.engine.view import Engine, engine_check, remedy
+from syncbot.audit.finding import Finding, Severity
+from syncbot.audit.python.extract import module_facts
+from syncbot.audit.python.facts import ModuleFacts
+from syncbot.audit.source import SourceFile
+
+UNKNOWN_MODULE = "unknown-engine-module"
+REPORTS = {UNKNOWN_MODULE: "An import, a `-m` module or a dotted path that the engine's packages do not have."}
+
+_FILE_OR_HOST = re.compile(r"\.(?:py|sh|md|json|ya?ml|txt|log|patch|html|io|com|org|ai|git)$")
+
+
+class Use(NamedTuple):
+    dotted: str
+    line: int
+    severity: Severity
+    is_module: bool = False
+    """The whole of it must be a module, and not a name inside one."""
+
+
+@engine_check
+def check(engine: Engine) -> Iterator[Finding]:
+    packages = [name for name in engine.surface.modules if "." not in name]
+    for file in engine.files_with(*(text for name in packages for text in (f"{name}.", f"from {name} "))):
+        imports = list(_imports(engine, file, packages))
+        lines = {use.line for use in imports}
+        for use in [*imports, *(each for each in _dotted_paths(file, packages) if each.line not in lines)]:
+            yield from _resolve(engine, file, use)
+
+
+def _imports(engine: Engine, file: SourceFile, packages: list[str]) -> Iterator[Use]:
+    facts = engine.context.facts(file, module_facts, ModuleFacts) if file.language == "python" else None
+    if facts and facts.readable:
+        for each in facts.imports:
+            if each.module.partition(".")[0] in packages:
+                dotted = each.module if each.name in (None, "*") else f"{each.module}.{each.name}"
+                yield Use(dotted, each.line, "warning" if each.guarded else "error", is_module=each.name is None)
+        return
+    statement = rf"\bfrom ((?:{'|'.join(packages)})(?:\.\w+)*) import (?:\(([^)]*)\)|(\w+(?:(?: as \w+)?, \w+)*))"
+    for match in re.finditer(statement, file.text):
+        place = place_of(file, *match.span())
+        names = re.findall(r"(\w+)(?: as \w+)?", re.sub(r"#.*", "", match[2] or match[3] or ""))
+        for name in names if place != "denial" else ():
+            yield Use(f"{match[1]}.{name}", file.line_at(match.start()), severity_at(place))
+
+
+def _dotted_paths(file: SourceFile, packages: list[str]) -> Iterator[Use]:
+    for match in re.finditer(rf"(?:{'|'.join(packages)})(?:\.[A-Za-z_]\w*)+(?![\w/*{{-]|\.[*{{])", file.text):
+        before = file.text[max(0, match.start() - 80) : match.start()]
+        if re.search(r"[\w./@$-]$", before) or _FILE_OR_HOST.search(match[0]):
+            continue
+        is_run = re.search(r"""(?:-m(?:\s|\\)+|"-m",\s*"|'-m',\s*'|\bimport )$""", before) is not None
+        place = place_of(file, *match.span())
+        if place != "denial" and (is_run or match[0].count(".") > 1):
+            yield Use(match[0], file.line_at(match.start()), severity_at(place) if is_run else "warning", is_run)
+
+
+def _resolve(engine: Engine, file: SourceFile, use: Use) -> Iterator[Finding]:
+    modules, title = engine.surface.modules, engine.surface.title
+    module, *rest = use.dotted.split(".")
+    while rest and f"{module}.{rest[0]}" in modules:
+        module += f".{rest.pop(0)}"
+    if not rest or rest[0].startswith("__"):
+        return
+    name, names = rest[0], modules[module]
+    if not use.is_module and (name in names.split() if names is not None else _may_be_a_name(rest)):
+        return
+    missing = f"{module}.{name}"
+    message = f"`{use.dotted}` does not exist in {title}" + (f": there is no `{missing}`" if rest[1:] else "")
+    subject = use.dotted if use.is_module or use.dotted in file.lines[use.line - 1] else missing
+    yield engine.finding(UNKNOWN_MODULE, use.severity, (file.path, use.line), subject, message + _hint(engine, use))
+
+
+def _may_be_a_name(rest: list[str]) -> bool:
+    """In a module whose names are unknown: `Class.method` may be there, but `lower.case` would be a submodule."""
+    return len(rest) == 1 or not rest[0].islower()
+
+
+def _hint(engine: Engine, use: Use) -> str:
+    parent, _, last = use.dotted.rpartition(".")
+    modules = engine.surface.modules
+    if advice := engine.hints.modules.get(use.dotted):
+        return remedy(use.dotted, advice, ())
+    homes = [module for module, names in modules.items() if names and last in names and last in names.split()]
+    if homes and not use.is_module:
+        return f"; `{last}` is in `{min(homes, key=len)}`"
+    siblings = [name for name in modules if name.rpartition(".")[0] == parent or name.endswith(f".{last}")]
+    siblings += [f"{parent}.{name}" for name in (modules.get(parent) or "").split()]
+    return remedy(use.dotted, engine.hints.modules.get(parent), siblings)

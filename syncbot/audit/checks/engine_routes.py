@@ -1,0 +1,124 @@
+"""HTTP routes that the engine's programs do not serve.
+
+A URL may be for any service, so an unknown route is reported only when it is one of upstream's engine, or when
+the address before it is the engine's.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from syncbot.audit.engine.places import place_of, severity_at
+from syncbot.audit.engine.view import Engine, engine_check, remedy
+from syncbot.audit.finding import Finding
+from syncbot.audit.python.project import is_test
+from syncbot.audit.source import SourceFile
+from syncbot.engine.patches import ROUTE_DEFINITION
+
+UNKNOWN_ROUTE = "unknown-engine-route"
+REPORTS = {UNKNOWN_ROUTE: "A request goes to a route that the engine does not serve."}
+
+_PATH = r"(?P<path>(?:/[a-z][\w-]*)+)(?![\w-]|\.\w)"
+_ADDRESS = r"""https?://(?:[\w.:$<>\[\]-]|\{[^{}\n]*\})*:(?:\d+|\$?\{[^{}\n]*\}|\$\w+|<?\w+>?)"""
+_URL_VARIABLE = r"(?:\$?\{|\$)[\w.]*(?i:url|base|endpoint|addr|router|worker|server)\w*(?:[.:][^{}\n]*)?\}?"
+_URL = re.compile(rf"(?P<address>{_ADDRESS}|{_URL_VARIABLE}){_PATH}")
+_QUOTED = re.compile(rf"""["'`](?:(?:GET|POST) )?{_PATH}(?:\?[^\s"'`]*)?["'`]""")
+
+
+class Request(NamedTuple):
+    path: str
+    start: int
+    address: str | None
+    """What comes before the path; None for a path that stands alone."""
+    is_the_engines: bool = False
+
+
+@engine_check
+def check(engine: Engine) -> Iterator[Finding]:
+    routes = _Routes(engine)
+    for file in engine.files_with("/"):
+        if file.language not in ("json", "text", "toml"):
+            yield from routes.unserved_in(file)
+
+
+def _requests(file: SourceFile, helpers: list[str]) -> Iterator[Request]:
+    for match in _URL.finditer(file.text):
+        yield Request(match["path"], match.start("path"), match["address"])
+    for match in _QUOTED.finditer(file.text):
+        yield Request(match["path"], match.start("path"), None)
+    for helper in helpers:
+        for match in re.finditer(rf"""{re.escape(helper)}\(\s*["']/?([\w/-]+)["']""", file.text):
+            yield Request(f"/{match[1]}", match.start(1), "", is_the_engines=True)
+
+
+def _serves(routes: set[str], path: str) -> bool:
+    """A path counts when it is a route, or the start or the end of one: a base URL and what is put after it."""
+    return path in routes or any(_is_part_of(route, path) for route in routes)
+
+
+def _is_part_of(route: str, path: str) -> bool:
+    pattern = re.sub(r"\\\{.*?\\\}", "[^/]+", re.escape(route))
+    is_after_a_version = re.fullmatch(r"/v\d+", route.removesuffix(path)) is not None
+    return route.startswith(f"{path}/") or is_after_a_version or re.fullmatch(pattern, path) is not None
+
+
+class _Routes:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._upstream = {*engine.config.upstream_routes, *engine.hints.routes}
+        programs = engine.surface.programs
+        self._served = {}
+        for name, config, program in engine.programs():
+            behind = programs[config.forwards_to].routes if config.forwards_to in programs else ()
+            self._served[name] = (set(program.routes) - set(config.forwarded_routes)) | set(behind)
+        self._anywhere = {route for routes in self._served.values() for route in routes}
+        sources = (file for file in engine.context.fork.written_in("python") if not is_test(file.path))
+        self._the_forks = {route for file in sources for route in _defined_in(file)}
+
+    def unserved_in(self, file: SourceFile) -> Iterator[Finding]:
+        helpers = [] if is_test(file.path) else self._engine.config.request_helpers
+        for request in _requests(file, helpers):
+            if request.address is None and request.path not in self._upstream:
+                continue
+            program = self._addressed(request.address)
+            if _serves(self._served[program] if program else self._anywhere, request.path):
+                continue
+            if not _serves(_defined_in(file), request.path) and self._is_for_the_engine(file, request, program):
+                yield from self._report(file, request, program)
+
+    def _addressed(self, address: str | None) -> str | None:
+        """The program that an address names. One that forwards comes first, as it accepts more."""
+        programs = sorted(self._engine.programs(), key=lambda each: each[1].forwards_to is None)
+        named = (name for name, config, _ in programs if config.address and re.search(config.address, address or ""))
+        return next(named, None)
+
+    def _is_for_the_engine(self, file: SourceFile, request: Request, program: str | None) -> bool:
+        if program or request.is_the_engines:
+            return True
+        name = self._engine.config.name.casefold()
+        line = file.lines[file.line_at(request.start) - 1]
+        if request.path in self._upstream:
+            return request.path not in self._the_forks or name in f"{file.path} {line}".casefold()
+        return name in file.path.casefold() and not is_test(file.path) and not _serves(self._the_forks, request.path)
+
+    def _report(self, file: SourceFile, request: Request, program: str | None) -> Iterator[Finding]:
+        engine, path = self._engine, request.path
+        place = place_of(file, request.start, request.start + len(path))
+        line = file.line_at(request.start)
+        if place == "denial" or self._is_a_fallback(file.lines[line - 1], request):
+            return
+        served = self._served[program] if program else self._anywhere
+        owner = engine.title(program) if program else engine.surface.title
+        message = f"{owner} does not serve `{path}`{remedy(path, engine.hints.routes.get(path), served)}"
+        is_certain = request.address is not None and (program or request.is_the_engines or path in self._upstream)
+        severity = severity_at(place) if is_certain else "warning"
+        yield engine.finding(UNKNOWN_ROUTE, severity, (file.path, line), path, message)
+
+    def _is_a_fallback(self, line: str, request: Request) -> bool:
+        """Whether it stands in a list of routes to try, after one that exists."""
+        earlier = re.search(rf"""["'](/[\w/]+)["'], ["']{request.path}["']""", line)
+        return earlier is not None and earlier[1] in self._anywhere
+
+
+def _defined_in(file: SourceFile) -> set[str]:
+    return set(ROUTE_DEFINITION.findall(file.text)) if '"/' in file.text or "'/" in file.text else set()

@@ -1,0 +1,131 @@
+"""Sampling parameters that are set and silently lost: on the way to the request, or in the engine.
+
+A fork often keeps upstream's keys inside and converts a fixed list of them for the request. A converter is any
+function that returns a dict of the engine's sampling fields which it has picked from one of its parameters.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from syncbot.audit.engine.entries import Entry
+from syncbot.audit.engine.mappings import Holder, Scope, needle_of, scopes
+from syncbot.audit.engine.view import Engine, engine_check, remedy
+from syncbot.audit.finding import Finding
+from syncbot.audit.python.project import is_test
+from syncbot.audit.source import SourceFile
+
+LOST_KEY = "lost-sampling-key"
+UNKNOWN_KEY = "unknown-sampling-key"
+REPORTS = {
+    LOST_KEY: "A sampling parameter is set, but the function that builds the request does not pass it on.",
+    UNKNOWN_KEY: "A request carries a sampling parameter that the engine does not have, and silently ignores.",
+}
+
+_FEWEST_CONVERTED_KEYS = 2
+
+
+class Converter(NamedTuple):
+    path: str
+    scope: Scope
+    result: Holder
+    takes_everything: bool
+
+
+@engine_check
+def check(engine: Engine) -> Iterator[Finding]:
+    config = engine.config
+    if not engine.surface.sampling_fields:
+        return
+    needles = [needle_of(glob) for glob in config.sampling_holders]
+    needles += [config.sampling_key] if config.sampling_key else []
+    files = {
+        file: engine.context.facts(file, scopes, list[Scope])
+        for file in engine.context.fork.written_in("python")
+        if not is_test(file.path) and any(needle in file.text for needle in needles)
+    }
+    converters = [each for file in files for scope in files[file] if (each := _converter(engine, file, scope))]
+    reported = set(engine.context.files("python"))
+    for file in filter(reported.__contains__, files):
+        for scope in files[file]:
+            yield from _in_scope(engine, file, scope, converters)
+
+
+def _converter(engine: Engine, file: SourceFile, scope: Scope) -> Converter | None:
+    fields = set(engine.surface.sampling_fields)
+    sources = [holder for holder in scope.holders.values() if holder.is_parameter and holder.read]
+    if sum(len(fields.intersection(source.read)) for source in sources) < _FEWEST_CONVERTED_KEYS:
+        return None
+    for result in scope.holders.values():
+        keys = [entry.key in fields for entry in result.written]
+        if result.is_returned and sum(keys) >= _FEWEST_CONVERTED_KEYS and sum(keys) > len(keys) / 2:
+            return Converter(file.path, scope, result, any(source.is_copied for source in sources))
+    return None
+
+
+def _in_scope(engine: Engine, file: SourceFile, scope: Scope, converters: list[Converter]) -> Iterator[Finding]:
+    if converter := next((each for each in converters if each.scope is scope), None):
+        yield from _unknown(engine, file, converter.result.written)
+        return
+    holders = scope.holders_matching(engine.config.sampling_holders)
+    names = {each.scope.name for each in converters}
+    converted = [name for name, holder in scope.holders.items() if holder.made_by.rpartition(".")[2] in names]
+    for name in converted:
+        holders.pop(name, None)
+        yield from _unknown(engine, file, scope.holders[name].written)
+    for sent in _sent(engine, scope):
+        if isinstance(sent.value, list):
+            yield from _unknown(engine, file, sent.value)
+        elif sent.value and (name := sent.value.removeprefix("$")) in scope.holders:
+            yield from _unknown(engine, file, scope.holders[name].written)
+            if (holder := holders.pop(name, None)) and _comes_from_outside(file, scope, holder):
+                yield from _unconverted(engine, file, sent, converters)
+    nearby = [each for each in converters if each.scope.name in file.text] or converters
+    for holder in holders.values():
+        yield from _lost(engine, file, holder.written, nearby)
+
+
+def _comes_from_outside(file: SourceFile, scope: Scope, holder: Holder) -> bool:
+    """A helper that its own file calls may well be handed what is already converted."""
+    is_copy = holder.made_by.rpartition(".")[2] in ("copy", "deepcopy")
+    is_given = is_copy or (holder.is_parameter and not holder.made_by)
+    return is_given and file.text.count(f"{scope.name}(") == 1
+
+
+def _sent(engine: Engine, scope: Scope) -> Iterator[Entry]:
+    """The entries that put sampling parameters into a request."""
+    written = (entry for holder in scope.holders.values() for entry in holder.written)
+    literal = (entry for entries in scope.literals for entry in entries)
+    return (entry for entry in (*literal, *written) if entry.key == engine.config.sampling_key)
+
+
+def _unknown(engine: Engine, file: SourceFile, entries: list[Entry]) -> Iterator[Finding]:
+    fields = engine.surface.sampling_fields
+    for entry in entries:
+        if entry.key not in fields:
+            hint = remedy(entry.key, engine.hints.fields.get(entry.key), fields)
+            message = f"{engine.surface.title} has no sampling parameter `{entry.key}` and ignores it{hint}"
+            yield engine.finding(UNKNOWN_KEY, "error", (file.path, entry.line), entry.key, message)
+
+
+def _unconverted(engine: Engine, file: SourceFile, sent: Entry, converters: list[Converter]) -> Iterator[Finding]:
+    """The fork's inner form goes out as it is, although its converters have keys to rename."""
+    for converter in converters:
+        read = {key for holder in converter.scope.holders.values() if holder.is_parameter for key in holder.read}
+        if renamed := sorted(read - set(engine.surface.sampling_fields)):
+            message = (
+                f"`{sent.key}` is sent without `{converter.scope.name}`, "
+                f"so {engine.surface.title} ignores keys such as `{renamed[0]}`"
+            )
+            yield engine.finding(UNKNOWN_KEY, "warning", (file.path, sent.line), sent.key, message)
+            return
+
+
+def _lost(engine: Engine, file: SourceFile, entries: list[Entry], converters: list[Converter]) -> Iterator[Finding]:
+    if not converters or any(each.takes_everything for each in converters):
+        return
+    passed = {key for each in converters for key in each.scope.texts}
+    for entry in entries:
+        if entry.key not in passed:
+            first = converters[0]
+            message = f"`{entry.key}` is set, but `{first.scope.name}` in {first.path} does not pass it to the request"
+            yield engine.finding(LOST_KEY, "warning", (file.path, entry.line), entry.key, message)

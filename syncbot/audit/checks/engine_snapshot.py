@@ -1,0 +1,21 @@
+"""Says so when the other engine checks cannot use the release that the fork pins."""
+
+from collections.abc import Iterator
+
+from syncbot.audit.context import Context
+from syncbot.audit.engine.view import pinned
+from syncbot.audit.finding import Finding
+
+REPORTS = {"no-engine-snapshot": "The pinned release of the engine is unknown, or has no snapshot."}
+
+_CONFIG = ".syncbot/config.yaml"
+
+
+def check(context: Context) -> Iterator[Finding]:
+    engine = context.shared(pinned)
+    if engine is None or engine.doubt is None:
+        return
+    pin = engine.pin
+    path = pin.path if pin and pin.path else _CONFIG
+    subject = pin.release if pin and pin.release in engine.doubt else ""
+    yield Finding("no-engine-snapshot", "warning", path, pin.line if pin else None, engine.doubt, subject)

@@ -1,0 +1,1 @@
+"""What the checks against the engine's surface share."""

@@ -1,0 +1,172 @@
+"""Reads what each Python function writes to and reads from its dicts and config objects."""
+
+import ast
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+import msgspec
+
+from syncbot.audit.engine.entries import Entry
+from syncbot.audit.python.syntax import last_name, parameters, string
+from syncbot.audit.source import SourceFile
+
+_COPIES = frozenset({"copy", "deepcopy", "dict", "items"})
+_RETURNED = "(returned)"  # The holder of a dict that is written out in a `return`.
+
+
+class Holder(msgspec.Struct, array_like=True):
+    """A variable, or a keyword argument, within one function."""
+
+    written: list[Entry] = []
+    """The keys that are set."""
+    attributes: list[Entry] = []
+    """Those that are set."""
+    read: list[str] = []
+    made_by: str = ""
+    """What was called to make it, as in `Config.from_args`."""
+    is_parameter: bool = False
+    is_returned: bool = False
+    is_copied: bool = False
+    """All its keys go somewhere else."""
+
+
+class Scope(msgspec.Struct, array_like=True):
+    name: str
+    """The function's; empty at the top level."""
+    holders: dict[str, Holder] = {}
+    literals: list[list[Entry]] = []
+    """Every dict that is written out. A value that is a variable shows as `$name`."""
+    calls: list[tuple[str, list[Entry]]] = []
+    """The callee and the keywords of each call."""
+    texts: set[str] = set()
+    """Every short string, with those of the module's constants that it names."""
+
+    def holders_matching(self, globs: Iterable[str]) -> dict[str, Holder]:
+        return {
+            name: holder
+            for name, holder in self.holders.items()
+            if any(fnmatchcase(f"{self.name}.{name}", glob) for glob in globs)
+        }
+
+
+def needle_of(glob: str) -> str:
+    """Text that every file with a holder that matches this glob must contain."""
+    return max(re.split(r"[.*?]|\[.*?\]", glob), key=len)
+
+
+def scopes(file: SourceFile) -> list[Scope]:
+    """For `context.facts`."""
+    if file.syntax is None:
+        return []
+    constants = {
+        last_name(node.targets[0] if isinstance(node, ast.Assign) else node.target): node
+        for node in file.syntax.body
+        if isinstance(node, ast.Assign | ast.AnnAssign)
+    }
+    found: list[Scope] = []
+    waiting: list[ast.AST] = [file.syntax]
+    while waiting:
+        reader = _ScopeReader(waiting.pop(), constants)
+        found.append(reader.scope)
+        waiting += reader.inner_functions
+    return found
+
+
+def entries_of(node: ast.expr | None) -> list[Entry]:
+    """The entries of `{...}` or `dict(...)`."""
+    if isinstance(node, ast.Dict):
+        pairs = zip(node.keys, node.values, strict=True)
+        return [_entry(name, key, value) for key, value in pairs if key and (name := string(key))]
+    return _keywords(node) if isinstance(node, ast.Call) and last_name(node.func) == "dict" else []
+
+
+def _keywords(call: ast.Call) -> list[Entry]:
+    return [_entry(keyword.arg, keyword, keyword.value) for keyword in call.keywords if keyword.arg]
+
+
+def _entry(key: str, at: ast.expr | ast.keyword, value: ast.expr) -> Entry:
+    written = f"${value.id}" if isinstance(value, ast.Name) else string(value)
+    return Entry(key, at.lineno, written or entries_of(value) or None)
+
+
+class _ScopeReader:
+    def __init__(self, root: ast.AST, constants: dict[str, ast.Assign | ast.AnnAssign]) -> None:
+        self.scope = Scope(getattr(root, "name", ""))
+        self.inner_functions: list[ast.AST] = []
+        self._constants = constants
+        waiting = list(ast.iter_child_nodes(root))
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+                self.inner_functions.append(node)
+            else:
+                self._read(node)
+                waiting += ast.iter_child_nodes(node)
+
+    def _holder(self, node: ast.expr | str) -> Holder:
+        name = node if isinstance(node, str) else "" if isinstance(node, ast.Subscript) else last_name(node)
+        return self.scope.holders.setdefault(name, Holder())
+
+    def _read(self, node: ast.AST) -> None:
+        match node:
+            case ast.Constant(value=str(text)) if text.isidentifier():
+                self.scope.texts.add(text)
+            case ast.Name(id=name) if name in self._constants:
+                inner = (each for each in ast.walk(self._constants[name]) if isinstance(each, ast.Constant))
+                self.scope.texts.update(filter(None, map(string, inner)))
+            case ast.arguments():
+                for parameter in parameters(node):
+                    self._holder(parameter.arg).is_parameter = True
+            case (
+                ast.Assign(targets=[target, *_], value=value) | ast.AnnAssign(target=target, value=ast.expr() as value)
+            ):
+                self._assign(target, value)
+            case ast.Subscript(ctx=ast.Load(), slice=ast.Constant(value=str(key))):
+                self._holder(node.value).read.append(key)
+            case ast.Dict():
+                self._dict(node)
+            case ast.Call():
+                self._call(node)
+            case ast.Return(value=ast.expr() as value):
+                holder = self._holder(value if isinstance(value, ast.Name) else _RETURNED)
+                holder.is_returned = True
+                holder.written += entries_of(value)
+
+    def _assign(self, target: ast.expr, value: ast.expr) -> None:
+        if isinstance(target, ast.Subscript):
+            if key := string(target.slice):
+                self._holder(target.value).written.append(_entry(key, target, value))
+            return
+        if isinstance(target, ast.Attribute):
+            self._holder(target.value).attributes.append(_entry(target.attr, target, value))
+        self._holder(target).written += entries_of(value)
+        if isinstance(value, ast.Call):
+            self._holder(target).made_by = ast.unparse(value.func)
+
+    def _dict(self, node: ast.Dict) -> None:
+        self.scope.literals.append(entries_of(node))
+        for key, value in zip(node.keys, node.values, strict=True):
+            if key is None:
+                self._holder(value).is_copied = True
+
+    def _call(self, call: ast.Call) -> None:
+        callee = last_name(call.func)
+        self.scope.calls.append((callee, _keywords(call)))
+        for keyword in call.keywords:
+            if keyword.arg and (entries := entries_of(keyword.value)):
+                self._holder(keyword.arg).written += entries
+        receiver = call.func.value if isinstance(call.func, ast.Attribute) else None
+        if callee in _COPIES and (source := call.args[0] if call.args else receiver):
+            self._holder(source).is_copied = True
+        if receiver:
+            self._method_call(receiver, callee, call)
+
+    def _method_call(self, receiver: ast.expr, method: str, call: ast.Call) -> None:
+        first = call.args[0] if call.args else None
+        if method == "update":
+            self._holder(receiver).written += entries_of(first) + _keywords(call)
+        elif method == "setdefault" and (key := string(first)):
+            self._holder(receiver).written.append(_entry(key, call, call.args[-1]))
+        elif method in ("get", "pop") and (key := string(first)):
+            self._holder(receiver).read.append(key)

@@ -1,0 +1,99 @@
+"""The flags that the fork's own command line has: its parsers' and, under a prefix, the engine's."""
+
+import ast
+import re
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from syncbot.audit.context import Context
+from syncbot.audit.engine.view import Engine
+from syncbot.audit.python.project import is_test
+from syncbot.audit.python.syntax import last_name, option, string
+from syncbot.audit.source import SourceFile
+from syncbot.engine.config import ProgramConfig
+from syncbot.engine.surface import Setting
+
+_SHELL_OPTION = re.compile(r"(--[\w-]+)(?:=\*)?(?:\|[\w-]+)*\)\s*(?:$|\w+=|shift)", re.MULTILINE)
+_DEFINES = re.compile(r"""(?:arg|option)\w*\(\s*(?:\w+,\s*)?["']-""")
+
+
+@dataclass
+class FlagTable:
+    """Flags by the name under which they are written."""
+
+    settings: dict[str, Setting] = field(default_factory=dict)
+    withheld: set[str] = field(default_factory=set)
+    """Flags of the engine that the fork keeps off its command line."""
+
+    def add(self, name: str, setting: Setting) -> None:
+        self.settings[name] = setting
+        if setting.negatable:
+            self.settings[f"--no-{name.removeprefix('--')}"] = setting
+
+
+def defined_flags(file: SourceFile) -> dict[str, Setting]:
+    """The options that a file defines. For `context.facts`."""
+    if file.language == "shell":
+        return dict.fromkeys(_SHELL_OPTION.findall(file.text), Setting(takes="many"))
+    if file.syntax is None:
+        quoted = re.findall(r"""add_argument\(\s*["'](--[\w-]+)""", file.text)
+        return dict.fromkeys(quoted, Setting(takes="many", negatable=True))
+    calls = (node for node in ast.walk(file.syntax) if isinstance(node, ast.Call))
+    return {flag: _setting(call) for call in calls if (found := option(call)) for flag in found.flags}
+
+
+def _setting(call: ast.Call) -> Setting:
+    keywords = {keyword.arg: keyword.value for keyword in call.keywords}
+    listed = [string(each) for each in getattr(keywords.get("choices"), "elts", [])]
+    is_plain = last_name(call.func) == "add_argument" and keywords.keys().isdisjoint({"action", "nargs", None})
+    return Setting(
+        takes="one" if is_plain else "many",
+        choices=() if None in listed else tuple(filter(None, listed)),
+        negatable="action" in keywords and last_name(keywords["action"]) == "BooleanOptionalAction",
+    )
+
+
+def flags_defined_in(context: Context, file: SourceFile) -> dict[str, Setting]:
+    may_define = "case " in file.text if file.language == "shell" else _DEFINES.search(file.text)
+    return context.facts(file, defined_flags, dict[str, Setting]) if may_define else {}
+
+
+def fork_flags(engine: Engine) -> FlagTable:
+    """Everything under the programs' prefixes, without what tests define. Use `engine.shared(fork_flags)`."""
+    prefixes = [config.flag_prefix[1:] for _, config, _ in engine.programs() if config.flag_prefix]
+    table = FlagTable()
+    for file in engine.context.fork.written_in("python", "shell"):
+        if not is_test(file.path) and any(prefix in file.text for prefix in prefixes):
+            for name, setting in flags_defined_in(engine.context, file).items():
+                table.add(name, setting)
+    for _, config, program in engine.programs():
+        if config.flag_prefix:
+            _add_prefixed(table, config.flag_prefix, program.flags, withheld_fields(engine.context, config))
+    return table
+
+
+def _add_prefixed(table: FlagTable, prefix: str, flags: dict[str, Setting], withheld: set[str]) -> None:
+    for bare, setting in flags.items():
+        name = prefix + bare.removeprefix("--")
+        if setting.standalone_only or field_of(bare) in withheld:
+            table.withheld.add(name)
+        else:
+            own = table.settings.get(name)
+            table.add(name, replace(setting, patched_choices=own.choices) if own else setting)
+
+
+def field_of(flag: str) -> str:
+    return flag.removeprefix("--").replace("-", "_")
+
+
+def withheld_fields(context: Context, config: ProgramConfig) -> set[str]:
+    """The fork's own list where it has one, so that the config cannot fall behind it."""
+    for name in config.withheld_lists:
+        assignment = re.compile(
+            rf"^\s*{re.escape(name)}(?::[^=\n]+)? = \w*[(\[{{]+((?:#.*\n|[^\])}}#])*)", re.MULTILINE
+        )
+        for file in context.fork.written_in("python"):
+            if name in file.text and not is_test(file.path) and (match := assignment.search(file.text)):
+                return set(re.findall(r"""["'](\w+)["']""", re.sub(r"#.*", "", match[1])))
+    return set(config.withheld)

@@ -1,0 +1,100 @@
+"""The `engine:` section of a fork's config: which engine it runs on, and how it addresses it."""
+
+import re
+
+from syncbot.documents import Record
+
+
+class PinConfig(Record, kw_only=True):
+    """Where the fork names the release that it is built on."""
+
+    path: str
+    pattern: str
+    """A regular expression whose one group is the release."""
+
+    def __post_init__(self) -> None:
+        _check_glob(self.path)
+        if _compile(self.pattern).groups != 1:
+            raise ValueError("the pattern needs exactly one group; put brackets around the part that is the release")
+
+
+class OverridesConfig(Record, kw_only=True):
+    """A mapping of a program's fields inside the fork's own YAML files."""
+
+    key: str
+    beside: str
+    """Another key of the same entry, which tells these overrides from those of something else."""
+
+
+class ProgramConfig(Record, kw_only=True):
+    """How the fork addresses one of the engine's programs."""
+
+    flag_prefix: str | None = None
+    """What replaces `--` when the fork's command line takes the program's flags."""
+    commands: list[str] = []
+    """What starts the program alone, with bare flags: an executable with its subcommand, or a module."""
+    withheld: list[str] = []
+    """Fields that the fork sets itself, so that it has no flag for them."""
+    withheld_lists: list[str] = []
+    """Names of the fork's Python list of those fields. When it is found, it replaces `withheld`."""
+    overrides: list[OverridesConfig] = []
+    holders: list[str] = []
+    """Globs for `function.variable`: Python dicts and objects that hold the program's fields."""
+    own_fields: list[str] = []
+    """Keys among those fields that the fork takes out before the program sees them."""
+    address: str | None = None
+    """A regular expression for the names of variables that hold the program's host or URL."""
+    forwards_to: str | None = None
+    """The program that gets the requests which this one does not answer."""
+    forwarded_routes: list[str] = []
+    """Routes that it mounts but only passes on, so that they work only where that program has them too."""
+
+    def __post_init__(self) -> None:
+        if self.flag_prefix is not None and not re.fullmatch(r"--\w[\w-]*-", self.flag_prefix):
+            raise ValueError(f"`{self.flag_prefix}` is no flag prefix; write it as in `--engine-`")
+        if self.address is not None:
+            _compile(self.address)
+
+
+class EngineConfig(Record, kw_only=True):
+    name: str
+    """As in the names of the snapshots: `<name>-<release>.json`."""
+    pin: PinConfig | None = None
+    release: str | None = None
+    """The release itself, for a fork whose files do not name one. It wins over `pin`."""
+    patches: list[str] = []
+    """Globs for the patches that the fork applies to the engine."""
+    programs: dict[str, ProgramConfig] = {}
+    variable_prefixes: list[str] = []
+    """How the engine's environment variables start."""
+    plugin_variable_prefixes: list[str] = []
+    """Longer prefixes that belong to plugins, whose variables no snapshot holds."""
+    upstream_routes: list[str] = []
+    """Routes of upstream's engine, beyond those that the rules name."""
+    request_helpers: list[str] = []
+    """Functions whose first argument is a route of the engine."""
+    sampling_holders: list[str] = []
+    """Globs for `function.variable`: Python dicts of sampling parameters."""
+    sampling_key: str | None = None
+    """The key of a request under which they are sent."""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.-]*", self.name):
+            raise ValueError(f"`{self.name}` is no engine name; use letters, digits, `.`, `_` and `-`")
+        for glob in self.patches:
+            _check_glob(glob)
+        for program in self.programs.values():
+            if program.forwards_to not in (None, *self.programs):
+                raise ValueError(f"`forwards_to: {program.forwards_to}` names no program; use a key of `programs`")
+
+
+def _check_glob(glob: str) -> None:
+    if "**" in glob or not {"", ".", ".."}.isdisjoint(glob.split("/")):
+        raise ValueError(f"`{glob}` is no path in the fork; write it from the top folder, with a `*` for each level")
+
+
+def _compile(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"`{pattern}` is not a regular expression ({error}); correct it") from None

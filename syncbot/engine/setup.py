@@ -1,0 +1,15 @@
+"""What the audit is told about a fork's engine."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from syncbot.engine.advice import Hints
+from syncbot.engine.config import EngineConfig
+
+
+@dataclass(frozen=True)
+class EngineSetup:
+    config: EngineConfig
+    folders: tuple[Path, ...]
+    """Where its snapshots lie."""
+    hints: Hints = field(default_factory=Hints)
