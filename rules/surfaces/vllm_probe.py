@@ -244,9 +244,12 @@ def describe_variables(folder: Path) -> Json:
 
     reads = re.compile(r"""(?:getenv\(|environ\.get\(|environ\[)\s*["']([A-Z]\w+)["']""")
     quoted = re.compile(r"""["'](VLLM_[A-Z0-9_]*[A-Z0-9])["']""")
-    read_by_declarations = Counter(reads.findall((folder / "envs.py").read_text(encoding="utf-8")))
+    declarations = (folder / "envs.py").read_text(encoding="utf-8")
+    read_by_declarations = Counter(reads.findall(declarations))
     variables = {*environment_variables, *read_by_declarations}
     used = {name for name, count in read_by_declarations.items() if count > 1}
+    # The first section is for setup.py, which is not in the wheel.
+    used.update(quoted.findall(declarations.partition("Runtime Env Vars")[0]))
     for path in folder.rglob("*.py"):
         if path != folder / "envs.py":
             source = path.read_text(encoding="utf-8", errors="replace")

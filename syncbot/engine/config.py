@@ -3,6 +3,7 @@
 import re
 
 from syncbot.documents import Record
+from syncbot.engine.surface import Surface
 
 
 class PinConfig(Record, kw_only=True):
@@ -86,6 +87,15 @@ class EngineConfig(Record, kw_only=True):
         for program in self.programs.values():
             if program.forwards_to not in (None, *self.programs):
                 raise ValueError(f"`forwards_to: {program.forwards_to}` names no program; use a key of `programs`")
+
+    def served_routes(self, surface: Surface) -> dict[str, set[str]]:
+        """The routes that work on each program, those that it passes on included."""
+        mounted = {name: set(program.routes) for name, program in surface.programs.items()}
+        return {
+            name: (mounted[name] - set(program.forwarded_routes)) | mounted.get(program.forwards_to or "", set())
+            for name, program in self.programs.items()
+            if name in mounted
+        }
 
 
 def _check_glob(glob: str) -> None:

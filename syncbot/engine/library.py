@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from syncbot.engine.surface import Program, Setting, Surface, read_surface
+from syncbot.errors import SyncbotError
 from syncbot.shipped import shipped
 
 FORK_SURFACES = ".syncbot/surfaces"
@@ -14,6 +15,19 @@ def surface_folders(root: Path | None) -> tuple[Path, ...]:
     """Where snapshots and descriptions lie for the checkout at `root`. The first that has a file wins."""
     own = () if root is None else (root / FORK_SURFACES,)
     return (*own, shipped("rules", "surfaces"))
+
+
+def find_description(engine: str | None, folders: Sequence[Path]) -> Path:
+    """The file that says how to record an engine. Where only one is described, it need not be named."""
+    described = {path.stem: path for folder in reversed(folders) for path in sorted(folder.glob("*.yaml"))}
+    if engine is None and len(described) == 1:
+        [engine] = described
+    if engine is None or engine not in described:
+        raise SyncbotError(
+            f"there is no description of the engine `{engine}`" if engine else "no engine is named",
+            f"Name one of: {', '.join(described)}; or describe yours in {FORK_SURFACES}/NAME.yaml.",
+        )
+    return described[engine]
 
 
 def plain_release(release: str) -> str:

@@ -2,7 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 _COMPILED_SUFFIXES = (".so", ".pyd")
@@ -49,3 +49,16 @@ def _bound_names(statements: Iterable[ast.AST], package: str) -> Iterator[str]:
                 yield node.id
         else:
             yield from _bound_names(ast.iter_child_nodes(node), package)
+
+
+def missing_part(modules: Mapping[str, str | None], dotted: str, *, is_module: bool = False) -> str | None:
+    """The shortest start of a dotted path that does not exist; None when all that can be known of it does."""
+    module, *rest = dotted.split(".")
+    while rest and f"{module}.{rest[0]}" in modules:
+        module += f".{rest.pop(0)}"
+    if not rest or rest[0].startswith("__"):
+        return None
+    names = modules[module]
+    # Where the names are unknown, `name` or `Class.method` may be there, but `lower.case` would be a submodule.
+    may_be_a_name = rest[0] in names.split() if names is not None else len(rest) == 1 or not rest[0].islower()
+    return None if may_be_a_name and not is_module else f"{module}.{rest[0]}"

@@ -2,11 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
 from syncbot.errors import SyncbotError
+
+FileNamePart = Annotated[str, msgspec.Meta(pattern=r"^\w[\w.+!-]*$")]
 
 
 class Setting(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -49,8 +51,8 @@ class Surface(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Everything by which a fork can address one release of an engine."""
 
     version: Literal[1]
-    engine: str
-    release: str
+    engine: FileNamePart
+    release: FileNamePart
     programs: dict[str, Program] = {}
     configs: dict[str, dict[str, Setting]] = {}
     """The fields of each config class."""
@@ -79,8 +81,13 @@ def read_surface(path: Path) -> Surface:
 
 def write_surface(surface: Surface, path: Path) -> None:
     """Write sorted JSON with one flag, field or module a line, so that two releases diff well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(_render(msgspec.to_builtins(surface), indent="") + "\n", encoding="utf-8")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(_render(msgspec.to_builtins(surface), indent="") + "\n", encoding="utf-8")
+    except OSError as error:
+        raise SyncbotError(
+            f"cannot write the snapshot: {error.strerror}", "Name a folder that you can write to.", file=str(path)
+        ) from error
 
 
 def _render(value: Any, indent: str) -> str:

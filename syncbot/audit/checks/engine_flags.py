@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping
 from syncbot.audit.engine import entries
 from syncbot.audit.engine.command_lines import ANY_FLAG, FlagUse, command_spans, flag_uses
 from syncbot.audit.engine.entries import Entry, EntryChecker
-from syncbot.audit.engine.own_flags import FlagTable, flags_defined_in, fork_flags
+from syncbot.audit.engine.own_flags import flags_defined_in, fork_flags
 from syncbot.audit.engine.places import severity_at
 from syncbot.audit.engine.view import Engine, engine_check, remedy
 from syncbot.audit.finding import Finding
 from syncbot.audit.source import SourceFile
 from syncbot.engine.advice import Advice
+from syncbot.engine.flags import FlagTable
 from syncbot.engine.surface import Setting
 
 UNKNOWN_FLAG = "unknown-engine-flag"
@@ -35,9 +36,7 @@ def check(engine: Engine) -> Iterator[Finding]:
     if prefixes:
         yield from _prefixed(engine, prefixes)
     for name, config, program in engine.programs():
-        table = FlagTable()
-        for flag, setting in program.flags.items():
-            table.add(flag, setting)
+        table = FlagTable.of(program.flags)
         for file in engine.files_with(*(command.split()[-1] for command in config.commands)):
             for span in command_spans(file, config.commands):
                 yield from _standalone(engine, name, table, file, span)
@@ -86,23 +85,16 @@ def _advice(engine: Engine, name: str, table: FlagTable, program: str, prefix: s
     """The right spelling of the same flag, or else what a rule says of upstream's flag of that name."""
     stem = name.removeprefix(prefix).replace("_", "-")
     own_prefix = engine.config.programs[program].flag_prefix or "--"
-    spellings = [prefix + stem, f"--{stem}", f"--{stem.removeprefix(own_prefix[2:])}"]
-    if stem.startswith("no-"):
-        spellings.append(f"--no-{prefix[2:]}{stem.removeprefix('no-')}")
+    spellings = [table.spelling(f"--{stem}", prefix), f"--{stem}", f"--{stem.removeprefix(own_prefix[2:])}"]
     if right := next((each for each in spellings if each in table.settings), None):
         return Advice(right)
     advice = engine.hints.flags.get(f"--{stem}")
     if advice is None or advice.target is None:
         return advice
-    target = _with_prefix(advice.target, prefix, table)
+    target = table.spelling(advice.target, prefix)
     if target in table.withheld:
         return Advice(None, f"its counterpart `{advice.target}` is set by the fork itself")
     return Advice(target, advice.remark) if target in table.settings else None
-
-
-def _with_prefix(bare: str, prefix: str, table: FlagTable) -> str:
-    negated = f"--no-{prefix[2:]}{bare.removeprefix('--no-')}"
-    return negated if bare.startswith("--no-") and negated in table.settings else prefix + bare[2:]
 
 
 def _unprefixed(engine: Engine, file: SourceFile, table: FlagTable, prefixes: Mapping[str, str]) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.python.extract import module_facts
 from syncbot.audit.python.facts import ModuleFacts
 from syncbot.audit.source import SourceFile
+from syncbot.engine.modules import missing_part
 
 UNKNOWN_MODULE = "unknown-engine-module"
 REPORTS = {UNKNOWN_MODULE: "An import, a `-m` module or a dotted path that the engine's packages do not have."}
@@ -63,24 +64,11 @@ def _dotted_paths(file: SourceFile, packages: list[str]) -> Iterator[Use]:
 
 
 def _resolve(engine: Engine, file: SourceFile, use: Use) -> Iterator[Finding]:
-    modules, title = engine.surface.modules, engine.surface.title
-    module, *rest = use.dotted.split(".")
-    while rest and f"{module}.{rest[0]}" in modules:
-        module += f".{rest.pop(0)}"
-    if not rest or rest[0].startswith("__"):
-        return
-    name, names = rest[0], modules[module]
-    if not use.is_module and (name in names.split() if names is not None else _may_be_a_name(rest)):
-        return
-    missing = f"{module}.{name}"
-    message = f"`{use.dotted}` does not exist in {title}" + (f": there is no `{missing}`" if rest[1:] else "")
-    subject = use.dotted if use.is_module or use.dotted in file.lines[use.line - 1] else missing
-    yield engine.finding(UNKNOWN_MODULE, use.severity, (file.path, use.line), subject, message + _hint(engine, use))
-
-
-def _may_be_a_name(rest: list[str]) -> bool:
-    """In a module whose names are unknown: `Class.method` may be there, but `lower.case` would be a submodule."""
-    return len(rest) == 1 or not rest[0].islower()
+    missing = missing_part(engine.surface.modules, use.dotted, is_module=use.is_module)
+    if missing:
+        cause = "" if missing == use.dotted else f": there is no `{missing}`"
+        message = f"`{use.dotted}` does not exist in {engine.surface.title}{cause}{_hint(engine, use)}"
+        yield engine.finding(UNKNOWN_MODULE, use.severity, (file.path, use.line), use.dotted, message)
 
 
 def _hint(engine: Engine, use: Use) -> str:

@@ -36,7 +36,7 @@ class Request(NamedTuple):
 @engine_check
 def check(engine: Engine) -> Iterator[Finding]:
     routes = _Routes(engine)
-    for file in engine.files_with("/"):
+    for file in engine.files_with("/", *engine.config.request_helpers):
         if file.language not in ("json", "text", "toml"):
             yield from routes.unserved_in(file)
 
@@ -66,11 +66,7 @@ class _Routes:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._upstream = {*engine.config.upstream_routes, *engine.hints.routes}
-        programs = engine.surface.programs
-        self._served = {}
-        for name, config, program in engine.programs():
-            behind = programs[config.forwards_to].routes if config.forwards_to in programs else ()
-            self._served[name] = (set(program.routes) - set(config.forwarded_routes)) | set(behind)
+        self._served = engine.config.served_routes(engine.surface)
         self._anywhere = {route for routes in self._served.values() for route in routes}
         sources = (file for file in engine.context.fork.written_in("python") if not is_test(file.path))
         self._the_forks = {route for file in sources for route in _defined_in(file)}

@@ -2,9 +2,6 @@
 
 import ast
 import re
-from dataclasses import dataclass, field
-
-from msgspec.structs import replace
 
 from syncbot.audit.context import Context
 from syncbot.audit.engine.view import Engine
@@ -12,24 +9,11 @@ from syncbot.audit.python.project import is_test
 from syncbot.audit.python.syntax import last_name, option, string
 from syncbot.audit.source import SourceFile
 from syncbot.engine.config import ProgramConfig
+from syncbot.engine.flags import FlagTable
 from syncbot.engine.surface import Setting
 
 _SHELL_OPTION = re.compile(r"(--[\w-]+)(?:=\*)?(?:\|[\w-]+)*\)\s*(?:$|\w+=|shift)", re.MULTILINE)
 _DEFINES = re.compile(r"""(?:arg|option)\w*\(\s*(?:\w+,\s*)?["']-""")
-
-
-@dataclass
-class FlagTable:
-    """Flags by the name under which they are written."""
-
-    settings: dict[str, Setting] = field(default_factory=dict)
-    withheld: set[str] = field(default_factory=set)
-    """Flags of the engine that the fork keeps off its command line."""
-
-    def add(self, name: str, setting: Setting) -> None:
-        self.settings[name] = setting
-        if setting.negatable:
-            self.settings[f"--no-{name.removeprefix('--')}"] = setting
 
 
 def defined_flags(file: SourceFile) -> dict[str, Setting]:
@@ -69,22 +53,8 @@ def fork_flags(engine: Engine) -> FlagTable:
                 table.add(name, setting)
     for _, config, program in engine.programs():
         if config.flag_prefix:
-            _add_prefixed(table, config.flag_prefix, program.flags, withheld_fields(engine.context, config))
+            table.embed(program.flags, config.flag_prefix, withheld_fields(engine.context, config))
     return table
-
-
-def _add_prefixed(table: FlagTable, prefix: str, flags: dict[str, Setting], withheld: set[str]) -> None:
-    for bare, setting in flags.items():
-        name = prefix + bare.removeprefix("--")
-        if setting.standalone_only or field_of(bare) in withheld:
-            table.withheld.add(name)
-        else:
-            own = table.settings.get(name)
-            table.add(name, replace(setting, patched_choices=own.choices) if own else setting)
-
-
-def field_of(flag: str) -> str:
-    return flag.removeprefix("--").replace("-", "_")
 
 
 def withheld_fields(context: Context, config: ProgramConfig) -> set[str]:

@@ -1,0 +1,54 @@
+"""Turns the rules into advice, so that the audit suggests what a merge would have written."""
+
+from syncbot.engine.advice import Advice, Hints
+from syncbot.engine.flags import field_of
+from syncbot.rules.model import EnvRule, FlagRule, ModuleRule, NameRule, RouteRule, listed
+from syncbot.rules.ruleset import RuleSet
+from syncbot.translate.names import Names
+
+
+def hints_from(rules: RuleSet) -> Hints:
+    hints = Hints()
+    swapped = Names(rules.of(NameRule)).in_identifier
+    for flag in rules.of(FlagRule):
+        _add_flag(hints, flag)
+    for variable in rules.of(EnvRule):
+        for name in listed(variable.source):
+            hints.variables[swapped(name)] = _advice(variable)
+    for module in rules.of(ModuleRule):
+        hints.modules[swapped(module.source)] = _advice(module)
+    for route in rules.of(RouteRule):
+        hints.routes.update(dict.fromkeys(listed(route.source), _advice(route)))
+        for source, target in route.payload.items():
+            key = target if isinstance(target, str) else target.to
+            hints.fields.setdefault(source.rpartition(".")[2], Advice(key.rpartition(".")[2]))
+    return hints
+
+
+def _advice(rule: EnvRule | ModuleRule | RouteRule) -> Advice:
+    return Advice(rule.to, _remark(rule.reason) if rule.review or not rule.to else "")
+
+
+def _remark(reason: str) -> str:
+    return " ".join(reason.split()).removesuffix(".")
+
+
+def _add_flag(hints: Hints, rule: FlagRule) -> None:
+    hints.values.update({source: Advice(target) for source, target in rule.values.items()})
+    for name in rule.names:
+        if name.startswith("--"):
+            continue
+        target = _target(rule, name)
+        remark = _remark(rule.reason) if rule.restructures or rule.review or rule.values else ""
+        if rule.places != ["key"]:
+            hints.flags[f"--{name}"] = Advice(target and f"--{target.removeprefix('--')}", remark)
+        if not rule.places or "key" in rule.places:
+            target = rule.attributes.get(name, target)
+            hints.fields[field_of(name)] = Advice(target and field_of(target), remark)
+
+
+def _target(rule: FlagRule, name: str) -> str | None:
+    """Of the flags that several are folded into, the first is named; the rule's reason tells the rest."""
+    if rule.cases:
+        return next((flag.split()[0] for case in rule.cases for flag in case.emit), None)
+    return None if rule.drop or rule.only_asks else rule.to or name

@@ -1,0 +1,52 @@
+import pytest
+
+from syncbot.audit.checks import engine_imports
+from tests.audit.engines import audit, found
+from tests.engine.motor import patch
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "severity", "dotted"),
+    [
+        ("app.py", "import motor.core", "error", "motor.core"),
+        ("app.py", "from motor.core.args import Args", "error", "motor.core.args.Args"),
+        ("app.py", "from motor.config import (DraftConfig, Gone)", "error", "motor.config.Gone"),
+        ("app.py", "from motor.lazy.inner import name", "error", "motor.lazy.inner.name"),
+        ("app.py", "try: import motor.core\nexcept ImportError: pass", "warning", "motor.core"),
+        ("app.py", 'run(["python", "-m", "motor.launch"])', "error", "motor.launch"),
+        ("app.py", 'import_module("motor.core.args")', "warning", "motor.core.args"),
+        ("run.sh", "python -m motor.launch --port 1", "error", "motor.launch"),
+        ("run.sh", "python -m motor.Client", "error", "motor.Client"),
+        ("Dockerfile.gpu", 'RUN python -c "from motor import Gone"', "error", "motor.Gone"),
+        ("guide.md", "See `motor.core.args`.", "warning", "motor.core.args"),
+    ],
+)
+def test_reports_what_the_engine_does_not_have(path, text, severity, dotted):
+    assert found(audit(engine_imports, {path: text})) == [(severity, 1, dotted)]
+
+
+def test_keeps_quiet_on_real_names_and_look_alikes():
+    fork = {
+        "app.py": """
+            import motor.api.server
+            import motor_tools.core
+            from motor import Client, __version__, config
+            from motor.lazy import anything
+            from .motor.core import own
+            mock("motor.config.DraftConfig.steps"), self.motor.core.args, open("motor.server.log")
+        """,
+        "run.sh": "git apply motor.patch; curl https://docs.motor.ai/en; python -m motor.api.server\n",
+    }
+    assert audit(engine_imports, fork) == []
+
+
+def test_says_where_a_name_lives():
+    [finding] = audit(engine_imports, {"app.py": "from motor.api import Sampling"})
+    assert finding.message.endswith("`Sampling` is in `motor.sampling`")
+
+
+def test_an_engine_patch_adds_modules_and_names():
+    adds = patch("motor/extra/pull.py", "def pull(): ...") + patch("motor/config.py", "class PullConfig: ...")
+    text = "from motor.extra.pull import pull, push\nfrom motor.config import PullConfig\n"
+    findings = audit(engine_imports, {"app.py": text, "patches/motor.patch": adds})
+    assert found(findings) == [("error", 1, "motor.extra.pull.push")]

@@ -1,0 +1,44 @@
+"""The shipped vLLM snapshots. The last test records the real engine, in the interpreter that VLLM_PYTHON names."""
+
+import os
+
+import pytest
+
+from syncbot.engine.library import find_description, recorded_releases, snapshot_name, surface_folders
+from syncbot.engine.snapshot import take_snapshot
+from syncbot.engine.surface import read_surface, write_surface
+
+FOLDERS = surface_folders(None)
+RELEASES = recorded_releases("vllm", FOLDERS)
+
+
+@pytest.mark.parametrize("release", sorted({*RELEASES, "0.23.0", "0.25.1", "0.28.0"}))
+def test_a_snapshot_is_whole_and_as_the_writer_leaves_it(release, tmp_path):
+    surface = read_surface(RELEASES[release])
+    server, router = surface.programs["server"], surface.programs["router"]
+    assert surface.release == release
+    assert server.flags["--attention-backend"].allows("flash_attn")
+    assert not server.flags["--attention-backend"].allows("fa3")
+    assert "num_speculative_tokens" in surface.configs[server.flags["--speculative-config"].config]
+    assert {"/inference/v1/generate", "/sleep", "/start_profile"} <= set(server.routes)
+    assert router.flags["--policy"].allows("consistent_hash")
+    assert "/workers" in router.routes
+    assert "VLLM_SERVER_DEV_MODE" in surface.variables
+    assert "max_tokens" in surface.sampling_fields
+    assert "AsyncEngineArgs" in surface.modules["vllm.engine.arg_utils"].split()
+    write_surface(surface, tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_bytes() == RELEASES[release].read_bytes()
+
+
+def test_a_route_in_the_source_that_is_not_mounted_is_not_recorded():
+    serves = {release: read_surface(RELEASES[release]).programs["server"].routes for release in ("0.25.1", "0.28.0")}
+    assert "/abort_requests" not in serves["0.25.1"]
+    assert "/abort_requests" in serves["0.28.0"]
+
+
+@pytest.mark.skipif(
+    "VLLM_PYTHON" not in os.environ, reason="set VLLM_PYTHON to an interpreter with vLLM and its router"
+)
+def test_the_real_engine_gives_the_shipped_snapshot():
+    surface = take_snapshot(find_description("vllm", FOLDERS), os.environ["VLLM_PYTHON"])
+    assert surface == read_surface(FOLDERS[0] / snapshot_name("vllm", surface.release))

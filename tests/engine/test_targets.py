@@ -1,0 +1,97 @@
+import pytest
+
+from syncbot.engine.advice import Advice
+from syncbot.engine.hints import hints_from
+from syncbot.engine.targets import wrong_targets
+from syncbot.rules.ruleset import RuleSet
+from tests.engine import motor
+
+BASE = ["kind: name, from: turbine, to: motor", "kind: flag-family, from: --turbine-, to: --motor-"]
+
+
+def rules(*entries):
+    lines = [f"  - {{id: r{index}, reason: It differs., {entry}}}\n" for index, entry in enumerate([*BASE, *entries])]
+    return RuleSet({"rules.yaml": "".join(["version: 1\nrules:\n", *lines]).encode()})
+
+
+def faults(entry):
+    return [each.message for each in wrong_targets(rules(entry), motor.CONFIG, motor.SURFACE, ["--motor-own"])]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "kind: flag, from: limit, to: max-batch",
+        "kind: flag, from: [own, backend]",
+        "kind: flag, from: weights, to: model, places: [key, server]",
+        "kind: flag, from: name, to: label, places: [key]",
+        "kind: flag, from: graphs, to: eager, switch: true",
+        "kind: flag, from: kernel, to: backend, values: {fa3: FLASH}",
+        "kind: flag, from: --router-policy, values: {hashing: sticky_hash}",
+        "kind: flag, from: --trainer-old, to: --trainer-new",
+        "kind: flag, from: watchdog, drop: true",
+        "kind: flag, from: watchdog, review: true",
+        """kind: flag, from: n, cases: [{emit: [eager, 'draft-config {"method":"tree","steps":<n>}']}]""",
+        "kind: env, from: TURBINE_LOG, to: MOTOR_LOG_LEVEL",
+        "kind: env, from: TURBINE_LOG, to: LOG",
+        "kind: module, from: turbine.launch, to: motor.api.server",
+        "kind: module, from: turbine.tools, to: app.tools",
+        "kind: route, from: /run, to: /v1/complete, payload: {new_tokens: sampling.max_tokens}",
+        "kind: call, callee: D, to: DraftConfig, imports: from motor.config import DraftConfig, keywords: {n: steps}",
+        "kind: text, pattern: x, to: 'see docs.motor.ai and --motor-eager'",
+    ],
+)
+def test_a_real_target_passes(entry):
+    assert faults(entry) == []
+
+
+@pytest.mark.parametrize(
+    ("entry", "named"),
+    [
+        ("kind: flag, from: limit", "`--motor-limit`"),
+        ("kind: flag, from: limit, to: pool, places: [key]", "`pool`"),
+        ("kind: flag, from: weights, to: model", "sets itself"),
+        ("kind: flag, from: graphs, to: eager", "takes none"),
+        ("kind: flag, from: limit, to: max-batch, switch: true", "without the value"),
+        ("kind: flag, from: sizes, to: max-batch, takes: many", "several values"),
+        ("kind: flag, from: kernel, to: backend, values: {fa3: FA3}", "`FA3`"),
+        ("kind: flag, from: --router-policy, values: {hashing: hash}", "`hash`"),
+        ("""kind: flag, from: n, cases: [{emit: ['draft-config {"depth":<n>}']}]""", "`DraftConfig.depth`"),
+        ("""kind: flag, from: n, cases: [{emit: ['draft-config {"method":"mtp"}']}]""", "`mtp`"),
+        ("kind: flag, from: n, drop: true, attributes: {n: pool}", "`--motor-pool`"),
+        ("kind: env, from: TURBINE_X, to: MOTOR_X", "`MOTOR_X`"),
+        ("kind: env, from: TURBINE_X, to: MOTOR_OLD_TIMEOUT", "never uses"),
+        ("kind: module, from: turbine.core, to: motor.core", "`motor.core`"),
+        ("kind: route, from: /run, to: /generate", "`/generate`"),
+        ("kind: route, from: /run, to: /v1/complete, payload: {n: sampling.new_tokens}", "`sampling.new_tokens`"),
+        ("kind: call, callee: Draft, imports: from motor.config import Draft", "`motor.config.Draft`"),
+        ("kind: call, callee: Draft, to: DraftConfig, keywords: {n: depth}", "`DraftConfig.depth`"),
+        ("kind: shell, from: [turbine], to: [python, -m, motor.launch]", "`motor.launch`"),
+        ("kind: text, pattern: x, to: '--motor-pool 4'", "`--motor-pool`"),
+    ],
+)
+def test_an_invented_target_is_named(entry, named):
+    [message] = faults(entry)
+    assert named in message
+
+
+def test_hints_are_keyed_by_what_a_word_swap_leaves():
+    hints = hints_from(
+        rules(
+            "kind: flag, from: running-limit, to: max-batch",
+            "kind: flag, from: graphs, to: eager, switch: true",
+            "kind: flag, from: watchdog, drop: true",
+            "kind: env, from: TURBINE_LOG, to: MOTOR_LOG_LEVEL",
+            "kind: module, from: turbine.launch, to: motor.api.server",
+            "kind: route, from: /run, to: /v1/complete, payload: {sampling.new_tokens: sampling.max_tokens}",
+        )
+    )
+    assert hints.flags == {
+        "--running-limit": Advice("--max-batch"),
+        "--graphs": Advice("--eager", "It differs"),
+        "--watchdog": Advice(None, "It differs"),
+    }
+    assert (hints.fields["running_limit"], hints.fields["new_tokens"]) == (Advice("max_batch"), Advice("max_tokens"))
+    assert hints.variables == {"MOTOR_LOG": Advice("MOTOR_LOG_LEVEL")}
+    assert hints.modules == {"motor.launch": Advice("motor.api.server")}
+    assert hints.routes == {"/run": Advice("/v1/complete")}
