@@ -1,37 +1,99 @@
-"""How the mirror came from upstream."""
+"""How the mirror came from upstream: the rules, what they did to each file, and upstream's history."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from syncbot.audit.finding import Origin
 from syncbot.audit.history import LineHistory
+from syncbot.audit.source import SourceFile, Tree
+from syncbot.git import decode, encode
+from syncbot.mirror import MirrorFile
+from syncbot.rules.model import OwnRule, Treatment, WatchRule
+from syncbot.rules.ruleset import RuleSet
+from syncbot.translate.paths import covers
+from syncbot.translate.record import Translation
+from syncbot.translate.sections import find_section
+from syncbot.translate.translator import Translator
+
+_SHORTEST_TELLING_LINE = 12
 
 
+@dataclass
 class Lineage:
-    """That of a mirror which is upstream unchanged, with no history."""
+    """All paths are the fork's. By default there are no rules and no history."""
 
-    history = LineHistory()
+    translator: Translator = field(default_factory=lambda: Translator(RuleSet({})))
+    files: Mapping[str, MirrorFile] = field(default_factory=dict)
+    translations: Mapping[str, Translation] = field(default_factory=dict)
+    originals: Tree = field(default_factory=lambda: Tree({}))
+    """Upstream's files before translation, under upstream's paths."""
+    history: LineHistory = field(default_factory=LineHistory)
 
-    def is_carried(self, path: str) -> bool:
-        return True
-
-    def is_excluded(self, path: str) -> bool:
-        return False
-
-    def is_rewritten(self, path: str) -> bool:
-        return False
-
-    def is_owned(self, path: str, line: int) -> bool:
-        return False
-
-    def needs_review(self, path: str, line: int) -> bool:
-        return False
+    @property
+    def rules(self) -> RuleSet:
+        return self.translator.rules
 
     def upstream_path(self, path: str) -> str:
-        return path
+        return self.files[path].upstream_path if path in self.files else path
 
-    def fork_path(self, path: str) -> str:
-        return path
+    def fork_path(self, upstream_path: str) -> str:
+        return self.translator.paths.place(upstream_path).path
 
-    def renamed(self, text: str) -> str:
-        return text
+    def _treatment(self, path: str) -> Treatment:
+        return (self.files.get(path) or self.translator.paths.place(path)).treatment
+
+    def is_carried(self, path: str) -> bool:
+        """Whether the fork is meant to follow upstream's text at this path."""
+        return self._treatment(path) in ("carried", "theirs")
+
+    def is_excluded(self, path: str) -> bool:
+        return not self.is_carried(path) and self._treatment(path) != "owned"
+
+    def is_rewritten(self, path: str) -> bool:
+        return any(covers(rule, self.upstream_path(path), path) for rule in self.rules.of(WatchRule))
+
+    def reason(self, path: str) -> str | None:
+        """Why a path of the mirror is not carried."""
+        rule = self.rules.get(self.files[path].rule or "") if path in self.files else None
+        return f"{rule.reason} (rule {rule.id})" if rule else None
+
+    def owned_sections(self, file: SourceFile) -> Iterator[tuple[OwnRule, range]]:
+        """The lines of either side's file that a rule leaves to the fork."""
+        for rule in self.rules.of(OwnRule):
+            if rule.sections and covers(rule, self.upstream_path(file.path), file.path):
+                for start, end in filter(None, (find_section(file.text, each) for each in rule.sections)):
+                    yield rule, range(file.line_at(start), file.line_at(max(start, end - 1)) + 1)
+
+    def owned_lines(self, file: SourceFile) -> set[int]:
+        return {number for _, lines in self.owned_sections(file) for number in lines}
+
+    def lines_for_review(self, path: str) -> set[int]:
+        """The mirror's lines that a rule could not settle."""
+        translation = self.translations.get(path, Translation(b""))
+        return {
+            translation.line_of(line)
+            for firing in translation.firings
+            if firing.action == "review"
+            for line in range(firing.line, firing.last_line + 1)
+        }
+
+    @cached_property
+    def _names_only(self) -> Translator:
+        return Translator(self.rules.names_only())
+
+    def renamed(self, path: str, text: str) -> str:
+        """What plain word substitution makes of text in a file."""
+        return decode(self._names_only.translate(self.upstream_path(path), encode(text)).data)
 
     def origin(self, path: str, lines: list[int]) -> Origin | None:
-        return None
+        """The commit that added the most telling of these lines of the mirror."""
+        original = self.originals.get(self.upstream_path(path))
+        if original is None or path not in self.translations:
+            return None
+        numbers = (self.translations[path].upstream_line(line) for line in lines)
+        texts = [original.lines[number - 1].strip() for number in numbers if number <= len(original.lines)]
+        added = self.history.lines(original.path).added
+        # The first line names a part, and the others may have been edited since; a short one could be anywhere.
+        ranked = sorted(texts, key=lambda text: len(text) < _SHORTEST_TELLING_LINE)
+        return next((added[text] for text in ranked if text in added), None)

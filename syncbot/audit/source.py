@@ -11,6 +11,8 @@ from typing import Literal
 
 Language = Literal["python", "shell", "docker", "markdown", "rst", "yaml", "toml", "json", "patch", "text", "binary"]
 
+LARGEST_TEXT = 4 * 1024 * 1024
+
 _LANGUAGE_BY_SUFFIX: dict[str, Language] = {
     ".py": "python",
     ".sh": "shell",
@@ -36,16 +38,17 @@ def words(text: str) -> list[str]:
 
 
 class SourceFile:
-    """One file of the fork or the mirror. A symbolic link holds its target and counts as binary."""
+    """One file of the fork or the mirror. A symbolic link holds its target; it and a huge file count as binary."""
 
-    def __init__(self, path: str, data: bytes, *, is_link: bool = False) -> None:
+    def __init__(self, path: str, data: bytes, *, is_link: bool = False, is_executable: bool = False) -> None:
         self.path = path
         self.data = data
         self.is_link = is_link
+        self.is_executable = is_executable
 
     @cached_property
     def language(self) -> Language:
-        if self.is_link or b"\0" in self.data[:_BYTES_THAT_GIT_SNIFFS]:
+        if self.is_link or len(self.data) > LARGEST_TEXT or b"\0" in self.data[:_BYTES_THAT_GIT_SNIFFS]:
             return "binary"
         name = posixpath.basename(self.path)
         if language := _LANGUAGE_BY_SUFFIX.get(posixpath.splitext(name)[1]):

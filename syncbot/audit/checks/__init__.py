@@ -6,6 +6,7 @@ from typing import NamedTuple
 from syncbot.audit.checks import (
     arguments,
     calls,
+    casing,
     ci_lists,
     conflicts,
     duplicates,
@@ -17,11 +18,14 @@ from syncbot.audit.checks import (
     engine_sampling,
     engine_snapshot,
     engine_variables,
+    idioms,
     imports,
+    leftovers,
     links,
     missing_files,
     names,
     omissions,
+    provenance,
     scripts,
     stale_lines,
     syntax_errors,
@@ -57,6 +61,10 @@ CHECKS: tuple[Check, ...] = (
     Check(engine_routes.check, engine_routes.REPORTS, fast=True),
     Check(engine_imports.check, engine_imports.REPORTS, fast=True),
     Check(engine_sampling.check, engine_sampling.REPORTS, fast=True),
+    Check(leftovers.check, leftovers.REPORTS, fast=True),
+    Check(casing.check, casing.REPORTS),
+    Check(provenance.check, provenance.REPORTS),
+    Check(idioms.check, idioms.REPORTS, fast=True),
     Check(scripts.check, scripts.REPORTS, fast=True, inheritable=True),
     Check(links.check, links.REPORTS, fast=True, inheritable=True),
     Check(ci_lists.check, ci_lists.REPORTS, fast=True),
@@ -64,3 +72,12 @@ CHECKS: tuple[Check, ...] = (
     Check(omissions.check, omissions.REPORTS),
     Check(stale_lines.check, stale_lines.REPORTS),
 )
+
+PARITY_FINDINGS = frozenset({*missing_files.REPORTS, *omissions.REPORTS, *stale_lines.REPORTS})
+"""They say how a file differs from the mirror, so accepting its divergence settles them."""
+
+LEDGER_REPORTS = {
+    "changed-divergence": "A file changed, in the fork or upstream, after its divergence was accepted.",
+    "unused-acceptance": "An accepted finding no longer occurs, so its entry can go.",
+}
+MEANINGS = {name: meaning for check in CHECKS for name, meaning in check.reports.items()} | LEDGER_REPORTS

@@ -10,13 +10,18 @@ from syncbot.audit.source import SourceFile
 REPORTS = {
     "omitted-file": "Upstream has a file that the fork neither carries nor excludes.",
     "kept-deleted-file": "Upstream deleted or renamed a file that the fork still has.",
+    "lost-executable-bit": "A file is executable upstream and not in the fork.",
 }
 
 
 def check(context: Context) -> Iterator[Finding]:
     for path, file in context.mirror.items():
-        if path not in context.fork and context.lineage.is_carried(path) and context.covers(path):
+        if not context.lineage.is_carried(path) or not context.covers(path):
+            continue
+        if path not in context.fork:
             yield _omitted(context, file)
+        elif file.is_executable and not context.fork[path].is_executable:
+            yield Finding("lost-executable-bit", "warning", path, None, f"`{path}` is executable upstream", path)
     for upstream_path, (origin, later) in context.lineage.history.gone.items():
         path = context.lineage.fork_path(upstream_path)
         if path in context.fork and path not in context.mirror and context.lineage.is_carried(path):

@@ -22,6 +22,7 @@ _INSTALL = re.compile(r"\b(?:pip3?|conda|mamba|micromamba|uv|pipx|poetry) +(?:in
 _BOUND = re.compile(r"(?<!\S)[A-Za-z][\w.\[\],-]*(?:[<>]=?\d[\w.*]*,?)+")
 _LATE_SHEBANG = re.compile(r"(?:[ \t]*(?:#(?!!).*)?\n)*[ \t]*(#! ?/\S+)")
 _OPENS_ARRAY = re.compile(r"=\((?![^()]*\))")
+_CASE_LABEL = re.compile(r"\s*[^\s(]+(?: *\| *[^\s(]+)* *\)")
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -65,11 +66,7 @@ def _continuations(file: SourceFile, script: list[shell.Line]) -> Iterator[Findi
 def _stranded(file: SourceFile, command: list[shell.Line], following: shell.Line) -> str | None:
     """The argument that starts the next line. Pages also list bare options, which belong to no command."""
     is_continued = len(command) > 1 or following.code.endswith("\\")
-    if (
-        _ARGUMENT.match(command[0].code)
-        or following.code.rstrip().endswith(")")
-        or ")" in following.code.split(" -")[0]
-    ):
+    if _ARGUMENT.match(command[0].code) or _CASE_LABEL.match(following.code):
         return None
     if argument := _ARGUMENT.match(following.code):
         return argument[1].strip() if is_continued or file.language != "markdown" else None

@@ -45,7 +45,7 @@ def _stale(context: Context, pair: Pair) -> dict[Origin, list[int]]:
         return {}
     lineage = context.lineage
     deleted = lineage.history.lines(lineage.upstream_path(pair.path)).deleted
-    renamed = dict(zip(lineage.renamed("\n".join(deleted)).split("\n"), deleted.values(), strict=False))
+    renamed = dict(zip(lineage.renamed(pair.path, "\n".join(deleted)).split("\n"), deleted.values(), strict=False))
     found: dict[Origin, list[int]] = {}
     for number in own:
         if origin := renamed.get(pair.fork.file.lines[number - 1].strip()):

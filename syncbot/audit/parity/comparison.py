@@ -21,9 +21,15 @@ class Comparison:
         self.fork, self.mirror = pair.fork, pair.mirror
         self.engine = context.shared(EngineText)
         self.is_prose = pair.fork.file.language in ("markdown", "rst")
-        self.settled = {number for number in self.mirror.code if context.lineage.is_owned(pair.path, number)}
+        self.owned = context.lineage.owned_lines(pair.mirror.file)
+        self.settled = set(self.owned)
         """The mirror's lines that are the fork's to change, or that a finding already covers."""
         self.reported_names: set[str] = set()
+        self._for_review = context.lineage.lines_for_review(pair.path)
+
+    def is_engine_line(self, number: int) -> bool:
+        """Whether a line of the mirror names the engine, or a rule could not settle how to translate it."""
+        return number in self._for_review or self.engine.marks(self.mirror.file.lines[number - 1])
 
     def open_lines(self, numbers: list[int]) -> list[int]:
         return [number for number in numbers if number not in self.settled]

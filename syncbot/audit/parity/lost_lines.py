@@ -30,7 +30,7 @@ def _lost_words(files: Comparison, number: int, hunk: Hunk) -> set[str]:
     present = set(words(line))
     if files.mirror.file.language == "python" and _IMPORT.match(line):
         return set()
-    if not present.isdisjoint(files.reported_names) or files.engine.marks_line(files.pair.path, number):
+    if not present.isdisjoint(files.reported_names) or files.is_engine_line(number):
         return set()
     fewer = {word for word in present if files.fork.words[word] < files.mirror.words[word]}
     if not hunk.fork:
@@ -54,7 +54,7 @@ def _dropped(files: Comparison, hunk: Hunk, candidates: list[int]) -> list[int]:
 
 def _is_engine_work(files: Comparison, hunk: Hunk) -> bool:
     path = files.pair.path
-    marked = sum(files.engine.marks_line(path, number) for number in hunk.mirror)
+    marked = sum(files.is_engine_line(number) for number in hunk.mirror)
     if files.is_prose:  # Pages name the engine in passing.
         return marked * 2 >= len(hunk.mirror) or (marked > 0 and bool(hunk.fork))
     if hunk.fork and (files.engine.fills(path) or files.engine.marks(files.fork.text(hunk.fork))):

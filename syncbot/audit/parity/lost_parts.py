@@ -38,7 +38,7 @@ def lost_parts(files: Comparison) -> Iterator[Finding]:
 
 def _is_lost_argument(files: Comparison, part: Part) -> bool:
     """The function is there, and no parameter of the fork's own stands in that one's place."""
-    if files.context.lineage.is_owned(files.pair.path, part.start):
+    if part.start in files.owned:
         return False
     if not any(each.kind == "function" and each.dotted == part.owner for each in files.fork.parts):
         return False

@@ -1,0 +1,138 @@
+"""Upstream's names that are still in the fork."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from syncbot.audit.context import Context
+from syncbot.audit.finding import Finding, Severity
+from syncbot.audit.parity.pairs import Side
+from syncbot.audit.source import SourceFile, words
+from syncbot.rules.model import NameRule, ProtectRule
+from syncbot.translate.draft import Draft
+from syncbot.translate.language import language_of
+from syncbot.translate.names import Names
+from syncbot.translate.paths import covers
+from syncbot.translate.patterns import protect
+
+REPORTS = {"leftover-name": "A name of upstream's, or of its engine's, is still in a file or a path."}
+
+_SHARE_OF_AN_EDITED_LINE = 0.6
+_SPEAKS_OF_UPSTREAM = re.compile(
+    r"upstream|mirror|\bsame\b|like\b|equivalen|counterpart|analog|\bport(?:ed)? (?:of|from)|\bfork|\bvs\b|parity"
+    r"|match|align|dropped|instead|\bwas\b|\bonly\b|based on|built on|derived|thank|→|->",
+    re.IGNORECASE,
+)
+_PROSE = ("markdown", "rst", "patch")
+
+
+class _Leftover(NamedTuple):
+    line: int
+    name: str
+    """The whole identifier, flag or dotted path that holds upstream's name."""
+    renamed: str
+    rule: NameRule
+
+
+def check(context: Context) -> Iterator[Finding]:
+    lineage = context.lineage
+    any_name = Names(lineage.rules.of(NameRule)).pattern
+    for path in context.fork:
+        if path not in context.mirror and any_name.search(path) and (renamed := lineage.fork_path(path)) != path:
+            message = f"the path `{path}` has upstream's name; the rules make it {renamed}"
+            yield Finding("leftover-name", "warning", path, None, message, path)
+    for file in context.files():
+        if any_name.search(file.text):
+            yield from _Judge(context, file).findings()
+
+
+class _Judge:
+    """A fork may speak of upstream on purpose, so a name counts for more in code, and in lines that are upstream's."""
+
+    def __init__(self, context: Context, file: SourceFile) -> None:
+        self.lineage = lineage = context.lineage
+        self.file = file
+        self.paths = lineage.upstream_path(file.path), file.path
+        self.names = Names([rule for rule in lineage.rules.of(NameRule) if covers(rule, *self.paths)])
+        self.protections = [rule for rule in lineage.rules.of(ProtectRule) if covers(rule, *self.paths)]
+        self.mirror = context.mirror.get(file.path, SourceFile(file.path, b""))
+        self.mirror_lines = {line.strip() for line in self.mirror.lines}
+        self.code = {} if file.language in _PROSE else Side(context, file).code
+        self.owned = lineage.owned_lines(file)
+
+    def findings(self) -> Iterator[Finding]:
+        unprotected = set(self._leftovers(self.protections))
+        for leftover in dict.fromkeys(self._leftovers([rule for rule in self.protections if not rule.review])):
+            line, name = leftover.line, leftover.name
+            if self._is_certain(leftover):
+                severity: Severity = "error" if self._is_run(leftover) else "warning"
+                message = f"`{name}` is upstream's name; here it is `{leftover.renamed}`"
+                yield Finding("leftover-name", severity, self.file.path, line, message, name, leftover.renamed)
+            else:
+                severity = self._severity(leftover, is_address=leftover not in unprotected)
+                yield Finding("leftover-name", severity, self.file.path, line, f"`{name}` is upstream's name", name)
+
+    def _leftovers(self, protections: list[ProtectRule]) -> Iterator[_Leftover]:
+        draft = Draft(self.file.path, self.file.text, language_of(self.file.path, self.file.text))
+        protect(draft, protections)
+        self.names.apply(draft)
+        for firing in draft.firings:
+            rule = self.lineage.rules.get(firing.rule)
+            if not isinstance(rule, NameRule) or firing.action != "changed":
+                continue
+            spelt = re.escape(firing.before)
+            whole = rf"--[\w-]*{spelt}[\w-]*|\b(?:\w+\.)*\w*{spelt}\w*(?:\.[A-Za-z_]\w*)*"
+            is_name = self.names.pattern.fullmatch(firing.before)  # and not the article before it
+            for name in re.findall(whole, self.file.lines[firing.line - 1], re.ASCII) if is_name else ():
+                renamed = firing.after if name == firing.before else self.names.in_identifier(name)
+                if renamed != name:
+                    yield _Leftover(firing.line, name, renamed, rule)
+
+    def _text(self, leftover: _Leftover) -> str:
+        return self.file.lines[leftover.line - 1].strip()
+
+    def _is_run(self, leftover: _Leftover) -> bool:
+        """In code, as an identifier, a flag or an import, and not as a word of a message."""
+        code = self.code.get(leftover.line, "")
+        is_import = re.match(rf"(?:import|from) {re.escape(leftover.name)}\b", code)
+        return leftover.name in code and bool(is_import or re.search(r"\w[_.-]\w", leftover.name))
+
+    def _follows_upstream(self, leftover: _Leftover) -> bool:
+        return self.lineage.is_carried(self.file.path) and leftover.line not in self.owned
+
+    def _is_certain(self, leftover: _Leftover) -> bool:
+        """The mirror has the renamed line, or the renamed identifier, in the same file."""
+        text, name = self._text(leftover), leftover.name
+        if not self._follows_upstream(leftover) or text in self.mirror_lines:
+            return False
+        if self.lineage.renamed(self.file.path, text) in self.mirror_lines:
+            return any(leftover.renamed in line for line in self.mirror_lines)
+        is_translated = leftover.renamed in self.mirror.words and name not in self.mirror.words
+        return is_translated and self._is_run(leftover) and leftover.renamed not in text
+
+    def _severity(self, leftover: _Leftover, *, is_address: bool) -> Severity:
+        """An address that the rules hold for review is as likely a citation as a leftover, unless code uses it."""
+        in_code = leftover.name in self.code.get(leftover.line, "")
+        if in_code and re.match(r"import |from \S+ import ", self._text(leftover)):
+            return "error"
+        if self._is_run(leftover) and not self._speaks_of_upstream(leftover, reach=0):
+            return "warning"
+        if is_address or (not in_code and not self._follows_upstream(leftover) and "_" not in leftover.name.strip("_")):
+            return "warning" if in_code else "note"
+        if self._is_upstreams_line(leftover):
+            return "warning"
+        return "note" if self._speaks_of_upstream(leftover, reach=0 if in_code else 1) else "warning"
+
+    def _is_upstreams_line(self, leftover: _Leftover) -> bool:
+        original = self.lineage.originals.get(self.paths[0])
+        ours = set(words(self._text(leftover)))
+        theirs = (set(words(line)) for line in (original.lines if original else ()) if leftover.name in line)
+        return any(len(ours & each) >= _SHARE_OF_AN_EDITED_LINE * len(ours | each) for each in theirs)
+
+    def _speaks_of_upstream(self, leftover: _Leftover, reach: int) -> bool:
+        """The text around it compares, credits, or names both projects. A class's name needs its project's beside it."""
+        around = " ".join(self.file.lines[max(leftover.line - 1 - reach, 0) : leftover.line + reach])
+        if leftover.rule.match == "word":
+            return self.names.pattern.search(around.replace(leftover.name, "")) is not None
+        names_both = reach > 0 and re.search(rf"\b{re.escape(leftover.rule.to)}\b(?![./_-])", around, re.IGNORECASE)
+        return bool(names_both or _SPEAKS_OF_UPSTREAM.search(around))

@@ -1,0 +1,28 @@
+"""The result of auditing the whole tree."""
+
+from collections import Counter
+from typing import get_args
+
+import msgspec
+
+from syncbot.audit.finding import Finding, Severity
+from syncbot.audit.fixes import Fix
+from syncbot.audit.parity.classes import STATUSES, PathClass
+
+
+class Report(msgspec.Struct, kw_only=True):
+    version: int = 1
+    cutoff: str
+    since: str | None = None
+    """With it, `findings` and `paths` hold only what is new or changed after that commit of the fork."""
+    counts: dict[str, int] = {}
+    """Of open findings by severity, of accepted ones, and of paths by class."""
+    findings: list[Finding]
+    accepted: list[Finding]
+    paths: list[PathClass]
+    fixes: list[Fix] = []
+
+    def __post_init__(self) -> None:
+        tally = Counter([*(each.severity for each in self.findings), *(each.status for each in self.paths)])
+        self.counts = {name: tally[name] for name in get_args(Severity)} | {"accepted": len(self.accepted)}
+        self.counts |= {status: tally[status] for status in STATUSES}

@@ -1,0 +1,172 @@
+"""`syncbot audit`: whether the fork is its mirror plus what the ledgers explain."""
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from syncbot.commands.common import (
+    HERE,
+    NEEDS_A_PERSON,
+    Format,
+    FormatOption,
+    RepoOption,
+    count,
+    print_json,
+    print_lines,
+    show,
+)
+from syncbot.errors import SyncbotError
+from syncbot.fork import Fork
+from syncbot.ledgers.divergences import DIVERGENCES
+from syncbot.progress import step
+
+if TYPE_CHECKING:
+    from syncbot.audit.report import Report
+
+app = typer.Typer(help="Find what the rules and ledgers do not explain.", no_args_is_help=True)
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    SARIF = "sarif"
+    GITHUB = "github"
+
+
+class FailOn(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+ReasonOption = Annotated[str, typer.Option(metavar="TEXT", help="Why this is on purpose.")]
+ByOption = Annotated[str | None, typer.Option(metavar="NAME", help="Who signs it off; by default git's user.name.")]
+
+
+@app.command("whole-tree")
+def whole_tree(
+    paths: Annotated[list[str] | None, typer.Argument(help="Report on these files and folders only.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="REV", help="Only what is new or changed after this commit of the fork.")
+    ] = None,
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Apply the fixes that a rule makes certain; show the diff.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="With --fix: show the diff and write nothing.")] = False,
+    notes: Annotated[bool, typer.Option("--notes", help="List notes too; JSON always has them.")] = False,
+    classes: Annotated[bool, typer.Option("--classes", help="List each path that is not identical.")] = False,
+    fail_on: Annotated[FailOn, typer.Option(help="The least severity that gives exit status 1.")] = FailOn.ERROR,
+    repo: RepoOption = HERE,
+    output: Annotated[ReportFormat, typer.Option("--format", help="github writes annotations.")] = ReportFormat.TEXT,
+) -> None:
+    """Hold the work tree against the translated upstream at the cutoff."""
+    from syncbot.audit.whole_tree import Audit
+
+    if dry_run and not fix:
+        raise SyncbotError("--dry-run has no meaning without --fix", "Add --fix, or leave --dry-run out.")
+    fork = Fork(repo)
+    audit = Audit(fork, [_from_the_top(fork, repo, path) for path in paths or ()], since)
+    with step("Auditing"):
+        report = audit.fix(write=not dry_run) if fix else audit.report()
+    _print_report(report, output, notes=notes, classes=classes)
+    if report.counts["error"] or (fail_on is FailOn.WARNING and report.counts["warning"]):
+        raise typer.Exit(NEEDS_A_PERSON)
+
+
+def _print_report(report: "Report", output: ReportFormat, *, notes: bool, classes: bool) -> None:
+    from syncbot.audit.checks import MEANINGS
+    from syncbot.audit.output import github, sarif, text
+
+    listed = [finding for finding in report.findings if notes or finding.severity != "note"]
+    match output:
+        case ReportFormat.JSON:
+            print_json(report)
+        case ReportFormat.SARIF:
+            print_json(sarif.sarif_log(listed, MEANINGS))
+        case ReportFormat.GITHUB:
+            print_lines([*github.annotations(listed), *text.summary_lines(report)])
+        case ReportFormat.TEXT:
+            print_lines(text.report_lines(report, MEANINGS, notes=notes, paths=classes))
+
+
+@app.command()
+def accept(
+    reason: ReasonOption,
+    places: Annotated[list[str] | None, typer.Argument(metavar="[PATH[:LINE]]...", help="Files or folders.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Accept all of today's errors and warnings.")] = False,
+    check: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only the findings of this check.")] = None,
+    subject: Annotated[str | None, typer.Option(metavar="TEXT", help="Only those about this name or text.")] = None,
+    by: ByOption = None,
+    repo: RepoOption = HERE,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Record findings in the ledger, so that the audit fails only on new ones."""
+    from syncbot.audit import signing
+    from syncbot.audit.output.text import finding_lines
+    from syncbot.audit.whole_tree import Audit
+
+    if bool(places) == everything:
+        raise SyncbotError("it is unclear which findings to accept", "Give either PATH[:LINE] or --all.")
+    fork = Fork(repo)
+    sign_off = signing.SignOff.today(fork, reason, by)
+    wanted = [signing.Place.parse(_from_the_top(fork, repo, place)) for place in places or ()]
+    audit = Audit(fork)
+    findings = signing.select(audit.report().findings, wanted, check or (), subject)
+    signing.accept_findings(audit, findings, sign_off)
+    lines = [] if everything else list(finding_lines(findings, {}))
+    lines.append(f"Accepted {count(len(findings), 'finding')} in {DIVERGENCES}.")
+    show({"findings": findings}, output, lambda _: lines)
+
+
+@app.command("accept-divergence")
+def accept_divergence(
+    reason: ReasonOption,
+    paths: Annotated[list[str] | None, typer.Argument(help="Files or folders.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every file that differs or is missing today.")] = False,
+    by: ByOption = None,
+    repo: RepoOption = HERE,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Record that files differ from upstream on purpose, until either side changes. Faults in them stay reported."""
+    from syncbot.audit import signing
+    from syncbot.audit.whole_tree import Audit
+
+    if bool(paths) == everything:
+        raise SyncbotError("it is unclear which files to accept", "Give either PATH or --all.")
+    fork = Fork(repo)
+    sign_off = signing.SignOff.today(fork, reason, by)
+    audit = Audit(fork)
+    chosen = signing.diverging(audit, [_from_the_top(fork, repo, path) for path in paths or ()])
+    signing.accept_divergences(audit, chosen, sign_off)
+    show({"paths": chosen}, output, lambda _: [f"Accepted {count(len(chosen), 'divergence')} in {DIVERGENCES}."])
+
+
+@app.command()
+def prune(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
+    """Drop accepted findings that no longer occur, and divergences of files that no longer differ."""
+    from syncbot.audit import signing
+    from syncbot.audit.whole_tree import Audit
+
+    removed = signing.prune(Audit(Fork(repo)))
+    show({"removed": removed}, output, lambda _: [f"Removed {count(removed, 'acceptance')} from {DIVERGENCES}."])
+
+
+@app.command()
+def checks(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
+    """List the checks of `audit whole-tree`."""
+    from syncbot.audit.checks import MEANINGS
+
+    show({"checks": MEANINGS}, output, lambda _: (f"{name:<26} {meaning}" for name, meaning in MEANINGS.items()))
+
+
+def _from_the_top(fork: Fork, repo: Path, given: str) -> str:
+    """A path is read from the current folder, as git does, or else from the top, as findings give it."""
+    place = Path(os.path.normpath(repo.resolve() / given))
+    if not place.is_relative_to(fork.root):
+        raise SyncbotError(f"{given} is outside the fork at {fork.root}", "Give a path in the fork.")
+    plain = given.rpartition(":")[0] or given
+    if not (repo / plain).exists() and not Path(given).is_absolute() and (fork.root / plain).exists():
+        return Path(given).as_posix()
+    return place.relative_to(fork.root).as_posix()

@@ -1,0 +1,113 @@
+from textwrap import dedent
+
+import pytest
+
+from syncbot.audit.checks import calls
+from tests.audit.helpers import run
+
+LIBRARY = """
+    from dataclasses import dataclass
+    import ray, torch
+
+    def load(path, *, strict=False): ...
+    def anything(*args, **kwargs): ...
+
+    @ray.remote
+    def task(size): ...
+
+    class Base:
+        def __init__(self, name): ...
+        def start(self): ...
+        def template(self):
+            self.hook(1)
+
+    class Child(Base):
+        def __init__(self, *, size=1, **kwargs):
+            super().__init__(**kwargs)
+        def hook(self, value): ...
+
+    class Net(torch.nn.Module): ...
+
+    @dataclass
+    class Point:
+        x: int = 0
+
+    class HTTPEngine:
+        def reload(self, path): ...
+        @staticmethod
+        def port(number): ...
+
+    class Manager:
+        def check(self): ...
+"""
+IMPORTS = "from library import Base, Child, HTTPEngine, Net, Point, anything, load, task\n"
+
+
+def faults(code, **files):
+    findings = run(calls, {"library.py": LIBRARY, "main.py": IMPORTS + dedent(code), **files})
+    return [(finding.check, finding.subject) for finding in findings]
+
+
+@pytest.mark.parametrize(
+    ("code", "subject"),
+    [
+        ("load('a', mode=1)", "mode"),
+        ("load()", "path"),
+        ("load('a', 'b')", "load"),
+        ("Child(name='a', model=1)", "model"),
+        ("Point(y=1)", "y"),
+        ("def f():\n    engine = HTTPEngine()\n    engine.reload(path='a', version=1)", "version"),
+        ("def f(engine: HTTPEngine | None):\n    engine.reload()", "path"),
+        ("def f(handles):\n    [each.reload.remote(path='a', version=1) for each in handles]", "version"),
+        ("def f(engine):\n    engine.reload.options(name='a').remote('a', files=[])", "files"),
+        ("task.remote(size=1, shape=2)", "shape"),
+        ("Child.options(cpus=1).remote(name='a', model=1)", "model"),
+        ("class A:\n  def __init__(self):\n    self.e = HTTPEngine()\n  def f(self):\n    self.e.reload(1, x=1)", "x"),
+    ],
+)
+def test_reports_arguments_that_do_not_fit(code, subject):
+    assert faults(code) == [("wrong-arguments", subject)]
+
+
+@pytest.mark.parametrize(
+    ("code", "subject"),
+    [
+        ("Base('a').begin()", "begin"),
+        ("class Mine(Base):\n    def f(self):\n        return self.sise", "sise"),
+        ("def f(handle):\n    handle.flush.remote()", "flush"),
+        ("def f(engines):\n    engines[0].check.remote()", "check"),
+    ],
+)
+def test_reports_a_method_that_is_not_there(code, subject):
+    assert faults(code) == [("missing-method", subject)]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "load('a', strict=True); load(*parts); load(**options); anything(1, b=2)",
+        "Child(name='a', size=2).start(); Point(1); HTTPEngine.port(1); HTTPEngine().port(1)",
+        "Net().forward(x=1)",
+        "def f(load):\n    load(mode=1)",
+        "def f(base: Base):\n    base.hook(1)",
+        "def f(handle, engine):\n    handle.check.remote()\n    engine.reload.remote('a')",
+        "def f(flag):\n    it = Base('a')\n    if flag:\n        it = make()\n    it.other()",
+        "def f(point: Point):\n    point.extra = 1\n    return point.extra",
+        "def f(actor):\n    class PostActor:\n        def post(self): ...\n    actor.post.remote()",
+        "class Bag:\n  def __init__(self, key):\n    setattr(self, key, 1)\n  def f(self):\n    return self.size",
+        "class Loop(Loop):\n    def f(self):\n        self.g()",
+    ],
+)
+def test_keeps_quiet_on_calls_that_may_work(code):
+    assert faults(code) == []
+
+
+def test_a_method_in_a_conflicted_file_is_not_missed():
+    conflicted = "class X:\n<<<<<<< fork\n    def flush(self): ...\n=======\n>>>>>>> upstream\n"
+    assert faults("def f(handle):\n    handle.flush.remote()", **{"busy.py": conflicted}) == []
+
+
+def test_an_untyped_call_is_reported_only_for_a_method_that_upstream_defines():
+    fork = {"main.py": "def f(it):\n    it.pop_metrics()\n    it.from_pretrained()\n", "sync.py": "class Sync: ...\n"}
+    [finding] = run(calls, fork, {"sync.py": "class Sync:\n    def pop_metrics(self): ...\n"})
+    assert (finding.subject, finding.severity, finding.line) == ("pop_metrics", "warning", 2)

@@ -1,0 +1,55 @@
+import pytest
+
+from syncbot.audit.checks import links
+from syncbot.audit.settings import AuditConfig
+from tests.audit.helpers import brief, run
+
+FILES = {"docs/guide/a b.md": "", "docs/guide/run.md": "", "scripts/models/m.sh": "", ".gitignore": "build/\n"}
+OWN_FOLDER = 'DIR="$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" &>/dev/null && pwd)"\n'
+
+
+def test_reports_a_dead_link_and_names_the_likely_target():
+    [finding] = run(links, FILES | {"README.md": "Intro\n\nSee [it](docs/old/run.md#top).\n"})
+    assert (finding.check, finding.line) == ("dead-link", 3)
+    assert "did you mean docs/guide/run.md" in finding.message
+
+
+def test_reports_a_dead_entry_in_a_table_of_contents():
+    index = ".. toctree::\n   :maxdepth: 1\n\n   guide/run\n   Old <guide/old.md>\n"
+    assert brief(run(links, FILES | {"docs/index.rst": index})) == [("dead-link", "docs/index.rst", 5, "guide/old.md")]
+
+
+def test_keeps_quiet_on_links_that_work_or_are_not_files():
+    page = """
+        [a](guide/a%20b.md) [b](../scripts) [c](https://example.com/x) [d](#top) [e](guide/run.html) [f](/docs/guide)
+        `x[0](y)` [built](../build/index.html)
+        ```python
+        handlers[name](argument)
+        ```
+    """
+    assert run(links, FILES | {"docs/index.md": page}) == []
+
+
+def test_a_link_into_a_copied_folder_is_checked_at_its_source():
+    fork = {"docs/a.md": "[a](_copy/one/README.md)\n[b](_copy/two/README.md)\n", "examples/one/README.md": ""}
+    settings = AuditConfig(copied_folders={"_copy": "examples"})
+    assert [finding.line for finding in run(links, fork, settings=settings)] == [2]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("scripts/run.sh", OWN_FOLDER + 'source "${DIR}/../models/m.sh"\n'),
+        ("scripts/run.sh", OWN_FOLDER + 'ROOT="$DIR/.." ; true\n. "$DIR"/gone.sh\n'),
+        ("scripts/run.sh", 'source "$(dirname "$0")/gone.sh"\n'),
+        ("docs/a.md", "```bash\nbash scripts/gone.sh\n```\n"),
+        ("docker/Dockerfile", "COPY docker/gone.patch /tmp/\n"),
+    ],
+)
+def test_reports_a_dead_path(path, text):
+    assert [finding.check for finding in run(links, FILES | {path: text})] == ["dead-path"]
+
+
+def test_keeps_quiet_on_paths_that_exist_or_cannot_be_known():
+    script = 'source "${DIR}/models/m.sh"\nsource "${DIR}/models/${NAME}.sh"\nsource $HOME/x.sh\nsource /etc/x.sh\n'
+    assert run(links, FILES | {"scripts/run.sh": OWN_FOLDER + script + "bash other/repo/x.sh\n"}) == []
