@@ -1,6 +1,7 @@
 """What the rules know about names of upstream's engine, for suggestions."""
 
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
 
 @dataclass(frozen=True)
@@ -27,3 +28,13 @@ class Hints:
     variables: dict[str, Advice] = field(default_factory=dict)
     routes: dict[str, Advice] = field(default_factory=dict)
     modules: dict[str, Advice] = field(default_factory=dict)
+
+    def for_variable(self, name: str) -> Advice | None:
+        """A rule may name variables with a `*`. The last rule that fits counts."""
+        return next((self.variables[glob] for glob in reversed(self.variables) if fnmatchcase(name, glob)), None)
+
+    def for_module(self, dotted: str) -> Advice | None:
+        """The advice on the longest start of a dotted path."""
+        while dotted and dotted not in self.modules:
+            dotted = dotted.rpartition(".")[0]
+        return self.modules.get(dotted)

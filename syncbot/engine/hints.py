@@ -3,7 +3,7 @@
 from syncbot.engine.advice import Advice, Hints
 from syncbot.engine.flags import field_of
 from syncbot.rules.model import EnvRule, FlagRule, ModuleRule, NameRule, RouteRule, listed
-from syncbot.rules.ruleset import RuleSet
+from syncbot.rules.ruleset import EVERYWHERE, RuleSet
 from syncbot.translate.names import Names
 
 
@@ -18,11 +18,19 @@ def hints_from(rules: RuleSet) -> Hints:
     for module in rules.of(ModuleRule):
         hints.modules[swapped(module.source)] = _advice(module)
     for route in rules.of(RouteRule):
-        hints.routes.update(dict.fromkeys(listed(route.source), _advice(route)))
+        for path in listed(route.source):
+            _keep(hints.routes, path, _advice(route), route)
         for source, target in route.payload.items():
             key = target if isinstance(target, str) else target.to
             hints.fields.setdefault(source.rpartition(".")[2], Advice(key.rpartition(".")[2]))
     return hints
+
+
+def _keep(known: dict[str, Advice], name: str, advice: Advice, rule: FlagRule | RouteRule) -> None:
+    """A later rule wins, unless it is an exception for some paths or places."""
+    is_an_exception = tuple(listed(rule.scope)) != EVERYWHERE or (isinstance(rule, FlagRule) and rule.places)
+    if name not in known or not is_an_exception:
+        known[name] = advice
 
 
 def _advice(rule: EnvRule | ModuleRule | RouteRule) -> Advice:
@@ -30,7 +38,8 @@ def _advice(rule: EnvRule | ModuleRule | RouteRule) -> Advice:
 
 
 def _remark(reason: str) -> str:
-    return " ".join(reason.split()).removesuffix(".")
+    """The first sentence: `explain` and the rule itself have the rest."""
+    return " ".join(reason.split()).partition(". ")[0].removesuffix(".")
 
 
 def _add_flag(hints: Hints, rule: FlagRule) -> None:
@@ -41,10 +50,10 @@ def _add_flag(hints: Hints, rule: FlagRule) -> None:
         target = _target(rule, name)
         remark = _remark(rule.reason) if rule.restructures or rule.review or rule.values else ""
         if rule.places != ["key"]:
-            hints.flags[f"--{name}"] = Advice(target and f"--{target.removeprefix('--')}", remark)
+            _keep(hints.flags, f"--{name}", Advice(target and f"--{target.removeprefix('--')}", remark), rule)
         if not rule.places or "key" in rule.places:
             target = rule.attributes.get(name, target)
-            hints.fields[field_of(name)] = Advice(target and field_of(target), remark)
+            _keep(hints.fields, field_of(name), Advice(target and field_of(target), remark), rule)
 
 
 def _target(rule: FlagRule, name: str) -> str | None:

@@ -32,28 +32,32 @@ class WrongTarget(msgspec.Struct, frozen=True):
     message: str
 
 
-def wrong_targets(
-    rules: RuleSet, config: EngineConfig, surface: Surface, own_flags: Collection[str] = ()
-) -> list[WrongTarget]:
-    """`own_flags` are those that the fork's parsers define, which a rule may write as well."""
-    judge = _Judge(rules, config, surface, own_flags)
+def configured_flags(config: EngineConfig, surface: Surface, own: Collection[str] = ()) -> FlagTable:
+    """The fork's command line as far as the config tells it, with the flags that its `own` parsers define."""
+    table = FlagTable.of(dict.fromkeys(own, Setting(takes="optional")))
+    for name, program in config.programs.items():
+        if program.flag_prefix and name in surface.programs:
+            table.embed(surface.programs[name].flags, program.flag_prefix, program.withheld)
+    return table
+
+
+def wrong_targets(rules: RuleSet, config: EngineConfig, surface: Surface, flags: FlagTable) -> list[WrongTarget]:
+    """`flags` is the fork's command line."""
+    judge = _Judge(rules, config, surface, flags)
     return [WrongTarget(rule.id, message) for rule in rules.rules for message in dict.fromkeys(judge.faults(rule))]
 
 
 class _Judge:
-    def __init__(self, rules: RuleSet, config: EngineConfig, surface: Surface, own_flags: Collection[str]) -> None:
+    def __init__(self, rules: RuleSet, config: EngineConfig, surface: Surface, flags: FlagTable) -> None:
         self._config = config
         self._surface = surface
+        self._prefixed = flags
         self._prefix = next((family.to for family in rules.of(FlagFamilyRule)), "--")
-        self._prefixed = FlagTable.of(dict.fromkeys(own_flags, Setting(takes="optional")))
         self._server = Program("")
         self._own_fields: list[str] = []
         for name, settings in config.programs.items():
-            program = surface.programs.get(name)
-            if program and settings.flag_prefix:
-                self._prefixed.embed(program.flags, settings.flag_prefix, settings.withheld)
-            if program and settings.flag_prefix == self._prefix:
-                self._server, self._own_fields = program, settings.own_fields
+            if settings.flag_prefix == self._prefix and name in surface.programs:
+                self._server, self._own_fields = surface.programs[name], settings.own_fields
 
     def faults(self, rule: Rule) -> Iterator[str]:
         match rule:
@@ -80,9 +84,8 @@ class _Judge:
                 name, _, value = option.partition(" ")
                 yield from self._flag(rule, name, [value] if value else [])
         if not (rule.drop or rule.cases or rule.only_asks):
-            unknown_value = [] if rule.switch or rule.takes == "none" else ["<value>"]
             for name in listed(rule.to) or rule.names:
-                yield from self._flag(rule, name, list(rule.values.values()) or unknown_value)
+                yield from self._flag(rule, name, _values_written(rule))
 
     def _flag(self, rule: FlagRule, name: str, values: list[str] | None) -> Iterator[str]:
         """`values` is empty for a flag that is written alone, and None where only the name matters."""
@@ -93,7 +96,7 @@ class _Judge:
             yield f"writes `{written}`, which the fork sets itself and does not take; limit it with `places`"
         elif setting is None:
             yield self._lacks(written)
-        elif values == [] and setting.takes in ("one", "many") and written.startswith("--"):
+        elif values == [] and setting.takes == "one" and written.startswith("--"):
             yield f"writes `{written}` without the value that it takes"
         elif values and setting.takes == "nothing":
             yield f"gives a value to `{written}`, which takes none; set `switch: true` or `takes: none`"
@@ -173,6 +176,15 @@ class _Judge:
 
     def _lacks(self, name: str) -> str:
         return f"writes `{name}`, which {self._surface.title} does not have"
+
+
+def _values_written(rule: FlagRule) -> list[str] | None:
+    """None for a flag that keeps its name: one rule may list switches and options together."""
+    if rule.values:
+        return list(rule.values.values())
+    if rule.switch or rule.takes == "none":
+        return []
+    return ["<value>"] if rule.to else None
 
 
 def _decoded(template: str) -> Any:

@@ -1,15 +1,24 @@
-"""The shipped vLLM snapshots. The last test records the real engine, in the interpreter that VLLM_PYTHON names."""
+"""The shipped vLLM snapshots and rules. One test records the real engine, in the interpreter that VLLM_PYTHON names."""
 
 import os
 
+import msgspec
 import pytest
 
+from syncbot import documents
+from syncbot.audit.engine.rule_targets import check_targets
+from syncbot.engine.config import EngineConfig
 from syncbot.engine.library import find_description, recorded_releases, snapshot_name, surface_folders
+from syncbot.engine.setup import EngineSetup
 from syncbot.engine.snapshot import take_snapshot
 from syncbot.engine.surface import read_surface, write_surface
+from syncbot.rules.ruleset import RuleSet, rule_files
+from syncbot.shipped import shipped
+from tests.audit.helpers import tree
 
 FOLDERS = surface_folders(None)
 RELEASES = recorded_releases("vllm", FOLDERS)
+DEFINED_BY_VIME = ["config", "router-ip", "router-port", "server-concurrency", "enable-deterministic-inference"]
 
 
 @pytest.mark.parametrize("release", sorted({*RELEASES, "0.23.0", "0.25.1", "0.28.0"}))
@@ -42,3 +51,14 @@ def test_a_route_in_the_source_that_is_not_mounted_is_not_recorded():
 def test_the_real_engine_gives_the_shipped_snapshot():
     surface = take_snapshot(find_description("vllm", FOLDERS), os.environ["VLLM_PYTHON"])
     assert surface == read_surface(FOLDERS[0] / snapshot_name("vllm", surface.release))
+
+
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("name", ["sglang-vllm", "slime-vime"])
+def test_the_shipped_rules_write_only_what_each_release_has(name, release):
+    profile = documents.read(shipped("rules", "profiles", f"{name}.yaml")).data
+    config = msgspec.convert({**profile["config"]["engine"], "release": release}, EngineConfig)
+    packs = {pack: rule_files(shipped("rules", pack)) for pack in profile["packs"]}
+    rules = RuleSet({f"{pack}/{file}": data for pack, files in packs.items() for file, data in files.items()})
+    parser = "".join(f'parser.add_argument("--vllm-{flag}")\n' for flag in DEFINED_BY_VIME)
+    assert check_targets(rules, EngineSetup(config, FOLDERS), tree({"arguments.py": parser})).errors == []

@@ -1,9 +1,13 @@
 import pytest
 
+from syncbot.audit.engine.rule_targets import check_targets
 from syncbot.engine.advice import Advice
 from syncbot.engine.hints import hints_from
-from syncbot.engine.targets import wrong_targets
+from syncbot.engine.setup import EngineSetup
+from syncbot.engine.surface import Program
+from syncbot.engine.targets import configured_flags, wrong_targets
 from syncbot.rules.ruleset import RuleSet
+from tests.audit.helpers import tree
 from tests.engine import motor
 
 BASE = ["kind: name, from: turbine, to: motor", "kind: flag-family, from: --turbine-, to: --motor-"]
@@ -15,14 +19,15 @@ def rules(*entries):
 
 
 def faults(entry):
-    return [each.message for each in wrong_targets(rules(entry), motor.CONFIG, motor.SURFACE, ["--motor-own"])]
+    flags = configured_flags(motor.CONFIG, motor.SURFACE, ["--motor-own"])
+    return [each.message for each in wrong_targets(rules(entry), motor.CONFIG, motor.SURFACE, flags)]
 
 
 @pytest.mark.parametrize(
     "entry",
     [
         "kind: flag, from: limit, to: max-batch",
-        "kind: flag, from: [own, backend]",
+        "kind: flag, from: [own, backend, eager]",
         "kind: flag, from: weights, to: model, places: [key, server]",
         "kind: flag, from: name, to: label, places: [key]",
         "kind: flag, from: graphs, to: eager, switch: true",
@@ -95,3 +100,41 @@ def test_hints_are_keyed_by_what_a_word_swap_leaves():
     assert hints.variables == {"MOTOR_LOG": Advice("MOTOR_LOG_LEVEL")}
     assert hints.modules == {"motor.launch": Advice("motor.api.server")}
     assert hints.routes == {"/run": Advice("/v1/complete")}
+
+
+def test_an_exception_for_some_places_does_not_hide_the_general_advice():
+    hints = hints_from(
+        rules(
+            "kind: flag, from: weights, to: model, places: [server]",
+            "kind: flag, from: weights, review: true, places: [prefixed]",
+            "kind: env, from: TURBINE_JIT_*",
+            "kind: module, from: turbine.core",
+        )
+    )
+    assert hints.flags["--weights"] == Advice("--model")
+    assert hints.for_variable("MOTOR_JIT_WARMUP") == hints.for_module("motor.core.pool") == Advice(None, "It differs")
+    assert hints.for_variable("MOTOR_LOG") is hints.for_module("motor.api") is None
+
+
+FORK_RULES = [
+    "kind: flag, from: own",
+    "kind: route, from: /stop, to: /abort, review: true",
+    "kind: route, from: /halt, to: /abort",
+    "kind: route, from: /kill, to: /nowhere, review: true",
+]
+
+
+def report_for(tmp_path, release):
+    motor.record(tmp_path)
+    motor.record(tmp_path, release="2.0.0", programs={"server": Program("2.0.0", routes=("/abort",))})
+    files = tree({"Dockerfile": f"FROM motor:v{release}", "args.py": 'parser.add_argument("--motor-own")'})
+    report = check_targets(rules(*FORK_RULES), EngineSetup(motor.CONFIG, (tmp_path,)), files)
+    return [each.rule for each in report.errors], [each.rule for each in report.warnings]
+
+
+def test_only_a_rule_that_asks_for_review_may_name_what_another_release_has(tmp_path):
+    assert report_for(tmp_path, "1.2.0") == (["r4", "r5"], ["r3"])
+
+
+def test_without_a_snapshot_of_the_pin_a_wrong_target_is_a_warning(tmp_path):
+    assert report_for(tmp_path, "1.5.0") == ([], ["r5"])

@@ -27,7 +27,7 @@ def check(engine: Engine) -> Iterator[Finding]:
             for file in engine.files_with(f"{overrides.key}:"):
                 found = [entry for block in _yaml_blocks(file, overrides) for entry in block]
                 yield from EntryChecker(engine, file.path, "error").fields(found, fields, engine.title(name))
-        needles = [needle_of(glob) for glob in config.holders] + [each.beside for each in config.overrides]
+        needles = [needle_of(glob) for glob in config.holders] + [f'"{each.key}":' for each in config.overrides]
         for file in _python_files(engine, needles):
             yield from _in_python(engine, file, config, fields, engine.title(name))
     packages = [f"from {name}" for name in engine.surface.modules if "." not in name]

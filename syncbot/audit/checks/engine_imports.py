@@ -74,11 +74,10 @@ def _resolve(engine: Engine, file: SourceFile, use: Use) -> Iterator[Finding]:
 def _hint(engine: Engine, use: Use) -> str:
     parent, _, last = use.dotted.rpartition(".")
     modules = engine.surface.modules
-    if advice := engine.hints.modules.get(use.dotted):
-        return remedy(use.dotted, advice, ())
+    advice = engine.hints.for_module(use.dotted)
     homes = [module for module, names in modules.items() if names and last in names and last in names.split()]
-    if homes and not use.is_module:
+    if homes and not use.is_module and advice is None:
         return f"; `{last}` is in `{min(homes, key=len)}`"
     siblings = [name for name in modules if name.rpartition(".")[0] == parent or name.endswith(f".{last}")]
     siblings += [f"{parent}.{name}" for name in (modules.get(parent) or "").split()]
-    return remedy(use.dotted, engine.hints.modules.get(parent), siblings)
+    return remedy(use.dotted, advice, siblings)

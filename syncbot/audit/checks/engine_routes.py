@@ -13,6 +13,7 @@ from syncbot.audit.engine.view import Engine, engine_check, remedy
 from syncbot.audit.finding import Finding
 from syncbot.audit.python.project import is_test
 from syncbot.audit.source import SourceFile
+from syncbot.engine.advice import Advice
 from syncbot.engine.patches import ROUTE_DEFINITION
 
 UNKNOWN_ROUTE = "unknown-engine-route"
@@ -41,12 +42,15 @@ def check(engine: Engine) -> Iterator[Finding]:
             yield from routes.unserved_in(file)
 
 
-def _requests(file: SourceFile, helpers: list[str]) -> Iterator[Request]:
-    for match in _URL.finditer(file.text):
-        yield Request(match["path"], match.start("path"), match["address"])
-    for match in _QUOTED.finditer(file.text):
-        yield Request(match["path"], match.start("path"), None)
-    for helper in helpers:
+def written_paths(file: SourceFile) -> list[Request]:
+    """For `context.facts`."""
+    urls = [Request(match["path"], match.start("path"), match["address"]) for match in _URL.finditer(file.text)]
+    return urls + [Request(match["path"], match.start("path"), None) for match in _QUOTED.finditer(file.text)]
+
+
+def _requests(engine: Engine, file: SourceFile) -> Iterator[Request]:
+    yield from engine.context.facts(file, written_paths, list[Request])
+    for helper in () if is_test(file.path) else engine.config.request_helpers:
         for match in re.finditer(rf"""{re.escape(helper)}\(\s*["']/?([\w/-]+)["']""", file.text):
             yield Request(f"/{match[1]}", match.start(1), "", is_the_engines=True)
 
@@ -57,9 +61,11 @@ def _serves(routes: set[str], path: str) -> bool:
 
 
 def _is_part_of(route: str, path: str) -> bool:
-    pattern = re.sub(r"\\\{.*?\\\}", "[^/]+", re.escape(route))
-    is_after_a_version = re.fullmatch(r"/v\d+", route.removesuffix(path)) is not None
-    return route.startswith(f"{path}/") or is_after_a_version or re.fullmatch(pattern, path) is not None
+    if route.endswith(path):
+        return re.fullmatch(r"/v\d+", route.removesuffix(path)) is not None
+    wanted, given = route.split("/"), path.split("/")
+    matches = (part == other or part.startswith("{") for part, other in zip(wanted, given, strict=False))
+    return len(given) <= len(wanted) and all(matches)
 
 
 class _Routes:
@@ -72,8 +78,7 @@ class _Routes:
         self._the_forks = {route for file in sources for route in _defined_in(file)}
 
     def unserved_in(self, file: SourceFile) -> Iterator[Finding]:
-        helpers = [] if is_test(file.path) else self._engine.config.request_helpers
-        for request in _requests(file, helpers):
+        for request in _requests(self._engine, file):
             if request.address is None and request.path not in self._upstream:
                 continue
             program = self._addressed(request.address)
@@ -105,7 +110,10 @@ class _Routes:
             return
         served = self._served[program] if program else self._anywhere
         owner = engine.title(program) if program else engine.surface.title
-        message = f"{owner} does not serve `{path}`{remedy(path, engine.hints.routes.get(path), served)}"
+        advice = engine.hints.routes.get(path)
+        if advice and advice.target and advice.target not in served:
+            advice = Advice(None, f"nor does it serve the counterpart, `{advice.target}`")
+        message = f"{owner} does not serve `{path}`{remedy(path, advice, served)}"
         is_certain = request.address is not None and (program or request.is_the_engines or path in self._upstream)
         severity = severity_at(place) if is_certain else "warning"
         yield engine.finding(UNKNOWN_ROUTE, severity, (file.path, line), path, message)

@@ -98,6 +98,6 @@ def _report(engine: Engine, name: str, occurrence: Occurrence) -> Finding:
         message = f"{surface.title} declares `{name}` but never uses it, so setting it does nothing"
         return engine.finding(UNUSED_VARIABLE, "warning", place, name, message)
     prefix = next(each for each in engine.config.variable_prefixes if name.startswith(each))
-    hint = remedy(name, engine.hints.variables.get(name), surface.variables, prefix)
+    hint = remedy(name, engine.hints.for_variable(name), surface.variables, prefix)
     message = f"neither {surface.title} nor the fork reads `{name}`{hint}"
     return engine.finding(UNKNOWN_VARIABLE, "error" if occurrence.role == "sets" else "warning", place, name, message)

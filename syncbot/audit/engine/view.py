@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import wraps
+from functools import cache, wraps
 from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
@@ -113,15 +113,21 @@ def remedy(wrong: str, advice: Advice | None, known: Collection[str], prefix: st
         return f"; use `{advice.target}`" + (f" ({advice.remark})" if advice.remark else "")
     if advice and advice.remark:
         return f"; {advice.remark}"
-    stems = {name.removeprefix(prefix): name for name in sorted(known)}
     stem = wrong.removeprefix(prefix)
-    close = [each for each in difflib.get_close_matches(stem, stems, cutoff=_CLOSE_NAMES) if _is_a_slip(stem, each)]
+    stems = {name.removeprefix(prefix): name for name in known}
+    slips = sorted(each for each in stems if _is_a_slip(stem, each))
+    close = difflib.get_close_matches(stem, slips, n=1, cutoff=_CLOSE_NAMES)
     return f"; did you mean `{stems[close[0]]}`?" if close else ""
 
 
 def _is_a_slip(wrong: str, right: str) -> bool:
-    """A word is missing or misspelt. Where one is swapped, as in `dp-size` and `pp-size`, the meaning differs."""
-    ours, theirs = (re.findall(r"[a-z0-9]+", name.casefold()) for name in (wrong, right))
-    extra = "".join(word for word in ours if word not in theirs)
-    missing = "".join(word for word in theirs if word not in ours)
-    return not extra or not missing or difflib.SequenceMatcher(None, extra, missing).ratio() >= _CLOSE_WORDS
+    """One word is extra, missing or misspelt. One that is swapped, as in `dp-size` and `pp-size`, is no slip."""
+    extra, missing = _words(wrong) - _words(right), _words(right) - _words(wrong)
+    if len(extra) > 1 or len(missing) > 1:
+        return False
+    return not extra or not missing or difflib.SequenceMatcher(None, min(extra), min(missing)).ratio() >= _CLOSE_WORDS
+
+
+@cache
+def _words(name: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[a-z0-9]+", name.casefold()))
