@@ -31,7 +31,8 @@ class _Leftover(NamedTuple):
     name: str
     """The whole identifier, flag or dotted path that holds upstream's name."""
     renamed: str
-    rule: NameRule
+    project: str | None
+    """The fork's name for the project or engine; None when a class or the like is named."""
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -86,7 +87,7 @@ class _Judge:
             for name in re.findall(whole, self.file.lines[firing.line - 1], re.ASCII) if is_name else ():
                 renamed = firing.after if name == firing.before else self.names.in_identifier(name)
                 if renamed != name:
-                    yield _Leftover(firing.line, name, renamed, rule)
+                    yield _Leftover(firing.line, name, renamed, None if rule.match == "word" else rule.to)
 
     def _text(self, leftover: _Leftover) -> str:
         return self.file.lines[leftover.line - 1].strip()
@@ -130,9 +131,9 @@ class _Judge:
         return any(len(ours & each) >= _SHARE_OF_AN_EDITED_LINE * len(ours | each) for each in theirs)
 
     def _speaks_of_upstream(self, leftover: _Leftover, reach: int) -> bool:
-        """The text around it compares, credits, or names both projects. A class's name needs its project's beside it."""
+        """The text around it compares, credits or names both sides. A class needs its project's name beside it."""
         around = " ".join(self.file.lines[max(leftover.line - 1 - reach, 0) : leftover.line + reach])
-        if leftover.rule.match == "word":
+        if leftover.project is None:
             return self.names.pattern.search(around.replace(leftover.name, "")) is not None
-        names_both = reach > 0 and re.search(rf"\b{re.escape(leftover.rule.to)}\b(?![./_-])", around, re.IGNORECASE)
+        names_both = reach > 0 and re.search(rf"\b{re.escape(leftover.project)}\b(?![./_-])", around, re.IGNORECASE)
         return bool(names_both or _SPEAKS_OF_UPSTREAM.search(around))
