@@ -12,9 +12,9 @@ class Advice:
     """What else has to change, or why there is no counterpart."""
 
     @property
-    def is_certain(self) -> bool:
-        """Whether putting the target in place of the name is all that it takes."""
-        return self.target is not None and not self.remark
+    def replacement(self) -> str | None:
+        """The target, when putting it in place of the name is all that it takes."""
+        return None if self.remark else self.target
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,13 @@ class Hints:
     variables: dict[str, Advice] = field(default_factory=dict)
     routes: dict[str, Advice] = field(default_factory=dict)
     modules: dict[str, Advice] = field(default_factory=dict)
+    request_keys: dict[str, Advice] = field(default_factory=dict)
+    """Keys at the top of a request's body."""
+    upstream_names: list[str] = field(default_factory=list)
+    """The words that the rules rename. Text that still has one speaks of upstream."""
+
+    def names_upstream(self, text: str) -> bool:
+        return any(name.casefold() in text.casefold() for name in self.upstream_names)
 
     def for_variable(self, name: str) -> Advice | None:
         """A rule may name variables with a `*`. The last rule that fits counts."""

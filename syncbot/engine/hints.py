@@ -8,7 +8,7 @@ from syncbot.translate.names import Names
 
 
 def hints_from(rules: RuleSet) -> Hints:
-    hints = Hints()
+    hints = Hints(upstream_names=[rule.source for rule in rules.of(NameRule) if rule.match != "word"])
     swapped = Names(rules.of(NameRule)).in_identifier
     for flag in rules.of(FlagRule):
         _add_flag(hints, flag)
@@ -22,7 +22,10 @@ def hints_from(rules: RuleSet) -> Hints:
             _keep(hints.routes, path, _advice(route), route)
         for source, target in route.payload.items():
             key = target if isinstance(target, str) else target.to
-            hints.fields.setdefault(source.rpartition(".")[2], Advice(key.rpartition(".")[2]))
+            if "." in source:
+                hints.fields.setdefault(source.rpartition(".")[2], Advice(key.rpartition(".")[2]))
+            elif source != key:
+                hints.request_keys[source] = Advice(key)
     return hints
 
 
@@ -38,8 +41,9 @@ def _advice(rule: EnvRule | ModuleRule | RouteRule) -> Advice:
 
 
 def _remark(reason: str) -> str:
-    """The first sentence: `explain` and the rule itself have the rest."""
-    return " ".join(reason.split()).partition(". ")[0].removesuffix(".")
+    """The first sentence, as a clause. The rule itself has the rest."""
+    sentence = " ".join(reason.split()).partition(". ")[0].removesuffix(".")
+    return sentence[0].lower() + sentence[1:] if sentence.partition(" ")[0].istitle() else sentence
 
 
 def _add_flag(hints: Hints, rule: FlagRule) -> None:

@@ -80,7 +80,7 @@ def _union(older: Surface, newer: Surface) -> Surface:
     return Surface(
         version=newer.version,
         engine=newer.engine,
-        release=f"{older.release} or {newer.release}",
+        release=f"{older.release.partition(' ')[0]} to {newer.release}",
         programs=programs,
         configs={
             name: _settings(older.configs.get(name, {}), newer.configs.get(name, {}))

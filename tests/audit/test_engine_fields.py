@@ -95,3 +95,9 @@ def test_reports_keywords_and_attributes_of_the_engines_config_classes():
 def test_a_class_of_the_same_name_from_elsewhere_is_not_the_engines():
     text = "from motor import Client\nfrom app.config import DraftConfig\nDraftConfig(depth=2)\n"
     assert audit(engine_fields, {"app.py": text}) == []
+
+
+def test_no_replacement_that_would_give_a_key_twice():
+    text = "role: a\noverrides:\n  running_limit: 1\n  max_batch: 2\n"
+    [finding] = audit(engine_fields, {"a.yaml": text}, hints=Hints(fields={"running_limit": Advice("max_batch")}))
+    assert (finding.subject, finding.replacement) == ("running_limit", None)

@@ -198,3 +198,18 @@ def test_reports_a_bare_flag_among_prefixed_ones():
 def test_a_bare_flag_that_the_fork_defines_or_upstream_passes_is_for_another_parser():
     assert flags("run.sh", BLOCK, {"app/args.py": 'parser.add_argument("--eager")\n'}) == []
     assert flags("run.sh", BLOCK, mirror={"run.sh": BLOCK}) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "replacement"),
+    [
+        ("train --motor-backend fa3", "FLASH"),
+        ("train --motor-backend fa3 --save runs/fa3", None),
+        ("train --motor-backend \\\n  fa3", None),
+        ("train --motor-limit 1 \\\n  --motor-max-batch 2", None),
+    ],
+)
+def test_no_replacement_where_it_could_hit_other_text_or_override_a_setting(text, replacement):
+    hints = Hints(values={"fa3": Advice("FLASH")}, flags={"--limit": Advice("--max-batch")})
+    [finding] = flags("run.sh", text, hints=hints)
+    assert finding.replacement == replacement

@@ -1,6 +1,7 @@
 import pytest
 
 from syncbot.audit.checks import engine_imports
+from syncbot.engine.advice import Advice, Hints
 from tests.audit.engines import audit, found
 from tests.engine.motor import patch
 
@@ -50,3 +51,9 @@ def test_an_engine_patch_adds_modules_and_names():
     text = "from motor.extra.pull import pull, push\nfrom motor.config import PullConfig\n"
     findings = audit(engine_imports, {"app.py": text, "patches/motor.patch": adds})
     assert found(findings) == [("error", 1, "motor.extra.pull.push")]
+
+
+def test_a_rule_for_the_very_module_gives_the_replacement():
+    hints = Hints(modules={"motor.launch": Advice("motor.api.server")})
+    whole, part = audit(engine_imports, {"run.sh": "python -m motor.launch\npython -m motor.launch.cli"}, hints=hints)
+    assert (whole.replacement, part.replacement) == ("motor.api.server", None)

@@ -50,3 +50,8 @@ def test_the_rules_name_upstreams_routes_and_their_counterparts():
     hints = Hints(routes={"/clear": Advice("/reset_cache")})
     [finding] = audit(engine_routes, {"app.py": 'post(f"{url}/clear")'}, hints=hints)
     assert finding.message.endswith("use `/reset_cache`")
+
+
+def test_a_sentence_about_upstreams_engine_may_name_its_route():
+    fork = {"app.py": "# Turbine calls this `/flush`."}
+    assert audit(engine_routes, fork, hints=Hints(upstream_names=["turbine"])) == []

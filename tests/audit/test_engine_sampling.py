@@ -1,4 +1,5 @@
 from syncbot.audit.checks import engine_sampling
+from syncbot.engine.advice import Advice, Hints
 from tests.audit.engines import audit
 from tests.audit.helpers import brief
 
@@ -59,3 +60,14 @@ def test_reports_parameters_that_go_out_unconverted():
     text = 'def generate(sampling):\n    post({"sampling": sampling})\n'
     assert sampling(text) == [("unknown-sampling-key", "app/roll.py", 2, "sampling")]
     assert sampling(f"{text}\ngenerate(to_request(given))\n") == []
+
+
+def test_a_converter_may_build_a_whole_request_for_another_route():
+    whole = CONVERTER.replace('body = {"max', 'body = {"prompt": "a", "max')
+    assert sampling("", whole) == []
+
+
+def test_reports_upstreams_key_in_a_request_and_nowhere_else():
+    fork = {"app.py": 'post({"input_ids": ids, "sampling": {}})\nbatch = {"input_ids": ids}\n'}
+    findings = audit(engine_sampling, fork, hints=Hints(request_keys={"input_ids": Advice("token_ids")}))
+    assert brief(findings) == [("upstream-request-key", "app.py", 1, "input_ids")]

@@ -88,15 +88,16 @@ def test_hints_are_keyed_by_what_a_word_swap_leaves():
             "kind: flag, from: watchdog, drop: true",
             "kind: env, from: TURBINE_LOG, to: MOTOR_LOG_LEVEL",
             "kind: module, from: turbine.launch, to: motor.api.server",
-            "kind: route, from: /run, to: /v1/complete, payload: {sampling.new_tokens: sampling.max_tokens}",
+            "kind: route, from: /run, to: /v1/complete, payload: {sampling.new_tokens: sampling.max_tokens, a: b}",
         )
     )
     assert hints.flags == {
         "--running-limit": Advice("--max-batch"),
-        "--graphs": Advice("--eager", "It differs"),
-        "--watchdog": Advice(None, "It differs"),
+        "--graphs": Advice("--eager", "it differs"),
+        "--watchdog": Advice(None, "it differs"),
     }
     assert (hints.fields["running_limit"], hints.fields["new_tokens"]) == (Advice("max_batch"), Advice("max_tokens"))
+    assert (hints.request_keys, hints.upstream_names) == ({"a": Advice("b")}, ["turbine"])
     assert hints.variables == {"MOTOR_LOG": Advice("MOTOR_LOG_LEVEL")}
     assert hints.modules == {"motor.launch": Advice("motor.api.server")}
     assert hints.routes == {"/run": Advice("/v1/complete")}
@@ -112,7 +113,7 @@ def test_an_exception_for_some_places_does_not_hide_the_general_advice():
         )
     )
     assert hints.flags["--weights"] == Advice("--model")
-    assert hints.for_variable("MOTOR_JIT_WARMUP") == hints.for_module("motor.core.pool") == Advice(None, "It differs")
+    assert hints.for_variable("MOTOR_JIT_WARMUP") == hints.for_module("motor.core.pool") == Advice(None, "it differs")
     assert hints.for_variable("MOTOR_LOG") is hints.for_module("motor.api") is None
 
 

@@ -76,7 +76,9 @@ def _unknown(engine: Engine, use: FlagUse, table: FlagTable, program: str, prefi
         message = f"`{name}` is only an abbreviation of `{completions[0]}` in {engine.title(program)}"
         return engine.finding(UNKNOWN_FLAG, "warning", use.at, name, message)
     message = f"`{name}` is no flag of {engine.title(program)}" + ("" if prefix == "--" else " or of the fork")
-    replacement = advice.target if advice and advice.is_certain else None
+    replacement = advice.replacement if advice else None
+    if replacement and use.file.language != "markdown" and replacement in use.file.words:
+        replacement = None  # The script sets that flag already, and the fix might override its value.
     message += remedy(name, advice, table.settings, prefix)
     return engine.finding(UNKNOWN_FLAG, severity, use.at, name, message, replacement)
 

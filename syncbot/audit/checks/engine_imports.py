@@ -68,7 +68,9 @@ def _resolve(engine: Engine, file: SourceFile, use: Use) -> Iterator[Finding]:
     if missing:
         cause = "" if missing == use.dotted else f": there is no `{missing}`"
         message = f"`{use.dotted}` does not exist in {engine.surface.title}{cause}{_hint(engine, use)}"
-        yield engine.finding(UNKNOWN_MODULE, use.severity, (file.path, use.line), use.dotted, message)
+        advice = engine.hints.modules.get(use.dotted) if use.is_module else None
+        replacement = advice.replacement if advice else None
+        yield engine.finding(UNKNOWN_MODULE, use.severity, (file.path, use.line), use.dotted, message, replacement)
 
 
 def _hint(engine: Engine, use: Use) -> str:

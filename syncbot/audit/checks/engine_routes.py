@@ -21,7 +21,8 @@ REPORTS = {UNKNOWN_ROUTE: "A request goes to a route that the engine does not se
 
 _PATH = r"(?P<path>(?:/[a-z][\w-]*)+)(?![\w-]|\.\w)"
 _ADDRESS = r"""https?://(?:[\w.:$<>\[\]-]|\{[^{}\n]*\})*:(?:\d+|\$?\{[^{}\n]*\}|\$\w+|<?\w+>?)"""
-_URL_VARIABLE = r"(?:\$?\{|\$)[\w.]*(?i:url|base|endpoint|addr|router|worker|server)\w*(?:[.:][^{}\n]*)?\}?"
+_URL_WORD = "(?i:url|base|endpoint|addr|router|worker|server)"
+_URL_VARIABLE = r"(?:\$?\{|\$)[\w.]{0,60}" + _URL_WORD + r"\w{0,60}(?:[.:][^{}\n]{0,80})?\}?"
 _URL = re.compile(rf"(?P<address>{_ADDRESS}|{_URL_VARIABLE}){_PATH}")
 _QUOTED = re.compile(rf"""["'`](?:(?:GET|POST) )?{_PATH}(?:\?[^\s"'`]*)?["'`]""")
 
@@ -106,7 +107,9 @@ class _Routes:
         engine, path = self._engine, request.path
         place = place_of(file, request.start, request.start + len(path))
         line = file.line_at(request.start)
-        if place == "denial" or self._is_a_fallback(file.lines[line - 1], request):
+        text = file.lines[line - 1]
+        is_about_upstream = place == "mention" and engine.hints.names_upstream(text)
+        if place == "denial" or is_about_upstream or self._is_a_fallback(text, request):
             return
         served = self._served[program] if program else self._anywhere
         owner = engine.title(program) if program else engine.surface.title

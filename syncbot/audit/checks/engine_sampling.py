@@ -16,9 +16,11 @@ from syncbot.audit.source import SourceFile
 
 LOST_KEY = "lost-sampling-key"
 UNKNOWN_KEY = "unknown-sampling-key"
+UPSTREAM_KEY = "upstream-request-key"
 REPORTS = {
     LOST_KEY: "A sampling parameter is set, but the function that builds the request does not pass it on.",
     UNKNOWN_KEY: "A request carries a sampling parameter that the engine does not have, and silently ignores.",
+    UPSTREAM_KEY: "A request with sampling parameters also has a key that a route rule renames.",
 }
 
 _FEWEST_CONVERTED_KEYS = 2
@@ -28,6 +30,8 @@ class Converter(NamedTuple):
     path: str
     scope: Scope
     result: Holder
+    read: set[str]
+    """The keys that it picks."""
     takes_everything: bool
 
 
@@ -53,19 +57,23 @@ def check(engine: Engine) -> Iterator[Finding]:
 def _converter(engine: Engine, file: SourceFile, scope: Scope) -> Converter | None:
     fields = set(engine.surface.sampling_fields)
     sources = [holder for holder in scope.holders.values() if holder.is_parameter and holder.read]
-    if sum(len(fields.intersection(source.read)) for source in sources) < _FEWEST_CONVERTED_KEYS:
+    read = {key for source in sources for key in source.read}
+    if len(read & fields) < _FEWEST_CONVERTED_KEYS:
         return None
     for result in scope.holders.values():
         keys = [entry.key in fields for entry in result.written]
         if result.is_returned and sum(keys) >= _FEWEST_CONVERTED_KEYS and sum(keys) > len(keys) / 2:
-            return Converter(file.path, scope, result, any(source.is_copied for source in sources))
+            return Converter(file.path, scope, result, read, any(source.is_copied for source in sources))
     return None
 
 
 def _in_scope(engine: Engine, file: SourceFile, scope: Scope, converters: list[Converter]) -> Iterator[Finding]:
     if converter := next((each for each in converters if each.scope is scope), None):
-        yield from _unknown(engine, file, converter.result.written)
+        # The result may be a whole request, with keys that are no sampling parameters and do not look like any.
+        suspects = [entry for entry in converter.result.written if entry.key in converter.read or _hint(engine, entry)]
+        yield from _unknown(engine, file, suspects)
         return
+    yield from _upstream_keys(engine, file, scope)
     holders = scope.holders_matching(engine.config.sampling_holders)
     names = {each.scope.name for each in converters}
     converted = [name for name, holder in scope.holders.items() if holder.made_by.rpartition(".")[2] in names]
@@ -99,19 +107,31 @@ def _sent(engine: Engine, scope: Scope) -> Iterator[Entry]:
 
 
 def _unknown(engine: Engine, file: SourceFile, entries: list[Entry]) -> Iterator[Finding]:
-    fields = engine.surface.sampling_fields
     for entry in entries:
-        if entry.key not in fields:
-            hint = remedy(entry.key, engine.hints.fields.get(entry.key), fields)
+        if entry.key not in engine.surface.sampling_fields:
+            hint = _hint(engine, entry)
             message = f"{engine.surface.title} has no sampling parameter `{entry.key}` and ignores it{hint}"
             yield engine.finding(UNKNOWN_KEY, "error", (file.path, entry.line), entry.key, message)
+
+
+def _hint(engine: Engine, entry: Entry) -> str:
+    fields, advice = engine.surface.sampling_fields, engine.hints.fields.get(entry.key)
+    return remedy(entry.key, advice if advice and advice.target in fields else None, fields)
+
+
+def _upstream_keys(engine: Engine, file: SourceFile, scope: Scope) -> Iterator[Finding]:
+    for request in (*scope.literals, *(holder.written for holder in scope.holders.values())):
+        if any(entry.key == engine.config.sampling_key for entry in request):
+            for entry in request:
+                if advice := engine.hints.request_keys.get(entry.key):
+                    message = f"`{entry.key}` is a request key of upstream's engine{remedy(entry.key, advice, ())}"
+                    yield engine.finding(UPSTREAM_KEY, "warning", (file.path, entry.line), entry.key, message)
 
 
 def _unconverted(engine: Engine, file: SourceFile, sent: Entry, converters: list[Converter]) -> Iterator[Finding]:
     """The fork's inner form goes out as it is, although its converters have keys to rename."""
     for converter in converters:
-        read = {key for holder in converter.scope.holders.values() if holder.is_parameter for key in holder.read}
-        if renamed := sorted(read - set(engine.surface.sampling_fields)):
+        if renamed := sorted(converter.read - set(engine.surface.sampling_fields)):
             message = (
                 f"`{sent.key}` is sent without `{converter.scope.name}`, "
                 f"so {engine.surface.title} ignores keys such as `{renamed[0]}`"

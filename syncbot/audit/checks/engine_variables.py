@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from syncbot.audit.engine.places import place_of
+from syncbot.audit.engine.places import line_before, place_of
 from syncbot.audit.engine.view import Engine, engine_check, remedy
 from syncbot.audit.finding import Finding
 from syncbot.audit.python.project import is_test
@@ -56,7 +56,7 @@ def _occurrences(engine: Engine, prefixes: list[str]) -> dict[str, list[Occurren
 
 def _classify(file: SourceFile, match: re.Match[str]) -> Occurrence | None:
     text, (start, end) = file.text, match.span()
-    before = text[text.rfind("\n", 0, start) + 1 : start]
+    before = line_before(file, start)
     after = text[end : end + 200].partition("\n")[0]
     if re.search(r"\w$", before) or not match[0].isupper():
         return None
@@ -78,13 +78,16 @@ def _is_set(file: SourceFile, before: str, after: str) -> bool:
 
 
 def _unread(engine: Engine, name: str, occurrences: list[Occurrence]) -> Iterator[Finding]:
+    """Once a file, where it is first set. What a page reads counts only for that page."""
     readers = {each.file.path for each in occurrences if each.role == "reads"}
     if any(engine.context.fork[path].language not in _PAGES for path in readers):
         return
     reported = {file.path for file in engine.files_with(name)}
-    for each in occurrences:
-        if each.role != "reads" and each.file.path in reported - readers and not _is_test_input(each):
-            yield _report(engine, name, each)
+    firsts: dict[str, Occurrence] = {}
+    for each in sorted(occurrences, key=lambda each: each.role != "sets"):
+        if each.file.path in reported - readers and not _is_test_input(each):
+            firsts.setdefault(each.file.path, each)
+    yield from (_report(engine, name, each) for each in firsts.values())
 
 
 def _is_test_input(occurrence: Occurrence) -> bool:

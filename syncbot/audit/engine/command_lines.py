@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from syncbot.audit.engine.places import Place, place_of
+from syncbot.audit.engine.places import Place, line_before, place_of
 from syncbot.audit.source import SourceFile
 
 ANY_FLAG = re.compile(r"(?<![\w-])--[A-Za-z][\w-]*(?:\.[a-z_]\w*)*")
@@ -44,7 +44,7 @@ class FlagUse:
     @property
     def has_arguments(self) -> bool:
         """Whether what follows is a command line, and not the rest of a sentence."""
-        return self.place == "code" or self.file.text[: self.start].endswith(("`", "# "))
+        return self.place == "code" or self.file.text.endswith(("`", "# "), 0, self.start)
 
     def words(self) -> list[str]:
         """What follows, up to the next flag or the end of the line."""
@@ -103,14 +103,13 @@ def flag_uses(file: SourceFile, pattern: re.Pattern[str], span: range | None = N
         if match[0].endswith(("-", "_")) or file.text.startswith(("*", "{", "$", "<", "%"), match.end()):
             continue
         place = place_of(file, *match.span())
-        if place == "code" and file.language == "python" and _follows_prose(file.text, match.start()):
+        if place == "code" and file.language == "python" and _is_a_sentence(line_before(file, match.start())):
             place = "mention"
         if place != "denial":
             yield FlagUse(file, *match.span(), place)
 
 
-def _follows_prose(text: str, offset: int) -> bool:
-    before = text[text.rfind("\n", 0, offset) + 1 : offset]
+def _is_a_sentence(before: str) -> bool:
     return "--" not in before and _PROSE_IN_A_STRING.search(before) is not None
 
 
@@ -119,8 +118,7 @@ def command_spans(file: SourceFile, commands: Sequence[str]) -> Iterator[range]:
     between_words = r"""(?: +|["'],\s*["'])"""
     pattern = "|".join(between_words.join(map(re.escape, command.split())) for command in commands)
     for match in re.finditer(rf"(?<![\w.-])(?:{pattern})(?![\w.-])", file.text):
-        line = file.text[file.text.rfind("\n", 0, match.start()) + 1 : match.start()]
-        if re.search(r"\b(?:install|pkill|pgrep|grep)\b[^;&|]*$", line):
+        if re.search(r"\b(?:install|pkill|pgrep|grep)\b[^;&|]*$", line_before(file, match.start())):
             continue
         if re.compile(r"""["'][,\]]""").match(file.text, match.end()):
             yield from _list_spans(file.text, match.start())

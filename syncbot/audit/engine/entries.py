@@ -67,14 +67,15 @@ class EntryChecker:
             if name in fields:
                 yield from self.value(entry, fields[name])
             elif not name.startswith("_"):
-                yield self._unknown(entry, name, fields, owner)
+                yield self._unknown(entry, fields, owner, {each.key for each in entries})
 
-    def _unknown(self, entry: Entry, name: str, fields: Mapping[str, Setting], owner: str) -> Finding:
+    def _unknown(self, entry: Entry, fields: Mapping[str, Setting], owner: str, taken: set[str]) -> Finding:
+        name = entry.key.replace("-", "_")
         advice = self._engine.hints.fields.get(name)
         if advice and advice.target and advice.target not in fields:
             advice = None
         message = f"`{entry.key}` is no field of {owner}{remedy(name, advice, fields)}"
-        replacement = advice.target if advice and advice.is_certain else None
+        replacement = advice.replacement if advice and advice.target not in taken else None
         place = self._path, entry.line
         return self._engine.finding(UNKNOWN_FIELD, self._severity, place, entry.key, message, replacement)
 
@@ -98,8 +99,9 @@ class EntryChecker:
         hint = remedy(value, advice, setting.choices) or f"; it takes {listing(setting.choices)}"
         unless = " unless a plugin adds it" if setting.extensible else ""
         message = f"`{entry.key}` cannot be `{value}`{unless}{hint}"
-        return self.invalid(entry, value, message, "warning" if setting.extensible else None)
+        severity = "warning" if setting.extensible else self._severity
+        replacement = advice.replacement if advice else None
+        return self._engine.finding(INVALID_VALUE, severity, (self._path, entry.line), value, message, replacement)
 
-    def invalid(self, entry: Entry, subject: str, message: str, severity: Severity | None = None) -> Finding:
-        place = self._path, entry.line
-        return self._engine.finding(INVALID_VALUE, severity or self._severity, place, subject, message)
+    def invalid(self, entry: Entry, subject: str, message: str) -> Finding:
+        return self._engine.finding(INVALID_VALUE, self._severity, (self._path, entry.line), subject, message)

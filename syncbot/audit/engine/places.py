@@ -21,12 +21,17 @@ _DENIAL = re.compile(
 )
 _END_OF_SENTENCE = re.compile(r"[.;!?]\s|。|\n(?![ \t#]*[\w(`])|\n(?=[ \t#]*--)")
 _DENIAL_REACH = 80
+_LONGEST_LINE = 400
+
+
+def line_before(file: SourceFile, offset: int) -> str:
+    """The line up to an offset. It is cut short, as a line of data can be megabytes long."""
+    return file.text[max(0, offset - _LONGEST_LINE) : offset].rpartition("\n")[2]
 
 
 def place_of(file: SourceFile, start: int, end: int) -> Place:
     """Where the text between these offsets stands."""
-    line_start = file.text.rfind("\n", 0, start) + 1
-    before, after = file.text[line_start:start], file.text[end : end + _DENIAL_REACH].partition("\n")[0]
+    before, after = line_before(file, start), file.text[end : end + _DENIAL_REACH].partition("\n")[0]
     if not _is_prose(file, start, before):
         return "denial" if file.language == "python" and _ASSERTS_ABSENCE.search(before + after) else "code"
     lead = file.text[max(0, start - _DENIAL_REACH) : start]

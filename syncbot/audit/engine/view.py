@@ -68,7 +68,13 @@ class Engine:
         """Against a release other than the pinned one, nothing is certain."""
         if not self._is_exact:
             severity, replacement = "warning" if severity == "error" else severity, None
+        if replacement and not self._stands_once(subject, *place):
+            replacement = None
         return Finding(check, severity, *place, message, subject, replacement)
+
+    def _stands_once(self, subject: str, path: str, line: int) -> bool:
+        """`--fix` replaces the subject throughout its line, where it may also be part of a path."""
+        return len(re.findall(rf"(?<!\w){re.escape(subject)}(?!\w)", self.context.fork[path].lines[line - 1])) == 1
 
 
 def pinned(context: Context) -> PinnedEngine | None:
