@@ -2,7 +2,9 @@
 
 import re
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
@@ -52,6 +54,13 @@ class LineHistory:
     @classmethod
     def of(cls, upstream: Upstream, commit: str) -> "LineHistory":
         return cls(lambda: _cached_log(upstream, commit))
+
+    @contextmanager
+    def reading_ahead(self) -> Iterator[None]:
+        """Lets git produce the log on another core while the caller does other work."""
+        with ThreadPoolExecutor(1) as pool:
+            self._read_log = pool.submit(self._read_log).result
+            yield
 
     def lines(self, path: str) -> FileHistory:
         if path not in self._files:

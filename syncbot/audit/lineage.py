@@ -9,8 +9,9 @@ from syncbot.audit.history import LineHistory
 from syncbot.audit.source import SourceFile, Tree
 from syncbot.git import decode, encode
 from syncbot.mirror import MirrorFile
-from syncbot.rules.model import OwnRule, Treatment, WatchRule
+from syncbot.rules.model import NameRule, OwnRule, ProtectRule, Treatment, WatchRule
 from syncbot.rules.ruleset import RuleSet
+from syncbot.translate.names import Names
 from syncbot.translate.paths import covers
 from syncbot.translate.record import Translation
 from syncbot.translate.sections import find_section
@@ -38,7 +39,7 @@ class Lineage:
         return self.files[path].upstream_path if path in self.files else path
 
     def fork_path(self, upstream_path: str) -> str:
-        return self.translator.paths.place(upstream_path).path
+        return self.translator.paths.translate(upstream_path)
 
     def _treatment(self, path: str) -> Treatment:
         return (self.files.get(path) or self.translator.paths.place(path)).treatment
@@ -68,15 +69,21 @@ class Lineage:
     def owned_lines(self, file: SourceFile) -> set[int]:
         return {number for _, lines in self.owned_sections(file) for number in lines}
 
-    def lines_for_review(self, path: str) -> set[int]:
-        """The mirror's lines that a rule could not settle."""
+    def ported_lines(self, path: str) -> set[int]:
+        """The mirror's lines for which a change of names was not enough."""
         translation = self.translations.get(path, Translation(b""))
         return {
             translation.line_of(line)
             for firing in translation.firings
-            if firing.action == "review"
+            if firing.action == "review" or not isinstance(self.rules.get(firing.rule), NameRule | ProtectRule)
             for line in range(firing.line, firing.last_line + 1)
+            if firing.action != "dropped" or line == translation.upstream_line(translation.line_of(line))
         }
+
+    @cached_property
+    def names(self) -> Names:
+        """Every name rule, whatever its scope."""
+        return Names(self.rules.of(NameRule))
 
     @cached_property
     def _names_only(self) -> Translator:

@@ -37,6 +37,8 @@ def _without_cycle_collection() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            gc.freeze()  # These two make all objects old, so that the next collection does not start with them.
+            gc.unfreeze()
             gc.enable()
 
 

@@ -35,7 +35,8 @@ class Audit:
 
     def report(self) -> Report:
         acceptance = Acceptance(self.context, self.ledger)
-        findings, accepted = acceptance.sift(runner.run(self.context, CHECKS))
+        with self.context.lineage.history.reading_ahead():
+            findings, accepted = acceptance.sift(runner.run(self.context, CHECKS))
         paths = classify(self.context, acceptance.divergences)
         if self._since:
             then = self._context_at(self._since)

@@ -61,6 +61,8 @@ class _Calls:
             yield from self._arguments(path, use.line, given, [callee])
 
     def _missing(self, path: str, line: int, owner: ClassAt, name: str) -> Iterator[Finding]:
+        if not any(map(_has_constructor, self.project.ancestry(owner))):
+            return  # It may be a mixin that another package joins to a class of its own.
         below = (self.project.step(Instance(each), name) for each in self.project.descendants(owner))
         if name not in self.set_anywhere and all(isinstance(each, Missing) for each in below):
             message = f"`{owner.facts.name}` in {owner.path} has no `{name}`{suggestion(name, owner.facts.members)}"
@@ -106,6 +108,10 @@ class _Calls:
             message = f"`{name}` in {callee.path} {problem.problem}{hint}"
             severity: Severity = "warning" if callee.facts.wrapped else "error"
             yield Finding("wrong-arguments", severity, path, problem.line or line, message, problem.subject or name)
+
+
+def _has_constructor(owner: ClassAt | None) -> bool:
+    return owner is not None and ("__init__" in owner.facts.members or owner.facts.fields is not None)
 
 
 def _outside_tests(owners: list[ClassAt]) -> list[ClassAt]:

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from syncbot.audit.context import Context
 from syncbot.audit.finding import Finding
-from syncbot.audit.source import SourceFile
+from syncbot.audit.source import SourceFile, words
 from syncbot.rules.model import NameRule
 from syncbot.translate.names import spellings
 from syncbot.translate.paths import covers
 
 REPORTS = {"casing-artifact": "The fork's name has a spelling, or an article, that no rule gives it."}
+
+_WORD_START = re.compile(r"\w+$", re.ASCII)
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -27,34 +29,37 @@ def check(context: Context) -> Iterator[Finding]:
 
 def _spellings(context: Context, file: SourceFile, rule: NameRule, known: set[str]) -> Iterator[Finding]:
     """The prose spelling inside an identifier counts only where the mirror spells that identifier otherwise."""
-    wrong = {}
-    for word in file.words:
-        at = word.lower().find(rule.to.lower())
-        if at < 0 or word.startswith("-"):
-            continue
-        spelt = word[at : at + len(rule.to)]
-        is_odd = spelt not in known and not word[at - 1 : at].isalpha() and not word[at + len(spelt) :][:1].islower()
-        if is_odd or (spelt != word and spelt in rule.prose.values()):
-            right = _mirrors_spellings(context, file, word)
+    spelt_as = set(re.findall(rule.to, file.text, re.IGNORECASE))
+    for spelt in sorted(spelt_as - known | spelt_as & set(rule.prose.values())):
+        is_odd = spelt not in known
+        for match in re.finditer(rf"{spelt}(?![a-z])\w*", file.text, re.ASCII):
+            start = _WORD_START.search(file.text, max(match.start() - 80, 0), match.start())
+            word = (start[0] if start else "") + match[0]
+            right = _mirrors_spellings(context, file, word) if is_odd or word != spelt else []
             if word not in right and (is_odd or right):
-                wrong[word] = right
-    for word, right in sorted(wrong.items()):
-        replacement = right[0] if len(right) == 1 else None
-        hint = f"; upstream's text translates to `{replacement}`" if replacement else ""
-        for match in re.finditer(rf"\b{word}\b", file.text, re.ASCII):
-            message = f"`{word}` is a misspelling of the name{hint}"
-            yield Finding(
-                "casing-artifact", "warning", file.path, file.line_at(match.start()), message, word, replacement
-            )
+                replacement = right[0] if len(right) == 1 else None
+                message = f"`{word}` misspells the name" + (f"; the rules make `{replacement}`" if replacement else "")
+                line = file.line_at(match.start())
+                yield Finding("casing-artifact", "warning", file.path, line, message, word, replacement)
 
 
 def _mirrors_spellings(context: Context, file: SourceFile, word: str) -> list[str]:
     """Those in the same file if there are any, or else in all."""
-    for files in ([context.mirror[file.path]] if file.path in context.mirror else [], context.carried()):
-        candidates = (each for each in files if word.lower() in each.text.lower())
-        if found := {each for candidate in candidates for each in candidate.words if each.lower() == word.lower()}:
-            return sorted(found)
-    return []
+    nearby = context.mirror[file.path].words if file.path in context.mirror else frozenset()
+    return sorted(each for each in nearby if each.lower() == word.lower()) or context.shared(_spelt).get(
+        word.lower(), []
+    )
+
+
+def _spelt(context: Context) -> dict[str, list[str]]:
+    """The mirror's words that hold a new name, by their lower case."""
+    names = [rule.to.lower() for rule in context.lineage.rules.of(NameRule)]
+    lines = {line for file in context.carried() for line in file.lines}
+    named = (line for line in lines if any(name in line.lower() for name in names))
+    found: dict[str, list[str]] = {}
+    for word in sorted(set(words("\n".join(named)))):
+        found.setdefault(word.lower(), []).append(word)
+    return found
 
 
 def _articles(file: SourceFile, rule: NameRule) -> Iterator[Finding]:

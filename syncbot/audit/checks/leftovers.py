@@ -37,7 +37,7 @@ class _Leftover(NamedTuple):
 
 def check(context: Context) -> Iterator[Finding]:
     lineage = context.lineage
-    any_name = Names(lineage.rules.of(NameRule)).pattern
+    any_name = lineage.names.pattern
     for path in context.fork:
         if path not in context.mirror and any_name.search(path) and (renamed := lineage.fork_path(path)) != path:
             message = f"the path `{path}` has upstream's name; the rules make it {renamed}"

@@ -137,7 +137,7 @@ def _named_paths(context: Context, file: SourceFile) -> Iterator[tuple[int, str,
                 yield number, under[2], posixpath.normpath(posixpath.join(folders[under[1]], under[2]))
         for mention in _REPOSITORY_FILE.finditer(line):
             path = posixpath.normpath(mention[1])
-            if f"]({mention[0]}" in line or not _is_repository_path(context, path):
+            if f"]({mention[0]}" in line or path in context.fork or not _is_repository_path(context, path):
                 continue
             if (path in context.mirror or _is_run(line, mention[0])) and not _exists(context, _beside(file, path)):
                 yield number, mention[1], path

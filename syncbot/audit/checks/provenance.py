@@ -7,7 +7,7 @@ from typing import NamedTuple
 from syncbot.audit.context import Context
 from syncbot.audit.finding import Finding
 from syncbot.audit.wording import excerpt
-from syncbot.rules.model import ProtectRule, Rule, TextRule
+from syncbot.rules.model import NameRule, ProtectRule, Rule, TextRule
 from syncbot.translate.record import Firing
 
 REPORTS = {
@@ -68,11 +68,15 @@ def _swaps(context: Context) -> dict[str, list[_Swap]]:
 
 
 def _swapped(context: Context, path: str, text: str) -> set[str]:
-    """By names alone, and by the replacements too, as if nothing were protected."""
+    """As if nothing were protected: with and without the replacements, and with names swapped inside words or not."""
+    rules = context.lineage.rules
     replaced = text
-    for rule in context.lineage.rules.of(TextRule):
+    for rule in rules.of(TextRule):
         replaced = re.sub(rule.pattern, rule.to, replaced)
-    return {context.lineage.renamed(path, each) for each in (text, replaced)}
+    variants = {context.lineage.renamed(path, each) for each in (text, replaced)}
+    for name in rules.of(NameRule):
+        variants |= {each.replace(name.source, name.to) for each in variants if name.match != "word"}
+    return variants
 
 
 def _translated(path: str, line: int, wrong: str, swap: _Swap) -> Finding:

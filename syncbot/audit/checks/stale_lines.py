@@ -24,9 +24,10 @@ def check(context: Context) -> Iterator[Finding]:
             first = excerpt(pair.fork.code[lines[0]])
             count = f" and {len(lines) - 1} more lines" if lines[1:] else ""
             message = f"still has `{first}`{count}, which upstream deleted"
-            if names := [word for word in retired if word not in first]:
+            if names := [word for word in retired if word not in first and not word[0].isdigit()]:
                 message += f", with {listing(names)}"
-            is_engine_work = all(map(context.shared(EngineText).marks, text.split("\n")))
+            engine = context.shared(EngineText)
+            is_engine_work = all(map(engine.marks, text.split("\n"))) or (engine.fills(pair.path) and not retired)
             severity: Severity = "note" if is_engine_work or (not retired and len(lines) < 3) else "warning"
             yield Finding("kept-deleted-lines", severity, pair.path, lines[0], message, first, origin=origin)
 

@@ -63,7 +63,9 @@ def _owned_sections(context: Context, ours: SourceFile, theirs: SourceFile) -> s
 
 def _differs_in_formatting_only(context: Context, ours: SourceFile, theirs: SourceFile) -> bool:
     """Shorter or longer names make formatters wrap lines anew, and sort imports and requirements differently."""
-    if "binary" in (ours.language, theirs.language) or ours.words != theirs.words:
+    if "binary" in (ours.language, theirs.language):
+        return False
+    if context.facts(ours, vocabulary, str) != context.facts(theirs, vocabulary, str):
         return False
     if ours.language == "python":
         shape = context.facts(ours, python_shape, str)
@@ -79,6 +81,10 @@ def _spaced_lines(file: SourceFile) -> list[str]:
     """Indentation is kept except where it is known to mean nothing."""
     trim = str.strip if file.language in ("shell", "docker", "toml") else str.rstrip
     return [trim(line) for line in file.lines if line.strip()]
+
+
+def vocabulary(file: SourceFile) -> str:
+    return digest(" ".join(sorted(file.words)))
 
 
 def python_shape(file: SourceFile) -> str:

@@ -25,11 +25,11 @@ class Comparison:
         self.settled = set(self.owned)
         """The mirror's lines that are the fork's to change, or that a finding already covers."""
         self.reported_names: set[str] = set()
-        self._for_review = context.lineage.lines_for_review(pair.path)
+        self.ported = context.lineage.ported_lines(pair.path)
 
     def is_engine_line(self, number: int) -> bool:
-        """Whether a line of the mirror names the engine, or a rule could not settle how to translate it."""
-        return number in self._for_review or self.engine.marks(self.mirror.file.lines[number - 1])
+        """Whether a line of the mirror names the engine, or needed more than a change of names."""
+        return number in self.ported or self.engine.marks(self.mirror.file.lines[number - 1])
 
     def open_lines(self, numbers: list[int]) -> list[int]:
         return [number for number in numbers if number not in self.settled]

@@ -1,7 +1,7 @@
 """Lines of the mirror that were dropped, as opposed to moved, wrapped anew or rewritten."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from syncbot.audit.context import Context
 from syncbot.audit.finding import Finding
@@ -11,6 +11,8 @@ from syncbot.audit.python.project import Project, is_test
 from syncbot.audit.source import words
 from syncbot.audit.wording import excerpt
 
+_FEWEST_WORDS_OF_A_STEP = 5
+_FILE_NAME = re.compile(r"[\w.-]+/|[\w.-]+\.\w+", re.ASCII)
 _IMPORT = re.compile(r"(?:import|from) [\w.]+")
 
 
@@ -30,7 +32,9 @@ def _lost_words(files: Comparison, number: int, hunk: Hunk) -> set[str]:
     present = set(words(line))
     if files.mirror.file.language == "python" and _IMPORT.match(line):
         return set()
-    if not present.isdisjoint(files.reported_names) or files.is_engine_line(number):
+    if not present.isdisjoint(files.reported_names) or (files.is_engine_line(number) and not _is_cut_out(files, hunk)):
+        return set()
+    if not files.context.shared(_excluded_names).isdisjoint(_FILE_NAME.findall(line)):
         return set()
     fewer = {word for word in present if files.fork.words[word] < files.mirror.words[word]}
     if not hunk.fork:
@@ -40,6 +44,8 @@ def _lost_words(files: Comparison, number: int, hunk: Hunk) -> set[str]:
 
 def _dropped(files: Comparison, hunk: Hunk, candidates: list[int]) -> list[int]:
     ours = files.fork.text(hunk.fork)
+    if _is_cut_out(files, hunk):
+        return candidates
     if _is_engine_work(files, hunk):
         return [number for number in candidates if _names_the_projects_own(files, number)]
     if set(words(ours)) <= set(words(files.mirror.text(hunk.mirror))):
@@ -52,6 +58,11 @@ def _dropped(files: Comparison, hunk: Hunk, candidates: list[int]) -> list[int]:
     ]
 
 
+def _is_cut_out(files: Comparison, hunk: Hunk) -> bool:
+    """Nothing took the place of a page's text, which needed only new names: then naming the engine is no excuse."""
+    return files.is_prose and not hunk.fork and files.ported.isdisjoint(hunk.mirror)
+
+
 def _is_engine_work(files: Comparison, hunk: Hunk) -> bool:
     path = files.pair.path
     marked = sum(files.is_engine_line(number) for number in hunk.mirror)
@@ -59,7 +70,8 @@ def _is_engine_work(files: Comparison, hunk: Hunk) -> bool:
         return marked * 2 >= len(hunk.mirror) or (marked > 0 and bool(hunk.fork))
     if hunk.fork and (files.engine.fills(path) or files.engine.marks(files.fork.text(hunk.fork))):
         return True
-    return marked > 0
+    is_slight = len(words(files.mirror.text(hunk.mirror))) < _FEWEST_WORDS_OF_A_STEP
+    return marked > 0 or (is_slight and files.engine.fills(path))
 
 
 def _has_no_counterpart(files: Comparison, number: int, hunk: Hunk) -> bool:
@@ -85,3 +97,13 @@ def _homes(context: Context) -> dict[str, set[str]]:
                 if re.search("[_-]", name.strip("_-")):
                     found.setdefault(name, set()).add(path)
     return found
+
+
+def _excluded_names(context: Context) -> set[str]:
+    """The names of files, and of folders with their slash, that only excluded paths have. Mentions go with them."""
+
+    def names(paths: Iterable[str]) -> set[str]:
+        return {name for path in paths for name in _FILE_NAME.findall(path)}
+
+    excluded = {path for path in context.mirror if context.lineage.is_excluded(path)}
+    return names(excluded) - names(context.mirror.keys() - excluded) - names(context.fork)

@@ -18,10 +18,12 @@ _SHORTEST_TELLING_LINE = 12
 class Reading(msgspec.Struct, array_like=True):
     code: list[str]
     parts: list[Part]
+    words: dict[str, int]
 
 
 def reading(file: SourceFile) -> Reading:
-    return Reading(code_lines(file), outline(file))
+    code = code_lines(file)
+    return Reading(code, outline(file), dict(Counter(words("\n".join(code)))))
 
 
 class Side:
@@ -31,15 +33,12 @@ class Side:
         read = context.facts(file, reading, Reading)
         self.file = file
         self.code = {number: line for number, line in enumerate(read.code, 1) if line}
+        self.words = Counter(read.words)
         self.parts = read.parts + dependencies(file)
 
     @cached_property
     def lines(self) -> set[str]:
         return set(self.code.values())
-
-    @cached_property
-    def words(self) -> Counter[str]:
-        return Counter(words("\n".join(self.code.values())))
 
     def text(self, numbers: range | list[int]) -> str:
         return "\n".join(self.code[number] for number in numbers if number in self.code)
@@ -57,7 +56,7 @@ class Hunk(NamedTuple):
 class Pair:
     def __init__(self, context: Context, path: str) -> None:
         self.path = path
-        self.fork = Side(context, context.fork[path])
+        self.fork = Side(context, _without_leftovers(context, path))
         self.mirror = Side(context, context.mirror[path])
 
     @cached_property
@@ -72,8 +71,18 @@ class Pair:
 
     def place(self, mirror_line: int) -> int:
         """The fork's line nearest to where a line of the mirror would go."""
-        reached = [hunk for hunk in self.hunks if hunk.mirror and hunk.mirror[0] <= mirror_line]
-        return reached[-1].place if reached else 1
+        return next((hunk.place for hunk in self.hunks if hunk.mirror and hunk.mirror[-1] >= mirror_line), 1)
+
+
+def _without_leftovers(context: Context, path: str) -> SourceFile:
+    """The fork's file with upstream's names swapped. A leftover is reported as such, and not again as an omission."""
+    file = context.fork[path]
+    if not context.lineage.names.pattern.search(file.text):
+        return file
+    kept = set(context.mirror[path].lines)
+    renamed = context.lineage.renamed(path, file.text).split("\n")
+    lines = (old if old in kept else new for old, new in zip(file.lines, renamed, strict=False))
+    return SourceFile(path, "\n".join(lines).encode())
 
 
 class Pairs:

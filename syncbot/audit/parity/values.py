@@ -32,7 +32,8 @@ def lost_options(files: Comparison, hunk: Hunk) -> Iterator[Finding]:
             continue
         files.settled.add(number)
         for flag in _flags(line):
-            if flag not in files.fork.words and not _was_ported(files, hunk, flag, gained):
+            is_reported = flag.lstrip("-").replace("-", "_") in files.reported_names
+            if flag not in files.fork.words and not is_reported and not _was_ported(files, hunk, flag, gained):
                 yield files.finding("omitted-option", [number], f"does not pass upstream's `{flag}`", flag)
 
 
@@ -63,7 +64,7 @@ def changed_values(files: Comparison, hunk: Hunk) -> Iterator[Finding]:
         if counterpart is None or number in files.settled or any(_agree(setting, each) for each in ours):
             continue
         unmatched.remove(counterpart)
-        if _matters(files, value, counterpart[2]):
+        if _matters(files, number, value, counterpart[2]):
             message = f"`{name}` is {counterpart[2]}, where upstream has {value}"
             finding = files.finding("changed-value", [number], message, name)
             yield msgspec.structs.replace(finding, line=counterpart[0])
@@ -83,8 +84,9 @@ def _agree(one: tuple[int, str, str], other: tuple[int, str, str]) -> bool:
     return name == other_name and value.lower() == other_value.lower()
 
 
-def _matters(files: Comparison, theirs: str, ours: str) -> bool:
+def _matters(files: Comparison, number: int, theirs: str, ours: str) -> bool:
     """A page may choose its own examples, and a port its own engine's words; numbers and switches always count."""
     if _NUMBER.fullmatch(theirs) or theirs.lower() in ("true", "false", "none"):
         return True
-    return not (files.is_prose or files.engine.fills(files.pair.path) or files.engine.marks(f"{theirs} {ours}"))
+    for_engine = files.engine.fills(files.pair.path) or files.is_engine_line(number) or files.engine.marks(ours)
+    return not (files.is_prose or for_engine)

@@ -287,7 +287,9 @@ class _Reader:
 
     def on_classdef(self, node: ast.ClassDef) -> None:
         self.visit_all([*getattr(node, "type_params", ()), *node.decorator_list, *node.bases, *node.keywords])
-        facts = Class(node.name, node.lineno, [], {}, _dataclass_fields(node), syntax.is_wrapped(node))
+        facts = Class(
+            node.name, node.lineno, [], {}, _dataclass_fields(node), syntax.is_wrapped(node), bool(node.keywords)
+        )
         self.scope.bind(node.name, facts)
         self.facts.defined_names.add(node.name)
         self.facts.repeats += repeats.in_block(node.body)

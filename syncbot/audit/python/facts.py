@@ -48,6 +48,7 @@ class Class(msgspec.Struct, array_like=True, tag=True, eq=False):
     fields: list[str] | None
     """The fields of a dataclass."""
     wrapped: bool
+    has_metaclass: bool
 
 
 Binding = Function | Class | Reference | None

@@ -152,6 +152,8 @@ class Project:
                 return FunctionAt(ancestor.path, member, owner, bound)
             value = self._value(ancestor.path, member, depth)
             return value if isinstance(value, Instance) else None
+        if not on_instance and any(each and each.facts.has_metaclass for each in self.ancestry(owner)):
+            return None
         return None if name.startswith("__") or name in ("remote", "options") else Missing(owner, name)
 
     def ancestry(self, owner: ClassAt) -> list[ClassAt | None]:
