@@ -53,7 +53,9 @@ class Document:
         """The file as a struct with a `version` field. An empty file is an empty struct."""
         data = {"version": str(FORMAT_VERSION)} if self.data is None else self.data
         if not isinstance(data, dict):
-            raise self.error("the file is not a mapping", f"Write `key: value` lines, from `version: {FORMAT_VERSION}`.")
+            raise self.error(
+                "the file is not a mapping", f"Write `key: value` lines, from `version: {FORMAT_VERSION}`."
+            )
         if "version" not in data:
             raise self.error("the file has no version", f"Add `version: {FORMAT_VERSION}` as its first line.")
         if data["version"] not in (str(FORMAT_VERSION), f"{FORMAT_VERSION}.0"):

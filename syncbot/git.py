@@ -50,6 +50,10 @@ class Result(NamedTuple):
     output: bytes
     errors: str
 
+    def records(self) -> list[str]:
+        """The output of a command run with `-z`."""
+        return decode(self.output).split("\0")[:-1]
+
 
 def encode(text: str) -> bytes:
     """The inverse of `decode`."""
@@ -88,6 +92,9 @@ class Git:
         self.directory = directory
         self._environment = {**_ENVIRONMENT, **(environment or {})}
 
+    def with_environment(self, **variables: str) -> "Git":
+        return Git(self.directory, self._environment | variables)
+
     def attempt(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Result:
         """Run a command that may fail."""
         try:
@@ -123,7 +130,7 @@ class Git:
 
     def records(self, *args: str, stdin: bytes = b"") -> list[str]:
         """The output of a command run with `-z`."""
-        return decode(self.run(*args, stdin=stdin)).split("\0")[:-1]
+        return Result(0, self.run(*args, stdin=stdin), "").records()
 
     def resolve(self, revision: str, kind: str = "commit") -> str | None:
         """The full id of a commit or tree, or None if this repository does not have it."""
@@ -162,6 +169,11 @@ class Git:
                 position += int(size) + 1
         return found
 
+    def missing(self, oids: Iterable[str]) -> set[str]:
+        """The objects that the repository lacks."""
+        answers = self.text("cat-file", "--batch-check", stdin="".join(f"{oid}\n" for oid in oids).encode())
+        return {answer.split()[0] for answer in answers.splitlines() if answer.endswith(" missing")}
+
     @cached_property
     def _hash_name(self) -> str:
         return self.text("rev-parse", "--show-object-format")
@@ -196,4 +208,4 @@ class Git:
             Path(folder, "info").mkdir()
             Path(folder, "pack").mkdir()
             Path(folder, "info", "alternates").write_bytes(os.fsencode(objects) + b"\n")
-            yield Git(self.directory, {**self._environment, "GIT_OBJECT_DIRECTORY": folder})
+            yield self.with_environment(GIT_OBJECT_DIRECTORY=folder)

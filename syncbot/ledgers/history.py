@@ -12,6 +12,8 @@ class Sync(Record, kw_only=True):
     """The upstream commit that the fork had reached afterwards."""
     previous: str | None = None
     """The upstream commit that the sync started from; absent for the adoption."""
+    picked: str | None = None
+    """For a merge of commits that did not follow on from the cutoff, where they ended. The cutoff stayed."""
     date: str | None = None
     fork: str | None = None
     """The fork's commit before the sync."""

@@ -1,0 +1,35 @@
+# The demo: tadpole is an upstream on SGLang, and newt its fork on vLLM. Each commit copies a folder over the work tree.
+version: 1
+upstream:
+  - {message: Start tadpole, files: upstream/0-start, tag: v1}
+  - {message: "Draft tokens ahead (#11)", files: upstream/11-speculative}
+  - {message: "Warm the engine up (#12)", files: upstream/12-warmup}
+  - {message: "Rename reward to scoring (#13)", files: upstream/13-rename, remove: [tadpole/reward.py]}
+  - {message: "Wait longer for the engine (#14)", files: upstream/14-timeout}
+fork:
+  - {message: Port tadpole to vLLM, files: fork/0-port}
+  - {message: Allow empty groups and a slow start, files: fork/1-edits}
+steps:
+  - about: newt is tadpole, renamed and ported from SGLang to vLLM. Adopt it.
+    run: syncbot init --upstream ../upstream --at v1 --profile sglang-vllm --rename tadpole=newt
+  - run: git add .syncbot
+  - run: git commit --quiet --message "Adopt syncbot"
+  - about: Upstream has moved on.
+    run: syncbot status
+  - about: Merge it.
+    run: syncbot merge
+    status: 1
+  - about: Four speculative flags were folded into one JSON option.
+    run: git diff --cached --unified=2 -- scripts/train.sh
+  - about: The new engine calls have vLLM's routes, method and keys.
+    run: git show :newt/warmup.py
+  - about: Upstream renamed reward.py, and the fork's guard against empty groups came along.
+    run: git grep --line-number "max(len" -- newt
+  - about: Both sides changed the timeout, and only a person can choose.
+    run: git grep --no-index -h -A6 "^<<<<<<<" -- newt/settings.py
+  - run: git add newt/settings.py
+    files: fork/resolved
+  - about: With that resolved and added, finish the sync.
+    run: syncbot merge --continue
+  - about: The audit holds the whole fork against translated upstream.
+    run: syncbot audit whole-tree

@@ -1,0 +1,20 @@
+# For any project that moves from SGLang to vLLM. Add --rename for the project's own name.
+version: 1
+packs: [sglang-vllm]
+config:
+  engine:
+    name: vllm
+    # Add `release: 0.28.0`, or a `pin` that finds it in the fork. See docs/engine-surface.md.
+    programs:
+      server:
+        flag_prefix: --vllm-
+        commands: [vllm serve, vllm.entrypoints.openai.api_server, vllm.launch_server]
+        address: (?i)vllm
+      router:
+        commands: [vllm-router, vllm_router.launch_router]
+        address: (?i)router
+        forwards_to: server
+        forwarded_routes: [/generate, /health_generate, /get_server_info, /get_model_info, /get_loads, /flush_cache]
+    variable_prefixes: [VLLM_]
+    sampling_holders: ["*.*sampling_params"]
+    sampling_key: sampling_params

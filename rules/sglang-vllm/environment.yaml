@@ -1,0 +1,75 @@
+# Environment variables and shell idioms. A script's own variables need no rule: names or flags rename them.
+version: 1
+rules:
+  - id: sglang-variables
+    kind: env
+    reason: SGLang itself reads this variable. Nothing would read it under a VLLM_ name.
+    from:
+      - SGLANG_ALLOW_*
+      - SGLANG_BATCH_INVARIANT_*
+      - SGLANG_BLOCK_*
+      - SGLANG_CUDA_*
+      - SGLANG_DEBUG_*
+      - SGLANG_DEEPEP_*
+      - SGLANG_DEEPGEMM_*
+      - SGLANG_DG_*
+      - SGLANG_DISABLE_*
+      - SGLANG_DISAGGREGATION_*
+      - SGLANG_DSA_*
+      - SGLANG_ENABLE_*
+      - SGLANG_FLASHINFER_*
+      - SGLANG_FORCE_*
+      - SGLANG_HEALTH_CHECK_*
+      - SGLANG_HICACHE_*
+      - SGLANG_JIT_*
+      - SGLANG_MASKED_GEMM_*
+      - SGLANG_MEMORY_SAVER_*
+      - SGLANG_MOE_*
+      - SGLANG_MOONCAKE_*
+      - SGLANG_NCCL_*
+      - SGLANG_NPU_*
+      - SGLANG_NSA_*
+      - SGLANG_OPT_*
+      - SGLANG_PROFILE_*
+      - SGLANG_ROCM_*
+      - SGLANG_SCHEDULER_*
+      - SGLANG_SET_CPU_AFFINITY
+      - SGLANG_SKIP_*
+      - SGLANG_TORCH_*
+      - SGLANG_TRITON_*
+      - SGLANG_USE_*
+      - SGL_DISABLE_*
+    examples:
+      - {file: run.sh, before: export SGLANG_JIT_DEEPGEMM_PRECOMPILE=0}
+      - {file: run.sh, before: SGLANG_EXTRA=(), after: VLLM_EXTRA=()}
+
+  - id: long-context-variable
+    kind: env
+    reason: Both allow a context longer than the checkpoint's config gives.
+    from: SGLANG_ALLOW_OVERWRITE_LONGER_CONTEXT_LEN
+    to: VLLM_ALLOW_LONG_MAX_MODEL_LEN
+    examples:
+      - {before: SGLANG_ALLOW_OVERWRITE_LONGER_CONTEXT_LEN=1, after: VLLM_ALLOW_LONG_MAX_MODEL_LEN=1}
+
+  - id: kill-engines
+    kind: shell
+    reason: >-
+      No process is called vllm: the server is `vllm serve` and its workers rename themselves to VLLM::something.
+      The brackets keep the pattern from matching the shell that runs it.
+    from: [pkill, "-9", sglang]
+    to: [pkill, "-9", "-f", "[v]llm serve|VLL[M]::"]
+    examples:
+      - file: stop.sh
+        before: ssh "$NODE" "pkill -9 sglang; sleep 2"
+        after: ssh "$NODE" "pkill -9 -f '[v]llm serve|VLL[M]::'; sleep 2"
+      - file: stop.py
+        before: 'call(["pkill", "-9", "sglang"])'
+        after: 'call(["pkill", "-9", "-f", "[v]llm serve|VLL[M]::"])'
+
+  - id: stop-engines
+    kind: shell
+    reason: No process is called vllm; see kill-engines.
+    from: [pkill, sglang]
+    to: [pkill, "-f", "[v]llm serve|VLL[M]::"]
+    examples:
+      - {file: stop.sh, before: "sh -c 'pkill sglang'", after: "sh -c 'pkill -f \"[v]llm serve|VLL[M]::\"'"}

@@ -1,0 +1,5 @@
+"""Runs the command line as `python -m syncbot`."""
+
+from syncbot.cli import main
+
+main()

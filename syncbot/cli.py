@@ -1,0 +1,94 @@
+"""The `syncbot` command: the table of verbs and the one error handler. A verb's code is imported only when it runs."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from syncbot.commands.common import BAD_INPUT, print_json, printable
+from syncbot.errors import SyncbotError
+from syncbot.git import without_credentials
+
+# Each is a module of syncbot.commands with a Typer `app`: one command, or a group of them.
+VERBS = (
+    "demo",
+    "init",
+    "status",
+    "merge",
+    "translate",
+    "audit",
+    "rules",
+    "engine",
+)
+_GROUPS = ("audit", "report", "ledger", "ci", "rules", "engine")
+_SHARED_OPTIONS = ("--repo", "--format")
+
+
+class _Verbs(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(VERBS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in VERBS:
+            return None
+        verb: typer.Typer = import_module(f"syncbot.commands.{cmd_name}").app
+        holder = typer.Typer(add_completion=False, rich_markup_mode=None)
+        holder.add_typer(verb, name=cmd_name if cmd_name in _GROUPS else None)
+        return typer.main.get_group(holder).commands[cmd_name]
+
+
+app = typer.Typer(cls=_Verbs, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"syncbot {version('syncbot')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Keep a renamed or ported fork in step with its upstream.
+
+    Exit status: 0 nothing needs a person; 1 conflicts, errors or a stale file; 2 bad input, nothing changed.
+    """
+
+
+def _shared_options_last(arguments: list[str]) -> list[str]:
+    """Let --repo and --format stand before the verb as well, as git's -C does."""
+    leading = 0
+    while leading < len(arguments) and arguments[leading].partition("=")[0] in _SHARED_OPTIONS:
+        leading += 1 if "=" in arguments[leading] else 2
+    return arguments[leading:] + arguments[:leading]
+
+
+def _report(error: SyncbotError, arguments: list[str]) -> None:
+    message, fix = without_credentials(error.message), without_credentials(error.fix)
+    typer.echo(printable(f"error: {message}\nfix: {fix}"), err=True)
+    if "--format=json" in arguments or ("--format", "json") in zip(arguments, arguments[1:], strict=False):
+        print_json({"error": {"message": message, "fix": fix, "file": error.file, "line": error.line}})
+
+
+def main() -> None:
+    arguments = _shared_options_last(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a locale that cannot write a path must not stop the command
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="syncbot")
+    except SyncbotError as error:
+        _report(error, arguments)
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        cause = f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error)
+        _report(SyncbotError(cause, "Check the path, its permissions and the free space, then try again."), arguments)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,31 @@
+"""`syncbot demo`: a whole sync on a small upstream and fork."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
+from syncbot.demo import Demo, run_demo
+
+app = typer.Typer()
+
+
+@app.command()
+def demo(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="A new or empty folder; by default a temporary one.")
+    ] = None,
+    repo: RepoOption = HERE,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Build a small upstream and its fork, offline, and take them through a sync."""
+    show(run_demo(repo / (folder or tempfile.mkdtemp(prefix="syncbot-demo-"))), output, _describe)
+
+
+def _describe(result: Demo) -> Iterator[str]:
+    for number, step in enumerate(result.steps, 1):
+        yield from (f"=== {number}. {step.about}", f"$ {step.command}", step.output.rstrip(), "")
+    yield f"The fork is in {result.fork}, and its upstream in {result.upstream}."

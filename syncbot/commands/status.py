@@ -1,0 +1,38 @@
+"""`syncbot status`: where the fork stands."""
+
+from collections.abc import Iterator
+
+import typer
+
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.fork import Fork
+from syncbot.status import Status, fork_status
+
+app = typer.Typer()
+
+_SHOWN = 10
+
+
+@app.command()
+def status(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
+    """Show the cutoff, the upstream PRs that wait, a merge in progress and the open gaps."""
+    result = fork_status(Fork(repo))
+    show(result, output, _describe, needs_a_person=bool(result.merge and result.merge.blockers))
+
+
+def _describe(status: Status) -> Iterator[str]:
+    yield f"Cutoff: {status.upstream} {status.cutoff[:9]}"
+    if status.waiting:
+        yield f"Waiting: {count(len(status.waiting), 'upstream commit')}, up to {status.tip[:9]}"
+    else:
+        yield "Waiting: nothing; the fork is up to date"
+    for commit in status.waiting[:_SHOWN]:
+        yield f"  {f'#{commit.pr}' if commit.pr else commit.commit[:9]}  {commit.date}  {commit.title}"
+    if len(status.waiting) > _SHOWN:
+        yield f"  and {len(status.waiting) - _SHOWN} later ones"
+    if merge := status.merge:
+        yield f"Merge {'interrupted' if merge.interrupted else 'in progress'}: {merge.old[:9]}..{merge.new[:9]}"
+        yield from (f"  {blocker}" for blocker in merge.blockers)
+        yield "Next: syncbot merge --continue, or syncbot merge --abort"
+    elif status.waiting:
+        yield "Next: syncbot merge --dry-run"

@@ -1,0 +1,34 @@
+"""`syncbot translate`: writes the mirror."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
+from syncbot.commands.summary import describe_notices
+from syncbot.export import Export, export
+from syncbot.fork import Fork
+
+app = typer.Typer()
+
+
+@app.command()
+def translate(
+    revision: Annotated[str, typer.Argument(metavar="REV", help="An upstream commit.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    everything: Annotated[bool, typer.Option("--all", help="Write excluded files and engine patches too.")] = False,
+    repo: RepoOption = HERE,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Write the mirror: upstream at REV, as the rules translate it."""
+    show(export(Fork(repo).mirror(revision), out, everything), output, _describe)
+
+
+def _describe(result: Export) -> Iterator[str]:
+    statuses = Counter(file.status for file in result.files)
+    yield f"Wrote {result.commit[:9]} to {result.out}"
+    yield "Files: " + ", ".join(f"{number} {status}" for status, number in statuses.most_common())
+    yield from describe_notices(result.notices, verbose=False)

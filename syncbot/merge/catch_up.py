@@ -1,0 +1,97 @@
+"""Brings a change of the rules into one file of the fork, before upstream's changes are merged.
+
+Both translations of the old cutoff come from the same upstream lines, so they can be compared exactly. Where the
+fork still has what the earlier rules wrote, it gets what today's write. Where it has edited those lines, the base
+keeps the earlier text, so that git reports a conflict. An adopted fork never had earlier rules; there its edits win.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from syncbot import lines
+from syncbot.git import decode
+from syncbot.rules.model import CallRule, FlagRule, ModuleRule, NameRule, RouteRule
+from syncbot.rules.ruleset import RuleSet
+from syncbot.translate.language import is_well_formed, language_of
+from syncbot.translate.record import Firing, Translation
+
+
+class CaughtUp(NamedTuple):
+    ours: bytes
+    base: bytes
+    firings: list[Firing]
+    """What today's rules did on the lines that the fork now has from them."""
+
+
+def _by_origin(translation: Translation) -> dict[int, list[bytes]]:
+    grouped: dict[int, list[bytes]] = {}
+    for number, line in enumerate(lines.split(translation.data), 1):
+        grouped.setdefault(translation.upstream_line(number), []).append(line)
+    return grouped
+
+
+def _acts_as_one(rules: RuleSet, firing: Firing, is_python: bool) -> bool:
+    """Whether a rule's edits in a file depend on each other, like an import and its uses, or the flags of a fold."""
+    rule = rules.get(firing.rule)
+    if isinstance(rule, NameRule):
+        return is_python and rule.match == "word"
+    if isinstance(rule, FlagRule):
+        return (bool(rule.cases) and len(rule.names) > 1) or (is_python and not firing.before.startswith("-"))
+    return is_python and isinstance(rule, ModuleRule | CallRule | RouteRule)
+
+
+def _units(changed: set[int], now: Translation, rules: RuleSet, is_python: bool) -> list[set[int]]:
+    """The changed upstream lines, in groups that must be taken whole or not at all."""
+    linked: dict[object, set[int]] = {}
+    for firing in now.firings:
+        key = firing.rule if _acts_as_one(rules, firing, is_python) else firing
+        linked.setdefault(key, set()).update(range(firing.line, firing.last_line + 1))
+    explained = set().union(*linked.values())
+    # A line that changed with no firing of its own lost a backslash or a comma along with its neighbour.
+    neighbours = [{line - 1, line, line + 1} for line in changed - explained]
+    unit_of = {line: {line} for line in changed}
+    for group in [*linked.values(), *neighbours]:
+        joined: set[int] = set().union(*(unit_of[line] for line in group & changed))
+        unit_of |= dict.fromkeys(joined, joined)
+    return list({id(unit): unit for unit in unit_of.values()}.values())
+
+
+def _positions(before: dict[int, list[bytes]], ours: list[bytes]) -> Iterator[tuple[int, range]]:
+    """Where the fork still has the earlier translation of an upstream line."""
+    kept = lines.matches([line for group in before.values() for line in group], ours)
+    index = 0
+    for origin, group in before.items():
+        found = [kept.get(index + offset) for offset in range(len(group))]
+        index += len(group)
+        if found[0] is not None and found == list(range(found[0], found[0] + len(group))):
+            yield origin, range(found[0], found[0] + len(group))
+
+
+def catch_up(path: str, ours: bytes, was: Translation, now: Translation, rules: RuleSet, adopted: bool) -> CaughtUp:
+    before, after = _by_origin(was), _by_origin(now)
+    changed = {origin for origin in before.keys() | after.keys() if before.get(origin) != after.get(origin)}
+    fork_lines = lines.split(ours)
+    places = dict(_positions(before, fork_lines))
+    language = language_of(path, decode(ours[:100]))
+    # Putting upstream's name back where no rule knows a translation would mend nothing, and could break the fork.
+    doubtful = {firing.line for firing in now.firings if firing.action == "held"} if adopted else set()
+
+    taken: set[int] = set()
+    for unit in _units(changed, now, rules, language == "python"):
+        if not unit & doubtful and (ours == was.data or unit <= places.keys()):
+            taken |= unit
+    if ours == was.data:
+        updated = _mixed(before, after, taken)
+    else:
+        for origin in sorted(taken, reverse=True):
+            fork_lines[places[origin].start : places[origin].stop] = after.get(origin, [])
+        updated = b"".join(fork_lines)
+    if taken and not is_well_formed(language, decode(updated)) and is_well_formed(language, decode(ours)):
+        updated, taken = ours, set()
+    base = now.data if adopted else _mixed(before, after, taken)
+    return CaughtUp(updated, base, [firing for firing in now.firings if firing.line in taken])
+
+
+def _mixed(before: dict[int, list[bytes]], after: dict[int, list[bytes]], taken: set[int]) -> bytes:
+    origins = sorted(before.keys() | after.keys())
+    return b"".join(line for origin in origins for line in (after if origin in taken else before).get(origin, ()))

@@ -1,0 +1,176 @@
+"""Builds the three trees that git merges: the fork, and the mirrors of the old and the new upstream commit.
+
+Only what changed is translated. A path that did not change, or whose change is held back, gets the fork's own
+entry in all three trees: git then leaves it alone, and cannot take it for the other end of a rename.
+"""
+
+from dataclasses import dataclass, field
+
+from syncbot.git import SUBMODULE, Entry, decode, encode
+from syncbot.merge.catch_up import catch_up
+from syncbot.merge.store import Store
+from syncbot.mirror import Mirror, MirrorFile
+from syncbot.rules.model import OwnRule
+from syncbot.translate.paths import covers
+from syncbot.translate.record import Firing
+from syncbot.translate.sections import find_section
+from syncbot.translate.translator import is_binary
+
+Tree = dict[str, Entry]
+
+
+@dataclass
+class Sides:
+    base: Tree = field(default_factory=dict)
+    ours: Tree = field(default_factory=dict)
+    theirs: Tree = field(default_factory=dict)
+    changed: dict[str, MirrorFile] = field(default_factory=dict)
+    """What upstream changed, whatever its treatment."""
+    held_sections: dict[str, str] = field(default_factory=dict)
+    """The files with a change in a section that the fork owns, and the rule that says so."""
+    by_rules: dict[str, list[Firing]] = field(default_factory=dict)
+    """The files that a change of the rules reaches."""
+    moved: dict[str, str] = field(default_factory=dict)
+    """For each file that a change of the rules moved, where it was."""
+
+
+class SideBuilder:
+    """`earlier` is the old commit under the rules of the last sync, or None if those are today's."""
+
+    def __init__(
+        self, store: Store, fork: Tree, earlier: Mirror | None, old: Mirror, new: Mirror, adopted: bool
+    ) -> None:
+        self._store = store
+        self._earlier = earlier
+        self._old = old
+        self._new = new
+        self._adopted = adopted
+        self._rules = new.translator.rules
+        self._bases: dict[str, Entry | None] = {}
+        """Where the base is not today's translation of the old commit."""
+        self.sides = Sides(ours=dict(fork))
+
+    def build(self) -> Sides:
+        sides, old, new = self.sides, self._old.files, self._new.files
+        for path in sorted(old.keys() | new.keys()):
+            if old.get(path) != new.get(path):
+                sides.changed[path] = new.get(path) or old[path]
+        if self._earlier:
+            self._follow_rule_changes(self._earlier)
+        files = old | new
+        wanted = {path for path, file in files.items() if self._needs_content(file)}
+        self._old.translations(wanted & old.keys())
+        self._new.translations(wanted & new.keys())
+        for path, file in files.items():
+            if file.treatment in ("theirs", "dropped"):
+                self._overwrite(file)
+            if file.treatment == "carried" and path in wanted:
+                self._add(path)
+            elif path in sides.ours:
+                sides.base[path] = sides.theirs[path] = sides.ours[path]
+        self._pin_missing_blobs()
+        return sides
+
+    def _needs_content(self, file: MirrorFile) -> bool:
+        if file.treatment != "carried":
+            return file.treatment == "theirs"
+        # A file that the fork lacks may have been renamed there, and git needs it to see that.
+        return file.path in self.sides.changed or file.path in self._bases or file.path not in self.sides.ours
+
+    def _entry(self, mirror: Mirror, path: str) -> Entry | None:
+        file = mirror.files.get(path)
+        if file is None or not file.is_in_fork:
+            return None
+        if file.source.mode == SUBMODULE:
+            return file.source
+        return self._store.add(file.source.mode, mirror.translation(path).data)
+
+    def _overwrite(self, file: MirrorFile) -> None:
+        entry = self._entry(self._new, file.path)
+        if entry != self.sides.ours.get(file.path) and file.path not in self.sides.changed:
+            self.sides.by_rules[file.path] = []
+        self.sides.ours.pop(file.path, None)
+        if entry:
+            self.sides.ours[file.path] = entry
+
+    def _add(self, path: str) -> None:
+        sides = self.sides
+        if path not in sides.changed and not self._new.translations([path]):
+            if path in sides.ours:
+                sides.base[path] = sides.theirs[path] = sides.ours[path]
+            return  # upstream lacks a blob that this sync does not need
+        if not self._old.translations({path} & self._old.files.keys()) and self._is_only_deleted(path):
+            base = self._old.files[path].source if sides.ours.get(path) == self._old.files[path].source else None
+            sides.base |= {path: base} if base else {}
+            return
+        base = self._bases[path] if path in self._bases else self._entry(self._old, path)
+        theirs = self._entry(self._new, path)
+        if base and theirs and base.is_file and theirs.is_file:
+            base, theirs = self._keep_owned_sections(path, base, theirs)
+        sides.base |= {path: base} if base else {}
+        sides.theirs |= {path: theirs} if theirs else {}
+
+    def _is_only_deleted(self, path: str) -> bool:
+        """Whether upstream deleted a file that the fork lacks or has unchanged, so that its content is not needed."""
+        return path not in self._new.files and self.sides.ours.get(path) in (None, self._old.files[path].source)
+
+    def _keep_owned_sections(self, path: str, base: Entry, theirs: Entry) -> tuple[Entry, Entry]:
+        """Give both mirrors the fork's text in the sections that it owns."""
+        upstream_path = self._new.files[path].upstream_path
+        rules = [rule for rule in self._rules.of(OwnRule) if rule.sections and covers(rule, upstream_path, path)]
+        fork = self.sides.ours.get(path)
+        if not rules or fork is None or not fork.is_file:
+            return base, theirs
+        ours, old, new = (decode(self._store.read(entry)) for entry in (fork, base, theirs))
+        for rule in rules:
+            for section in rule.sections:
+                own, was, now = (find_section(text, section) for text in (ours, old, new))
+                if was is None or now is None:
+                    continue
+                if old[slice(*was)] != new[slice(*now)]:
+                    self.sides.held_sections[path] = rule.id
+                kept = ours[slice(*own)] if own else old[slice(*was)]
+                old, new = old[: was[0]] + kept + old[was[1] :], new[: now[0]] + kept + new[now[1] :]
+        return self._store.add(base.mode, encode(old)), self._store.add(theirs.mode, encode(new))
+
+    def _follow_rule_changes(self, earlier: Mirror) -> None:
+        ours = self.sides.ours
+        previous = {file.upstream_path: file for file in earlier.files.values()}
+        pairs = []
+        for file in self._old.files.values():
+            was = previous[file.upstream_path]
+            if file.treatment != "carried":
+                continue
+            if was.is_in_fork and was.path != file.path and was.path in ours and file.path not in ours:
+                ours[file.path] = ours.pop(was.path)
+                self.sides.moved[file.path] = was.path
+                self.sides.by_rules[file.path] = []
+            if not was.is_in_fork:  # it is carried from now on, so it arrives as a new file
+                self._bases[file.path] = None
+                self.sides.by_rules[file.path] = []
+            elif file.path in ours and ours[file.path].mode != SUBMODULE:
+                pairs.append((was.path, file.path))
+        before = earlier.translations(was for was, _ in pairs)
+        after = self._old.translations(path for _, path in pairs)
+        differing = [(was, path) for was, path in pairs if path in after and before[was].data != after[path].data]
+        self._store.load(ours[path] for _, path in differing)
+        for was, path in differing:
+            data = self._store.read(ours[path])
+            if data == after[path].data or is_binary(data):
+                continue
+            result = catch_up(path, data, before[was], after[path], self._rules, self._adopted)
+            if result.ours != data or result.base != after[path].data:
+                self.sides.by_rules[path] = result.firings
+                ours[path] = self._store.add(ours[path].mode, result.ours)
+            if result.base != after[path].data:
+                self._bases[path] = self._store.add(self._old.files[path].source.mode, result.base)
+
+    def _pin_missing_blobs(self) -> None:
+        """Git would fail on a fork-only file whose blob the clone lacks, as it compares files to find renames."""
+        sides = self.sides
+        own = {path: entry for path, entry in sides.ours.items() if path not in sides.base and path not in sides.theirs}
+        self._store.flush()
+        missing = self._store.git.missing(entry.oid for entry in own.values() if entry.mode != SUBMODULE)
+        for path, entry in own.items():
+            if entry.oid in missing:
+                sides.base[path] = sides.theirs[path] = entry

@@ -1,0 +1,45 @@
+"""Where a fork stands."""
+
+import msgspec
+
+from syncbot.fork import Fork
+from syncbot.merge.blockers import blockers
+from syncbot.merge.pending import Records
+
+
+class Waiting(msgspec.Struct):
+    commit: str
+    pr: int | None
+    title: str
+    date: str
+
+
+class InProgress(msgspec.Struct):
+    old: str
+    new: str
+    interrupted: bool
+    blockers: list[str]
+
+
+class Status(msgspec.Struct):
+    upstream: str
+    cutoff: str
+    tip: str
+    waiting: list[Waiting]
+    merge: InProgress | None
+
+
+def fork_status(fork: Fork) -> Status:
+    span = fork.upstream.range(None, fork.cutoff)
+    waiting = [Waiting(commit.id, commit.pr, commit.title, commit.date) for commit in fork.upstream.commits(*span)]
+    return Status(fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork))
+
+
+def _in_progress(fork: Fork) -> InProgress | None:
+    records = Records(fork)
+    pending = records.pending()
+    if pending is None:
+        return None
+    is_interrupted = records.journal() is not None
+    left = [] if is_interrupted else list(blockers(fork, pending, records.was_staged_here(pending), ()))
+    return InProgress(pending.report.old, pending.report.new, is_interrupted, left)

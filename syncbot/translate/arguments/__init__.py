@@ -1,0 +1,1 @@
+"""Finds lists of command-line arguments wherever they sit, and edits them in the syntax of that place."""

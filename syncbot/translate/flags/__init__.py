@@ -1,0 +1,1 @@
+"""Flag rules: first where a command shows the values, then every mention that is left."""

@@ -1,0 +1,205 @@
+"""Flags in a command, where their values can be read: mapped, dropped, turned into switches or folded."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from syncbot.rules.model import PLACEHOLDER, FlagCase, FlagRule, Place
+from syncbot.translate.arguments.model import Arguments, Option, UnwritableError, Value, Word, plain
+from syncbot.translate.arguments.scan import scan
+from syncbot.translate.draft import Changes, Draft, Mark, Span, Splice
+from syncbot.translate.flags.index import FlagIndex, Known
+from syncbot.translate.record import Action
+
+_FLAG = re.compile(r"--?[A-Za-z]")
+_SPREAD = re.compile(r"\*|.*\[[@*]\]")
+
+
+class Use(NamedTuple):
+    """A flag with its values: the words from `first` to `last`."""
+
+    known: Known
+    first: int
+    last: int
+    name: Span
+    span: Span
+    values: list[Word]
+
+    @property
+    def value(self) -> Word:
+        """Its values as one word; a switch is `true`."""
+        if len(self.values) == 1:
+            return self.values[0]
+        text = " ".join(word.text for word in self.values) or "true"
+        return Word(text, *self.span, any(word.is_dynamic for word in self.values))
+
+
+def translate_uses(draft: Draft, index: FlagIndex) -> None:
+    changes = Changes()
+    for arguments in scan(draft, index.trigger, index.family.keys if index.family else ()):
+        _Command(draft, index, arguments, changes).translate()
+    draft.apply(changes)
+
+
+class _Command:
+    """Translates the flags of one argument list."""
+
+    def __init__(self, draft: Draft, index: FlagIndex, arguments: Arguments, changes: Changes) -> None:
+        self._draft = draft
+        self._index = index
+        self._arguments = arguments
+        self._changes = changes
+        self._unknown: list[Span] = []
+        self._written = {(word.text,) for word in arguments.words}
+        self._removed: list[Use] = []
+
+    def translate(self) -> None:
+        uses = list(self._uses())
+        folds: dict[str, list[Use]] = {}
+        for use in uses:
+            rule = use.known.rule
+            if rule.only_asks:
+                self._hold([use])
+            elif rule.cases:
+                folds.setdefault(rule.id, []).append(use)
+            elif rule.drop:
+                self._rewrite([use], [], rule.review)
+            elif rule.switch:
+                self._rewrite([use], self._options([use.known.target], [use]), rule.review)
+            elif rule.values or use.known.place != "prefixed":
+                self._rename(use)
+        for members in folds.values():
+            self._fold(members[0].known.rule, members)
+        self._remove()
+        if self._index.family and (uses or not self._arguments.is_mapping):  # else the mapping is something else's
+            for span in self._unknown:
+                self._changes.ask(span, self._index.family.id, "no rule covers it")
+
+    def _uses(self) -> Iterator[Use]:
+        arguments, family = self._arguments, self._index.family
+        in_server_command = False
+        for position, word in enumerate(arguments.words):
+            if family and word.text in family.commands:
+                in_server_command = True
+            spelling = word.text.partition("=")[0]
+            if position % 2 if arguments.is_mapping else not spelling.startswith("--"):
+                continue
+            start = self._draft.text.find(spelling, word.start, word.end)
+            name = (start, start + len(spelling))
+            if start < 0 or not self._draft.is_free(*name):
+                continue
+            place: Place = "key" if arguments.is_mapping else "server" if in_server_command else "prefixed"
+            known = self._index.find(spelling, place)
+            if known is None and place != "prefixed":
+                self._unknown.append(name)
+            elif known and (use := self._read(known, position, name)):
+                yield use
+            elif known and place == "server":
+                self._unknown.append(name)
+
+    def _read(self, known: Known, position: int, name: Span) -> Use | None:
+        """The flag with its values, or None if it is only mentioned here."""
+        words = self._arguments.words
+        word, last = words[position], position
+        if self._arguments.is_mapping:
+            return Use(known, position, position + 1, name, (word.start, words[last + 1].end), [words[last + 1]])
+        if "=" in word.text:
+            values = [word._replace(text=word.text.partition("=")[2], start=name[1] + 1)]
+        else:
+            limit = {"none": 0, "one": 1, "many": len(words)}[known.rule.takes]
+            while last - position < limit and last + 1 < len(words) and _is_value(words[last + 1]):
+                last += 1
+            values = words[position + 1 : last + 1]
+            if limit and not values and (known.rule.restructures or known.rule.values):
+                return None
+        following = words[last + 1] if last + 1 < len(words) else None
+        reads_as_prose = following is not None and not following.is_dynamic and not _FLAG.match(following.text)
+        is_used = self._arguments.is_command and (self._arguments.is_certain or not reads_as_prose)
+        if known.rule.restructures and not is_used:
+            return None
+        return Use(known, position, last, name, (word.start, words[last].end), values)
+
+    def _hold(self, uses: list[Use], detail: str = "") -> None:
+        for use in uses:
+            self._changes.hold(use.name, use.known.rule.id, detail=detail)
+
+    def _rename(self, use: Use) -> None:
+        rule, value = use.known.rule, use.value
+        detail = "its value is known only at run time" if rule.values and value.is_dynamic else ""
+        if rule.values and not value.is_dynamic:
+            start = self._draft.text.find(value.text, value.start, value.end)
+            if value.text not in rule.values or start < 0:
+                self._hold([use], f"the value {value.text} has no known counterpart")
+                return
+            self._changes.replace((start, start + len(value.text)), rule.values[value.text], rule.id)
+        spelling = self._index.spell(use.known.target, use.known.place)
+        self._changes.replace(use.name, spelling, rule.id, rule.review or bool(detail), detail)
+
+    def _fold(self, rule: FlagRule, members: list[Use]) -> None:
+        values = {use.known.name: use.value.text for use in members}
+        case = next((case for case in rule.cases if _fits(case, values)), None)
+        if case is None:
+            self._hold(members, "no case of the rule fits these flags and values")
+        else:
+            self._rewrite(members, self._options(case.emit, members), rule.review or case.review)
+
+    def _options(self, templates: list[str], members: list[Use]) -> list[Option]:
+        """The new flags, less the switches that the command has already."""
+        if all(use.known.rule.takes == "none" and use.value.text.lower() == "false" for use in members):
+            return []
+        values = {use.known.name: use.value for use in members}
+        options: list[Option] = []
+        for template in templates:
+            name, _, value = template.partition(" ")
+            spelling = self._index.spell(name, members[0].known.place)
+            if value:
+                pieces = PLACEHOLDER.split(value)
+                parts: Value = [values[piece] if index % 2 else piece for index, piece in enumerate(pieces)]
+                options.append([[spelling], parts])
+            elif (spelling,) not in self._written:
+                options.append([[spelling]])
+        return options
+
+    def _rewrite(self, members: list[Use], options: list[Option], review: bool) -> None:
+        """Write the options where the first member that can take them stands, and remove the other members."""
+        try:
+            anchor, splices = self._anchor(members, options) if options else (None, [])
+            others = [use for use in members if use is not anchor]
+            self._arguments.remove(_positions([*self._removed, *others]))
+        except UnwritableError as error:
+            self._hold(members, str(error))
+            return
+        self._changes.splices += splices
+        self._removed += others
+        self._written.update(tuple(map(plain, option)) for option in options)
+        after = " ".join(plain(value) for option in options for value in option)
+        rule = members[0].known.rule
+        for use in members:
+            action: Action = "dropped" if rule.drop else "review" if review and use is (anchor or use) else "changed"
+            self._changes.marks.append(Mark(*use.span, rule.id, action, after if use is anchor else ""))
+
+    def _anchor(self, members: list[Use], options: list[Option]) -> tuple[Use, list[Splice]]:
+        for use in members[:-1]:
+            try:
+                return use, self._arguments.replace(use.first, use.last, options)
+            except UnwritableError:
+                continue
+        return members[-1], self._arguments.replace(members[-1].first, members[-1].last, options)
+
+    def _remove(self) -> None:
+        if self._removed:
+            self._changes.splices += self._arguments.remove(_positions(self._removed))
+
+
+def _positions(uses: list[Use]) -> list[int]:
+    return sorted(position for use in uses for position in range(use.first, use.last + 1))
+
+
+def _is_value(word: Word) -> bool:
+    return not _FLAG.match(word.text) and not _SPREAD.match(word.text)
+
+
+def _fits(case: FlagCase, values: dict[str, str]) -> bool:
+    needed = PLACEHOLDER.findall(" ".join(case.emit))
+    matches = (re.fullmatch(pattern, values.get(flag, "")) for flag, pattern in case.when.items())
+    return all(flag in values for flag in needed) and all(matches)

@@ -1,0 +1,62 @@
+"""Module rules: dotted paths in any text, and in Python the imports that spell them another way."""
+
+import re
+from collections.abc import Sequence
+
+from syncbot.rules.model import ModuleRule
+from syncbot.translate.draft import Changes, Draft
+from syncbot.translate.names import Names
+
+
+class Modules:
+    """The module rules that apply to one file."""
+
+    def __init__(self, rules: Sequence[ModuleRule]) -> None:
+        self.rules = {rule.source: rule for rule in rules}
+        heads = {source.partition(".")[0] for source in self.rules}
+        self._paths = [re.compile(rf"{head}\b(?:\.[A-Za-z_]\w*)*") for head in sorted(heads)]
+        leaves = "|".join(sorted({source.rpartition(".")[2] for source in self.rules})) or "(?!)"
+        self._leaves = re.compile(rf"(?:{leaves})\b")
+
+    def match(self, path: str) -> ModuleRule | None:
+        """The rule for the longest start of a dotted path, unless the path has been moved already."""
+        prefix = path
+        while prefix and prefix not in self.rules:
+            prefix = prefix.rpartition(".")[0]
+        rule = self.rules.get(prefix)
+        is_moved = rule and rule.to and rule.to.startswith(f"{rule.source}.") and f"{path}.".startswith(f"{rule.to}.")
+        return None if is_moved else rule
+
+    def moved(self, path: str) -> str:
+        rule = self.match(path)
+        return rule.to + path.removeprefix(rule.source) if rule and rule.to else path
+
+    def _may_import(self, draft: Draft) -> bool:
+        """A quick test for an import that the dotted path alone does not show."""
+        if draft.language != "python" or not self.rules:
+            return False
+        heads = {source.partition(".")[0] for source in self.rules}
+        if draft.path.partition("/")[0] in heads and re.search(r"from\s+\.", draft.text):
+            return bool(self._leaves.search(draft.text) or self._leaves.search(draft.path))
+        imports = re.search(rf"(?:from|import)\s+(?:{'|'.join(heads)})\b", draft.text)
+        return imports is not None and self._leaves.search(draft.text) is not None
+
+    def apply(self, draft: Draft, names: Names) -> None:
+        if self._may_import(draft):
+            from syncbot.translate.python.imports import rewrite_imports
+
+            rewrite_imports(draft, self, names)
+        changes, text = Changes(), draft.text
+        for pattern in self._paths:
+            for found in pattern.finditer(text):
+                start, rule = found.start(), self.match(found[0])
+                if rule is None or re.match(r"[A-Za-z0-9_./-]", text[start - 1 : start]):
+                    continue
+                span = (start, start + len(rule.source))
+                if not draft.is_free(*span):
+                    continue
+                if rule.to:
+                    changes.replace(span, rule.to, rule.id, rule.review)
+                else:
+                    changes.hold(found.span(), rule.id)
+        draft.apply(changes)

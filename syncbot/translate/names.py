@@ -1,0 +1,94 @@
+"""Name rules: swaps words, minding their case, their neighbours and whether they are prose."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
+
+from syncbot.rules.model import NameRule
+from syncbot.translate.draft import Changes, Draft
+from syncbot.translate.python_tokens import CodeMap
+
+_LETTERS, _LOWER, _UPPER = frozenset(ascii_letters), frozenset(ascii_lowercase), frozenset(ascii_uppercase)
+_IDENTIFIER = frozenset(ascii_letters + digits + "_")
+_ESCAPE_BEFORE = re.compile(r"(\\[abfnrtv]|%[sdr]|%[0-9A-F]{2}|\[[\d;]+m)\Z")
+_ARTICLE_BEFORE = re.compile(r"\b([Aa]n?)\s[`*\[]{0,3}\Z")
+
+
+def spellings(rule: NameRule) -> dict[str, str]:
+    """Each spelling that a rule covers, and what it becomes in an identifier."""
+    forms = {rule.source: rule.to}
+    if rule.source.islower():
+        old, new = re.split(r"[-_]", rule.source), re.split(r"[-_]", rule.to)
+        derived = [
+            ("_".join(old).upper(), "_".join(new).upper()),
+            ("".join(word.capitalize() for word in old), "".join(word[:1].upper() + word[1:] for word in new)),
+        ]
+        if len(old) > 1:
+            derived += [(joint.join(old), joint.join(new)) for joint in "_-"]
+            derived.append((_camel(old), _camel(new)))
+        forms = dict(derived) | forms
+    return forms | rule.forms
+
+
+def _camel(words: list[str]) -> str:
+    return words[0] + "".join(word.capitalize() for word in words[1:])
+
+
+class Names:
+    """The name rules that apply to one file. Of two rules for one spelling, the later counts."""
+
+    def __init__(self, rules: Sequence[NameRule]) -> None:
+        self._forms = {old: (rule, new) for rule in rules for old, new in spellings(rule).items()}
+        # A new name that holds the old one is matched and passed over, so that a second translation changes nothing.
+        self._done = {new for old, (_, new) in self._forms.items() if old in new and new not in self._forms}
+        words = sorted([*self._forms, *self._done], key=len, reverse=True)
+        self.pattern = re.compile("|".join(map(re.escape, words)) or r"(?!)")
+
+    def in_identifier(self, name: str) -> str:
+        """What the rules make of a name in Python code."""
+        draft = Draft("", name, "python")
+        self.apply(draft)
+        return draft.text
+
+    def apply(self, draft: Draft) -> None:
+        text, changes = draft.text, Changes()
+        code_map = cache(lambda: CodeMap(text))
+        for match in self.pattern.finditer(text):
+            start, end = match.span()
+            if match[0] in self._done or not draft.is_free(start, end):
+                continue
+            rule, new = self._forms[match[0]]
+            alone = text[start - 1 : start] not in _IDENTIFIER and text[end : end + 1] not in _IDENTIFIER
+            if rule.match == "word" and not alone:
+                continue
+            if rule.match == "part" and not alone and not _is_word_part(text, start, end):
+                changes.ask(_word_around(text, start, end), rule.id, f"`{match[0]}` is part of a longer word")
+                continue
+            if alone and match[0] in rule.prose and not (draft.language == "python" and code_map().is_code(start)):
+                new = rule.prose[match[0]]
+            changes.replace((start, end), new, rule.id)
+            article = _ARTICLE_BEFORE.search(text, max(0, start - 7), start) if rule.article and alone else None
+            if article and rule.article and not (draft.language == "python" and code_map().is_code(start)):
+                changes.replace(article.span(1), article[1][0] + rule.article[1:], rule.id)
+        draft.apply(changes)
+
+
+def _is_word_part(text: str, start: int, end: int) -> bool:
+    """Whether the name is bounded by punctuation, digits or a change of case."""
+    name, before, after = text[start:end], text[start - 1 : start], text[end : end + 1]
+    opens = (
+        before not in _LETTERS
+        or (name[0].isupper() and (before in _LOWER or not name.isupper()))
+        or _ESCAPE_BEFORE.search(text, max(0, start - 12), start) is not None
+    )
+    if name.isupper() and after in _UPPER:
+        return opens and text[end + 1 : end + 2] in _LOWER
+    return opens and after not in _LOWER
+
+
+def _word_around(text: str, start: int, end: int) -> tuple[int, int]:
+    for _ in range(40):
+        start -= text[start - 1 : start] in _LETTERS
+        end += text[end : end + 1] in _LETTERS
+    return start, end

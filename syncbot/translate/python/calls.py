@@ -1,0 +1,65 @@
+"""Call rules: the callee and its keywords."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+import libcst as cst
+
+from syncbot.rules.model import CallRule
+from syncbot.translate.arguments.items import cut_item
+from syncbot.translate.draft import Changes, Draft, Mark, Splice
+from syncbot.translate.python.outline import Outline
+from syncbot.translate.python.unit import Unit, dotted, units
+
+
+def rewrite_calls(draft: Draft, rules: Sequence[CallRule]) -> None:
+    outline, changes = Outline(draft), Changes()
+    words = {rule.trigger for rule in rules}
+    words |= {local for local, (path, _) in outline.bindings.items() if path.rpartition(".")[2] in words}
+    sites = re.finditer(rf"\b(?:{'|'.join(map(re.escape, words))})[\w.]*\s*\(", draft.text)
+    seen = set()
+    for unit, _ in units(outline, (site.start() for site in sites), whole_scope=False):
+        for call in unit.find(cst.Call):
+            head, dot, rest = dotted(call.func).partition(".")
+            callee = outline.bindings.get(head, (head,))[0] + dot + rest
+            rule = next((rule for rule in reversed(rules) if fnmatchcase(callee, rule.callee)), None)
+            if rule and unit.span(call) not in seen and draft.is_free(*unit.span(call.func)):
+                seen.add(unit.span(call))
+                _rewrite_callee(outline, unit, call, rule, changes)
+                _rewrite_keywords(unit, call, rule, changes)
+    draft.apply(changes)
+
+
+def _rewrite_callee(outline: Outline, unit: Unit, call: cst.Call, rule: CallRule, changes: Changes) -> None:
+    start, end = unit.span(call.func)
+    if rule.to is None:
+        if rule.review:
+            changes.ask((start, end), rule.id)
+        return
+    if rule.to.startswith("*."):
+        receiver = call.func
+        for _ in rule.callee.split(".")[1:]:
+            receiver = receiver.value if isinstance(receiver, cst.Attribute) else receiver
+        start = outline.text.index(".", unit.span(receiver)[1])
+    changes.replace((start, end), rule.to.removeprefix("*"), rule.id, rule.review)
+    if rule.imports and not re.search(rf"(?m)^{re.escape(rule.imports)}\s*(#.*)?$", outline.text):
+        position = outline.end_of_imports()
+        changes.splices.append(Splice(position, position, rule.imports + outline.newline))
+
+
+def _rewrite_keywords(unit: Unit, call: cst.Call, rule: CallRule, changes: Changes) -> None:
+    previous_end = None
+    for argument in call.args:
+        start, end = unit.span(argument)
+        keyword = argument.keyword
+        if keyword and keyword.value in rule.drop_keywords:
+            changes.splices.append(Splice(*cut_item(unit.text, start, end, previous_end), ""))
+            changes.marks.append(Mark(start, end, rule.id, "dropped"))
+            previous_end = previous_end and end
+            continue
+        if keyword and keyword.value in rule.keywords:
+            changes.replace(unit.span(keyword), rule.keywords[keyword.value], rule.id)
+        elif argument.star == "**" and (rule.keywords or rule.drop_keywords):
+            changes.ask((start, end), rule.id, "its keywords cannot be seen here")
+        previous_end = end

@@ -1,0 +1,176 @@
+"""Follows a route to the HTTP call that uses it, within one function, and rewrites the method and the body."""
+
+from collections.abc import Iterator, Mapping
+
+import libcst as cst
+
+from syncbot.rules.model import PayloadKey, RouteRule
+from syncbot.translate.arguments.items import cut_item
+from syncbot.translate.draft import Changes, Draft, Mark, Span, Splice
+from syncbot.translate.python.outline import Outline
+from syncbot.translate.python.unit import Unit, dotted, string_value, units
+
+_METHODS = ("get", "post", "put", "patch", "delete")
+_TAKE_A_METHOD = ("request", "stream")
+_BODY_KEYWORDS = ("json", "payload", "body", "data")
+
+
+def rewrite_requests(draft: Draft, routes: Mapping[int, RouteRule], changes: Changes) -> None:
+    for unit, positions in units(Outline(draft), routes, whole_scope=True):
+        for position in positions:
+            _Request(unit, routes[position], position, changes).rewrite()
+
+
+def _name(call: cst.Call) -> str:
+    return dotted(call.func).rpartition(".")[2]
+
+
+def _assigned(node: cst.CSTNode) -> cst.BaseExpression | None:
+    """The one target of an assignment."""
+    if isinstance(node, cst.Assign) and len(node.targets) == 1:
+        return node.targets[0].target
+    return node.target if isinstance(node, cst.AnnAssign) else None
+
+
+class _Request:
+    def __init__(self, unit: Unit, rule: RouteRule, position: int, changes: Changes) -> None:
+        self._unit = unit
+        self._rule = rule
+        self._position = position
+        self._changes = changes
+
+    def rewrite(self) -> None:
+        calls = list(self._calls())
+        if not calls:
+            self._ask("only the route was translated: no HTTP call in this function clearly uses it")
+        for call, url in calls:
+            self._rewrite_method(call)
+            body = _body(call, url)
+            for key, target in self._rule.payload.items():
+                moved = PayloadKey(to=target) if isinstance(target, str) else target
+                if body is not None:
+                    self._rewrite_key(body, key.split("."), moved.to.split("."), moved)
+
+    def _ask(self, detail: str) -> None:
+        mark = Mark(*self._unit.span(self._unit.around(self._position)[0]), self._rule.id, "review", detail=detail)
+        if mark not in self._changes.marks:
+            self._changes.marks.append(mark)
+
+    def _is_http(self, call: cst.Call) -> bool:
+        return _name(call) in (*_METHODS, *_TAKE_A_METHOD, *self._rule.via)
+
+    def _calls(self) -> Iterator[tuple[cst.Call, cst.Arg]]:
+        """The calls that take the URL, directly or through a variable that is assigned once."""
+        around = self._unit.around(self._position)
+        for inner, node in zip(around, around[1:], strict=False):
+            if isinstance(node, cst.Call) and isinstance(inner, cst.Arg) and self._is_http(node):
+                yield node, inner
+                return
+            variable = _assigned(node)
+            if isinstance(variable, cst.Name) and len(self._values_of(variable)) == 1:
+                for call in filter(self._is_http, self._unit.find(cst.Call)):
+                    yield from ((call, argument) for argument in call.args if argument.value.deep_equals(variable))
+                return
+
+    def _values_of(self, variable: cst.BaseExpression) -> list[cst.BaseExpression]:
+        assignments: list[cst.Assign | cst.AnnAssign] = [*self._unit.find(cst.Assign), *self._unit.find(cst.AnnAssign)]
+        named = (node for node in assignments if (target := _assigned(node)) and target.deep_equals(variable))
+        return [node.value for node in named if node.value]
+
+    def _replace(self, span: Span, text: str) -> None:
+        self._changes.replace(span, text, self._rule.id)
+
+    def _replace_string(self, node: cst.CSTNode, text: str) -> None:
+        assert isinstance(node, cst.SimpleString)
+        self._replace(self._unit.span(node), f"{node.quote}{text}{node.quote}")
+
+    def _rewrite_method(self, call: cst.Call) -> None:
+        method, name = self._rule.method, _name(call)
+        if method is None or name == method.lower() or name in self._rule.via:
+            return
+        given = string_value(call.args[0].value)
+        if name in _TAKE_A_METHOD and given and given.lower() in _METHODS:
+            self._replace_string(call.args[0].value, method)
+        elif name in _METHODS and isinstance(call.func, cst.Attribute):
+            self._replace(self._unit.span(call.func.attr), method.lower())
+        else:
+            self._ask(f"the call must become a {method}")
+
+    def _rewrite_key(self, holder: cst.BaseExpression, old: list[str], new: list[str], moved: PayloadKey) -> None:
+        """Rename a key in a dict display, or in the displays and subscripts of a variable."""
+        is_variable = isinstance(holder, cst.Name)
+        displays = self._values_of(holder) if is_variable else [holder]
+        if not displays or not all(isinstance(display, cst.Dict) for display in displays):
+            self._ask(f"the keys of `{self._unit.source(holder)[:40]}` are set elsewhere and were not translated")
+            return
+        for display in displays:
+            assert isinstance(display, cst.Dict)
+            item = _item(display, old[0])
+            if item and len(old) > 1:
+                self._rewrite_key(item.value, old[1:], new[1:], moved)
+            elif item and (value := self._value(item.value, moved)):
+                self._rewrite_item(display, item, new, value)
+        for subscript in self._unit.find(cst.Subscript) if is_variable else ():
+            self._rewrite_subscript(subscript, holder, old, new, moved)
+
+    def _value(self, node: cst.BaseExpression, moved: PayloadKey) -> str | None:
+        source = self._unit.source(node)
+        if moved.values and source not in moved.values:
+            self._ask(f"the value `{source[:40]}` has no known counterpart for `{moved.to}`")
+            return None
+        return moved.values.get(source, source)
+
+    def _rewrite_item(self, display: cst.Dict, item: cst.DictElement, new: list[str], value: str) -> None:
+        unit = self._unit
+        if len(new) == 1:
+            self._replace_string(item.key, new[0])
+            if value != unit.source(item.value):
+                self._replace(unit.span(item.value), value)
+            return
+        assert isinstance(item.key, cst.SimpleString)
+        quote, parent = item.key.quote, _item(display, new[0])
+        pair = f"{quote}{new[1]}{quote}: {value}"
+        start, end = unit.span(item.key)[0], unit.span(item.value)[1]
+        if parent is None:
+            self._replace((start, end), f"{quote}{new[0]}{quote}: {{{pair}}}")
+            return
+        earlier = [unit.span(other.value)[1] for other in display.elements if unit.span(other.value)[1] < start]
+        self._changes.splices.append(Splice(*cut_item(unit.text, start, end, max(earlier, default=None)), ""))
+        self._changes.marks.append(Mark(start, end, self._rule.id, "changed"))
+        if not isinstance(parent.value, cst.Dict):  # a copy, since the dict may be shared
+            source = unit.source(parent.value)
+            spread = source if isinstance(parent.value, cst.Name | cst.Attribute | cst.Call) else f"({source})"
+            self._replace(unit.span(parent.value), f"{{**{spread}, {pair}}}")
+        elif parent.value.elements:
+            after = unit.span(parent.value.elements[-1].value)[1]
+            self._replace((after, after), f", {pair}")
+        else:
+            self._replace(unit.span(parent.value), f"{{{pair}}}")
+
+    def _rewrite_subscript(
+        self, node: cst.Subscript, holder: cst.BaseExpression, old: list[str], new: list[str], moved: PayloadKey
+    ) -> None:
+        keys: list[cst.BaseExpression] = []
+        base: cst.BaseExpression = node
+        while isinstance(base, cst.Subscript) and isinstance(base.slice[0].slice, cst.Index):
+            keys.insert(0, base.slice[0].slice.value)
+            base = base.value
+        if not base.deep_equals(holder) or [string_value(key) for key in keys] != old:
+            return
+        if len(new) == len(old) and not moved.values:
+            self._replace_string(keys[-1], new[-1])
+        else:
+            self._ask(f"`{self._unit.source(node)}` must become `{moved.to}`")
+
+
+def _body(call: cst.Call, url: cst.Arg) -> cst.BaseExpression | None:
+    for argument in call.args:
+        if argument.keyword and argument.keyword.value in _BODY_KEYWORDS:
+            return argument.value
+    following = call.args[next(index for index, argument in enumerate(call.args) if argument is url) + 1 :]
+    return following[0].value if following and not following[0].keyword and not following[0].star else None
+
+
+def _item(display: cst.Dict, key: str) -> cst.DictElement | None:
+    items = (item for item in display.elements if isinstance(item, cst.DictElement))
+    return next((item for item in items if string_value(item.key) == key), None)

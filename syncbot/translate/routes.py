@@ -1,0 +1,65 @@
+"""Route rules: finds the routes in any text, and leaves the calls around them to `python.http`."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from syncbot.rules.model import RouteRule, listed
+from syncbot.translate.draft import Changes, Draft, Span
+from syncbot.translate.patterns import compiled
+from syncbot.translate.python_tokens import CodeMap
+
+# A route starts a URL's path: it follows a host, a variable or nothing, but not a folder.
+_BEFORE_A_ROUTE = re.compile(r"""(?:^|[^\w./-]|://[^/\s]+|\$\w+|:\d+)\Z""", re.ASCII)
+
+
+def rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
+    changes = Changes()
+    requests: dict[int, RouteRule] = {}
+    seen: set[Span] = set()
+    for rule in reversed(rules):  # a later rule gets the first pick
+        for span, has_slash in _occurrences(draft, rule):
+            if span in seen:
+                continue
+            seen.add(span)
+            if _is_served_here(draft, draft.text[slice(*span)]):
+                changes.ask(span, rule.id, "left as it is, since this file serves the route itself")
+                continue
+            if rule.to is None:
+                changes.hold(span, rule.id)
+                continue
+            changes.replace(span, rule.to if has_slash else rule.to[1:], rule.id, rule.review)
+            if draft.language == "python" and (rule.method or rule.payload):
+                requests[span[0]] = rule
+            elif (rule.method or rule.payload) and "curl" in draft.text[slice(*draft.line_span(span[0]))]:
+                changes.ask(span, rule.id, "only the route was translated, not the method or the body")
+    if requests:
+        code = CodeMap(draft.text)
+        requests = {position: rule for position, rule in requests.items() if code.is_in_short_string(position)}
+    if requests:
+        from syncbot.translate.python.http import rewrite_requests
+
+        rewrite_requests(draft, requests, changes)
+    draft.apply(changes)
+
+
+def _is_served_here(draft: Draft, route: str) -> bool:
+    """A server of the project's own, or a stand-in for the engine. Only a person can tell which."""
+    handler = rf"""(?:\.add_\w+|@\w+\.\w+)\(\s*["']{re.escape(route)}["']"""
+    return draft.language == "python" and compiled(handler).search(draft.text) is not None
+
+
+def _occurrences(draft: Draft, rule: RouteRule) -> Iterator[tuple[Span, bool]]:
+    text = draft.text
+    for route in listed(rule.source):
+        if route[1:] not in text:
+            continue
+        for match in compiled(rf"{re.escape(route)}(?![A-Za-z0-9_/-]|\.\w)").finditer(text):
+            start, end = draft.line_span(match.start())
+            is_near = rule.near is None or compiled(rule.near).search(text[start:end])
+            before = text[max(start, match.start() - 200) : match.start()]
+            if is_near and _BEFORE_A_ROUTE.search(before) and draft.is_free(*match.span()):
+                yield match.span(), True
+        for function in rule.via if draft.language == "python" else ():
+            for match in compiled(rf"""{re.escape(function)}\(\s*["']({re.escape(route[1:])})["']""").finditer(text):
+                if draft.is_free(*match.span(1)):
+                    yield match.span(1), False

@@ -1,0 +1,38 @@
+"""Finds the sections of a file that the fork owns."""
+
+import re
+from collections.abc import Iterator
+
+from syncbot.rules.model import Section
+from syncbot.translate.draft import Span
+
+
+def headings(text: str) -> Iterator[tuple[int, int, str]]:
+    """The offset, level and title of each Markdown heading outside code fences."""
+    in_fence = False
+    for match in re.finditer(r"(?m)^(?:[ \t]*(?:```|~~~).*|(#{1,6})[ \t]+(.*))", text):
+        if not match[1]:
+            in_fence = not in_fence
+        elif not in_fence:
+            yield match.start(), len(match[1]), match[2].strip(" \t\r#")
+
+
+def find_section(text: str, section: Section) -> Span | None:
+    """Where a section lies, or None if the text does not have both of its ends."""
+    if section.heading:
+        found = list(headings(text))
+        for index, (offset, level, title) in enumerate(found):
+            if title == section.heading.strip("# "):
+                return offset, next((at for at, depth, _ in found[index + 1 :] if depth <= level), len(text))
+        return None
+    start = _line_matching(text, section.start, 0) if section.start else 0
+    if start is None or not section.end:
+        return None if start is None else (start, len(text))
+    after_first = (text.find("\n", start) + 1 or len(text)) if section.start else 0
+    end = _line_matching(text, section.end, after_first)
+    return None if end is None else (start, end)
+
+
+def _line_matching(text: str, pattern: str, position: int) -> int | None:
+    match = re.compile(pattern, re.MULTILINE).search(text, position)
+    return text.rfind("\n", 0, match.start()) + 1 if match else None
