@@ -125,16 +125,18 @@ def describe_flags(parser: argparse.ArgumentParser, fields: dict[str, Json]) -> 
         negatable = isinstance(action, argparse.BooleanOptionalAction)
         if negatable:
             flag["negatable"] = True
-        for name in action.option_strings:
-            if name.startswith("--") and not (negatable and "--" + name[len("--no-") :] in action.option_strings):
-                flags[name] = dict(flag)
+        names = [name for name in action.option_strings if not (negatable and name.startswith("--no-"))]
+        for name in names:
+            main = max(names, key=len)
+            flags[name] = dict(flag) if name == main else {**flag, "alias_of": main}
     return flags
 
 
 def mark_standalone(flags: dict[str, Json], embedded: argparse.ArgumentParser, prefix: str = "--") -> None:
     """Mark the flags that a program which embeds the parser under `prefix` does not get."""
     for name, flag in flags.items():
-        if prefix + name.removeprefix("--") not in embedded._option_string_actions:
+        main = flag.get("alias_of", name)
+        if main == "--help" or prefix + main.removeprefix("--") not in embedded._option_string_actions:
             flag["standalone_only"] = True
 
 

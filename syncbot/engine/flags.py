@@ -27,14 +27,14 @@ class FlagTable:
 
     def add(self, name: str, setting: Setting) -> None:
         self.settings[name] = setting
-        if setting.negatable:
+        if setting.negatable and name.startswith("--"):
             self.settings[f"--no-{name.removeprefix('--')}"] = setting
 
     def embed(self, flags: Mapping[str, Setting], prefix: str, withheld: Collection[str]) -> None:
         """Adds a program's flags as a fork does that puts them on its own command line."""
         for bare, setting in flags.items():
-            name = prefix + bare.removeprefix("--")
-            if setting.standalone_only or field_of(bare) in withheld:
+            name = prefix + bare.lstrip("-")
+            if setting.standalone_only or field_of(setting.alias_of or bare) in withheld:
                 self.withheld.add(name)
             else:
                 own = self.settings.get(name)

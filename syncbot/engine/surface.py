@@ -22,6 +22,8 @@ class Setting(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     number: bool = False
     config: str | None = None
     """The config class that the value fills, as JSON or a mapping."""
+    alias_of: str | None = None
+    """The flag of which this is a short form."""
     negatable: bool = False
     """The flag has a `--no-` form."""
     standalone_only: bool = False

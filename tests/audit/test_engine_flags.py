@@ -34,7 +34,7 @@ def test_reports_a_prefixed_flag_that_does_not_exist(path, text, severity):
     ("path", "text"),
     [
         ("run.sh", "train --motor-max-batch 4 --no-motor-eager --router-policy random --moe-router-dtype fp32\n"),
-        ("run.sh", "train --motor-${name} 4\n"),
+        ("run.sh", "train --motor-b 4 --motor-${name} 4\n"),
         ("run.sh", "# Dropped --motor-pool-size: the engine sizes it.\n"),
         ("run.sh", 'case "$1" in\n  --router-url) url=$2 ;;\nesac\n'),
         ("guide.md", "Pass `--motor-*`, as in `--motor-xxx` or `--motor-<name>`.\n"),
@@ -73,7 +73,7 @@ def test_only_the_forks_engine_patch_defines_flags():
     assert flags("run.sh", "train --motor-pool-size 4\n", {"patches/trainer.patch": adds}) != []
 
 
-@pytest.mark.parametrize("flag", ["--motor-port", "--motor-headless"])
+@pytest.mark.parametrize("flag", ["--motor-port", "--motor-p", "--motor-headless"])
 def test_reports_a_flag_that_the_fork_keeps_to_itself(flag):
     assert [each.check for each in flags("run.sh", f"train {flag} 1\n")] == ["withheld-engine-flag"]
 

@@ -27,6 +27,8 @@ SURFACE = Surface(
             flags={
                 **{f"--{name.replace('_', '-')}": setting for name, setting in SERVER_FIELDS.items()},
                 "--eager": Setting(takes="nothing", negatable=True),
+                "-b": Setting(number=True, alias_of="--max-batch"),
+                "-p": Setting(number=True, alias_of="--port"),
                 "--graph-sizes": Setting(takes="many"),
                 "--parser": Setting(choices=("plain",), extensible=True),
                 "--headless": Setting(takes="nothing", standalone_only=True),
