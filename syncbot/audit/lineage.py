@@ -9,7 +9,7 @@ from syncbot.audit.history import LineHistory
 from syncbot.audit.source import SourceFile, Tree
 from syncbot.git import decode, encode
 from syncbot.mirror import MirrorFile
-from syncbot.rules.model import NameRule, OwnRule, ProtectRule, Treatment, WatchRule
+from syncbot.rules.model import NameRule, OwnRule, PathRule, ProtectRule, TextRule, Treatment, WatchRule
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.names import Names
 from syncbot.translate.paths import covers
@@ -17,6 +17,7 @@ from syncbot.translate.record import Translation
 from syncbot.translate.sections import find_section
 from syncbot.translate.translator import Translator
 
+_RULES_FOR_NAMES = (NameRule, PathRule, ProtectRule, TextRule)
 _SHORTEST_TELLING_LINE = 12
 
 
@@ -75,7 +76,7 @@ class Lineage:
         return {
             translation.line_of(line)
             for firing in translation.firings
-            if firing.action == "review" or not isinstance(self.rules.get(firing.rule), NameRule | ProtectRule)
+            if firing.action == "review" or not isinstance(self.rules.get(firing.rule), _RULES_FOR_NAMES)
             for line in range(firing.line, firing.last_line + 1)
             if firing.action != "dropped" or line == translation.upstream_line(translation.line_of(line))
         }

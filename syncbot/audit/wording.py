@@ -17,7 +17,7 @@ def excerpt(text: str) -> str:
     return flat if len(flat) <= _LONGEST_EXCERPT else f"{flat[:_LONGEST_EXCERPT]}..."
 
 
-def listing(names: Iterable[str], most: int = 12) -> str:
+def listing(names: Iterable[str], most: int = 16) -> str:
     distinct = list(dict.fromkeys(names))
     shown = ", ".join(f"`{name}`" for name in distinct[:most])
     return shown if len(distinct) <= most else f"{shown} and {len(distinct) - most} more"

@@ -95,6 +95,8 @@ def test_reports_a_method_that_is_not_there(code, subject):
         "def f(point: Point):\n    point.extra = 1\n    return point.extra",
         "def f(actor):\n    class PostActor:\n        def post(self): ...\n    actor.post.remote()",
         "class Bag:\n  def __init__(self, key):\n    setattr(self, key, 1)\n  def f(self):\n    return self.size",
+        "class Extension:\n    def f(self):\n        return self.device",
+        "class One(metaclass=Singleton):\n    def __init__(self): ...\nOne.clear_instances()",
         "class Loop(Loop):\n    def f(self):\n        self.g()",
     ],
 )
@@ -111,3 +113,8 @@ def test_an_untyped_call_is_reported_only_for_a_method_that_upstream_defines():
     fork = {"main.py": "def f(it):\n    it.pop_metrics()\n    it.from_pretrained()\n", "sync.py": "class Sync: ...\n"}
     [finding] = run(calls, fork, {"sync.py": "class Sync:\n    def pop_metrics(self): ...\n"})
     assert (finding.subject, finding.severity, finding.line) == ("pop_metrics", "warning", 2)
+
+
+def test_a_mixin_may_use_what_its_siblings_define():
+    parts = "class Reader:\n  def peek(self): ...\nclass Parser:\n  def __init__(self):\n    self.peek()\n"
+    assert faults("from parts import *\nclass Loader(Reader, Parser): ...", **{"parts.py": parts}) == []

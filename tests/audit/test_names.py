@@ -25,7 +25,7 @@ def test_reports_an_undefined_name(code, line, name):
         "from numpy import *\nzeros(1)\n",
         "def f():\n    global X\n    X = 1\ndef g():\n    return X\n",
         "if any((found := each) for each in []):\n    print(found)\n",
-        "try:\n    unicode\nexcept NameError as error:\n    print(error)\n",
+        "try:\n    unicode\nexcept NameError as error:\n    print(error)\nunicode()\n",
         "match 1:\n    case [a, *b] | {'k': a, **b}:\n        print(a, b)\n",
         "class A:\n    size = 1\n    sizes = [each for each in range(size)]\n",
         "def f():\n    n = 0\n    def g():\n        nonlocal n\n        n += 1\n    return lambda x, y=n: x + y\n",

@@ -3,52 +3,83 @@
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.engine_text import EngineText
 from syncbot.audit.finding import Finding, Origin, Severity
-from syncbot.audit.parity.pairs import Pair, Pairs
+from syncbot.audit.parity.comparison import Comparison
+from syncbot.audit.parity.pairs import Pairs
 from syncbot.audit.source import words
 from syncbot.audit.wording import excerpt, listing
 
 REPORTS = {"kept-deleted-lines": "The fork still has lines that upstream deleted or replaced before the cutoff."}
 
 _FEWEST_TELLING_WORDS = 2
+_MOST_LINES_BY_CHANCE = 2
 
 
 def check(context: Context) -> Iterator[Finding]:
     for pair in context.shared(Pairs).reported():
-        for origin, lines in _stale(context, pair).items():
-            text = pair.fork.text(lines)
-            retired = [word for word in words(text) if word not in pair.mirror.words]
-            if not retired and len(lines) < 2:
-                continue
-            first = excerpt(pair.fork.code[lines[0]])
-            count = f" and {len(lines) - 1} more lines" if lines[1:] else ""
-            message = f"still has `{first}`{count}, which upstream deleted"
-            if names := [word for word in retired if word not in first and not word[0].isdigit()]:
-                message += f", with {listing(names)}"
-            engine = context.shared(EngineText)
-            is_engine_work = all(map(engine.marks, text.split("\n"))) or (engine.fills(pair.path) and not retired)
-            severity: Severity = "note" if is_engine_work or (not retired and len(lines) < 3) else "warning"
-            yield Finding("kept-deleted-lines", severity, pair.path, lines[0], message, first, origin=origin)
+        files = Comparison(context, pair)
+        for origin, lines in _stale(files).items():
+            yield from _finding(files, origin, lines)
 
 
-def _stale(context: Context, pair: Pair) -> dict[Origin, list[int]]:
+def _stale(files: Comparison) -> dict[Origin, list[int]]:
     """The fork's own lines that upstream once had in this file, by the commit that deleted them."""
+    path, lineage = files.pair.path, files.context.lineage
+    owned = lineage.owned_lines(files.fork.file)
     own = [
         number
-        for hunk in pair.hunks
+        for hunk in files.pair.hunks
         for number in hunk.fork
-        if pair.fork.code[number] not in pair.mirror.lines
-        and not pair.fork.code[number].startswith(("import ", "from "))
-        and (len(words(pair.fork.code[number])) >= _FEWEST_TELLING_WORDS or "--" in pair.fork.code[number])
+        if number not in owned and _is_telling(files, number)
     ]
     if not own:
         return {}
-    lineage = context.lineage
-    deleted = lineage.history.lines(lineage.upstream_path(pair.path)).deleted
-    renamed = dict(zip(lineage.renamed(pair.path, "\n".join(deleted)).split("\n"), deleted.values(), strict=False))
+    deleted = lineage.history.lines(lineage.upstream_path(path)).deleted
+    renamed = dict(zip(lineage.renamed(path, "\n".join(deleted)).split("\n"), deleted.values(), strict=False))
     found: dict[Origin, list[int]] = {}
     for number in own:
-        if origin := renamed.get(pair.fork.file.lines[number - 1].strip()):
+        if origin := renamed.get(files.fork.file.lines[number - 1].strip()):
             found.setdefault(origin, []).append(number)
     return found
+
+
+def _is_telling(files: Comparison, number: int) -> bool:
+    line = files.fork.code[number]
+    if line in files.mirror.lines or line.startswith(("import ", "from ")):
+        return False
+    return len(words(line)) >= _FEWEST_TELLING_WORDS or "--" in line
+
+
+def _finding(files: Comparison, origin: Origin, lines: list[int]) -> Iterator[Finding]:
+    """A short line may be the fork's own by chance. It counts if it has a word that upstream gave up, or a successor."""
+    text = files.fork.text(lines)
+    retired = [word for word in words(text) if word not in files.mirror.words]
+    successors = _successors(files, origin, lines)
+    if not retired and not successors and len(lines) <= _MOST_LINES_BY_CHANCE:
+        return
+    first = excerpt(files.fork.code[lines[0]])
+    message = f"still has `{first}`" + (f" and {len(lines) - 1} more" if lines[1:] else "")
+    if names := [word for word in retired if word not in first and not word[0].isdigit()]:
+        message += f", with {listing(names)}"
+    if successors:
+        newer = excerpt(files.mirror.code[successors[0]])
+        message += f"; upstream changed that to `{newer}`{files.lost_terms(successors, newer)}"
+    else:
+        message += "; upstream deleted that"
+    is_engine_work = all(map(files.engine.marks, text.split("\n"))) and not successors
+    is_rewritten = files.engine.fills(files.pair.path) and not retired and not successors
+    severity: Severity = "note" if is_engine_work or is_rewritten else "warning"
+    yield Finding("kept-deleted-lines", severity, files.pair.path, lines[0], message, first, origin=origin)
+
+
+def _successors(files: Comparison, origin: Origin, lines: list[int]) -> list[int]:
+    """The mirror's lines that the same commit put in their place."""
+    in_their_place = (
+        number for hunk in files.pair.hunks if not set(hunk.fork).isdisjoint(lines) for number in hunk.mirror
+    )
+    return [
+        number
+        for number in in_their_place
+        if files.mirror.code[number] not in files.fork.lines
+        and files.context.lineage.origin(files.pair.path, [number]) == origin
+    ]

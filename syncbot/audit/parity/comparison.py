@@ -6,6 +6,7 @@ from syncbot.audit.context import Context
 from syncbot.audit.engine_text import EngineText
 from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.parity.pairs import Pair, Pairs
+from syncbot.audit.source import words
 from syncbot.audit.wording import listing
 
 _CALLED = re.compile(r"[A-Za-z_][\w.]*\.\w+(?=\()", re.ASCII)
@@ -40,7 +41,9 @@ class Comparison:
     def lost_terms(self, lines: list[int], besides: str) -> str:
         """`, with ...`: the names by which a person would search for these lines, if the fork's file lacks them."""
         text = self.mirror.text(lines)
-        terms = _TERM.findall(text) if self.is_prose else [*_CALLED.findall(text), *_TERM.findall(text)]
+        terms = _TERM.findall(text)
+        if not self.is_prose:
+            terms = [*_CALLED.findall(text), *terms, *(word for word in words(text) if word.isidentifier())]
         lost = [term for term in terms if term not in self.fork.file.text and term not in besides]
         return f", with {listing(lost)}" if lost else ""
 

@@ -43,6 +43,8 @@ class _Reader:
         self.instance: tuple[str, Scope] | None = None
         """In a method: the name of `self`, and the class body to which its attributes are added."""
         self.names: list[tuple[ast.Name, Scope]] = []
+        self.probed: set[str] = set()
+        """Names read under `except NameError`: the code knows that they may be missing."""
         self.attributes: list[tuple[ast.Attribute, Scope]] = []
         self.calls: list[tuple[ast.Call, Scope]] = []
         self.instance_values: dict[int, dict[str, list[Value]]] = {}
@@ -61,7 +63,7 @@ class _Reader:
 
     def _complete_class(self, facts: Class, node: ast.ClassDef, body: Scope) -> None:
         bases = (base.value if isinstance(base, ast.Subscript) else base for base in node.bases)
-        facts.bases = [self.module.trace(base) for base in bases if syntax.last_name(base) != "object"]
+        facts.bases = [self._trace_base(base) for base in bases if syntax.last_name(base) != "object"]
         on_instances = self.instance_values.get(id(body), {})
         for name in body.values.keys() | on_instances.keys():
             values = body.values.get(name, []) + on_instances.get(name, [])
@@ -69,9 +71,15 @@ class _Reader:
             facts.members[name] = None if isinstance(value, Class) else value
         self.facts.defined_names.update(body.values)
 
+    def _trace_base(self, base: ast.expr) -> Reference | None:
+        """A name that nothing here binds may have come with a star import."""
+        if isinstance(base, ast.Name) and self.facts.star_imports and base.id not in _ALWAYS_BOUND:
+            return Reference("", (base.id,))
+        return self.module.trace(base)
+
     def _trace_names(self) -> None:
         for node, scope in self.names:
-            if node.id not in _ALWAYS_BOUND and scope.owner(node.id) is None:
+            if node.id not in _ALWAYS_BOUND and node.id not in self.probed and scope.owner(node.id) is None:
                 self.facts.unbound.setdefault(node.id, node.lineno)
 
     def _trace_uses(self) -> None:
@@ -129,7 +137,9 @@ class _Reader:
     def on_name(self, node: ast.Name) -> None:
         if isinstance(node.ctx, ast.Store):
             self.scope.bind(node.id)
-        elif not self.guarded:
+        elif self.guarded:
+            self.probed.add(node.id)
+        else:
             self.names.append((node, self.scope))
 
     def on_attribute(self, node: ast.Attribute) -> None:
