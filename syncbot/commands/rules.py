@@ -5,7 +5,11 @@ from collections.abc import Iterator
 import msgspec
 import typer
 
+from syncbot.audit.engine.rule_targets import TargetReport, check_targets
+from syncbot.audit.trees import work_tree
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.engine.library import surface_folders
+from syncbot.engine.setup import EngineSetup
 from syncbot.fork import Fork
 from syncbot.rules.examples import Problem, check_examples
 from syncbot.rules.usage import unused_rules
@@ -19,21 +23,40 @@ class Checked(msgspec.Struct):
     problems: list[Problem]
     unused: list[str]
     """The rules that act on nothing in upstream at the cutoff."""
+    engine: str | None
+    """The release that the rules' targets were held against."""
+    warnings: list[str]
 
 
 @app.command()
 def check(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
-    """Run every rule's examples, and list the rules that act on nothing upstream."""
+    """Run every rule's examples, hold its target against the engine, and list the rules that act on nothing."""
     fork = Fork(repo)
     rules = fork.rules.rules
+    origins, targets = fork.rules.origins, _targets(fork)
     problems = check_examples(fork.rules)
-    result = Checked(len(rules), sum(len(rule.examples) for rule in rules), problems, unused_rules(fork.mirror()))
+    problems += [Problem(each.rule, *origins[each.rule], each.message) for each in targets.errors]
+    warnings = [targets.doubt] if targets.doubt else []
+    warnings += [f"{origins[each.rule]}: {each.rule}: {each.message}" for each in targets.warnings]
+    examples = sum(len(rule.examples) for rule in rules)
+    result = Checked(len(rules), examples, problems, unused_rules(fork.mirror()), targets.engine, warnings)
     show(result, output, _describe, needs_a_person=bool(problems))
+
+
+def _targets(fork: Fork) -> TargetReport:
+    if fork.config.engine is None:
+        return TargetReport()
+    setup = EngineSetup(fork.config.engine, surface_folders(fork.root))
+    return check_targets(fork.rules, setup, work_tree(fork.git))
 
 
 def _describe(result: Checked) -> Iterator[str]:
     for problem in result.problems:
         yield f"{problem.file}:{problem.line}: {problem.rule}: {problem.message}"
+    yield from (f"warning: {warning}" for warning in result.warnings)
+    if result.engine:
+        yield f"Targets were held against {result.engine}."
     if result.unused:
         yield f"These act on nothing in upstream at the cutoff: {', '.join(result.unused)}"
-    yield f"{count(result.rules, 'rule')}, {count(result.examples, 'example')}, {count(len(result.problems), 'problem')}"
+    totals = count(result.rules, "rule"), count(result.examples, "example"), count(len(result.problems), "problem")
+    yield ", ".join(totals)

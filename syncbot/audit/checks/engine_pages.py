@@ -20,17 +20,15 @@ _IN_BACKTICKS = re.compile(r"`(--[a-z][\w-]*|[a-z]{3,}_\w+)[` =:]")
 def check(engine: Engine) -> Iterator[Finding]:
     programs = engine.surface.programs.values()
     real = {field_of(name) for program in programs for name in (*program.flags, *program.fields)}
-    advice = {
-        name: each for name, each in (engine.hints.flags | engine.hints.fields).items() if field_of(name) not in real
-    }
+    options = engine.hints.flags | engine.hints.fields
+    advice = {name: options[name] for name in options if field_of(name) not in real}
     for file in engine.context.files("markdown", "rst"):
         for match in _IN_BACKTICKS.finditer(file.text):
             name = match[1]
             if name in advice and _is_said_of_the_engine(engine, file, match) and not _is_in_the_code(engine, name):
+                place = file.path, file.line_at(match.start())
                 message = f"{engine.surface.title} has no option `{name}`{remedy(name, advice[name], ())}"
-                yield engine.finding(
-                    UPSTREAM_OPTION, "warning", (file.path, file.line_at(match.start())), name, message
-                )
+                yield engine.finding(UPSTREAM_OPTION, "warning", place, name, message, advice[name].replacement)
 
 
 def _is_said_of_the_engine(engine: Engine, file: SourceFile, match: re.Match[str]) -> bool:
