@@ -1,0 +1,46 @@
+"""The approval queue: proposed changes to the fork's own code. Listing one does not approve it."""
+
+import re
+from typing import Literal
+
+from syncbot.documents import Record
+from syncbot.ledgers.fields import check_id
+from syncbot.rules.model import Text
+
+APPROVALS = ".syncbot/ledgers/approvals.yaml"
+
+ApprovalStatus = Literal["proposed", "approved", "rejected", "deferred", "done"]
+
+
+class Approval(Record, kw_only=True):
+    id: Text
+    place: Text
+    """A file or folder of the fork, or `FILE:LINE`."""
+    proposal: Text
+    status: ApprovalStatus = "proposed"
+    gap: str | None = None
+    reason: str | None = None
+    """Why it was decided so."""
+    decided_by: str | None = None
+    date: str | None = None
+
+    def __post_init__(self) -> None:
+        check_id(self.id)
+        if self.status != "proposed" and not self.decided_by:
+            raise ValueError(f"{self.id} is {self.status}, but nobody decided that; add `decided_by: NAME`")
+
+    @property
+    def path(self) -> str:
+        return re.sub(r":\d+(-\d+)?$", "", self.place).strip("/")
+
+    @property
+    def is_settled(self) -> bool:
+        return self.status in ("rejected", "done")
+
+    def concerns(self, path: str) -> bool:
+        return f"{path}/".startswith(f"{self.path}/")
+
+
+class Approvals(Record, kw_only=True):
+    version: int
+    approvals: list[Approval] = []

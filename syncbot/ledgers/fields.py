@@ -1,0 +1,32 @@
+"""The kinds of value that several ledgers hold."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from syncbot.rules.ruleset import in_scope
+
+_AS_OF = re.compile(r"\d{4}-\d\d(-\d\d)?")
+_ID = re.compile(r"[A-Za-z][\w.-]*")
+
+
+def check_id(entry_id: str) -> None:
+    if not _ID.fullmatch(entry_id):
+        raise ValueError(f"`{entry_id}` is no id; start with a letter, and use letters, digits, `.`, `_` and `-`")
+
+
+def check_as_of(as_of: str | None) -> None:
+    if as_of is not None and not _AS_OF.fullmatch(as_of):
+        raise ValueError(f"`as_of: {as_of}` is no date; write it as 2026-09 or 2026-09-30")
+
+
+def check_patterns(patterns: Sequence[str]) -> None:
+    try:
+        in_scope(patterns, "")
+    except ValueError as error:
+        raise ValueError(f"a path pattern is wrong: {error}; write it as in .gitignore") from None
+
+
+def names_any(patterns: Sequence[str], paths: Iterable[str]) -> bool:
+    """Whether .gitignore patterns take in a file under one of its paths. A path also names itself, whatever it holds."""
+    spellings = list(paths)
+    return bool(patterns) and (any(path in patterns for path in spellings) or in_scope(patterns, *spellings))
