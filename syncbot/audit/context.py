@@ -30,6 +30,8 @@ class Context:
     settings: AuditConfig = field(default_factory=AuditConfig)
     ci: CiConfig = field(default_factory=CiConfig)
     engine: EngineSetup | None = None
+    identity: str | None = None
+    """A digest of all that the checks read besides the fork's files. With it, findings can be cached."""
     store: FactStore = field(default_factory=FactStore)
     _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -59,6 +61,6 @@ class Context:
         `extract` is a module-level function that reads only the file's content and language, and `shape` is
         its return type, which msgspec must be able to store.
         """
-        return self.store.get(
+        return self.store.of_file(
             file, extract, shape, chain(self.fork.values(), self.mirror.values(), self.earlier.values())
         )

@@ -28,7 +28,7 @@ def merge_findings(
     git = git or fork.git
     earlier = stored_tree(git, before)
     files = stored_tree(git, merged) if merged else work_tree(git)
-    context = dataclasses.replace(load_context(fork, files, mirror), earlier=earlier)
+    context = dataclasses.replace(load_context(fork, files, mirror, with_history=False), earlier=earlier)
     findings = [each for each in runner.run(context, FAST_CHECKS) if each.severity != "note"]
     if not findings:
         return []

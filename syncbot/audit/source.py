@@ -1,13 +1,14 @@
 """A file and a tree as the checks see them: decoded and parsed at most once."""
 
 import ast
-import hashlib
 import posixpath
 import re
 import warnings
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Literal
+
+from syncbot.cache import digest
 
 Language = Literal["python", "shell", "docker", "markdown", "rst", "yaml", "toml", "json", "patch", "text", "binary"]
 
@@ -60,7 +61,7 @@ class SourceFile:
     @cached_property
     def digest(self) -> str:
         """Identifies the content, for caches."""
-        return hashlib.blake2b(self.data, digest_size=16).hexdigest()
+        return digest(self.data)
 
     @cached_property
     def text(self) -> str:
@@ -134,6 +135,10 @@ class Tree(Mapping[str, SourceFile]):
     def holds(self, file: SourceFile) -> bool:
         """Whether this tree has the same content at the same path."""
         return file.path in self._files and self._files[file.path].data == file.data
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(*(f"{file.is_link} {file.is_executable} {file.digest} {path}" for path, file in self.items()))
 
     @cached_property
     def folders(self) -> frozenset[str]:

@@ -25,18 +25,19 @@ from syncbot.ledgers.history import HISTORY, History
 class Audit:
     """`paths` limits the report to these files and folders, and `since` to what changed after a commit of the fork."""
 
-    def __init__(self, fork: Fork, paths: Sequence[str] = (), since: str | None = None) -> None:
+    def __init__(
+        self, fork: Fork, paths: Sequence[str] = (), since: str | None = None, cutoff: str | None = None
+    ) -> None:
         self.fork = fork
         self._paths = paths
         self._since = _commit(fork, since) if since else None
         self.ledger = fork.ledger(DIVERGENCES, Divergences)
-        self._mirror = fork.mirror()
+        self._mirror = fork.mirror(cutoff)
         self.context = self._restricted(load_context(fork, work_tree(fork.git), self._mirror))
 
     def report(self) -> Report:
         acceptance = Acceptance(self.context, self.ledger)
-        with self.context.lineage.history.reading_ahead():
-            findings, accepted = acceptance.sift(runner.run(self.context, CHECKS))
+        findings, accepted = acceptance.sift(runner.run(self.context, CHECKS))
         paths = classify(self.context, acceptance.divergences)
         if self._since:
             then = self._context_at(self._since)
@@ -77,7 +78,6 @@ class Audit:
         return load_context(self.fork, stored_tree(self.fork.git, commit), self.fork.mirror(cutoff))
 
     def _new(self, findings: list[Finding], then: Context) -> list[Finding]:
-        then = dataclasses.replace(then, only=frozenset(finding.path for finding in findings))
         earlier = Counter(Fingerprint.of(finding, then.fork) for finding in runner.run(then, CHECKS))
         new = []
         for finding in findings:

@@ -95,3 +95,10 @@ def test_fix_quotes_a_command_to_suit_its_place(elm):
 def test_fix_never_touches_credit_on_the_same_line(elm):
     elm.edit("guide.md", "See acme", "See oak and acme")
     assert elm.audit("--fix")["fixes"] == []
+
+
+def test_a_protected_bare_name_does_not_make_the_new_name_suspect(elm):
+    rule = "  - {id: folder, kind: protect, reason: Not ours., pattern: '(?<=/opt/)steam'}\n"
+    elm.write({".syncbot/rules/local.yaml": elm.read(".syncbot/rules/local.yaml") + rule, "go.sh": "turbo start\n"})
+    elm.skip_to(elm.upstream.commit({"go.sh": "/opt/steam/start\n"}))
+    assert "translated-provenance" not in [check for check, _, _ in elm.findings()]

@@ -118,7 +118,8 @@ class _Judge:
             return "error"
         if self._is_run(leftover) and not self._speaks_of_upstream(leftover, reach=0):
             return "warning"
-        if is_address or (not in_code and not self._follows_upstream(leftover) and "_" not in leftover.name.strip("_")):
+        is_setting = leftover.name.startswith("--") or (leftover.name.isupper() and "_" in leftover.name)
+        if is_address or not (in_code or is_setting or self._follows_upstream(leftover)):
             return "warning" if in_code else "note"
         if self._is_upstreams_line(leftover):
             return "warning"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from syncbot.audit.context import Context
 from syncbot.audit.finding import Finding
+from syncbot.audit.source import SourceFile
 from syncbot.audit.wording import excerpt
 from syncbot.rules.model import NameRule, ProtectRule, Rule, TextRule
 from syncbot.translate.record import Firing
@@ -30,22 +31,34 @@ class _Swap(NamedTuple):
 
 def check(context: Context) -> Iterator[Finding]:
     swaps = _swaps(context)
-    files = [file for file in context.files() if file.language != "patch" and not context.mirror.holds(file)]
-    for file in files:
-        mirror = context.mirror.get(file.path)
-        seen: set[int] = set()
-        for wrong in sorted((each for each in swaps if each in file.text), key=len, reverse=True):
-            # An address is wrong anywhere. A phrase may be the fork's own, except where upstream's stood.
-            here = [swap for swap in swaps[wrong] if swap.path == file.path]
-            is_right_somewhere = mirror is not None and context.lineage.is_carried(file.path) and wrong in mirror.text
-            if is_right_somewhere or not (here or ("/" in wrong and wrong not in context.shared(_mirrors_text))):
-                continue
-            for match in re.finditer(rf"(?<!\w){re.escape(wrong)}(?!\w)", file.text, re.ASCII):
-                if (line := file.line_at(match.start())) not in seen:
-                    seen.add(line)
-                    yield _translated(file.path, line, wrong, (here or swaps[wrong])[0])
-        if mirror and context.lineage.is_carried(file.path):
-            yield from _lost_attributions(context, file.path)
+    for file in context.files():
+        if file.language != "patch" and not context.mirror.holds(file):
+            found = [
+                each
+                for wrong in swaps
+                if wrong in file.text
+                for each in _translated(context, file, wrong, swaps[wrong])
+            ]
+            longest_last = sorted(found, key=lambda finding: len(finding.subject))
+            yield from {finding.line: finding for finding in longest_last}.values()
+            yield from _lost_attributions(context, file)
+
+
+def _translated(context: Context, file: SourceFile, wrong: str, swaps: list[_Swap]) -> Iterator[Finding]:
+    """An address is wrong anywhere. A phrase may be the fork's own, except in a file where upstream's stood."""
+    mirror = context.mirror.get(file.path, SourceFile(file.path, b""))
+    here = [swap for swap in swaps if swap.path == file.path]
+    if wrong in mirror.text or not (here or ("/" in wrong and wrong not in context.shared(_mirrors_text))):
+        return
+    swap = (here or swaps)[0]
+    for match in re.finditer(rf"(?<!\w){re.escape(wrong)}(?!\w)", file.text, re.ASCII):
+        line = file.line_at(match.start())
+        is_as_upstream = file.lines[line - 1].replace(wrong, swap.right) in mirror.lines
+        is_certain = swap.firing.action == "changed" or (is_as_upstream and swap.firing.action == "kept")
+        verdict = f"it should be `{swap.right}`" if is_certain else f"upstream has `{swap.firing.before}`"
+        message = f"`{wrong}` looks like a word swap; {verdict}. {swap.rule.reason}"
+        replacement = swap.right if is_certain else None
+        yield Finding("translated-provenance", "warning", file.path, line, message, wrong, replacement)
 
 
 def _mirrors_text(context: Context) -> str:
@@ -59,7 +72,8 @@ def _swaps(context: Context) -> dict[str, list[_Swap]]:
     for path, translation in lineage.translations.items():
         for firing in translation.firings:
             rule = lineage.rules.get(firing.rule)
-            if isinstance(rule, ProtectRule | TextRule) and "\n" not in firing.before:
+            is_phrase = "\n" not in firing.before and not lineage.names.pattern.fullmatch(firing.before)
+            if isinstance(rule, ProtectRule | TextRule) and is_phrase:
                 if firing.before not in swapped:
                     swapped[firing.before] = _swapped(context, path, firing.before)
                 for wrong in swapped[firing.before] - {firing.before, lineage.renamed(path, firing.after)}:
@@ -79,27 +93,19 @@ def _swapped(context: Context, path: str, text: str) -> set[str]:
     return variants
 
 
-def _translated(path: str, line: int, wrong: str, swap: _Swap) -> Finding:
-    is_certain = swap.firing.action != "review"
-    verdict = f"it should be `{swap.right}`" if is_certain else f"upstream has `{swap.firing.before}`"
-    message = f"`{wrong}` is a word swap; {verdict}. {swap.rule.reason}"
-    return Finding("translated-provenance", "warning", path, line, message, wrong, swap.right if is_certain else None)
-
-
-def _lost_attributions(context: Context, path: str) -> Iterator[Finding]:
-    ours, theirs = context.fork[path], context.mirror[path]
-    translation = context.lineage.translations.get(path)
-    our_lines = {line.strip(): number for number, line in enumerate(ours.lines, 1)}
-    for firing in translation.firings if translation else ():
-        if firing.action != "kept" or firing.before in ours.text or translation is None:
+def _lost_attributions(context: Context, file: SourceFile) -> Iterator[Finding]:
+    path, translation = file.path, context.lineage.translations.get(file.path)
+    if translation is None or not context.lineage.is_carried(path) or file.language == "markdown":
+        return
+    for firing in translation.firings:
+        if firing.action != "kept" or firing.before in file.text:
             continue
         number = translation.line_of(firing.line)
-        comment, *below = (line.strip() for line in theirs.lines[number - 1 :])
+        comment, *below = (line.strip() for line in context.mirror[path].lines[number - 1 :])
         code = next((line for line in below if line and not line.startswith("#")), None)
-        was_swapped = any(each in ours.text for each in _swapped(context, path, firing.before))
-        if comment.startswith("#") and ours.language != "markdown" and code in our_lines and not was_swapped:
-            message = f"upstream's credit `{excerpt(comment)}` is gone"
-            origin = context.lineage.origin(path, [number])
-            yield Finding(
-                "lost-attribution", "warning", path, our_lines[code], message, excerpt(comment), None, comment, origin
-            )
+        place = next((at for at, line in enumerate(file.lines, 1) if line.strip() == code), None)
+        was_swapped = any(each in file.text for each in _swapped(context, path, firing.before))
+        if comment.startswith("#") and place and not was_swapped:
+            credit, origin = excerpt(comment), context.lineage.origin(path, [number])
+            message = f"upstream's credit `{credit}` is gone"
+            yield Finding("lost-attribution", "warning", path, place, message, credit, None, comment, origin)

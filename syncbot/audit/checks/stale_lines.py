@@ -51,7 +51,7 @@ def _is_telling(files: Comparison, number: int) -> bool:
 
 
 def _finding(files: Comparison, origin: Origin, lines: list[int]) -> Iterator[Finding]:
-    """A short line may be the fork's own by chance. It counts if it has a word that upstream gave up, or a successor."""
+    """A line may be the fork's own by chance. It counts if it has a successor, or a word that upstream gave up."""
     text = files.fork.text(lines)
     retired = [word for word in words(text) if word not in files.mirror.words]
     successors = _successors(files, origin, lines)

@@ -9,6 +9,7 @@ import msgspec
 
 from syncbot.audit.context import Context
 from syncbot.audit.parity.outline import dependencies
+from syncbot.audit.parity.pairs import Side
 from syncbot.audit.source import SourceFile
 from syncbot.cache import digest
 
@@ -65,7 +66,7 @@ def _differs_in_formatting_only(context: Context, ours: SourceFile, theirs: Sour
     """Shorter or longer names make formatters wrap lines anew, and sort imports and requirements differently."""
     if "binary" in (ours.language, theirs.language):
         return False
-    if context.facts(ours, vocabulary, str) != context.facts(theirs, vocabulary, str):
+    if Side(context, ours).words.keys() != Side(context, theirs).words.keys() or ours.words != theirs.words:
         return False
     if ours.language == "python":
         shape = context.facts(ours, python_shape, str)
@@ -81,10 +82,6 @@ def _spaced_lines(file: SourceFile) -> list[str]:
     """Indentation is kept except where it is known to mean nothing."""
     trim = str.strip if file.language in ("shell", "docker", "toml") else str.rstrip
     return [trim(line) for line in file.lines if line.strip()]
-
-
-def vocabulary(file: SourceFile) -> str:
-    return digest(" ".join(sorted(file.words)))
 
 
 def python_shape(file: SourceFile) -> str:

@@ -1,11 +1,14 @@
 """What the comparisons of one pair of files share."""
 
 import re
+from functools import cached_property
 
 from syncbot.audit.context import Context
 from syncbot.audit.engine_text import EngineText
 from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.parity.pairs import Pair, Pairs
+from syncbot.audit.python.extract import module_facts
+from syncbot.audit.python.facts import ModuleFacts
 from syncbot.audit.source import words
 from syncbot.audit.wording import listing
 
@@ -29,8 +32,17 @@ class Comparison:
         self.ported = context.lineage.ported_lines(pair.path)
 
     def is_engine_line(self, number: int) -> bool:
-        """Whether a line of the mirror names the engine, or needed more than a change of names."""
-        return number in self.ported or self.engine.marks(self.mirror.file.lines[number - 1])
+        """Whether a line of the mirror names the engine or something of it, or needed more than a change of names."""
+        line = self.mirror.file.lines[number - 1]
+        return number in self.ported or self.engine.marks(line) or any(name in line for name in self._engine_imports)
+
+    @cached_property
+    def _engine_imports(self) -> set[str]:
+        if self.mirror.file.language != "python":
+            return set()
+        imports = self.context.facts(self.mirror.file, module_facts, ModuleFacts).imports
+        by_package = ((each.name, each.module.lstrip(".").partition(".")[0]) for each in imports)
+        return {name for name, package in by_package if name and self.engine.marks(package)}
 
     def open_lines(self, numbers: list[int]) -> list[int]:
         return [number for number in numbers if number not in self.settled]
@@ -43,7 +55,11 @@ class Comparison:
         text = self.mirror.text(lines)
         terms = _TERM.findall(text)
         if not self.is_prose:
-            terms = [*_CALLED.findall(text), *terms, *(word for word in words(text) if word.isidentifier())]
+            terms = [
+                *_CALLED.findall(text),
+                *terms,
+                *(word for word in words(text) if word.isidentifier() and len(word) > 3),
+            ]
         lost = [term for term in terms if term not in self.fork.file.text and term not in besides]
         return f", with {listing(lost)}" if lost else ""
 

@@ -19,11 +19,17 @@ _IMPORT = re.compile(r"(?:import|from) [\w.]+")
 def lost_lines(files: Comparison, hunk: Hunk) -> Iterator[Finding]:
     candidates = [number for number in files.open_lines(hunk.mirror) if _lost_words(files, number, hunk)]
     lines = _dropped(files, hunk, candidates)
-    if not lines or files.was_moved(hunk.mirror):
+    if not lines or files.was_moved(hunk.mirror) or _follows_from_a_finding(files, hunk):
         return
     first = excerpt(max(files.mirror.text(lines[:3]).split("\n"), key=len))
     what = f"{len(lines)} of upstream's lines, such as" if lines[1:] else "upstream's"
     yield files.finding("omitted-lines", lines, f"lacks {what} `{first}`{files.lost_terms(lines, first)}", first)
+
+
+def _follows_from_a_finding(files: Comparison, hunk: Hunk) -> bool:
+    """Most of it uses a part that is already reported as lost."""
+    using = sum(not files.reported_names.isdisjoint(words(files.mirror.code[number])) for number in hunk.mirror)
+    return using * 2 > len(hunk.mirror)
 
 
 def _lost_words(files: Comparison, number: int, hunk: Hunk) -> set[str]:
