@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib import import_module
+from itertools import pairwise
 from typing import Annotated, Any
 
 import typer
@@ -74,7 +75,7 @@ def _shared_options_last(arguments: list[str]) -> list[str]:
 def _report(error: SyncbotError, arguments: list[str]) -> None:
     message, fix = without_credentials(error.message), without_credentials(error.fix)
     typer.echo(printable(f"error: {message}\nfix: {fix}"), err=True)
-    if "--format=json" in arguments or ("--format", "json") in zip(arguments, arguments[1:], strict=False):
+    if "--format=json" in arguments or ("--format", "json") in pairwise(arguments):
         print_json({"error": {"message": message, "fix": fix, "file": error.file, "line": error.line}})
 
 

@@ -21,6 +21,23 @@ class UpstreamConfig(Record, kw_only=True):
     """Its web address, for links to commits and pull requests."""
 
 
+class Formatter(Record, kw_only=True):
+    """A program that the fork formats its files with."""
+
+    scope: str | list[str]
+    """The paths that it formats, as in .gitignore."""
+    run: str
+    """A command that reads standard input and writes standard output; `{path}` stands for the file."""
+
+
+class MergeConfig(Record, kw_only=True):
+    """How conflicts are settled."""
+
+    without: list[str] = []
+    """Resolvers to switch off, or `all`."""
+    formatters: list[Formatter] = []
+
+
 class Config(Record, kw_only=True):
     """A fork's settings."""
 
@@ -28,6 +45,7 @@ class Config(Record, kw_only=True):
     upstream: UpstreamConfig
     name: str = "fork"
     """What reports and conflict markers call the fork."""
+    merge: MergeConfig = field(default_factory=MergeConfig)
     audit: AuditConfig = field(default_factory=AuditConfig)
     ci: CiConfig = field(default_factory=CiConfig)
     engine: EngineConfig | None = None

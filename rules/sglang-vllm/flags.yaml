@@ -27,22 +27,49 @@ rules:
       - dtype
       - enable-eplb
       - enable-lora
-      - kv-cache-dtype
       - load-format
       - max-lora-rank
       - model-impl
       - model-loader-extra-config
       - pipeline-parallel-size
       - quantization
-      - reasoning-parser
       - revision
       - served-model-name
       - skip-tokenizer-init
       - stream-interval
       - tokenizer-mode
-      - tool-call-parser
     examples:
+      - {file: run.sh, before: serve --sglang-dtype half, after: serve --vllm-dtype half}
+
+  - id: cache-dtype
+    kind: flag
+    reason: vLLM has the same flag, but spells bfloat16 out.
+    from: kv-cache-dtype
+    values: {bf16: bfloat16}
+    other_values: keep
+    examples:
+      - {file: run.sh, before: serve --sglang-kv-cache-dtype bf16, after: serve --vllm-kv-cache-dtype bfloat16}
       - {file: run.sh, before: serve --sglang-kv-cache-dtype fp8_e5m2, after: serve --vllm-kv-cache-dtype fp8_e5m2}
+
+  - id: tool-parser-flag
+    kind: flag
+    reason: vLLM has the same flag, but other names for some parsers.
+    from: tool-call-parser
+    values: {deepseekv3: deepseek_v3, deepseekv31: deepseek_v31, llama3: llama3_json, qwen: hermes, qwen25: hermes}
+    other_values: keep
+    examples:
+      - {file: run.sh, before: serve --sglang-tool-call-parser qwen25, after: serve --vllm-tool-call-parser hermes}
+
+  - id: reasoning-parser-flag
+    kind: flag
+    reason: vLLM has the same flag, but other names for some parsers.
+    from: reasoning-parser
+    values: {deepseek-r1: deepseek_r1, deepseek-v3: deepseek_v3}
+    other_values: keep
+    examples:
+      - file: run.sh
+        before: serve --sglang-reasoning-parser deepseek-r1
+        after: serve --vllm-reasoning-parser deepseek_r1
 
   - id: same-on-a-server
     kind: flag
@@ -322,6 +349,7 @@ rules:
     kind: flag
     reason: vLLM moves the KV cache by a kv_transfer_config, which the engine's launcher builds.
     from: [disaggregation-transfer-backend, disaggregation-ib-device]
+    places: [prefixed, key]
     drop: true
     examples:
       - {file: run.sh, before: 'serve --sglang-disaggregation-ib-device "a,b" --tag a', after: serve --tag a}

@@ -95,13 +95,12 @@ rules:
   - id: abort
     kind: route
     reason: >-
-      vLLM 0.28 has this route and 0.25 does not. An empty body aborts everything, and an id must be given as
-      generate-tokens-<request_id>.
+      vLLM 0.25 and older have no such route: close the connection, or use /pause?mode=abort. 0.28 has
+      /abort_requests, where an empty body aborts all and an id is generate-tokens-<request_id>. If you pin that, give
+      this rule `to: /abort_requests`.
     from: /abort_request
-    to: /abort_requests
-    review: true
     examples:
-      - {before: POST /abort_request, after: POST /abort_requests}
+      - {before: POST /abort_request}
 
   - id: weight-group
     kind: route
@@ -132,12 +131,21 @@ rules:
 
   - id: router-workers
     kind: route
-    reason: vllm-router lists, adds and removes workers by GET, POST and DELETE on /workers, with JSON bodies.
-    from: [/add_worker, /remove_worker, /list_workers]
+    reason: vllm-router lists its workers here, as objects with a url.
+    from: /list_workers
     to: /workers
     review: true
     examples:
       - {before: GET /list_workers, after: GET /workers}
+
+  - id: router-membership
+    kind: route
+    reason: >-
+      Use POST /workers with a JSON body, or DELETE /workers/<url>. Neither takes this call's query string, so the
+      route alone cannot be swapped.
+    from: [/add_worker, /remove_worker]
+    examples:
+      - {before: "POST /add_worker?url=a"}
 
   - id: unserved-routes
     kind: route

@@ -27,7 +27,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """Text from upstream with control characters and undecodable bytes spelled out, so that it cannot drive a terminal."""
+    """Text with control characters and undecodable bytes spelled out, so that upstream cannot drive a terminal."""
     return _UNPRINTABLE.sub(lambda match: f"\\x{ord(match[0]) & 0xFF:02x}", text)
 
 

@@ -66,7 +66,7 @@ def _conflict(file: FileResult, conflict: Conflict, verbose: bool) -> Iterator[s
     what = f"in {conflict.where}" if conflict.where else "" if conflict.line else f"{conflict.kind}: {conflict.message}"
     yield f"  {_place(file.path, conflict.line)}  {what}".rstrip()
     sides = (("upstream", conflict.upstream_commits), ("fork", conflict.fork_commits))
-    facts = [f"{side}: {_few(commits)}" for side, commits in sides if commits]
+    facts = [f"{side}: {_few([label.split()[0] for label in labels])}" for side, labels in sides if labels]
     facts += [f"the rules changed: {_few(file.rules)}".rstrip(": ")] if file.causes == ["rules"] else []
     facts += [f"upstream moved it to {conflict.moved_to}"] if conflict.moved_to else []
     facts += [f"ledger: {conflict.ledger}"] if conflict.ledger else []
@@ -106,8 +106,10 @@ def _files(report: MergeReport, verbose: bool) -> Iterator[str]:
 def _problems(report: MergeReport, verbose: bool) -> Iterator[str]:
     if report.findings:
         yield from ("", f"Found by the fast checks in what was merged ({len(report.findings)}):")
-    for finding in report.findings:
-        yield f"  {_place(finding.path, finding.line)}  {finding.severity}: {finding.message}"
+    ordered = sorted(report.findings, key=lambda finding: finding.severity != "error")
+    for heading, found in _grouped((f"{each.severity}: {each.check}", each) for each in ordered).items():
+        yield f"  {heading}"
+        yield from _items([f"{_place(each.path, each.line)}  {each.message}" for each in found], verbose)
     conflicts = [(file, conflict) for file in report.having("conflict") for conflict in file.conflicts]
     if conflicts:
         yield from ("", f"Conflicts ({len(conflicts)} in {count(len(report.having('conflict')), 'file')}):")
@@ -140,7 +142,8 @@ def describe_merge(report: MergeReport, verbose: bool = False) -> Iterator[str]:
         yield f"The merge of {span} cannot be finished yet:"
         yield from (f"  {blocker}" for blocker in report.blockers)
     else:
-        yield f"{'Dry run of' if report.state == 'dry-run' else 'Merge of'} {span}: {count(len(report.upstream_commits), 'upstream commit')}"
+        title = "Dry run" if report.state == "dry-run" else "Merge"
+        yield f"{title} of {span}: {count(len(report.upstream_commits), 'upstream commit')}"
         if report.cutoff != report.new:
             yield f"This range does not follow on from the cutoff, which stays at {report.cutoff[:9]}."
         yield from _files(report, verbose)

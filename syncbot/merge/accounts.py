@@ -93,9 +93,11 @@ class Accounts:
         sources = new.upstream.blobs(file.source.oid for file in mirrored)
         self._store.load(tree.get(path) for path in noted | self._sides.by_rules.keys())
         for path in carried:
-            yield from upstream_notices(
-                path, old, new, sources, self._content(tree.get(path) if path in noted else None)
-            )
+            result = self._content(tree.get(path) if path in noted else None)
+            for notice in upstream_notices(path, old, new, sources, result):
+                is_held_back = path in self._sides.held_sections and notice.text and notice.line is None
+                if not is_held_back:
+                    yield notice
         for path, firings in self._sides.by_rules.items():
             if firings and path in tree:
                 yield from notices_of(path, firings, old.translation(path), self._content(tree[path]), self._rules)

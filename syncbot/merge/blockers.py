@@ -21,28 +21,35 @@ def work_tree_text(fork: Fork, path: str) -> str | None:
     return decode(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
 
 
-def blockers(fork: Fork, pending: Pending, was_staged_here: bool, kept: Collection[str]) -> Iterator[str]:
+def _blocked(fork: Fork, pending: Pending, was_staged_here: bool, kept: Collection[str]) -> Iterator[tuple[str, str]]:
     unmerged = checkout.unmerged(fork.git)
     unstaged = set(fork.git.records("diff", "--name-only", "-z", "--no-renames", "--ignore-submodules"))
     for path in sorted({*pending.paths, *pending.stages, *unmerged}):
         text = work_tree_text(fork, path) or ""
+        was_in_the_index = was_staged_here and bool(pending.stages.get(path))
         if line := pending.labels.first_marker(text):
-            yield f"{path}:{line} still has conflict markers: resolve them"
+            yield path, f"{path}:{line} still has conflict markers: resolve them"
         elif has_markers(pending, path):
             if _is_broken(fork, pending, path, text):
-                yield f"{path} does not parse after its conflicts were resolved: mend it"
+                yield path, f"{path} does not parse after its conflicts were resolved: mend it"
         elif path in kept:
             continue
         elif path in unmerged:
-            yield f"{path} is still in conflict: keep it with `git add`, or remove it with `git rm`"
-        elif (
-            path in pending.stages
-            and not (was_staged_here and pending.stages[path])
-            and _is_untouched(fork, pending, path)
-        ):
-            yield f"{path} has a conflict without markers: change it, remove it, or accept it with --keep {path}"
+            yield path, f"{path} is still in conflict: keep it with `git add`, or remove it with `git rm`"
+        elif path in pending.stages and not was_in_the_index and _is_untouched(fork, pending, path):
+            yield path, f"{path} has a conflict without markers: change it, or accept it with --keep {path}"
         elif path in unstaged:
-            yield f"{path} has changes that are not staged: `git add` them, or undo them"
+            yield path, f"{path} has changes that are not staged: `git add` them, or undo them"
+
+
+def blockers(fork: Fork, pending: Pending, was_staged_here: bool, kept: Collection[str] = ()) -> list[str]:
+    """What a person has still to do. `kept` is the paths that they accept as they are."""
+    return [message for _, message in _blocked(fork, pending, was_staged_here, kept)]
+
+
+def settled(fork: Fork, pending: Pending, was_staged_here: bool) -> set[str]:
+    """The conflicted paths that a person has resolved."""
+    return pending.stages.keys() - {path for path, _ in _blocked(fork, pending, was_staged_here, ())}
 
 
 def _is_broken(fork: Fork, pending: Pending, path: str, text: str) -> bool:

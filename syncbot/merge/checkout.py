@@ -97,7 +97,8 @@ def unmerged(git: Git) -> set[str]:
 def stage(git: Git, paths: Iterable[str]) -> None:
     """Make the index hold what the work tree does at these paths, be it nothing."""
     root = git.directory
-    present, absent = [], []
+    present: list[str] = []
+    absent: list[str] = []
     for path in paths:
         is_file = _is_inside(root, path) and ((root / path).is_symlink() or (root / path).is_file())
         (present if is_file else absent).append(path)

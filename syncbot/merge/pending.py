@@ -32,7 +32,7 @@ class Pending(msgspec.Struct, kw_only=True):
     """The tree of the rules that the base of the next merge is translated with."""
     labels: Labels
     stages: dict[str, dict[int, Entry]]
-    sources: dict[str, tuple[str, str]] = {}
+    sources: dict[str, tuple[str, str]]
     """For each conflict, upstream's untranslated blobs at the two ends of the range."""
     paths: list[str]
     """Every path that the merge wrote or removed."""

@@ -4,12 +4,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from syncbot.fork import RULES, Fork
-from syncbot.git import Entry, Git, encode
-from syncbot.merge import blocks
+from syncbot.git import Entry, Git
 from syncbot.merge.accounts import Accounts
 from syncbot.merge.blocks import Labels
-from syncbot.merge.ort import Merged, Unmerged, merge_trees
-from syncbot.merge.report import Conflict, MergeReport, Notice
+from syncbot.merge.explanations import Explainer
+from syncbot.merge.report import MergeReport, Notice
+from syncbot.merge.resolvers import switched_on
+from syncbot.merge.settling import Settler
 from syncbot.merge.sides import SideBuilder, Tree
 from syncbot.merge.store import Store
 from syncbot.mirror import Mirror
@@ -26,8 +27,25 @@ class Plan:
     after: Tree
     """The merged tree, with markers where there are conflicts."""
     stages: dict[str, dict[int, Entry]]
+    sources: dict[str, tuple[str, str]]
+    """For each conflict, upstream's untranslated blobs at the two ends of the range."""
     labels: Labels
     report: MergeReport
+
+
+def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = ()) -> Plan:
+    """Merge a range into the fork's HEAD, going on from the last sync in its history."""
+    cutoff = _next_cutoff(fork, span)
+    recorded = fork.history.syncs[-1].rules
+    is_at_hand = recorded is not None and fork.git.resolve(recorded, "tree") is not None
+    earlier = RuleSet.from_tree(fork.git, recorded, f"{RULES} at the last sync") if recorded and is_at_hand else None
+    # Commits that are picked out of turn leave a change of the rules to the next whole sync.
+    plan = plan_at(fork, git, "HEAD", span, earlier if cutoff == span.new else fork.rules, without)
+    plan.report.cutoff = cutoff
+    if recorded and not is_at_hand:
+        reason = "This clone lacks the rules of the last sync, so the fork's edits won over any change of the rules."
+        plan.report.notices.append(Notice(action="note", path=RULES, reason=reason))
+    return plan
 
 
 def _next_cutoff(fork: Fork, span: Range) -> str:
@@ -40,56 +58,37 @@ def _next_cutoff(fork: Fork, span: Range) -> str:
     return cutoff if leaves_a_hole or git.is_ancestor(span.new, cutoff) else span.new
 
 
-def _earlier_rules(fork: Fork) -> tuple[RuleSet, bool]:
-    """The rules of the last sync, and whether they are only assumed."""
-    recorded = fork.history.syncs[-1].rules
-    if recorded and fork.git.resolve(recorded, "tree"):
-        return RuleSet.from_tree(fork.git, recorded, f"{RULES} at the last sync"), False
-    return fork.rules.names_only(), True
+def plan_at(
+    fork: Fork, git: Git, revision: str, span: Range, earlier: RuleSet | None = None, without: Collection[str] = ()
+) -> Plan:
+    """Merge a range into any commit of the fork, under the rules in its work tree. New objects go to `git`.
 
-
-def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = ()) -> Plan:
-    """Merge a range into the fork's HEAD. New objects go to `git`; `without` names resolvers to leave out."""
+    `earlier` is the rules that the commit was last synced with; None for a fork that was only adopted.
+    `without` names resolvers to switch off.
+    """
+    resolvers = switched_on([*fork.config.merge.without, *without])
     upstream, store = fork.upstream, Store(git)
-    start = git.text("rev-parse", "HEAD")
+    start = git.text("rev-parse", f"{revision}^{{commit}}")
     before = git.tree(start)
     name = fork.config.upstream.name
     labels = Labels(f"{fork.config.name} (ours)", f"{name} {span.old[:9]} (base)", f"{name} {span.new[:9]} (theirs)")
     commits = upstream.commits(*span)
-    report = MergeReport(state="dry-run", old=span.old, new=span.new, cutoff=_next_cutoff(fork, span))
+    report = MergeReport(state="dry-run", old=span.old, new=span.new, cutoff=span.new)
     report.upstream_commits = [commit.label for commit in commits]
 
     old = Mirror(upstream.git, span.old, fork.rules)
     new = old.at(span.new)
-    rules, adopted = _earlier_rules(fork)
-    has_new_rules = rules.digest != fork.rules.digest and report.cutoff == span.new
-    earlier = Mirror(upstream.git, span.old, rules) if has_new_rules else None
-    sides = SideBuilder(store, before, earlier, old, new, adopted).build()
+    rules = earlier or fork.rules.names_only()
+    was = None if rules.digest == fork.rules.digest else Mirror(upstream.git, span.old, rules)
+    sides = SideBuilder(store, before, was, old, new, adopted=earlier is None).build()
     with step("Merging"):
-        merged = merge_trees(store, sides, labels)
-        _write_markers(store, merged, labels)
+        settler = Settler(fork, store, sides, (old, new), commits, labels, resolvers)
+        merged, report.findings = settler.merge(start)
         accounts = Accounts(store, before, sides, merged, old, new)
-        report.files = accounts.files(commits, {})
-        report.notices = list(dict.fromkeys(accounts.notices(report.files)))
-        for file in report.having("conflict"):
-            file.conflicts = _conflicts(merged.unmerged[file.path])
-    if adopted and fork.history.syncs[-1].rules:
-        reason = "This clone lacks the rules of the last sync, so the fork's edits won over any change of the rules."
-        report.notices.append(Notice(action="note", path=RULES, reason=reason))
+        report.files = accounts.files(commits, settler.resolutions)
+        report.notices = [*dict.fromkeys(accounts.notices(report.files)), *settler.notices]
+        Explainer(fork, store, sides, (old, new), commits, start).explain(report.having("conflict"), merged)
     store.flush()
     stages = {path: conflict.stages for path, conflict in merged.unmerged.items()}
-    return Plan(start, before, merged.tree, stages, labels, report)
-
-
-def _conflicts(conflict: Unmerged) -> list[Conflict]:
-    found = [Conflict(kind=kind, message=message) for kind, message in conflict.messages.items()]
-    starts = blocks.starting_lines(conflict.segments)
-    return found + [
-        Conflict(kind="content", line=line) for line, s in zip(starts, conflict.segments) if not isinstance(s, str)
-    ]
-
-
-def _write_markers(store: Store, merged: Merged, labels: Labels) -> None:
-    for path, conflict in merged.unmerged.items():
-        if conflict.blocks:
-            merged.tree[path] = store.add(merged.tree[path].mode, encode(blocks.render(conflict.segments, labels)))
+    sources = {path: settler.sources(path) for path in stages}
+    return Plan(start, before, merged.tree, stages, sources, labels, report)

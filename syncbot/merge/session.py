@@ -1,4 +1,4 @@
-"""Starts, finishes and aborts a merge. Each step is journalled, so that one that is cut short can be redone or undone."""
+"""Starts, finishes and aborts a merge. Each step is journalled, so that it can be redone or undone if cut short."""
 
 import datetime
 from collections.abc import Collection
@@ -12,7 +12,8 @@ from syncbot.git import FILE
 from syncbot.ledgers.history import HISTORY, History, Sync
 from syncbot.locks import check_index_is_free, exclusive, private_index
 from syncbot.merge import checkout, messages
-from syncbot.merge.blockers import blockers, has_markers
+from syncbot.merge.blockers import blockers, has_markers, settled
+from syncbot.merge.memory import Memory
 from syncbot.merge.pending import PENDING, Journal, Pending, Records, to_json
 from syncbot.merge.plan import Plan, plan_merge
 from syncbot.merge.report import MergeReport, Notice
@@ -82,6 +83,7 @@ def _pending(fork: Fork, plan: Plan) -> Pending:
         rules=fork.history.syncs[-1].rules if is_pick else todays or fork.git.write_tree({}),
         labels=plan.labels,
         stages=plan.stages,
+        sources=plan.sources,
         paths=sorted(differing | {path for path, stages in plan.stages.items() if stages}),
         report=plan.report,
     )
@@ -139,6 +141,12 @@ def _save_edits(fork: Fork, pending: Pending) -> str:
     return SAVED_REF
 
 
+def _remember(fork: Fork, pending: Pending, commit: str, paths: Collection[str]) -> None:
+    memory, tree = Memory(fork.git), fork.git.tree(commit) if paths else {}
+    for path in paths:
+        memory.remember(path, pending.stages[path], pending.sources[path], tree.get(path))
+
+
 def _require_undoable(fork: Fork, pending: Pending) -> None:
     if pending.start not in (fork.git.resolve("HEAD"), fork.git.resolve("HEAD^")):
         raise SyncbotError(
@@ -160,7 +168,7 @@ def finish(fork: Fork, keep: Collection[str] = ()) -> MergeReport:
             _undo(fork, pending)
             _apply(fork, records, journal)
         pending.report.commit = None
-        pending.report.blockers = list(blockers(fork, pending, records.was_staged_here(pending), keep))
+        pending.report.blockers = blockers(fork, pending, records.was_staged_here(pending), keep)
         return pending.report if pending.report.blockers else _conclude(fork, records, pending, keep)
 
 
@@ -175,13 +183,13 @@ def _record_sync(fork: Fork, pending: Pending) -> None:
 
 def _conclude(fork: Fork, records: Records, pending: Pending, keep: Collection[str]) -> MergeReport:
     history, record = (fork.root / HISTORY).read_bytes(), to_json(pending)
-    settled = [path for path in pending.stages if has_markers(pending, path) or (path in keep and pending.stages[path])]
+    edited = [path for path in pending.stages if has_markers(pending, path) or (path in keep and pending.stages[path])]
     records.begin(Journal(version=FORMAT_VERSION, phase="finishing", pending=pending))
     try:
         _record_sync(fork, pending)
         (fork.root / PENDING).unlink(missing_ok=True)
         with private_index(fork.git) as git:
-            checkout.stage(git, [*settled, HISTORY, PENDING])
+            checkout.stage(git, [*edited, HISTORY, PENDING])
             if not _is_committed(fork, pending):
                 checkout.commit(git, messages.final_message(fork.config.upstream.name, pending.report), verify=True)
     except SyncbotError:  # most likely a hook said no
@@ -191,6 +199,7 @@ def _conclude(fork: Fork, records: Records, pending: Pending, keep: Collection[s
             records.end()
         raise
     records.end()
+    _remember(fork, pending, "HEAD", pending.stages)
     pending.report.state, pending.report.commit = "finished", fork.git.text("rev-parse", "HEAD")
     return pending.report
 
@@ -203,6 +212,9 @@ def abort(fork: Fork) -> MergeReport:
         _require_undoable(fork, pending)
         if journal is None or journal.phase != "aborting":
             _save_edits(fork, pending)
+            _remember(
+                fork, pending, SAVED_REF, () if journal else settled(fork, pending, records.was_staged_here(pending))
+            )
             if journal and journal.phase == "finishing":
                 pending.paths.append(HISTORY)
             records.begin(Journal(version=FORMAT_VERSION, phase="aborting", pending=pending))

@@ -150,6 +150,11 @@ class SideBuilder:
                 self.sides.by_rules[file.path] = []
             elif file.path in ours and ours[file.path].mode != SUBMODULE:
                 pairs.append((was.path, file.path))
+        self._catch_up(earlier, pairs)
+
+    def _catch_up(self, earlier: Mirror, pairs: list[tuple[str, str]]) -> None:
+        """Each pair is a file's path under the earlier rules and under today's."""
+        ours = self.sides.ours
         before = earlier.translations(was for was, _ in pairs)
         after = self._old.translations(path for _, path in pairs)
         differing = [(was, path) for was, path in pairs if path in after and before[was].data != after[path].data]

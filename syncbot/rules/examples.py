@@ -47,7 +47,7 @@ def _check(translator: Translator, rule: Rule) -> Iterator[str]:
             if again != result:
                 yield f"translated a second time, {result!r} becomes {again!r}"
     if not is_used:
-        yield "it acts on none of its examples; check its scope, each example's `file`, and later rules for the same text"
+        yield "it acts on none of its examples; check its scope, their `file`, and later rules for the same text"
 
 
 def _run(translator: Translator, rule: Rule, example: Example) -> tuple[str, bool]:

@@ -219,7 +219,9 @@ class FlagRule(Rule, tag="flag", kw_only=True):
     takes: Literal["none", "one", "many"] = "one"
     """How many values follow the flag."""
     values: dict[str, str] = {}
-    """Maps the value. A value that is not listed keeps the flag as it is and asks for review."""
+    """Maps the value."""
+    other_values: Literal["review", "keep"] = "review"
+    """For a value that is not mapped: leave the flag as upstream wrote it and ask, or pass the value on."""
     switch: bool = False
     """Leave the value out."""
     drop: bool = False
@@ -253,6 +255,11 @@ class FlagRule(Rule, tag="flag", kw_only=True):
     @property
     def only_asks(self) -> bool:
         return self.review and not (self.to or self.values or self.switch or self.drop or self.cases)
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether its translation is only right if the value is one that it maps."""
+        return bool(self.values) and self.other_values == "review"
 
     @property
     def restructures(self) -> bool:

@@ -90,7 +90,8 @@ class Draft:
         self._move_held(splices)
         if any("\n" in new or "\n" in self.text[start:end] for start, end, new in splices):
             self._move_origins(splices)
-        pieces, position = [], 0
+        pieces: list[str] = []
+        position = 0
         for start, end, new in splices:
             pieces += (self.text[position:start], new)
             position = end

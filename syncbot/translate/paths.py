@@ -52,7 +52,7 @@ class Paths:
     """The rules, as they apply to paths."""
 
     def __init__(self, rules: RuleSet) -> None:
-        self._moves = sorted(reversed(rules.of(PathRule)), key=lambda rule: -len(rule.source.rstrip("/")))
+        self._moves = sorted(rules.of(PathRule), key=lambda rule: len(rule.source.rstrip("/")))[::-1]
         self._name_rules = rules.of(NameRule)
         self._names: dict[tuple[str, ...], Names] = {}
         self._protections = rules.of(ProtectRule)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from syncbot.rules.model import RouteRule, listed
 from syncbot.translate.draft import Changes, Draft, Span
@@ -16,6 +17,7 @@ def rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
     changes = Changes()
     requests: dict[int, RouteRule] = {}
     seen: set[Span] = set()
+    code = cache(lambda: CodeMap(draft.text))
     for rule in reversed(rules):  # a later rule gets the first pick
         for span, has_slash in _occurrences(draft, rule):
             if span in seen:
@@ -27,14 +29,16 @@ def rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
             if rule.to is None:
                 changes.hold(span, rule.id)
                 continue
-            changes.replace(span, rule.to if has_slash else rule.to[1:], rule.id, rule.review)
-            if draft.language == "python" and (rule.method or rule.payload):
+            if compiled(rf"""["'`]{re.escape(rule.to)}["'`]""").search(draft.text, *draft.line_span(span[0])):
+                changes.hold(span, rule.id, review=False)  # a fallback beside the new route
+                continue
+            is_code = draft.language == "python" and code().is_in_short_string(span[0])
+            review = rule.review and (is_code or draft.language != "python")  # a comment sends no request
+            changes.replace(span, rule.to if has_slash else rule.to[1:], rule.id, review)
+            if is_code and (rule.method or rule.payload):
                 requests[span[0]] = rule
             elif (rule.method or rule.payload) and "curl" in draft.text[slice(*draft.line_span(span[0]))]:
                 changes.ask(span, rule.id, "only the route was translated, not the method or the body")
-    if requests:
-        code = CodeMap(draft.text)
-        requests = {position: rule for position, rule in requests.items() if code.is_in_short_string(position)}
     if requests:
         from syncbot.translate.python.http import rewrite_requests
 

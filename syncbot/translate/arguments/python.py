@@ -37,7 +37,8 @@ class _Bracket:
 
 def scan_python(source: str, trigger: re.Pattern[str], parents: Sequence[str]) -> Iterator[Arguments]:
     """The argument lists that hold the trigger, and the dicts under any of the parent keys."""
-    comments, code = [], []
+    comments: list[Token] = []
+    code: list[Token] = []
     for token in tokens(source):
         (comments if token.kind == "comment" else code).append(token)
     stack: list[_Bracket] = []

@@ -53,7 +53,7 @@ def _known_flag(draft: Draft, index: FlagIndex, match: re.Match[str], known: Kno
     elif rule.drop or not target or (rule.restructures and draft.language != "prose"):
         changes.hold(match.span(), rule.id, detail=_OUTSIDE_A_COMMAND)
     else:
-        unsure = rule.restructures or (bool(rule.values) and draft.language != "prose")
+        unsure = rule.restructures or (rule.is_strict and draft.language != "prose")
         detail = "only its name was translated" if unsure else ""
         changes.replace(match.span(), index.spell(target, "prefixed"), rule.id, rule.review or unsure, detail)
         if not known.name.startswith("--") and not target.startswith("--") and target != known.name:

@@ -50,7 +50,7 @@ class _Command:
         self._arguments = arguments
         self._changes = changes
         self._unknown: list[Span] = []
-        self._written = {(word.text,) for word in arguments.words}
+        self._written: set[tuple[str, ...]] = {(word.text,) for word in arguments.words}
         self._removed: list[Use] = []
 
     def translate(self) -> None:
@@ -125,8 +125,8 @@ class _Command:
 
     def _rename(self, use: Use) -> None:
         rule, value = use.known.rule, use.value
-        detail = "its value is known only at run time" if rule.values and value.is_dynamic else ""
-        if rule.values and not value.is_dynamic:
+        detail = "its value is known only at run time" if rule.is_strict and value.is_dynamic else ""
+        if value.text in rule.values or (rule.is_strict and not value.is_dynamic):
             start = self._draft.text.find(value.text, value.start, value.end)
             if value.text not in rule.values or start < 0:
                 self._hold([use], f"the value {value.text} has no known counterpart")

@@ -1,6 +1,7 @@
 """Follows a route to the HTTP call that uses it, within one function, and rewrites the method and the body."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 import libcst as cst
 
@@ -62,7 +63,7 @@ class _Request:
     def _calls(self) -> Iterator[tuple[cst.Call, cst.Arg]]:
         """The calls that take the URL, directly or through a variable that is assigned once."""
         around = self._unit.around(self._position)
-        for inner, node in zip(around, around[1:], strict=False):
+        for inner, node in pairwise(around):
             if isinstance(node, cst.Call) and isinstance(inner, cst.Arg) and self._is_http(node):
                 yield node, inner
                 return

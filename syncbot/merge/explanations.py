@@ -1,0 +1,165 @@
+"""Explains each conflict that is left: where it is, who is behind each side, and what might be done."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import NamedTuple
+
+from syncbot import lines
+from syncbot.fork import Fork
+from syncbot.git import Entry, Git, decode
+from syncbot.merge import blocks
+from syncbot.merge.blocks import Block
+from syncbot.merge.ort import BASE, Merged, Unmerged
+from syncbot.merge.report import Conflict, FileResult
+from syncbot.merge.sides import Sides
+from syncbot.merge.store import Store
+from syncbot.merge.suggestions import suggest
+from syncbot.mirror import Mirror
+from syncbot.places import enclosing
+from syncbot.upstream import Commit
+
+_FORK_COMMITS_READ = 300
+_NAMED = 5
+_LINES_OF_A_MOVE = 3
+
+
+class _Change(NamedTuple):
+    """The lines that one commit added to one file and removed from it."""
+
+    commit: str
+    label: str
+    added: set[str]
+    removed: set[str]
+
+
+def _telling(text_lines: Iterable[str]) -> set[str]:
+    """The lines that say enough to be recognised elsewhere."""
+    return {stripped for line in text_lines if re.search(r"\w\w", stripped := line.strip())}
+
+
+def _history(git: Git, paths: Collection[str], *selection: str) -> dict[str, list[_Change]]:
+    """Each path's changes, newest first, from a single `git log`."""
+    options = ("--patch", "--unified=0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-show-signature")
+    prefixes = ("--no-color", "--src-prefix=a/", "--dst-prefix=b/", "--format=%x00%H %h %s")
+    output = git.attempt("-c", "core.quotePath=false", "log", *options, *prefixes, *selection, "--", *paths).output
+    headers = {f"a/{path} b/{path}": path for path in paths}
+    changes: dict[str, list[_Change]] = {path: [] for path in paths}
+    for record in decode(output).split("\0")[1:] if paths else ():
+        head, *patches = record.split("\ndiff --git ")
+        commit, _, label = head.strip().partition(" ")
+        for header, *body in (patch.split("\n") for patch in patches):
+            added, removed = (_telling(line[1:] for line in body if line[:1] == sign) for sign in "+-")
+            changes.get(headers.get(header, ""), []).append(_Change(commit, label, added, removed))
+    return changes
+
+
+def _behind(changes: list[_Change], added: set[str], removed: set[str]) -> list[_Change]:
+    """The last commit to have added or removed each of the lines; failing that, the last to touch the file."""
+    found = []
+    for change in changes:
+        if added & change.added or removed & change.removed:
+            found.append(change)
+            added, removed = added - change.added, removed - change.removed
+    return (found or changes[:1])[:_NAMED]
+
+
+class Explainer:
+    def __init__(
+        self,
+        fork: Fork,
+        store: Store,
+        sides: Sides,
+        mirrors: tuple[Mirror, Mirror],
+        commits: Sequence[Commit],
+        start: str,
+    ) -> None:
+        self._fork = fork
+        self._store = store
+        self._sides = sides
+        self._old, self._new = mirrors
+        self._labels = {commit.id: commit.label for commit in commits}
+        self._start = start
+        self._sources: dict[str, bytes] = {}
+
+    def explain(self, files: list[FileResult], merged: Merged) -> None:
+        if not files:
+            return
+        upstream, span = self._new.upstream, f"{self._old.commit}..{self._new.commit}"
+        upstream_paths = [file.upstream_path for file in files if file.upstream_path]
+        with ThreadPoolExecutor() as pool:
+            limit = f"--max-count={_FORK_COMMITS_READ}"
+            ours = pool.submit(_history, self._fork.git, [file.path for file in files], limit, self._start)
+            theirs = _history(upstream, upstream_paths, "--first-parent", "--diff-merges=first-parent", span)
+        mirrored = (mirror.files.get(file.path) for file in files for mirror in (self._old, self._new))
+        self._sources = upstream.blobs(file.source.oid for file in mirrored if file and file.source.is_file)
+        for file in files:
+            fork_changes, upstream_changes = ours.result()[file.path], theirs.get(file.upstream_path or "", [])
+            file.conflicts = self._conflicts(file, merged.unmerged[file.path], fork_changes, upstream_changes)
+
+    def _conflicts(
+        self, file: FileResult, unmerged: Unmerged, fork_changes: list[_Change], upstream_changes: list[_Change]
+    ) -> list[Conflict]:
+        conflicts = [Conflict(kind=kind, message=message) for kind, message in unmerged.messages.items()]
+        for conflict in conflicts:
+            conflict.upstream_commits = file.upstream_commits
+            conflict.fork_commits = [change.label for change in fork_changes[:_NAMED]]
+            if file.path not in self._new.files:
+                conflict.moved_to = self._moved_to(self._lines(unmerged.stages.get(BASE)))
+        starts = blocks.starting_lines(unmerged.segments)
+        for index, block in enumerate(unmerged.segments):
+            if not isinstance(block, Block):
+                continue
+            ours, base, theirs = map(_telling, block)
+            above = lines.split(blocks.taking(unmerged.segments[:index], "ours"))
+            first = next((line for side in block for line in side if line.strip()), "")
+            added = self._untranslated(self._new, file.path, theirs - base)
+            removed = self._untranslated(self._old, file.path, base - theirs)
+            behind = reversed(_behind(upstream_changes, added, removed))
+            conflict = Conflict(kind="content", line=starts[index], where=enclosing(file.path, above, first))
+            conflict.upstream_commits = [self._labels.get(change.commit, change.label) for change in behind]
+            conflict.fork_commits = [change.label for change in _behind(fork_changes, ours - base, base - ours)]
+            conflict.moved_to = self._moved_to(base - theirs)
+            conflict.suggestion = suggest(block)
+            conflicts.append(conflict)
+        return conflicts
+
+    def _lines(self, entry: Entry | None) -> set[str]:
+        return _telling(decode(self._store.read(entry)).split("\n")) if entry and entry.is_file else set()
+
+    def _untranslated(self, mirror: Mirror, path: str, wanted: set[str]) -> set[str]:
+        """Upstream's own text for some lines of a mirror's file."""
+        source = self._sources.get(mirror.files[path].source.oid) if path in mirror.files else None
+        if source is None:
+            return set()
+        translation, original = mirror.translation(path), decode(source).split("\n")
+        numbers = (
+            number for number, line in enumerate(decode(translation.data).split("\n"), 1) if line.strip() in wanted
+        )
+        return _telling(original[translation.upstream_line(number) - 1] for number in numbers)
+
+    @cached_property
+    def _arrivals(self) -> dict[str, list[tuple[str, int]]]:
+        """The places of the lines that are new to their file in this range."""
+        found: dict[str, list[tuple[str, int]]] = {}
+        for path in self._sides.changed:
+            entry = self._sides.theirs.get(path)
+            if entry is None or not entry.is_file or entry == self._sides.base.get(path):
+                continue
+            known = self._lines(self._sides.base.get(path))
+            for number, line in enumerate(decode(self._store.read(entry)).split("\n"), 1):
+                if line.strip() not in known:
+                    found.setdefault(line.strip(), []).append((path, number))
+        return found
+
+    def _moved_to(self, gone: set[str]) -> str | None:
+        """The file in which at least half of some removed lines turn up."""
+        if len(gone) < _LINES_OF_A_MOVE:
+            return None
+        places = [dict(reversed(self._arrivals.get(line, []))) for line in sorted(gone)]
+        for path, count in Counter(path for each in places for path in each).most_common(1):
+            if count >= _LINES_OF_A_MOVE and 2 * count >= len(gone):
+                return path
+        return None

@@ -1,0 +1,51 @@
+"""Formats the two mirrors of a conflicted file as the fork formats its own, where layout is part of the conflict."""
+
+import shlex
+import subprocess
+
+from syncbot.fork import Fork
+from syncbot.git import decode
+from syncbot.merge.ort import Merged
+from syncbot.merge.report import Notice
+from syncbot.merge.resolvers.containment import edits
+from syncbot.merge.resolvers.formatting import skeleton
+from syncbot.merge.sides import Sides
+from syncbot.merge.store import Store
+from syncbot.rules.model import listed
+from syncbot.rules.ruleset import in_scope
+
+_TIMEOUT_SECONDS = 60
+
+
+def reformat_mirrors(fork: Fork, store: Store, sides: Sides, merged: Merged, notices: list[Notice]) -> list[str]:
+    """Change `sides`, and return the paths that are worth merging again."""
+    done = []
+    for path, conflict in merged.unmerged.items():
+        formatter = next((each for each in fork.config.merge.formatters if in_scope(listed(each.scope), path)), None)
+        changes = (
+            (block.base[start:end], new)
+            for block in conflict.blocks
+            for start, end, new in edits(block.base, block.ours)
+        )
+        if formatter is None or path not in sides.base or path not in sides.theirs:
+            continue
+        if not any(skeleton(old) and skeleton(old) == skeleton(new) for old, new in changes):
+            continue
+        command = [word.replace("{path}", f"./{path}") for word in shlex.split(formatter.run)]
+        try:
+            base, theirs = (_run(command, fork, store.read(side[path])) for side in (sides.base, sides.theirs))
+        except (OSError, subprocess.SubprocessError) as error:
+            detail = decode(getattr(error, "stderr", None) or b"").strip()[-200:] or str(error)
+            notices.append(Notice(action="note", path=path, reason="The fork's formatter did not run.", detail=detail))
+            continue
+        sides.base[path] = store.add(sides.base[path].mode, base)
+        sides.theirs[path] = store.add(sides.theirs[path].mode, theirs)
+        done.append(path)
+    return done
+
+
+def _run(command: list[str], fork: Fork, data: bytes) -> bytes:
+    done = subprocess.run(command, input=data, cwd=fork.root, capture_output=True, check=True, timeout=_TIMEOUT_SECONDS)
+    if data.strip() and not done.stdout.strip():
+        raise subprocess.SubprocessError("it wrote nothing to standard output")
+    return done.stdout

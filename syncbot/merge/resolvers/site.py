@@ -1,0 +1,36 @@
+"""What a resolver sees: one block, in its file."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from syncbot.merge import blocks
+from syncbot.merge.blocks import Block, Segment
+from syncbot.rules.ruleset import RuleSet
+from syncbot.translate.language import language_of
+
+if TYPE_CHECKING:
+    from syncbot.merge.resolvers.ported import Steps
+
+
+class Site:
+    def __init__(self, path: str, segments: list[Segment], index: int, rules: RuleSet, steps: "Steps") -> None:
+        before, block, after = segments[index - 1 : index + 2]
+        assert isinstance(before, str) and isinstance(block, Block) and isinstance(after, str)
+        self.path = path
+        self.block = block
+        self.before = before
+        """The clean text between the previous block and this one."""
+        self.after = after
+        self.above = blocks.taking(segments[:index], "ours")
+        """The whole file up to the block, with the fork's side of other blocks."""
+        self.below = blocks.taking(segments[index + 1 :], "ours")
+        self.language = language_of(path, self.above[:100])
+        self.rules = rules
+        self.steps = steps
+
+    def taking(self, lines: Iterable[str]) -> str:
+        """A resolver's answer, for one that leaves the text around the block alone."""
+        return self.before + "".join(lines) + self.after
+
+    def file_with(self, lines: Iterable[str]) -> str:
+        return self.above + "".join(lines) + self.below
