@@ -101,23 +101,32 @@ class Mirror:
         return {path: translation.data for path, translation in self.translations(paths).items()}
 
     def _load(self, files: list[MirrorFile]) -> None:
-        if not files:
-            return
-        cache, rules = Cache("translations"), self.translator.rules.digest
-        keys = {file: digest(rules, file.upstream_path, file.source.oid, str(file.source.is_file)) for file in files}
-        stored = cache.get(keys.values())
-        blobs = self.upstream.blobs(file.source.oid for file in files if keys[file] not in stored)
-        pending = [file for file in files if keys[file] not in stored and file.source.oid in blobs]
+        found = translate_files(self.upstream, self.translator, files, f"Translating {self.commit[:9]}")
+        self._translations |= {file.path: translation for file, translation in found.items()}
 
-        def translate(file: MirrorFile) -> bytes:
-            method = self.translator.translate if file.source.is_file else self.translator.translate_link
-            return _ENCODER.encode(method(file.upstream_path, blobs[file.source.oid]))
 
-        results = counted(spread(translate, pending), len(pending), f"Translating {self.commit[:9]}")
-        fresh = dict(zip((keys[file] for file in pending), results, strict=True))
-        cache.put(fresh)
-        stored |= fresh
-        self._translations |= {file.path: _DECODER.decode(stored[key]) for file, key in keys.items() if key in stored}
+def translate_files(
+    upstream: Git, translator: Translator, files: Iterable[MirrorFile], label: str
+) -> dict[MirrorFile, Translation]:
+    """Translate files of any commits in one batch, through the cache. Those whose blob is missing are left out."""
+    rules = translator.rules.digest
+    keys = {file: digest(rules, file.upstream_path, file.source.oid, str(file.source.is_file)) for file in files}
+    if not keys:
+        return {}
+    cache = Cache("translations")
+    stored = cache.get(keys.values())
+    blobs = upstream.blobs(file.source.oid for file, key in keys.items() if key not in stored)
+    pending = [file for file, key in keys.items() if key not in stored and file.source.oid in blobs]
+
+    def translate(file: MirrorFile) -> bytes:
+        method = translator.translate if file.source.is_file else translator.translate_link
+        return _ENCODER.encode(method(file.upstream_path, blobs[file.source.oid]))
+
+    results = counted(spread(translate, pending), len(pending), label)
+    fresh = dict(zip((keys[file] for file in pending), results, strict=True))
+    cache.put(fresh)
+    stored |= fresh
+    return {file: _DECODER.decode(stored[key]) for file, key in keys.items() if key in stored}
 
 
 def _collision(first: str, second: str, path: str) -> SyncbotError:

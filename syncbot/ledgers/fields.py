@@ -27,6 +27,6 @@ def check_patterns(patterns: Sequence[str]) -> None:
 
 
 def names_any(patterns: Sequence[str], paths: Iterable[str]) -> bool:
-    """Whether .gitignore patterns take in a file under one of its paths. A path also names itself, whatever it holds."""
+    """Whether .gitignore patterns take in a file under one of its paths. Any path also names itself."""
     spellings = list(paths)
     return bool(patterns) and (any(path in patterns for path in spellings) or in_scope(patterns, *spellings))
