@@ -1,6 +1,7 @@
 # For any project that moves from SGLang to vLLM. Add --rename for the project's own name.
 version: 1
 packs: [sglang-vllm]
+ledgers: sglang-vllm
 config:
   engine:
     name: vllm

@@ -258,6 +258,7 @@ rules:
     reason: >-
       vLLM has one back end for each DeepEP mode, and needs expert parallelism on. It cannot switch between them as
       SGLang's default, auto, does: check that high throughput suits this engine.
+    gap: deepep-auto
     from: [moe-a2a-backend, deepep-mode]
     cases:
       - when: {moe-a2a-backend: "deepep|", deepep-mode: normal}
@@ -340,6 +341,7 @@ rules:
   - id: watchdog
     kind: flag
     reason: vLLM has no scheduler watchdog. VLLM_ENGINE_ITERATION_TIMEOUT_S is declared, but nothing reads it.
+    gap: scheduler-watchdog
     from: watchdog-timeout
     drop: true
     examples:

@@ -30,3 +30,14 @@ def names_any(patterns: Sequence[str], paths: Iterable[str]) -> bool:
     """Whether .gitignore patterns take in a file under one of its paths. Any path also names itself."""
     spellings = list(paths)
     return bool(patterns) and (any(path in patterns for path in spellings) or in_scope(patterns, *spellings))
+
+
+def check_path(path: str) -> None:
+    if any(part in ("", ".", "..", ".git") for part in path.split("/")) or "\0" in path:
+        raise ValueError(f"`{path}` is no path in the fork; write it from the top folder, without `.` and `..`")
+
+
+def check_variables(names: Iterable[str]) -> None:
+    for name in names:
+        if not (name.isidentifier() and name.isascii()):
+            raise ValueError(f"`{name}` is no name of a variable; use letters, digits and `_`")

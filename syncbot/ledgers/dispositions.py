@@ -1,0 +1,54 @@
+"""What a person decided about an upstream pull request. It wins over what the audit computes."""
+
+import re
+from typing import Literal
+
+from syncbot.documents import Record
+from syncbot.rules.model import Text
+from syncbot.upstream import Commit
+
+DISPOSITIONS = ".syncbot/ledgers/prs.yaml"
+
+Disposition = Literal[
+    "ported",
+    "partly-ported",
+    "natively-equivalent",
+    "engine-specific",
+    "superseded",
+    "excluded",
+    "held",
+    "waiting-on-gap",
+    "omitted",
+]
+
+PR_OR_COMMIT = re.compile(r"#?\d+|[0-9a-f]{7,64}")
+_SHORTEST_COMMIT = 7
+
+
+def is_named(commit: Commit, name: str) -> bool:
+    """Whether a pull request's number, with or without `#`, or the start of a commit's id names a commit."""
+    return name.removeprefix("#") == str(commit.pr) or (len(name) >= _SHORTEST_COMMIT and commit.id.startswith(name))
+
+
+class Decision(Record, kw_only=True):
+    pr: Text
+    """Its number, or the id of a direct commit."""
+    disposition: Disposition
+    reason: Text
+    decided_by: Text
+    date: str | None = None
+    gap: str | None = None
+
+    def __post_init__(self) -> None:
+        if not PR_OR_COMMIT.fullmatch(self.pr):
+            raise ValueError(f"`{self.pr}` is no pull request or commit; write its number, or 7 or more of its id")
+        if self.disposition == "waiting-on-gap" and not self.gap:
+            raise ValueError(f"{self.pr} waits on a gap that is not named; give its id as `gap`")
+
+
+class Dispositions(Record, kw_only=True):
+    version: int
+    decisions: list[Decision] = []
+
+    def of(self, commit: Commit) -> Decision | None:
+        return next((each for each in reversed(self.decisions) if is_named(commit, each.pr)), None)

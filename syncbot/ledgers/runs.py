@@ -1,0 +1,43 @@
+"""Recorded CI runs. A run counts only for the commit and the image that it ran on."""
+
+import re
+from typing import Literal
+
+from syncbot.documents import Record
+from syncbot.rules.model import Text
+
+RUNS = ".syncbot/ledgers/runs.yaml"
+NO_IMAGE = "none"
+
+Result = Literal["passed", "failed", "pending"]
+
+
+def image_digest(image: str) -> str:
+    """The part of an image's name that cannot move."""
+    digest = image.rpartition("@")[2]
+    if digest != NO_IMAGE and not re.fullmatch(r"sha256:[0-9a-f]{64}", digest):
+        raise ValueError(
+            f"`{image}` has no digest, and a tag can move; "
+            f"give `sha256:` with all 64 digits, or `{NO_IMAGE}` for a run outside any image"
+        )
+    return digest
+
+
+class Run(Record, kw_only=True):
+    suite: Text
+    result: Result
+    commit: Text
+    """The fork's commit."""
+    image: Text
+    url: str | None = None
+    date: str | None = None
+
+    def __post_init__(self) -> None:
+        image_digest(self.image)
+        if not re.fullmatch(r"[0-9a-f]{7,64}", self.commit):
+            raise ValueError(f"`{self.commit}` is no commit id, and a name can move; give the id")
+
+
+class Runs(Record, kw_only=True):
+    version: int
+    runs: list[Run] = []
