@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from syncbot.commands import audit_patches, audit_prs
 from syncbot.commands.common import (
     HERE,
     NEEDS_A_PERSON,
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from syncbot.audit.report import Report
 
 app = typer.Typer(help="Find what the rules and ledgers do not explain.", no_args_is_help=True)
+app.command()(audit_prs.prs)
+app.command()(audit_patches.patches)
 
 
 class ReportFormat(StrEnum):

@@ -1,0 +1,1 @@
+"""Audits the patches that the fork applies to its engine."""

@@ -1,0 +1,124 @@
+"""Gives every first-parent commit of a range a disposition."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from syncbot.audit.finding import Finding, Origin, Severity
+from syncbot.audit.prs.changes import Change, read_changes
+from syncbot.audit.prs.evidence import Judge
+from syncbot.audit.prs.report import LACKING, Evidence, PrReport, PullRequest
+from syncbot.audit.prs.versions import Versions
+from syncbot.audit.wording import listing, printable
+from syncbot.ledgers.dispositions import Decision, Disposition
+from syncbot.ledgers.state import State
+from syncbot.upstream import Commit, Range
+
+MEANINGS = {
+    "omitted-pr": "The fork has nothing of a change that survives upstream.",
+    "partly-ported-pr": "The fork has only a part of a change that survives upstream.",
+    "pr-waits-on-gap": "A change waits on an open gap.",
+}
+_FILES_NAMED = 3
+
+
+def audit_prs(state: State, span: Range) -> PrReport:
+    """A change must survive to the end of the range, or to the cutoff if that is later."""
+    upstream = state.fork.upstream
+    horizon = state.cutoff if upstream.git.is_ancestor(span.new, state.cutoff) else span.new
+    commits = state.commits(*span)
+    changes = read_changes(upstream.git, commits + state.commits(span.new, horizon), state.mirror.translator.paths)
+    waiting = _not_merged(state, span)
+    evidence = _judge(state, [change for commit in commits for change in changes[commit.id]], waiting)
+    prs = [
+        _pull_request(
+            commit,
+            [evidence[change] for change in changes[commit.id]],
+            state.book.dispositions.of(commit),
+            commit.id not in waiting,
+        )
+        for commit in commits
+    ]
+    findings = [finding for pr in prs if pr.decision is None for finding in _findings(pr)]
+    return PrReport(old=span.old, new=span.new, judged_at=horizon, prs=prs, findings=findings)
+
+
+def _not_merged(state: State, span: Range) -> set[str]:
+    waiting = {commit.id for commit in state.commits(state.cutoff, span.new)}
+    return waiting - {commit.id for commit in state.commits(*state.last_sync)} if state.last_sync else waiting
+
+
+def _judge(state: State, changes: Sequence[Change], waiting: set[str]) -> dict[Change, Evidence]:
+    """File by file, so that only one file's versions are in memory as text."""
+    threads: dict[Change, list[Change]] = {}
+    for change in changes:
+        threads.setdefault(change.last, []).append(change)
+    versions = Versions(state, threads)
+    judge, evidence = Judge(state, versions), {}
+    for thread in threads.values():
+        evidence |= {change: judge.evidence(change, change.commit.id not in waiting) for change in thread}
+        versions.forget()
+    return evidence
+
+
+def _combined(files: Sequence[Evidence]) -> Disposition:
+    """What the fork lacks counts first. A file that shows nothing new in the fork counts last."""
+    kinds = {file.disposition for file in files}
+    has_something = "partly-ported" in kinds or any(file.found and file.disposition == "ported" for file in files)
+    if kinds.intersection(LACKING):
+        return "partly-ported" if has_something else "omitted"
+    if "waiting-on-gap" in kinds:
+        return "waiting-on-gap"
+    if has_something:
+        return "ported"
+    ranked: tuple[Disposition, ...] = ("held", "superseded", "ported", "excluded")
+    return next((kind for kind in ranked if kind in kinds), "ported")
+
+
+def _summary(disposition: Disposition, files: Sequence[Evidence]) -> str:
+    if disposition in LACKING:
+        paths = [file.path for file in files if file.disposition in LACKING]
+        more = f" and {len(paths) - _FILES_NAMED} more" if len(paths) > _FILES_NAMED else ""
+        return f"lacking in {', '.join(paths[:_FILES_NAMED])}{more}"
+    deciding = [file for file in files if file.disposition == disposition]
+    if disposition == "superseded":
+        return f"by {', '.join(dict.fromkeys(label for file in deciding for label in file.superseded_by))}"
+    if disposition != "ported":
+        causes = (f"rule {file.rule}" if file.rule and not file.gap else file.detail for file in deciding)
+        return "; ".join(dict.fromkeys(causes))
+    kinds = Counter(file.disposition.replace("-", " ") for file in files)
+    return f"files: {', '.join(f'{number} {kind}' for kind, number in kinds.most_common())}" if files else "no files"
+
+
+def _pull_request(commit: Commit, files: list[Evidence], decision: Decision | None, is_merged: bool) -> PullRequest:
+    computed = _combined(files)
+    if decision:
+        summary = f"decided by {decision.decided_by}: {decision.reason}"
+    else:
+        summary = _summary(computed, files) if is_merged or computed not in LACKING else "not merged yet"
+    return PullRequest(
+        commit=commit.id,
+        pr=commit.pr,
+        label=commit.label,
+        title=commit.title,
+        author=commit.author,
+        date=commit.date,
+        merged=is_merged,
+        disposition=decision.disposition if decision else computed,
+        computed=computed,
+        decision=decision,
+        summary=summary,
+        files=files,
+    )
+
+
+def _findings(pr: PullRequest) -> Iterator[Finding]:
+    origin = Origin(pr.commit, pr.pr, printable(pr.title))
+    for file in pr.files:
+        if file.disposition == "waiting-on-gap":
+            message = f"{pr.label} waits on {file.detail}"
+            yield Finding("pr-waits-on-gap", "note", file.path, None, message, pr.label, origin=origin)
+        elif file.disposition in LACKING:
+            severity: Severity = "error" if pr.computed == "omitted" else "warning"
+            lines = [line for line in file.missing if line != file.detail]
+            message = f"{pr.label}: {file.detail}{f': {listing(lines)}' if lines else ''}"
+            yield Finding(f"{pr.computed}-pr", severity, file.path, None, message, pr.label, origin=origin)

@@ -1,0 +1,86 @@
+"""The versions of a file that the audit compares: upstream's, translated, and the fork's."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from syncbot.audit.lineage import Lineage
+from syncbot.audit.prs.changes import Change
+from syncbot.audit.prs.traces import Text, Tokens
+from syncbot.audit.source import SourceFile
+from syncbot.audit.trees import source_file
+from syncbot.git import SUBMODULE
+from syncbot.ledgers.state import State
+from syncbot.mirror import MirrorFile, translate_files
+
+# What follows the fork's side of a conflict. Upstream's side is not ported until a person has chosen it.
+_THEIR_SIDE = re.compile(r"^(?:\|{7}(?: [^\n]*)?|={7})\n(?:(?!<{7}).*\n)*?>{7}(?: .*)?$", re.MULTILINE)
+_SHARE_OF_A_RENAME = 0.5
+
+
+class Versions:
+    def __init__(self, state: State, changes: Iterable[Change]) -> None:
+        self._state = state
+        self.lineage = Lineage(state.mirror.translator, state.mirror.files)
+        self._tokens = Tokens()
+        self._texts: dict[object, Text] = {}
+        carried = (change for change in changes if change.last.file.treatment in ("carried", "theirs"))
+        files = {file: None for change in carried for each in change.thread for file in (each.old, each.new) if file}
+        self.translations = translate_files(
+            state.mirror.upstream,
+            state.mirror.translator,
+            (file for file in files if file.source.mode != SUBMODULE),
+            "Translating",
+        )
+
+    def source(self, file: MirrorFile | None) -> SourceFile | None:
+        """None if there is no such version, or upstream's clone lacks it."""
+        translation = self.translations.get(file) if file else None
+        return source_file(file.path, file.source.mode, translation.data) if file and translation else None
+
+    def is_text(self, file: MirrorFile | None) -> bool:
+        """An absent file is an empty text."""
+        source = self.source(file)
+        return file is None or (source is not None and source.language != "binary")
+
+    def upstream(self, file: MirrorFile | None) -> Text:
+        if file not in self._texts:
+            self._texts[file] = self._text(self.source(file))
+        return self._texts[file]
+
+    def fork(self, file: SourceFile) -> Text:
+        if file.path not in self._texts:
+            ours = SourceFile(file.path, _THEIR_SIDE.sub("", file.text).encode()) if file.conflict_line else file
+            self._texts[file.path] = self._text(ours)
+        return self._texts[file.path]
+
+    def _text(self, file: SourceFile | None) -> Text:
+        if file is None:
+            return Text([], self._tokens)
+        return Text(file.lines, self._tokens, self.lineage.owned_lines(file))
+
+    def forget(self) -> None:
+        """Free the texts of a file that is done."""
+        self._texts.clear()
+        self._tokens = Tokens()
+
+    def counterpart(self, change: Change) -> SourceFile | None:
+        """The fork's file, under any name that upstream has had for it, or under one of the fork's own."""
+        files = self._state.files
+        for name in change.names:
+            if name in files:
+                return files[name]
+        source = self.source(change.last.new)
+        lines = _distinct_lines(source) if source else set()
+        shares = {path: len(lines & own) / len(lines | own) for path, own in self._fork_only.items() if lines}
+        best = max(shares, key=shares.__getitem__, default=None)
+        return files[best] if best and shares[best] >= _SHARE_OF_A_RENAME else None
+
+    @cached_property
+    def _fork_only(self) -> dict[str, set[str]]:
+        files = self._state.files.written_in()
+        return {file.path: _distinct_lines(file) for file in files if file.path not in self._state.mirror.files}
+
+
+def _distinct_lines(file: SourceFile) -> set[str]:
+    return {line.strip() for line in file.lines} - {""}
