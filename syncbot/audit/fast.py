@@ -3,10 +3,11 @@
 import dataclasses
 from collections import Counter
 
-from syncbot.audit import runner
+from syncbot.audit import reach, runner
 from syncbot.audit.checks import CHECKS
 from syncbot.audit.finding import Finding
 from syncbot.audit.loading import load_context
+from syncbot.audit.python.extract import module_facts
 from syncbot.audit.source import Tree
 from syncbot.audit.trees import stored_tree, work_tree
 from syncbot.fork import Fork
@@ -28,7 +29,11 @@ def merge_findings(
     git = git or fork.git
     earlier = stored_tree(git, before)
     files = stored_tree(git, merged) if merged else work_tree(git)
-    context = dataclasses.replace(load_context(fork, files, mirror, with_history=False), earlier=earlier)
+    touched = reach.touched(earlier, files)
+    context = dataclasses.replace(load_context(fork, files, mirror, touched), earlier=earlier)
+    versions = (tree[path] for tree in (earlier, files) for path in touched if path in tree)
+    context.store.prepare((file, [module_facts]) for file in versions if file.language == "python")
+    context = dataclasses.replace(context, only=touched | reach.dependents(context, touched))
     findings = [each for each in runner.run(context, FAST_CHECKS) if each.severity != "note"]
     if not findings:
         return []

@@ -1,5 +1,9 @@
 """Builds the context of an audit from a fork's checkout."""
 
+from collections.abc import Collection
+
+from pathspec import GitIgnoreSpec
+
 from syncbot.audit.checks import MEANINGS
 from syncbot.audit.context import Context
 from syncbot.audit.facts import FactStore
@@ -14,24 +18,33 @@ from syncbot.engine.library import surface_folders
 from syncbot.engine.setup import EngineSetup
 from syncbot.errors import SyncbotError
 from syncbot.fork import CONFIG, Fork
+from syncbot.git import encode
 from syncbot.mirror import Mirror
 
 
-def load_context(fork: Fork, files: Tree, mirror: Mirror, *, with_history: bool = True) -> Context:
-    """The context in which `files`, some version of the fork, is held against `mirror`."""
+def load_context(fork: Fork, files: Tree, mirror: Mirror, touched: Collection[str] | None = None) -> Context:
+    """The context in which `files`, some version of the fork, is held against `mirror`.
+
+    With `touched` it is a light one for the fast checks: it has no history, and of the mirror's contents only those
+    paths and the CI lists.
+    """
     config = fork.config
     _check_names(config.audit.skip_checks)
-    translations = mirror.translations()
-    contents = _held_back(mirror) | {path: translation.data for path, translation in translations.items()}
+    store = FactStore(Cache("facts"))
+    wanted = list(mirror.files) if touched is None else _needed_for(fork, mirror, touched)
+    lineage = Lineage(
+        mirror.translator,
+        mirror.files,
+        mirror.translations(path for path in wanted if mirror.files[path].is_in_fork),
+        stored_tree(mirror.upstream, mirror.commit),
+        LineHistory.of(fork.upstream, mirror.commit) if touched is None else LineHistory(),
+    )
+    contents = {path: _content(lineage, store, path) for path in wanted}
     translated = Tree(
         {
             path: source_file(path, file.source.mode, contents.get(path, stand_in(file.source.oid)))
             for path, file in mirror.files.items()
         }
-    )
-    history = LineHistory.of(fork.upstream, mirror.commit) if with_history else LineHistory()
-    lineage = Lineage(
-        mirror.translator, mirror.files, translations, stored_tree(mirror.upstream, mirror.commit), history
     )
     engine = EngineSetup(config.engine, surface_folders(fork.root), hints_from(fork.rules)) if config.engine else None
     return Context(
@@ -41,9 +54,26 @@ def load_context(fork: Fork, files: Tree, mirror: Mirror, *, with_history: bool 
         settings=config.audit,
         ci=config.ci,
         engine=engine,
-        identity=_identity(fork, mirror, translated, with_history=with_history),
-        store=FactStore(Cache("facts")),
+        identity=_identity(fork, mirror, translated, with_history=touched is None),
+        store=store,
     )
+
+
+def _needed_for(fork: Fork, mirror: Mirror, touched: Collection[str]) -> list[str]:
+    ci = fork.config.ci
+    pipelines = GitIgnoreSpec.from_lines(ci.pipelines)
+    return [path for path in mirror.files if path in touched or path == ci.upstream_list or pipelines.match_file(path)]
+
+
+def _content(lineage: Lineage, store: FactStore, path: str) -> bytes:
+    """What the fork does not carry is only searched for names, so the costly rules are spared."""
+    if path in lineage.translations:
+        return lineage.translations[path].data
+    original = lineage.originals.get(lineage.upstream_path(path))
+    if original is None or original.language == "binary":
+        return original.data if original else stand_in(path)
+    key = digest("renamed", lineage.rules.digest, original.path, original.digest)
+    return store.get(key, lambda: encode(lineage.renamed(path, original.text)), bytes)
 
 
 def _identity(fork: Fork, mirror: Mirror, translated: Tree, *, with_history: bool) -> str:
@@ -56,14 +86,6 @@ def _identity(fork: Fork, mirror: Mirror, translated: Tree, *, with_history: boo
         mirror.upstream.text("rev-parse", "--is-shallow-repository") if with_history else "",
         *(digest(path.name, path.read_bytes()) for path in surfaces),
     )
-
-
-def _held_back(mirror: Mirror) -> dict[str, bytes]:
-    """What the fork does not carry is only searched for names, so the costly rules are spared."""
-    plain = Mirror(mirror.upstream, mirror.commit, mirror.translator.rules.names_only())
-    paths = {file.upstream_path: path for path, file in mirror.files.items() if not file.is_in_fork}
-    contents = plain.read(path for path, file in plain.files.items() if file.upstream_path in paths)
-    return {paths[plain.files[path].upstream_path]: data for path, data in contents.items()}
 
 
 def _check_names(checks: list[str]) -> None:

@@ -1,11 +1,9 @@
-"""Runs checks, and tells the fork's own faults from those that upstream has too."""
+"""Runs checks."""
 
-import dataclasses
 import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-import msgspec
 from pathspec import GitIgnoreSpec
 
 from syncbot.audit.checks import Check
@@ -13,10 +11,11 @@ from syncbot.audit.checks.syntax_errors import faults
 from syncbot.audit.context import Context
 from syncbot.audit.facts import Extractor
 from syncbot.audit.finding import Finding
-from syncbot.audit.lineage import Lineage
+from syncbot.audit.inheritance import mark_inherited
 from syncbot.audit.parity.pairs import reading
 from syncbot.audit.python.extract import module_facts
-from syncbot.audit.source import SourceFile, Tree
+from syncbot.audit.python.index import is_broad
+from syncbot.audit.source import SourceFile
 from syncbot.cache import digest
 
 
@@ -40,15 +39,17 @@ def _run(context: Context, checks: Sequence[Check]) -> list[Finding]:
     context.store.prepare(_costly_facts(context, compares=not all(check.fast for check in checks)))
     with context.lineage.history.reading_ahead():
         findings = _findings(context, checks)
-    return in_order(_against_upstream(context, [check for check in checks if check.inheritable], findings))
+    return in_order(mark_inherited(context, checks, findings, _findings))
 
 
 def _costly_facts(context: Context, *, compares: bool) -> Iterator[tuple[SourceFile, list[Extractor]]]:
-    """Those that need a parse. A file that both sides have is asked for once."""
-    for file in (*context.mirror.values(), *context.earlier.values(), *context.fork.values()):
-        if file.language == "python":
-            differs = not (context.fork.holds(file) and context.mirror.holds(file))
-            yield file, [module_facts, reading] if compares and differs else [module_facts]
+    """Those that need a parse."""
+    reads_all = is_broad(context)
+    for tree in (context.mirror, context.earlier, context.fork):
+        for file in tree.written_in("python"):
+            if context.covers(file.path) or (reads_all and tree is context.fork):
+                differs = not (context.fork.holds(file) and context.mirror.holds(file))
+                yield file, [module_facts, reading] if compares and differs else [module_facts]
     for file in context.files("shell"):
         yield file, [faults]
 
@@ -82,29 +83,3 @@ def _findings(context: Context, checks: Sequence[Check]) -> list[Finding]:
         and finding.check not in skipped_checks
         and not skipped_paths.match_file(finding.path)
     ]
-
-
-def _against_upstream(context: Context, checks: Sequence[Check], findings: list[Finding]) -> list[Finding]:
-    """Audits the mirror as if it were the fork."""
-    paths = frozenset(finding.path for finding in findings if finding.path in context.mirror)
-    if not paths or not checks:
-        return findings
-    as_fork = dataclasses.replace(context, fork=context.mirror, only=paths, earlier=Tree({}), lineage=Lineage())
-    by_path: dict[str, list[Finding]] = {}
-    for fault in _findings(as_fork, checks):
-        by_path.setdefault(fault.path, []).append(fault)
-    result = []
-    for finding in findings:
-        theirs = by_path.get(finding.path, [])
-        if any((fault.check, fault.subject) == (finding.check, finding.subject) for fault in theirs):
-            severity = "warning" if finding.severity == "error" else finding.severity
-            result.append(msgspec.structs.replace(finding, inherited=True, severity=severity))
-        elif not _is_a_repair(context, finding, theirs):
-            result.append(finding)
-    return result
-
-
-def _is_a_repair(context: Context, finding: Finding, theirs: list[Finding]) -> bool:
-    """What the fork lacks is just the line at which upstream is at fault."""
-    faulty_lines = {context.mirror[fault.path].lines[fault.line - 1].strip() for fault in theirs if fault.line}
-    return finding.upstream_text is not None and set(finding.upstream_text.split("\n")) <= faulty_lines

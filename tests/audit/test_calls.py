@@ -44,7 +44,11 @@ IMPORTS = "from library import Base, Child, HTTPEngine, Net, Point, anything, lo
 
 
 def faults(code, **files):
-    findings = run(calls, {"library.py": LIBRARY, "main.py": IMPORTS + dedent(code), **files})
+    """Auditing one file of many looks names up in another way, and must give the same."""
+    files = {"library.py": LIBRARY, "main.py": IMPORTS + dedent(code), **files}
+    findings = run(calls, files)
+    others = {f"other{number}.py": "" for number in range(20)}
+    assert run(calls, files | others, only=frozenset({"main.py"})) == findings
     return [(finding.check, finding.subject) for finding in findings]
 
 

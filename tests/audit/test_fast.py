@@ -32,3 +32,24 @@ def test_an_old_fault_that_moved_is_not_new(elm):
 def test_conflict_markers_cause_no_alarm(elm):
     elm.edit("elm/engine.py", "class TURBO", "<<<<<<< elm\n=======\nimport steam\n>>>>>>> oak\nclass TURBO")
     assert brought_in(elm) == []
+
+
+def test_reports_what_used_a_deleted_file_or_option(elm):
+    parser = "def add(parser):\n    parser.add_argument('--top-k')\n"
+    ours = {"cli.py": parser, "go.sh": "train --top-k 1\n", "use.py": "print(args.top_k)\nargs = 1\n"}
+    elm.commit(ours | {"index.md": "[run](run.sh)\n"} | {f"other{number}.py": "" for number in range(40)})
+    elm.write({"cli.py": "def add(parser): ...\n", "run.sh": None})
+    assert brought_in(elm) == [
+        ("undefined-option", "go.sh", "--top-k"),
+        ("dead-link", "index.md", "run.sh"),
+        ("undefined-args-attribute", "use.py", "args.top_k"),
+    ]
+
+
+def test_merge_does_not_call_a_broken_merge_clean(elm):
+    elm.commit({"ours.py": "from elm.engine import DEBUG\n"})
+    elm.upstream.edit("oak/engine.py", "DEBUG =", "VERBOSE =")
+    elm.upstream.commit()
+    result = elm.syncbot("merge", "--format", "json")
+    assert result.status == 1
+    assert [(each["path"], each["subject"]) for each in result.json["findings"]] == [("ours.py", "DEBUG")]

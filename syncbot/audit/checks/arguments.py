@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from syncbot.audit.context import Context
 from syncbot.audit.engine_text import EngineText
 from syncbot.audit.finding import Finding
+from syncbot.audit.python.facts import ModuleFacts, Option
 from syncbot.audit.python.project import Project, is_test
 from syncbot.audit.wording import suggestion
 
@@ -24,37 +25,50 @@ def check(context: Context) -> Iterator[Finding]:
     yield from _options(context)
 
 
+def _dests(facts: ModuleFacts) -> set[str]:
+    return {option.dest for option in facts.options}
+
+
 def _attributes(context: Context) -> Iterator[Finding]:
     project = context.shared(Project)
-    engine = context.shared(EngineText)
-    defined = set(project.unreadable_words)
-    for path, facts in project.modules.items():
-        defined.update(option.dest for option in facts.options)
-        if not is_test(path):
-            defined |= facts.set_attributes | facts.defined_names
-    lost = {option.dest: path for path, facts in project.elsewhere for option in facts.options}
-    lost |= {name: path for path, facts in project.elsewhere if not is_test(path) for name in facts.args_writes}
+    lost = {
+        name: path
+        for path, facts in project.elsewhere
+        for name in (_dests(facts) | (set() if is_test(path) else facts.args_writes)) - _dests(project.modules[path])
+    }
     for path, facts in project.reported():
-        for name, line in facts.args_reads.items():
-            if name in defined or name in facts.set_attributes or name.startswith("__") or is_test(path):
+        for name, line in {} if is_test(path) else facts.args_reads.items():
+            if (name not in lost and _is_another_packages(context, name)) or _is_defined(project, name):
                 continue
             if name in lost:
                 message = f"reads `args.{name}`, which the fork does not define; it belongs in {lost[name]}"
                 yield Finding("undefined-args-attribute", "error", path, line, message, f"args.{name}")
-            elif not engine.marks(name) and not _is_known_from_elsewhere(context, name):
-                message = f"reads `args.{name}`, which no option or assignment defines{suggestion(name, defined)}"
+            else:
+                hint = suggestion(name, context.shared(_read_elsewhere) | context.shared(_passed))
+                message = f"reads `args.{name}`, which no option or assignment defines{hint}"
                 yield Finding("undefined-args-attribute", "warning", path, line, message, f"args.{name}")
 
 
-def _is_known_from_elsewhere(context: Context, name: str) -> bool:
-    """Upstream reads it too, or a script passes it: then some other package's parser defines it."""
-    return name in context.shared(_read_by_upstream) or name in context.shared(_passed)
+def _is_defined(project: Project, name: str) -> bool:
+    """What a test sets on its own stand-in for `args` does not count."""
+    return any(
+        not facts.readable
+        or name in _dests(facts)
+        or (not is_test(path) and (name in facts.set_attributes or name in facts.defined_names))
+        for path, facts in project.modules.about(name)
+    )
 
 
-def _read_by_upstream(context: Context) -> set[str]:
-    project = context.shared(Project)
-    same = [facts for path, facts in project.modules.items() if context.mirror.holds(context.fork[path])]
-    return {name for facts in (*same, *(facts for _, facts in project.elsewhere)) for name in facts.args_reads}
+def _is_another_packages(context: Context, name: str) -> bool:
+    """Upstream reads it too, or a script passes it. The engine's are left to the checks that know its surface."""
+    if name.startswith("__") or context.shared(EngineText).marks(name):
+        return True
+    return name in context.shared(_read_elsewhere) or name in context.shared(_passed)
+
+
+def _read_elsewhere(context: Context) -> set[str]:
+    files = (*context.mirror.written_in("python"), *context.earlier.written_in("python"))
+    return {name for file in files for name in re.findall(r"args\.(\w+)", file.text)}
 
 
 def _passed(context: Context) -> set[str]:
@@ -63,21 +77,22 @@ def _passed(context: Context) -> set[str]:
     return {flag.replace("-", "_") for flag in flags}.union(*(file.words for file in context.fork.written_in("yaml")))
 
 
+def _flags(options: list[Option]) -> set[str]:
+    return {flag for option in options for flag in option.flags if flag.startswith("--")}
+
+
 def _options(context: Context) -> Iterator[Finding]:
     project = context.shared(Project)
     engine = context.shared(EngineText)
-    defined = project.everywhere(lambda facts: {option.dest for option in facts.options})
-    defined |= {flag for facts in project.modules.values() for option in facts.options for flag in option.flags}
     lost = {
         flag: path
         for path, facts in project.elsewhere
-        for option in facts.contributed_options
-        for flag in option.flags
-        if flag.startswith("--") and defined.isdisjoint((flag, option.dest)) and not engine.marks(flag)
+        for flag in _flags(facts.contributed_options) - _flags(project.modules[path].options)
+        if not engine.marks(flag) and not project.modules.may_have(flag, lambda each: _flags(each.options))
     }
     if not lost:
         return
-    pattern = re.compile(rf"(?:{'|'.join(map(re.escape, lost))})(?![\w-])")
+    pattern = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(lost)))})(?![\w-])")
     for file in context.files("python", "shell", "markdown", "rst", "yaml"):
         for match in pattern.finditer(file.text):
             message = f"passes `{match[0]}`, which the fork does not define; it belongs in {lost[match[0]]}"

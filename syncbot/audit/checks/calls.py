@@ -1,11 +1,11 @@
 """Calls that cannot work: the method is not there, or the arguments do not fit."""
 
-import re
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
 from syncbot.audit.finding import Finding, Severity
-from syncbot.audit.python.facts import Arguments, MethodCall, Use
+from syncbot.audit.python.facts import Arguments, MethodCall, Reference, Use
+from syncbot.audit.python.index import last_word
 from syncbot.audit.python.project import ClassAt, FunctionAt, Instance, Missing, Project, is_test
 from syncbot.audit.python.signatures import constructor, misfits
 from syncbot.audit.wording import suggestion
@@ -27,18 +27,20 @@ def check(context: Context) -> Iterator[Finding]:
 
 class _Calls:
     def __init__(self, context: Context) -> None:
-        self.project = project = context.shared(Project)
-        self.set_anywhere = project.everywhere(lambda facts: facts.set_attributes)
-        self.defined = project.everywhere(lambda facts: facts.defined_names | facts.bindings.keys())
+        self.project = context.shared(Project)
+        self.modules = self.project.modules
         self.lost = {
-            name: path for path, facts in project.elsewhere if not is_test(path) for name in facts.defined_names
+            name: path
+            for path, facts in self.project.elsewhere
+            if not is_test(path)
+            for name in facts.defined_names - self.modules[path].defined_names
         }
-        self.classes_by_member: dict[str, list[ClassAt]] = {}
-        self.classes_by_last_word: dict[str, list[ClassAt]] = {}
-        for owner in project.classes:
-            self.classes_by_last_word.setdefault(_last_word(owner.facts.name), []).append(owner)
-            for name in owner.facts.members:
-                self.classes_by_member.setdefault(name, []).append(owner)
+
+    def _is_set(self, name: str) -> bool:
+        return self.modules.may_have(name, lambda facts: facts.set_attributes)
+
+    def _is_defined(self, name: str) -> bool:
+        return self.modules.may_have(name, lambda facts: facts.defined_names | facts.bindings.keys())
 
     def traced(self, path: str, use: Use) -> Iterator[Finding]:
         target = self.project.resolve(path, use.target)
@@ -46,7 +48,7 @@ class _Calls:
             yield from self._missing(path, use.line, target.owner, target.name)
         elif use.arguments and isinstance(target, ClassAt) and (init := constructor(self.project, target)):
             yield from self._arguments(path, use.line, use.arguments, [init])
-        elif use.arguments and isinstance(target, FunctionAt):
+        elif use.arguments and isinstance(target, FunctionAt) and misfits(self.project, target, use.arguments):
             yield from self._arguments(path, use.line, use.arguments, [target, *self._overrides(target)])
         elif use.arguments and use.target.steps[-1:] == ("remote",):
             yield from self._remote_constructor(path, use, use.arguments)
@@ -55,7 +57,7 @@ class _Calls:
         """`Actor.remote(...)` and `task.remote(...)`, with or without `.options(...)`."""
         steps = use.target.steps[:-1]
         steps = steps[:-2] if steps[-2:-1] == ("options",) else steps
-        target = self.project.resolve(path, type(use.target)(use.target.module, steps))
+        target = self.project.resolve(path, Reference(use.target.module, steps))
         callee = constructor(self.project, target) if isinstance(target, ClassAt) else target
         if isinstance(callee, FunctionAt) and (isinstance(target, ClassAt) or callee.owner is None):
             yield from self._arguments(path, use.line, given, [callee])
@@ -64,7 +66,7 @@ class _Calls:
         if not any(map(_has_constructor, self.project.ancestry(owner))):
             return  # It may be a mixin that another package joins to a class of its own.
         below = (self.project.step(Instance(each), name) for each in self.project.descendants(owner))
-        if name not in self.set_anywhere and all(isinstance(each, Missing) for each in below):
+        if not self._is_set(name) and all(isinstance(each, Missing) for each in below):
             message = f"`{owner.facts.name}` in {owner.path} has no `{name}`{suggestion(name, owner.facts.members)}"
             yield Finding("missing-method", "error", path, line, message, name)
 
@@ -79,12 +81,13 @@ class _Calls:
 
     def remote(self, path: str, call: MethodCall) -> Iterator[Finding]:
         """An actor's handle has no type, so the call must fit some class that the receiver's name points to."""
-        if call.method in self.project.unreadable_words or is_test(path):
+        if is_test(path) or any(not facts.readable for _, facts in self.modules.about(call.method)):
             return
-        named = _outside_tests(self.classes_by_last_word.get(_last_word(call.receiver).removesuffix("s"), []))
-        owners = named or _outside_tests(self.classes_by_member.get(call.method, []))
+        kind = last_word(call.receiver).removesuffix("s")
+        named = [each for each in self._classes(kind) if last_word(each.facts.name) == kind] if kind else []
+        owners = named or [each for each in self._classes(call.method) if call.method in each.facts.members]
         lacks = all(isinstance(self.project.step(Instance(owner), call.method), Missing) for owner in owners)
-        if lacks and (named or call.method not in self.defined):
+        if lacks and (named or not self._is_defined(call.method)):
             known = {name for owner in owners for name in owner.facts.members}
             who = " or ".join(f"`{owner.facts.name}`" for owner in owners) or "any class"
             message = f"calls `{call.method}` remotely, which is no method of {who}{suggestion(call.method, known)}"
@@ -92,10 +95,13 @@ class _Calls:
         elif methods := self._methods(owners, call.method):
             yield from self._arguments(path, call.line, call.arguments, methods)
 
+    def _classes(self, name: str) -> list[ClassAt]:
+        return [owner for owner in self.project.classes_about(name) if not is_test(owner.path)]
+
     def untraced(self, path: str, call: MethodCall) -> Iterator[Finding]:
         """With nothing known of the receiver, only a method that was the project's own and is gone is a fault."""
         name = call.method
-        if name in self.lost and name not in self.defined and name not in self.set_anywhere:
+        if name in self.lost and not self._is_defined(name) and not self._is_set(name):
             message = f"calls `{name}`, which the fork does not define; it belongs in {self.lost[name]}"
             yield Finding("missing-method", "warning", path, call.line, message, name)
 
@@ -112,12 +118,3 @@ class _Calls:
 
 def _has_constructor(owner: ClassAt | None) -> bool:
     return owner is not None and ("__init__" in owner.facts.members or owner.facts.fields is not None)
-
-
-def _outside_tests(owners: list[ClassAt]) -> list[ClassAt]:
-    return [owner for owner in owners if not is_test(owner.path)]
-
-
-def _last_word(name: str) -> str:
-    """`engine` for both `rollout_engine` and `HTTPEngine`."""
-    return str(re.findall(r"[A-Z]?[a-z\d]*$", name)[0]).lower()

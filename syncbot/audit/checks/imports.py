@@ -61,8 +61,10 @@ def _absence(context: Context, module: Absent, statement: list[Import]) -> str:
 
 
 def _lacks(project: Project, module: Module, name: str) -> str:
-    known = project.modules[module.path].bindings if module.path in project.modules else {}
-    homes = [path for path, facts in project.modules.items() if name in facts.defined_names and name in facts.bindings]
+    known = project.modules[module.path].bindings
+    homes = [
+        path for path, facts in project.modules.about(name) if name in facts.defined_names and name in facts.bindings
+    ]
     hint = f"; it is in {homes[0]}" if len(homes) == 1 else suggestion(name, known)
     return f"{module.path} does not define{hint}"
 

@@ -96,7 +96,7 @@ def _names_the_projects_own(files: Comparison, number: int) -> bool:
 def _homes(context: Context) -> dict[str, set[str]]:
     project = context.shared(Project)
     found: dict[str, set[str]] = {}
-    for path, facts in project.modules.items():
+    for path, facts in project.modules.all():
         if not is_test(path):
             options = {name for option in facts.options for name in (option.dest, *option.flags)}
             for name in facts.defined_names | options:

@@ -1,15 +1,14 @@
 """Follows imports and attributes from file to file."""
 
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from syncbot.audit.context import Context
-from syncbot.audit.python.extract import module_facts
 from syncbot.audit.python.facts import CALL, Binding, Class, Function, ModuleFacts, Reference
+from syncbot.audit.python.index import ModuleIndex, classes_of
 from syncbot.audit.python.modules import Module, ModuleFinder
-from syncbot.audit.source import SourceFile, words
 
 _BASES_THAT_ADD_NOTHING = frozenset({"abc.ABC", "typing.Generic", "typing.Protocol"})
 _DEEPEST_LOOKUP = 24
@@ -48,13 +47,11 @@ class Project:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self.modules = {file.path: self._facts(file) for file in context.fork.written_in("python")}
+        self.modules = ModuleIndex(context)
         self.finder = ModuleFinder(context.fork, (context.mirror, context.earlier))
         self._resolved: dict[tuple[str, Reference], Target] = {}
+        self._descendants: dict[ClassAt, list[ClassAt]] = {}
         self._ancestries: dict[ClassAt, list[ClassAt | None]] = {}
-
-    def _facts(self, file: SourceFile) -> ModuleFacts:
-        return self._context.facts(file, module_facts, ModuleFacts)
 
     def reported(self) -> Iterator[tuple[str, ModuleFacts]]:
         """The modules to report on."""
@@ -65,25 +62,11 @@ class Project:
         """The mirror's and the earlier fork's versions of the modules that the fork has changed or lacks."""
         context = self._context
         files = [*context.carried("python"), *context.earlier.written_in("python")]
-        return [(file.path, self._facts(file)) for file in files if not context.fork.holds(file)]
+        return [(file.path, self.modules.of(file)) for file in files if not context.fork.holds(file)]
 
-    def everywhere(self, names: Callable[[ModuleFacts], set[str]]) -> set[str]:
-        """These names of all modules, and every word of a module that cannot be read, as it may define anything."""
-        return set().union(self.unreadable_words, *map(names, self.modules.values()))
-
-    @cached_property
-    def unreadable_words(self) -> set[str]:
-        texts = (self._context.fork[path].text for path, facts in self.modules.items() if not facts.readable)
-        return {word.strip("-").replace("-", "_") for text in texts for word in words(text)}
-
-    @cached_property
-    def classes(self) -> list[ClassAt]:
-        return [
-            ClassAt(path, value)
-            for path, facts in self.modules.items()
-            for value in (*facts.bindings.values(), *facts.inner_classes)
-            if isinstance(value, Class)
-        ]
+    def classes_about(self, name: str) -> list[ClassAt]:
+        """The classes of the modules that `ModuleIndex.about` gives."""
+        return [ClassAt(path, each) for path, facts in self.modules.about(name) for each in classes_of(facts)]
 
     def resolve(self, path: str, reference: Reference, depth: int = 0) -> Target:
         """What a reference in the file at `path` names."""
@@ -115,9 +98,9 @@ class Project:
 
     def _in_module(self, module: Module, name: str, depth: int) -> Target:
         if submodule := self.finder.submodule(module, name):
-            shadowed = module.path in self.modules and name in self.modules[module.path].bindings
+            shadowed = name in self.modules[module.path].bindings
             return None if shadowed else submodule
-        facts = self.modules.get(module.path, ModuleFacts())
+        facts = self.modules[module.path]
         if name in facts.bindings:
             value = self._value(module.path, facts.bindings[name], depth)
             return None if isinstance(value, Missing) else value
@@ -176,15 +159,12 @@ class Project:
         return self.ancestry(target) if isinstance(target, ClassAt) else [None]
 
     def descendants(self, owner: ClassAt) -> list[ClassAt]:
-        return self._descendants.get(owner, [])
-
-    @cached_property
-    def _descendants(self) -> dict[ClassAt, list[ClassAt]]:
-        found: dict[ClassAt, list[ClassAt]] = {}
-        for each in self.classes:
-            for ancestor in filter(None, self.ancestry(each)[1:]):
-                found.setdefault(ancestor, []).append(each)
-        return found
+        if owner not in self._descendants:
+            self._descendants[owner] = found = []
+            for each in self.classes_about(owner.facts.name):
+                if each != owner and owner in self.ancestry(each):
+                    found += [each, *self.descendants(each)]
+        return self._descendants[owner]
 
 
 def is_test(path: str) -> bool:

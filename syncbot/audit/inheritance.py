@@ -1,0 +1,55 @@
+"""Tells the fork's own faults from those that upstream has too, by auditing upstream itself."""
+
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+
+import msgspec
+
+from syncbot.audit.checks import Check
+from syncbot.audit.context import Context
+from syncbot.audit.finding import Finding
+from syncbot.audit.lineage import Lineage
+from syncbot.audit.source import Tree
+
+
+def mark_inherited(
+    context: Context,
+    checks: Sequence[Check],
+    findings: Sequence[Finding],
+    run: Callable[[Context, Sequence[Check]], list[Finding]],
+) -> Iterator[Finding]:
+    """An inherited fault is at most a warning. An omission of the very line that is at fault upstream is dropped."""
+    lineage = context.lineage
+    checks = [check for check in checks if check.inheritable]
+    inheritable = {name for check in checks for name in check.reports}
+    paths = {
+        lineage.upstream_path(each.path)
+        for each in findings
+        if each.check in inheritable or (each.upstream_text and not each.path.endswith(".py"))
+    }
+    faults: dict[str, list[Finding]] = {}
+    if only := frozenset(paths & lineage.originals.keys()):
+        tree = lineage.originals
+        upstream = dataclasses.replace(context, fork=tree, mirror=tree, only=only, earlier=Tree({}), lineage=Lineage())
+        for fault in run(upstream, checks):
+            faults.setdefault(lineage.fork_path(fault.path), []).append(fault)
+    for finding in findings:
+        theirs = faults.get(finding.path, [])
+        if any(_is_the_same(lineage, finding, fault) for fault in theirs):
+            severity = "warning" if finding.severity == "error" else finding.severity
+            yield msgspec.structs.replace(finding, inherited=True, severity=severity)
+        elif not _is_a_repair(context, finding, theirs):
+            yield finding
+
+
+def _is_the_same(lineage: Lineage, ours: Finding, theirs: Finding) -> bool:
+    return ours.check == theirs.check and ours.subject in (theirs.subject, lineage.names.in_identifier(theirs.subject))
+
+
+def _is_a_repair(context: Context, finding: Finding, faults: list[Finding]) -> bool:
+    translation = context.lineage.translations.get(finding.path)
+    if finding.upstream_text is None or translation is None:
+        return False
+    lines = context.mirror[finding.path].lines
+    faulty = {lines[translation.line_of(fault.line) - 1].strip() for fault in faults if fault.line}
+    return set(finding.upstream_text.split("\n")) <= faulty

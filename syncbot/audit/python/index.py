@@ -1,0 +1,91 @@
+"""Finds the modules that may define a name, without parsing the others when only a few files are audited."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+
+from syncbot.audit.context import Context
+from syncbot.audit.python.extract import module_facts
+from syncbot.audit.python.facts import Class, ModuleFacts
+from syncbot.audit.source import SourceFile
+
+_SHARE_WORTH_AN_INDEX = 1 / 8
+
+
+def is_broad(context: Context) -> bool:
+    """Whether so much is audited that reading every module once beats searching their text for each name."""
+    return len(context.files("python")) > _SHARE_WORTH_AN_INDEX * len(context.fork.written_in("python"))
+
+
+def last_word(name: str) -> str:
+    """`Engine` for both `rollout_engine` and `HTTPEngine`."""
+    return str(re.findall(r"[A-Z]?[a-z\d]*$", name)[0]).capitalize()
+
+
+def classes_of(facts: ModuleFacts) -> list[Class]:
+    return [value for value in (*facts.bindings.values(), *facts.inner_classes) if isinstance(value, Class)]
+
+
+class ModuleIndex:
+    """The facts of the fork's Python files, each read when it is first needed."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._files = {file.path: file for file in context.fork.written_in("python")}
+        self._is_broad = is_broad(context)
+        self._searched: dict[str, list[str]] = {}
+
+    def __getitem__(self, path: str) -> ModuleFacts:
+        """A namespace package's missing `__init__.py` is empty; a file that is not text may define anything."""
+        if path in self._files:
+            return self.of(self._files[path])
+        return ModuleFacts(readable=path not in self._context.fork)
+
+    def of(self, file: SourceFile) -> ModuleFacts:
+        return self._context.facts(file, module_facts, ModuleFacts)
+
+    def all(self) -> Iterator[tuple[str, ModuleFacts]]:
+        return ((path, self[path]) for path in self._files)
+
+    def about(self, name: str) -> Iterator[tuple[str, ModuleFacts]]:
+        """At least the modules that define or set the name, or have a class that ends in it or is derived from it."""
+        if not self._is_broad and name not in self._searched:
+            self._searched[name] = self._search(name)
+        paths = self._by_name.get(name, []) if self._is_broad else self._searched[name]
+        return ((path, self[path]) for path in paths)
+
+    def may_have(self, name: str, names: Callable[[ModuleFacts], Iterable[str]]) -> bool:
+        """Whether it is among these names of any module, or in the text of one that cannot be read."""
+        return any(not facts.readable or name in names(facts) for _, facts in self.about(name))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path, facts in self.all():
+            for name in _names(facts) if facts.readable else _words(self._files[path]):
+                found.setdefault(name, []).append(path)
+        return found
+
+    def _search(self, name: str) -> list[str]:
+        spellings = {name, name.replace("_", "-")}
+        word = f"(?:{'|'.join(map(re.escape, spellings))})"
+        forms = (rf"""(?:def |class .*|import .*|["']-*){word}\b""", rf"{word}\b(?:\s*:|[^\n(]*=)", rf"^\s*{word},")
+        defines = re.compile("|".join(forms), re.MULTILINE)
+        return [
+            path
+            for path, file in self._files.items()
+            if any(each in file.text for each in spellings) and (file.conflict_line or defines.search(file.text))
+        ]
+
+
+def _names(facts: ModuleFacts) -> set[str]:
+    names = facts.defined_names | facts.set_attributes | facts.bindings.keys()
+    names.update(name for option in facts.options for name in (option.dest, *option.flags))
+    for each in classes_of(facts):
+        names.add(last_word(each.name))
+        names.update(base.steps[-1] for base in each.bases if base)
+    return names
+
+
+def _words(file: SourceFile) -> set[str]:
+    return {spelling for word in file.words for spelling in (word, word.strip("-").replace("-", "_"))}
