@@ -16,6 +16,7 @@ from syncbot.documents import FORMAT_VERSION, Record
 from syncbot.errors import SyncbotError
 from syncbot.fork import CONFIG, HOME, RULES, work_tree_root
 from syncbot.git import Git
+from syncbot.learn.cutoff import Fit, best_cutoff
 from syncbot.ledgers.history import HISTORY, History, Sync
 from syncbot.mirror import Mirror
 from syncbot.rules.model import Example, NameRule, RuleFile
@@ -47,6 +48,8 @@ class Adoption(msgspec.Struct):
     cutoff: str
     rules: int
     files: list[str]
+    fit: Fit | None = None
+    """How the cutoff was found, if none was given."""
 
 
 def load_profile(name: str | None) -> Profile:
@@ -101,15 +104,22 @@ def _config(profile: Profile, root: Path, upstream: Upstream, is_relative: bool)
 
 
 def adopt(
-    directory: Path, source: str, at: str, profile_name: str | None = None, renames: Sequence[str] = ()
+    directory: Path, source: str, at: str | None, profile_name: str | None = None, renames: Sequence[str] = ()
 ) -> Adoption:
-    """`source` is a URL, or a path from the current directory. `at` is the upstream commit that the fork has reached."""
+    """`source` is a URL, or a path from the current directory. `at` is the upstream commit that the fork has reached.
+
+    Without `at`, the commit that fits the fork best is taken.
+    """
     root = work_tree_root(directory.absolute())
     if (root / HOME).exists():
         raise SyncbotError(f"{root / HOME} exists already", f"Edit the files there, or remove {HOME} to start again.")
     profile = load_profile(profile_name)
     rules = RuleSet(_rules(profile, renames), RULES)
     upstream = Upstream(source, Path.cwd())
+    fit = None
+    if at is None:
+        fit = best_cutoff(Git(root), upstream, rules)
+        at = fit.commit
     cutoff = upstream.resolve(at)
     Mirror(upstream.git, cutoff, rules)  # refuses rules that send two paths to one
 
@@ -125,4 +135,4 @@ def adopt(
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(data)
         Path(folder, HOME).rename(root / HOME)
-    return Adoption(str(root), upstream.source, cutoff, len(rules.rules), sorted(files))
+    return Adoption(str(root), upstream.source, cutoff, len(rules.rules), sorted(files), fit)

@@ -8,6 +8,7 @@ import typer
 from syncbot.audit.engine.rule_targets import TargetReport, check_targets
 from syncbot.audit.trees import work_tree
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.commands.learn import learn
 from syncbot.engine.library import surface_folders
 from syncbot.engine.setup import EngineSetup
 from syncbot.fork import Fork
@@ -48,6 +49,9 @@ def _targets(fork: Fork) -> TargetReport:
         return TargetReport()
     setup = EngineSetup(fork.config.engine, surface_folders(fork.root))
     return check_targets(fork.rules, setup, work_tree(fork.git))
+
+
+app.command()(learn)
 
 
 def _describe(result: Checked) -> Iterator[str]:

@@ -38,19 +38,19 @@ def _check(translator: Translator, rule: Rule) -> Iterator[str]:
     is_used = False
     for example in rule.examples:
         expected = example.before if example.after is None else example.after
-        result, fired = _run(translator, rule, example)
+        result, fired = run_example(translator, rule, example)
         is_used = is_used or fired
         if result != expected:
             yield f"{example.before!r} becomes {result!r}, not {expected!r}"
         elif not isinstance(rule, SCOPE_ONLY_KINDS):
-            again, _ = _run(translator, rule, msgspec.structs.replace(example, before=result))
+            again, _ = run_example(translator, rule, msgspec.structs.replace(example, before=result))
             if again != result:
                 yield f"translated a second time, {result!r} becomes {again!r}"
     if not is_used:
         yield "it acts on none of its examples; check its scope, their `file`, and later rules for the same text"
 
 
-def _run(translator: Translator, rule: Rule, example: Example) -> tuple[str, bool]:
+def run_example(translator: Translator, rule: Rule, example: Example) -> tuple[str, bool]:
     """What the rules make of an example, and whether this rule had a part in it."""
     if isinstance(rule, OwnRule) and rule.sections:
         return _without_owned_sections(translator, rule, example)

@@ -1,0 +1,57 @@
+"""`syncbot rules learn`: proposes rules from the fork as it stands."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.fork import Fork
+from syncbot.learn import learner, rule_file
+from syncbot.progress import step
+
+
+def learn(
+    at: Annotated[
+        str | None, typer.Option(metavar="REV", help="The upstream commit to compare with; by default the cutoff.")
+    ] = None,
+    accept: Annotated[bool, typer.Option("--accept", help="Add the rules to .syncbot/rules/learned.yaml.")] = False,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="ID|KIND", help="Keep only these proposals; may be repeated.")
+    ] = None,
+    skip: Annotated[
+        list[str] | None, typer.Option(metavar="ID|KIND", help="Leave these proposals out; may be repeated.")
+    ] = None,
+    min_support: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="The lines that a rename or flag rule must explain; by default 2 or more."
+        ),
+    ] = None,
+    repo: RepoOption = HERE,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Propose the renames, flag maps, exclusions and owned files that explain the fork, as a rule file."""
+    fork = Fork(repo)
+    with step("Learning"):
+        learned = learner.learn(fork, at, min_support, only or (), skip or ())
+    if accept and learned.proposals:
+        learned.written = rule_file.accept(fork, learned.proposals, learned.upstream_commit)
+    show(learned, output, _describe)
+
+
+def _describe(learned: learner.Learned) -> Iterator[str]:
+    rules = count(len(learned.proposals), "rule")
+    for rejection in learned.rejected:
+        yield rule_file.comment(f"Left out {rejection.summary}:")
+        yield rule_file.comment(f"  {rejection.problem}")
+    if learned.written:
+        yield from (f"{proposal.rule.id}: {proposal.summary}" for proposal in learned.proposals)
+        yield f"Added {rules} to {learned.written}. Read them, then run `syncbot rules replay` and commit the file."
+        return
+    yield f"# {rules} learned from the fork at {learned.fork_commit[:9]} and upstream at {learned.upstream_commit[:9]}."
+    before, after = learned.unexplained_before, learned.unexplained_after
+    yield f"# Upstream lines that the fork lacks and no rule explains: {before} now, {after} with every proposal."
+    if learned.proposals:
+        yield "# Take them with `syncbot rules learn --accept`; choose with --only and --skip, by id or kind."
+    yield from rule_file.render(learned.proposals)

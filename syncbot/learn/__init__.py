@@ -1,0 +1,1 @@
+"""Learns from an existing fork: the rules that explain it, and the upstream commit that it has reached."""

@@ -1,0 +1,208 @@
+"""Learns what became of whole files: moved, left out, or written anew."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
+
+from syncbot.learn.comparison import Comparison, Twin
+from syncbot.learn.pairing import likeness
+from syncbot.learn.proposal import Evidence, Place, Proposal, propose, slug
+from syncbot.rules.model import Example, ExcludeRule, OwnRule, PathRule, WatchRule
+from syncbot.translate.paths import covers
+
+_MOVED = 0.6
+_MOVED_AND_RENAMED = 0.9
+"""Scripts are often near copies of each other, so a file of another name must be almost the same."""
+_MIN_LINES = 10
+_REWRITTEN = 0.5
+_UNRELATED = 0.15
+_PROSE = (".md", ".rst", ".adoc")
+
+
+def learn_moves(comparison: Comparison) -> list[Proposal]:
+    moves = {path: target for path, target in comparison.pairs.items() if _is_moved(comparison, path)}
+    proposals = []
+    for source, target in _grouped_moves(comparison, moves):
+        below = [path for path in comparison.carried if _is_within(path, source)]
+        rule = PathRule(
+            id=comparison.free_id(f"move-{slug(source)}"),
+            reason=f"The fork keeps {source} at {target}.",
+            source=source,
+            to=target,
+            examples=[Example(before=below[0])],
+        )
+        trial = comparison.attempt([rule], re.compile(re.escape(source)))
+        places = [trial.translator.paths.translate(path) for path in comparison.carried]
+        if trial.evidence.gain > 0 and len(set(places)) == len(places):
+            comparison.adopt(trial)
+            proposals.append(propose(rule, f"{source} -> {target}", trial.evidence))
+    comparison.pair()
+    return proposals
+
+
+def _is_moved(comparison: Comparison, path: str) -> bool:
+    placed, found = comparison.placed(path), comparison.pairs[path]
+    if placed == found or not _can_be_written(path + found):
+        return False
+    twin = comparison.twins[path]
+    needed = _MOVED if posixpath.basename(placed) == posixpath.basename(found) else _MOVED_AND_RENAMED
+    return bool(twin.fork_lines) and likeness(set(twin.translated) - {""}, twin.fork_lines) >= needed
+
+
+def _grouped_moves(comparison: Comparison, moves: dict[str, str]) -> list[tuple[str, str]]:
+    """Each move as that of the highest folder which went along with the file."""
+    grouped = set()
+    for source, target in moves.items():
+        while posixpath.basename(comparison.placed(source)) == posixpath.basename(target):
+            folder, new_folder = posixpath.dirname(source), posixpath.dirname(target)
+            if not (folder and new_folder and _went_whole(comparison, folder, new_folder, moves)):
+                break
+            source, target = folder, new_folder
+        grouped.add((source, target))
+    return sorted(grouped)
+
+
+def _went_whole(comparison: Comparison, folder: str, new_folder: str, moves: dict[str, str]) -> bool:
+    below = [path for path in comparison.pairs if _is_within(path, folder)]
+    has_stayed = any(comparison.pairs[path] == comparison.placed(path) for path in below)
+    return not has_stayed and all(_is_within(moves[path], new_folder) for path in below if path in moves)
+
+
+def learn_exclusions(comparison: Comparison) -> list[Proposal]:
+    """One rule for each folder in which the fork lacks something. A folder that it lacks whole is named whole."""
+    carried = comparison.carried
+    lacking = [path for path in carried if comparison.placed(path) not in comparison.fork.entries]
+    present = [path for path in comparison.upstream.entries if comparison.placed(path) in comparison.fork.entries]
+    # A file that the fork seems to keep under another name must stay in the merge, which follows renames.
+    lacking = [path for path in lacking if path not in comparison.pairs and _can_be_written(path)]
+    kept_folders = {folder for path in (*present, *comparison.pairs) for folder in _folders(path)}
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
+    for path in lacking:
+        name = next((f"{folder}/" for folder in _folders(path) if folder not in kept_folders), path)
+        groups[posixpath.dirname(name.rstrip("/"))][path] = name
+    proposals = [_exclusion(comparison, folder, name_of) for folder, name_of in groups.items()]
+    return sorted(proposals, key=lambda proposal: -proposal.support)
+
+
+def _exclusion(comparison: Comparison, folder: str, name_of: dict[str, str]) -> Proposal:
+    paths, names = list(name_of), list(dict.fromkeys(name_of.values()))
+    rule = ExcludeRule(
+        id=comparison.free_id(f"exclude-{slug(folder)}"),
+        reason="The fork does not have these paths.",
+        scope=[_pattern(name) for name in names],
+        examples=[Example(before=paths[0])],
+    )
+    comparison.adopt(comparison.attempt([rule]))
+    evidence = Evidence([Place(path, note="the fork lacks it") for path in paths], list(_mentions(comparison, names)))
+    return propose(rule, f"not carried: {_listing(names)}", evidence, "file")
+
+
+def _mentions(comparison: Comparison, names: Sequence[str]) -> Iterator[Place]:
+    """The fork's lines that name a path which it lacks: a sign that it was forgotten, and not left out."""
+    for name in names:
+        path = comparison.placed(name.rstrip("/"))
+        spellings = {path, path.removesuffix(".py").replace("/", ".")} if name.endswith((".py", "/")) else {path}
+        if not re.search("[./]", path):
+            spellings = {f"{path}/"}
+        pattern = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, spellings))})(?:(?<=/)|(?![\w-]))")
+        for fork_path, text in comparison.fork.texts.items():
+            if any(spelling in text for spelling in spellings) and (match := pattern.search(text)):
+                number = text.count("\n", 0, match.start()) + 1
+                yield Place(fork_path, number, note=f"the fork still names {path}")
+
+
+def learn_ownership(comparison: Comparison) -> list[Proposal]:
+    """Owning a file holds back upstream's changes, so code is only watched unless next to nothing of it is left."""
+    shares = {path: _share_left(twin) for path, twin in comparison.twins.items() if _is_open(comparison, path)}
+    rewritten = {path: share for path, share in shares.items() if share < _REWRITTEN}
+    owned = {path for path, share in rewritten.items() if share < _UNRELATED or path.endswith(_PROSE)}
+    proposals = [
+        _rewritten(comparison, OwnRule if path in owned else WatchRule, path, share)
+        for path, share in sorted(rewritten.items(), key=lambda item: (item[0] not in owned, item[1]))
+    ]
+    return [*_replaced_binaries(comparison), *proposals]
+
+
+def _is_open(comparison: Comparison, path: str) -> bool:
+    """Whether a file is where the rules put it, and no rule yet says that the fork rewrote it or parts of it."""
+    placed, rules = comparison.placed(path), comparison.given
+    is_known = any(covers(rule, path, placed) for rule in (*rules.of(OwnRule), *rules.of(WatchRule)))
+    return comparison.pairs[path] == placed and not is_known and _can_be_written(path)
+
+
+def _telling(lines: Iterable[str]) -> Set[str]:
+    """Brackets and fences are in every file."""
+    return {line for line in lines if re.search(r"\w\w", line)}
+
+
+def _share_left(twin: Twin) -> float:
+    """How much of the smaller side both have, so that a file which was only cut or added to is not rewritten."""
+    translated, fork = _telling(twin.translated), _telling(twin.fork)
+    if len(translated) < _MIN_LINES or not fork:
+        return 1.0
+    return len(translated & fork) / min(len(translated), len(fork))
+
+
+def _rewritten(comparison: Comparison, kind: type[OwnRule | WatchRule], path: str, share: float) -> Proposal:
+    twin = comparison.twins[path]
+    verb = "own" if kind is OwnRule else "watch"
+    rule = kind(
+        id=comparison.free_id(f"{verb}-{slug(path)}"),
+        reason=f"The fork rewrote this file: {share:.0%} of its lines are upstream's.",
+        scope=[_pattern(path)],
+        examples=[Example(before=path)],
+    )
+    evidence = Evidence()
+    telling = _telling(twin.translated)
+    for index, line in enumerate(twin.translated):
+        if line in telling and twin.is_explained(index):
+            evidence.kept.append(Place(path, index + 1, twin.upstream[index], line))
+        elif line in telling:
+            evidence.agreeing.append(Place(path, index + 1, twin.upstream[index], twin.successors.get(index)))
+    comparison.adopt(comparison.attempt([rule]))
+    return propose(rule, f"{'owned' if kind is OwnRule else 'merged, but reviewed'}: {path}", evidence)
+
+
+def _replaced_binaries(comparison: Comparison) -> Iterator[Proposal]:
+    upstream, fork = comparison.upstream, comparison.fork
+    paths = [
+        path
+        for path, fork_path in comparison.pairs.items()
+        if path in upstream.binaries and upstream.entries[path].oid != fork.entries[fork_path].oid
+        if _is_open(comparison, path)
+    ]
+    if paths:
+        rule = OwnRule(
+            id=comparison.free_id("own-binaries"),
+            reason="The fork has its own versions of these files, which cannot be merged.",
+            scope=[_pattern(path) for path in paths],
+            examples=[Example(before=paths[0])],
+        )
+        comparison.adopt(comparison.attempt([rule]))
+        evidence = Evidence([Place(path, note="the fork has other bytes") for path in paths])
+        yield propose(rule, f"owned: {_listing(paths)}", evidence, "file")
+
+
+def _listing(paths: Sequence[str]) -> str:
+    return ", ".join(paths[:2]) + (f" and {len(paths) - 2} more" if len(paths) > 2 else "")
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder}/")
+
+
+def _folders(path: str) -> list[str]:
+    """The folders above a path, from the top."""
+    parts = path.split("/")
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+
+
+def _can_be_written(path: str) -> bool:
+    """A rule file is UTF-8 and a scope is one line, so some paths cannot be named there."""
+    return path.isprintable()
+
+
+def _pattern(path: str) -> str:
+    """A scope for this path and no other."""
+    return "/" + re.sub(r"[\\*?\[\]]| $", lambda match: f"\\{match[0]}", path)

@@ -1,0 +1,84 @@
+"""What `rules learn` returns: rules, each with the evidence for and against it."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+
+from syncbot.rules.model import AnyRule
+
+MIN_SUPPORT = 2
+SAMPLES = 3
+"""How many places of each sort a proposal shows."""
+
+
+class Place(msgspec.Struct, frozen=True):
+    """A line of upstream, or a whole file, and what the fork has there."""
+
+    path: str
+    line: int | None = None
+    text: str = ""
+    fork: str | None = None
+    note: str = ""
+
+
+class Evidence(msgspec.Struct):
+    """The places that a rule would change."""
+
+    agreeing: list[Place] = []
+    """The fork has what the rule writes."""
+    kept: list[Place] = []
+    """The fork has what was there without the rule."""
+    otherwise: list[Place] = []
+    """The fork has neither."""
+
+    @property
+    def files(self) -> int:
+        return len({place.path for place in self.agreeing})
+
+    @property
+    def gain(self) -> int:
+        return len(self.agreeing) - len(self.kept)
+
+
+class Proposal(msgspec.Struct, kw_only=True):
+    rule: AnyRule
+    summary: str
+    unit: Literal["line", "file"] = "line"
+    support: int
+    """The lines or files that it explains."""
+    files: int
+    against: int
+    """The places where the fork shows the opposite."""
+    unclear: int
+    """The places that it changes, and where the fork has something else altogether."""
+    supporting_examples: list[Place]
+    counter_examples: list[Place]
+
+
+def propose(rule: AnyRule, summary: str, evidence: Evidence, unit: Literal["line", "file"] = "line") -> Proposal:
+    return Proposal(
+        rule=rule,
+        summary=summary,
+        unit=unit,
+        support=len(evidence.agreeing),
+        files=evidence.files,
+        against=len(evidence.kept),
+        unclear=len(evidence.otherwise),
+        supporting_examples=_sample(evidence.agreeing),
+        counter_examples=[*_sample(evidence.kept), *_sample(evidence.otherwise)][:SAMPLES],
+    )
+
+
+def _sample(places: Iterable[Place]) -> list[Place]:
+    """A few places, from different files."""
+    first_in_file: dict[str, Place] = {}
+    for place in places:
+        first_in_file.setdefault(place.path, place)
+    return list(first_in_file.values())[:SAMPLES]
+
+
+def slug(text: str) -> str:
+    """Text as a part of a rule's id."""
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-") or "top"
