@@ -57,7 +57,7 @@ class Acceptance:
         for entry in self._ledger.findings:
             allowance[Fingerprint.of_entry(entry)] += entry.count
         still_open, accepted, used = [], [], set()
-        for finding in findings:
+        for finding in sorted(findings, key=lambda each: each.severity == "note"):  # A note must not use up an entry.
             fingerprint = Fingerprint.of(finding, self._context.fork)
             used.add(fingerprint)
             if allowance[fingerprint] > 0 or (finding.check in PARITY_FINDINGS and finding.path in self.divergences):

@@ -126,12 +126,13 @@ def prune(audit: Audit) -> int:
     """Removes the entries of findings that no longer occur and of files that no longer diverge. Returns how many."""
     context, entries = audit.context, audit.ledger
     occurring = {Fingerprint.of(finding, context.fork) for finding in runner.run(context, CHECKS)}
+    differing = {each.path for each in classify(context, {}) if each.status not in ("identical", "formatting-only")}
 
     def is_gone(entry: AcceptedFinding) -> bool:
         return Fingerprint.of_entry(entry) not in occurring
 
     def is_level(entry: Divergence) -> bool:
-        return content(context.fork, entry.path) == content(context.mirror, entry.path)
+        return entry.path not in differing
 
     def change(ledger: Any) -> None:
         _remove(ledger, "findings", entries.findings, is_gone)

@@ -44,7 +44,7 @@ class Audit:
             findings = self._new(findings, then)
             paths = [each for each in paths if self._has_changed(each.path, then)]
         self.context.store.save()
-        findings = runner.in_order(findings)
+        findings, accepted = runner.in_order(findings), runner.in_order(accepted)
         return Report(cutoff=self._mirror.commit, since=self._since, findings=findings, accepted=accepted, paths=paths)
 
     def fix(self, *, write: bool = True) -> Report:

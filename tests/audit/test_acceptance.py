@@ -89,3 +89,18 @@ def test_bad_input_writes_nothing(elm, arguments, cause):
     assert result.status == 2
     assert cause in result.err
     assert elm.git("status", "--porcelain") == ""
+
+
+def test_prune_keeps_a_divergence_of_mode_alone(elm):
+    (elm.root / "run.sh").chmod(0o755)
+    elm.syncbot("audit", "accept-divergence", "run.sh", "--reason", "We run it directly.")
+    assert "Removed 0" in elm.syncbot("audit", "prune").out
+    (elm.root / "run.sh").chmod(0o644)
+    assert "Removed 1" in elm.syncbot("audit", "prune").out
+
+
+def test_a_note_does_not_use_up_the_acceptance_of_a_warning(elm):
+    elm.write({"a.md": "Unlike:\noak\n\n\n\noak\n"})
+    assert [each["severity"] for each in elm.audit("a.md")["findings"]] == ["note", "warning"]
+    elm.syncbot("audit", "accept", "a.md", "--reason", "Meant.")
+    assert elm.findings("a.md") == []
