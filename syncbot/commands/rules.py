@@ -9,6 +9,7 @@ from syncbot.audit.engine.rule_targets import TargetReport, check_targets
 from syncbot.audit.trees import work_tree
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
 from syncbot.commands.learn import learn
+from syncbot.commands.replay import replay
 from syncbot.engine.library import surface_folders
 from syncbot.engine.setup import EngineSetup
 from syncbot.fork import Fork
@@ -52,6 +53,7 @@ def _targets(fork: Fork) -> TargetReport:
 
 
 app.command()(learn)
+app.command()(replay)
 
 
 def _describe(result: Checked) -> Iterator[str]:
