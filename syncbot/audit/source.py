@@ -149,6 +149,12 @@ class Tree(Mapping[str, SourceFile]):
                 found.add(path)
         return frozenset(found)
 
+    @cached_property
+    def packages(self) -> frozenset[str]:
+        """The names of its top-level Python packages. One of them is most likely the project's name."""
+        paths = (path.removeprefix("src/") for path in self._files if path.endswith("/__init__.py"))
+        return frozenset(path.partition("/")[0] for path in paths if path.count("/") == 1)
+
     def written_in(self, *languages: Language) -> list[SourceFile]:
         """The files in these languages, or every text file when none is named."""
         if languages:

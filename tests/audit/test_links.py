@@ -1,6 +1,6 @@
 import pytest
 
-from syncbot.audit.checks import links
+from syncbot.audit.checks import links, script_paths
 from syncbot.audit.settings import AuditConfig
 from tests.audit.helpers import brief, run
 
@@ -47,9 +47,20 @@ def test_a_link_into_a_copied_folder_is_checked_at_its_source():
     ],
 )
 def test_reports_a_dead_path(path, text):
-    assert [finding.check for finding in run(links, FILES | {path: text})] == ["dead-path"]
+    assert [finding.check for finding in run(script_paths, FILES | {path: text})] == ["dead-path"]
 
 
 def test_keeps_quiet_on_paths_that_exist_or_cannot_be_known():
     script = 'source "${DIR}/models/m.sh"\nsource "${DIR}/models/${NAME}.sh"\nsource $HOME/x.sh\nsource /etc/x.sh\n'
-    assert run(links, FILES | {"scripts/run.sh": OWN_FOLDER + script + "bash other/repo/x.sh\n"}) == []
+    assert run(script_paths, FILES | {"scripts/run.sh": OWN_FOLDER + script + "bash other/repo/x.sh\n"}) == []
+
+
+def test_follows_the_projects_own_web_address_and_checkout():
+    page = """
+        [a](https://github.com/org/app/blob/main/scripts/gone.sh#L3) [b](https://github.com/org/app/tree/main/scripts)
+        [c](https://github.com/org/other/blob/main/gone.sh) [d](https://github.com/org/app/blob/v1/gone.sh)
+    """
+    script = "source /root/app/scripts/models/m.sh\nsource /root/app/scripts/models/gone.sh\nsh /a/b/scripts/a.sh\n"
+    files = FILES | {"app/__init__.py": "", "a.md": page, "a.sh": script}
+    findings = run(links, files) + run(script_paths, files)
+    assert [(finding.path, finding.line) for finding in findings] == [("a.md", 1), ("a.sh", 2)]

@@ -50,7 +50,7 @@ def check(context: Context) -> Iterator[Finding]:
         if not context.fork.holds(file)
         for name in of(file).reads
     }
-    for file in context.files("python", "shell", "yaml", "docker"):
+    for file in context.files("python", "shell", "yaml", "docker", "markdown"):
         for name, line in of(file).settings.items():
             if name not in read and name in read_upstream and _is_the_projects_own(context, name):
                 reader = context.lineage.upstream_path(read_upstream[name])
@@ -60,5 +60,4 @@ def check(context: Context) -> Iterator[Finding]:
 
 def _is_the_projects_own(context: Context, name: str) -> bool:
     """Other variables, such as a library's, have readers that cannot be seen."""
-    prefix = name.partition("_")[0].lower()
-    return any(f"{root}{prefix}/__init__.py" in context.fork for root in ("", "src/"))
+    return name.partition("_")[0].lower() in context.fork.packages

@@ -1,0 +1,93 @@
+"""Files of the repository that scripts and pages name, and that are not there."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from syncbot.audit.context import Context
+from syncbot.audit.finding import Finding, Severity
+from syncbot.audit.paths import beside, may_exist, why_absent
+from syncbot.audit.source import SourceFile
+
+REPORTS = {"dead-path": "A script or page sources, runs or copies a file of the repository that is not there."}
+
+_OWN_FOLDER = re.compile(r"""^\s*(\w+)=.*dirname.*(?:BASH_SOURCE|\$0)[^)]*\)"?(/[./]*)?"?(?: |\)|$)""", re.MULTILINE)
+_DERIVED_FOLDER = re.compile(r"""^\s*(\w+)="?(?:\$\(cd +(?:-- )?"?)?\$\{?(\w+)\}?"?(/[\w./-]*)"?(?: |$)""", re.M)
+_OWN_FOLDER_INLINE = re.compile(r"""\$\(dirname (?:-- )?"?(?:\$0|\$\{BASH_SOURCE\[0\]\})"?\)""")
+_RUNS = re.compile(r"""(?:^|[\s;&(])(source|bash|sh|python3?|\.) +(?:-u )?["']?([^\s;&|)"'`]+(?:"/[^\s;&|)"'`]+)?)""")
+_UNDER_VARIABLE = re.compile(r"""\$\{?(\w+)\}?"?/([\w./-]+)""")
+_ABSOLUTE = re.compile(r"/[\w./-]+")
+_REPOSITORY_FILE = re.compile(r"(?<![\w./${}~<>-])(?:\./)?((?:[\w.-]+/)+[\w.-]+\.(?:sh|py|md|ya?ml|patch))(?![\w/*{-])")
+_COPY = re.compile(r"^COPY +(?!--from)(?:--\S+ +)*([\w./-]+) ", re.MULTILINE)
+
+Named = tuple[int, str, str]
+"""A line, the path as written there, and the path from the top folder."""
+
+
+def check(context: Context) -> Iterator[Finding]:
+    for file in context.files("shell", "markdown", "docker"):
+        severity: Severity = "warning" if file.language == "markdown" else "error"
+        seen = set()
+        for line, written, path in _copied(context, file) if file.language == "docker" else _named(context, file):
+            if written not in seen and not may_exist(context, path):
+                seen.add(written)
+                place = f"`{written}`" if written == path else f"`{written}` leads to {path}, which"
+                yield Finding("dead-path", severity, file.path, line, f"{place} {why_absent(context, path)}", written)
+
+
+def _copied(context: Context, file: SourceFile) -> Iterator[Named]:
+    """The build may start in the Dockerfile's folder or at the top."""
+    for copy in _COPY.finditer(file.text):
+        if not may_exist(context, beside(file, copy[1])):
+            yield file.line_at(copy.start()), copy[1], posixpath.normpath(copy[1])
+
+
+def _named(context: Context, file: SourceFile) -> Iterator[Named]:
+    folders = _folder_variables(file) if file.language == "shell" else {}
+    for number, line in enumerate(file.lines, 1):
+        if "/" in line and not (file.language == "shell" and line.lstrip().startswith("#")):
+            for written, path in (*_run(context, line, folders), *_mentioned(context, file, line)):
+                yield number, written, posixpath.normpath(path)
+
+
+def _run(context: Context, line: str, folders: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """What is sourced or run from the script's own folder, or from a checkout such as `/root/<project>`."""
+    for _, written in _RUNS.findall(_OWN_FOLDER_INLINE.sub("$0", line)):
+        under = _UNDER_VARIABLE.fullmatch(written)
+        if under and under[1] in folders:
+            yield under[2], posixpath.join(folders[under[1]], under[2])
+        for name in context.fork.packages if _ABSOLUTE.fullmatch(written) else ():
+            _, found, path = written.rpartition(f"/{name}/")
+            if (
+                found
+                and "/" in path
+                and _is_repository_path(context, path)
+                and not may_exist(context, f"{name}/{path}")
+            ):
+                yield written, path
+
+
+def _mentioned(context: Context, file: SourceFile, line: str) -> Iterator[tuple[str, str]]:
+    """A relative path may be an example, so it counts only if it is run or upstream has it. Links are checked apart."""
+    for mention in _REPOSITORY_FILE.finditer(line):
+        path = posixpath.normpath(mention[1])
+        if f"]({mention[0]}" in line or path in context.fork or not _is_repository_path(context, path):
+            continue
+        is_run = any(written == mention[0] for _, written in _RUNS.findall(line))
+        if (is_run or path in context.mirror) and not may_exist(context, beside(file, path)):
+            yield mention[1], path
+
+
+def _is_repository_path(context: Context, path: str) -> bool:
+    return posixpath.dirname(path) in context.fork.folders or posixpath.dirname(path) in context.mirror.folders
+
+
+def _folder_variables(file: SourceFile) -> dict[str, str]:
+    """The variables that hold the script's own folder, or one found from it."""
+    folders = {"0": posixpath.dirname(file.path)}
+    for name, upward in _OWN_FOLDER.findall(file.text):
+        folders[name] = beside(file, f".{upward}")
+    for name, base, rest in _DERIVED_FOLDER.findall(file.text):
+        if base in folders:
+            folders[name] = posixpath.normpath(f"./{folders[base]}{rest}")
+    return folders

@@ -1,0 +1,50 @@
+"""Whether a path that a file names is in the fork, and if not, why."""
+
+import posixpath
+from pathlib import PurePosixPath
+
+from pathspec import GitIgnoreSpec
+
+from syncbot.audit.context import Context
+from syncbot.audit.source import SourceFile
+
+PAGE_SUFFIXES = ("", ".md", ".rst", ".ipynb")
+
+
+def beside(file: SourceFile, path: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(file.path), path))
+
+
+def may_exist(context: Context, path: str) -> bool:
+    """A path that leaves the repository, passes through a link or submodule, or is ignored by git may exist."""
+    if path.startswith("..") or path == "." or path in context.fork or path in context.fork.folders:
+        return True
+    if any(str(parent) in context.fork for parent in PurePosixPath(path).parents):
+        return True
+    return path not in context.mirror and context.shared(_ignored).match_file(path)
+
+
+def _ignored(context: Context) -> GitIgnoreSpec:
+    rules = context.fork.get(".gitignore")
+    try:
+        return GitIgnoreSpec.from_lines(rules.lines if rules else [])
+    except ValueError:
+        return GitIgnoreSpec.from_lines([])
+
+
+def why_absent(context: Context, path: str) -> str:
+    candidates = [path + suffix for suffix in PAGE_SUFFIXES]
+    if path in context.mirror.folders:
+        candidates = [each for each in context.mirror if each.startswith(f"{path}/")]
+    if upstreams := next((each for each in candidates if each in context.mirror), None):
+        return "is excluded from the fork" if context.lineage.is_excluded(upstreams) else "exists only upstream"
+    namesakes = context.shared(_by_name).get(posixpath.basename(path), [])
+    closest = max(namesakes, key=lambda each: len(posixpath.commonprefix([each, path])), default=None)
+    return f"does not exist; did you mean {closest}?" if closest and len(namesakes) <= 2 else "does not exist"
+
+
+def _by_name(context: Context) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in context.fork:
+        found.setdefault(posixpath.basename(path), []).append(path)
+    return found
