@@ -88,7 +88,7 @@ def _rules(profile: Profile, renames: Sequence[str]) -> dict[str, bytes]:
     return files
 
 
-def _config(profile: Profile, root: Path, upstream: Upstream, is_relative: bool) -> Config:
+def _config(profile: Profile, root: Path, upstream: Upstream, is_relative: bool) -> dict[str, Any]:
     source = upstream.source
     if not is_url(source):  # a relative path must hold from the top folder, wherever init ran
         folder = upstream.git.directory
@@ -100,7 +100,8 @@ def _config(profile: Profile, root: Path, upstream: Upstream, is_relative: bool)
     if source.startswith("https://"):
         settings.setdefault("url", source.removesuffix(".git"))
     data = {"version": FORMAT_VERSION, "name": root.name, **profile.config, "upstream": settings}
-    return msgspec.convert(data, Config, strict=False)
+    msgspec.convert(data, Config, strict=False)
+    return data  # as the profile has it, without the defaults that a struct would add
 
 
 def adopt(

@@ -20,6 +20,7 @@ VERBS = (
     "status",
     "merge",
     "translate",
+    "explain",
     "audit",
     "rules",
     "engine",
@@ -80,6 +81,8 @@ def _report(error: SyncbotError, arguments: list[str]) -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # paths from git are read as UTF-8, and must reach the disk so
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     arguments = _shared_options_last(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a locale that cannot write a path must not stop the command

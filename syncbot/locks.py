@@ -23,16 +23,16 @@ def exclusive(git: Git) -> Iterator[None]:
             raise SyncbotError(
                 f"another syncbot is working in {git.directory}", "Wait for it to finish, then run this again."
             ) from None
+        lock = git.private_path("index.lock")
+        if lock.exists() and lock.read_bytes() == _CLAIM:  # only a dead syncbot can have left that
+            lock.unlink()
         yield
     finally:
         os.close(descriptor)
 
 
 def check_index_is_free(git: Git) -> None:
-    """For use under `exclusive`, where a lock with syncbot's claim in it can only be a dead syncbot's."""
     lock = git.private_path("index.lock")
-    if lock.exists() and lock.read_bytes() == _CLAIM:
-        lock.unlink()
     if lock.exists():
         raise SyncbotError(
             f"{lock} exists: another git command is running here, or one was killed",

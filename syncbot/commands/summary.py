@@ -62,7 +62,7 @@ def _notice_line(notice: Notice) -> str:
     return "  ".join(filter(None, (_place(notice.path, notice.line), text, notice.detail and f"({notice.detail})")))
 
 
-def _conflict(file: FileResult, conflict: Conflict, verbose: bool) -> Iterator[str]:
+def describe_conflict(file: FileResult, conflict: Conflict, verbose: bool) -> Iterator[str]:
     what = f"in {conflict.where}" if conflict.where else "" if conflict.line else f"{conflict.kind}: {conflict.message}"
     yield f"  {_place(file.path, conflict.line)}  {what}".rstrip()
     sides = (("upstream", conflict.upstream_commits), ("fork", conflict.fork_commits))
@@ -114,7 +114,7 @@ def _problems(report: MergeReport, verbose: bool) -> Iterator[str]:
     if conflicts:
         yield from ("", f"Conflicts ({len(conflicts)} in {count(len(report.having('conflict')), 'file')}):")
     for file, conflict in conflicts:
-        yield from _conflict(file, conflict, verbose)
+        yield from describe_conflict(file, conflict, verbose)
 
 
 def _next_step(report: MergeReport) -> str:

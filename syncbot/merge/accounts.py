@@ -33,7 +33,9 @@ class Accounts:
         if not gone or not come:
             return {}
         trees = (self._store.write_tree(tree) for tree in (gone, come))
-        result = self._store.git.attempt("diff-tree", "-rz", "-M", "-l0", "--name-status", "--diff-filter=R", *trees)
+        result = self._store.git.attempt(
+            "diff-tree", "-r", "-z", "-M", "-l0", "--name-status", "--diff-filter=R", *trees
+        )
         records = result.records()
         return {new: old for old, new in zip(records[1::3], records[2::3], strict=True) if old in self._fork}
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from syncbot import lines
 from syncbot.fork import Fork
 from syncbot.git import Entry, Git, decode
+from syncbot.ledgers.lookup import Lookup
 from syncbot.merge import blocks
 from syncbot.merge.blocks import Block
 from syncbot.merge.ort import BASE, Merged, Unmerged
@@ -95,9 +96,12 @@ class Explainer:
             theirs = _history(upstream, upstream_paths, "--first-parent", "--diff-merges=first-parent", span)
         mirrored = (mirror.files.get(file.path) for file in files for mirror in (self._old, self._new))
         self._sources = upstream.blobs(file.source.oid for file in mirrored if file and file.source.is_file)
+        ledgers = Lookup(self._fork)
         for file in files:
             fork_changes, upstream_changes = ours.result()[file.path], theirs.get(file.upstream_path or "", [])
             file.conflicts = self._conflicts(file, merged.unmerged[file.path], fork_changes, upstream_changes)
+            for conflict in file.conflicts:
+                conflict.ledger = "; ".join(map(str, ledgers.concerning(file.path, file.upstream_path))) or None
 
     def _conflicts(
         self, file: FileResult, unmerged: Unmerged, fork_changes: list[_Change], upstream_changes: list[_Change]

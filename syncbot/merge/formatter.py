@@ -5,9 +5,9 @@ import subprocess
 
 from syncbot.fork import Fork
 from syncbot.git import decode
+from syncbot.merge.blocks import Block
 from syncbot.merge.ort import Merged
 from syncbot.merge.report import Notice
-from syncbot.merge.resolvers.containment import edits
 from syncbot.merge.resolvers.formatting import skeleton
 from syncbot.merge.sides import Sides
 from syncbot.merge.store import Store
@@ -22,14 +22,9 @@ def reformat_mirrors(fork: Fork, store: Store, sides: Sides, merged: Merged, not
     done = []
     for path, conflict in merged.unmerged.items():
         formatter = next((each for each in fork.config.merge.formatters if in_scope(listed(each.scope), path)), None)
-        changes = (
-            (block.base[start:end], new)
-            for block in conflict.blocks
-            for start, end, new in edits(block.base, block.ours)
-        )
         if formatter is None or path not in sides.base or path not in sides.theirs:
             continue
-        if not any(skeleton(old) and skeleton(old) == skeleton(new) for old, new in changes):
+        if not any(map(_is_laid_out_anew, conflict.blocks)):
             continue
         command = [word.replace("{path}", f"./{path}") for word in shlex.split(formatter.run)]
         try:
@@ -42,6 +37,12 @@ def reformat_mirrors(fork: Fork, store: Store, sides: Sides, merged: Merged, not
         sides.theirs[path] = store.add(sides.theirs[path].mode, theirs)
         done.append(path)
     return done
+
+
+def _is_laid_out_anew(block: Block) -> bool:
+    """Whether the fork has a line of the base in another layout. Only then is a slow formatter worth its time."""
+    kept, whole = {line.strip() for line in block.ours}, skeleton(block.ours)
+    return any(line.strip() not in kept and skeleton([line]) in whole for line in block.base if len(line.strip()) > 2)
 
 
 def _run(command: list[str], fork: Fork, data: bytes) -> bytes:

@@ -84,7 +84,8 @@ def _carry(result: bytes, then: bytes, now: bytes, may_skip: bool) -> bytes | No
     for hunk in reversed(lines.hunks(old, new)):
         places = [kept.get(index) for index in range(hunk.start, hunk.end)]
         added = range(hunk.new_start, hunk.new_end)
-        if not places and all(index in present for index in added):
+        is_there = all(index in present for index in added)
+        if not places and is_there:
             continue
         if not places:  # an insertion needs both of its neighbours, still side by side
             above = kept.get(hunk.start - 1) if hunk.start else -1
@@ -94,6 +95,6 @@ def _carry(result: bytes, then: bytes, now: bytes, may_skip: bool) -> bytes | No
             target[below:below] = new[hunk.new_start : hunk.new_end]
         elif places[0] is not None and places == list(range(places[0], places[0] + len(places))):
             target[places[0] : places[0] + len(places)] = new[hunk.new_start : hunk.new_end]
-        elif any(place is not None for place in places) or (not may_skip and not (added and all(index in present for index in added))):
+        elif any(place is not None for place in places) or not (may_skip or (added and is_there)):
             return None
     return b"".join(target)

@@ -148,7 +148,8 @@ def _remember(fork: Fork, pending: Pending, commit: str, paths: Collection[str])
 
 
 def _require_undoable(fork: Fork, pending: Pending) -> None:
-    if pending.start not in (fork.git.resolve("HEAD"), fork.git.resolve("HEAD^")):
+    own_commits = 2 if _is_committed(fork, pending) else 1
+    if pending.start not in (fork.git.resolve(f"HEAD~{count}") for count in range(own_commits + 1)):
         raise SyncbotError(
             f"there are other commits since the merge started from {pending.start[:9]}, and undoing it would drop them",
             f"If you want that, run `git reset --keep {pending.start[:9]}`.",

@@ -8,7 +8,7 @@ from syncbot.audit.finding import Finding
 from syncbot.fork import Fork
 from syncbot.git import decode, encode
 from syncbot.merge import blocks
-from syncbot.merge.blocks import Block, Labels, Segment
+from syncbot.merge.blocks import Labels, Segment
 from syncbot.merge.formatter import reformat_mirrors
 from syncbot.merge.memory import Memory
 from syncbot.merge.ort import BASE, Merged, Unmerged, merge_trees
@@ -133,11 +133,11 @@ class Settler:
             merged.unmerged[path] = replace(conflict, segments=segments)
 
     def _settle(self, path: str, segments: list[Segment], index: int) -> tuple[str, str] | None:
-        assert isinstance(segments[index], Block)
+        """The resolver that settles a block, and its answer together with the clean text on both sides."""
         site = Site(path, segments, index, self._new.translator.rules, self._steps)
         for name, resolver in BLOCK_RESOLVERS.items():
-            if name in self._resolvers and (text := resolver(site)) is not None:
-                return name, text
+            if name in self._resolvers and (answer := resolver(site)) is not None:
+                return name, site.before + "".join(answer) + site.after
         return None
 
 

@@ -1,6 +1,6 @@
 """Settles the conflicts whose answer is certain. A wrong merge costs far more than a conflict, so each is narrow."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from syncbot.errors import SyncbotError
 from syncbot.merge.resolvers import containment, formatting, imports, lists, ported
@@ -9,8 +9,8 @@ from syncbot.merge.resolvers.site import Site
 FORMATTING = "formatting"
 REMEMBERED = "remembered"
 
-# Each returns the text for a block together with the clean text on both sides of it, or None.
-BLOCK_RESOLVERS: dict[str, Callable[[Site], str | None]] = {
+# Each returns the lines that take a block's place, or None.
+BLOCK_RESOLVERS: dict[str, Callable[[Site], Sequence[str] | None]] = {
     "same-change": containment.resolve,
     FORMATTING: formatting.resolve,
     "spelling": formatting.resolve_spelling,

@@ -35,10 +35,10 @@ def holds_by_words(base: Sequence[str], large: Sequence[str], small: Sequence[st
     return bool(wanted) and set(wanted) <= set(edits(old, words(large)))
 
 
-def resolve(site: Site) -> str | None:
+def resolve(site: Site) -> Sequence[str] | None:
     ours, base, theirs = site.block
     for large, small in ((theirs, ours), (ours, theirs)):
         made = edits(base, large)
         if all(any(_holds(edit, wanted) for edit in made) for wanted in edits(base, small)):
-            return site.taking(large)
-    return site.taking(theirs) if holds_by_words(base, theirs, ours) else None
+            return large
+    return theirs if holds_by_words(base, theirs, ours) else None

@@ -28,14 +28,14 @@ def _trimmed(text_lines: Sequence[str]) -> list[str]:
     return [re.sub(r"[ \t]+(?=\r?$)", "", line) for line in text_lines]
 
 
-def resolve(site: Site) -> str | None:
+def resolve(site: Site) -> Sequence[str] | None:
     ours, base, theirs = site.block
     if _is_same(site, theirs, base) or _is_same(site, theirs, ours):
-        return site.taking(ours)
-    return site.taking(theirs) if _is_same(site, ours, base) else None
+        return ours
+    return theirs if _is_same(site, ours, base) else None
 
 
-def resolve_spelling(site: Site) -> str | None:
+def resolve_spelling(site: Site) -> Sequence[str] | None:
     """The fork only changed a name to its prose form, in comments, docstrings or documents."""
     ours, base, theirs = site.block
     forms = {form: rule.to for rule in site.rules.of(NameRule) for form in rule.prose.values()}
@@ -55,4 +55,4 @@ def resolve_spelling(site: Site) -> str | None:
                 return None
         position += len(mine)
     respelt = dict(zip(base, ours, strict=True))
-    return site.taking(respelt.get(line, line) for line in theirs)
+    return [respelt.get(line, line) for line in theirs]

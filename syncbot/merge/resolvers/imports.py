@@ -52,7 +52,7 @@ def _sources(statements: dict[str, _Statement]) -> dict[str, tuple[str, str]]:
     return {name: (each.head, spelling) for each in statements.values() for name, spelling in each.names.items()}
 
 
-def resolve(site: Site) -> str | None:
+def resolve(site: Site) -> Sequence[str] | None:
     firsts = [line for side in site.block for line in side if re.match(r"\s*(from \S+ )?import ", line)]
     indents = {line[: len(line) - len(line.lstrip())] for line in firsts}
     if site.language != "python" or len(indents) != 1:
@@ -70,7 +70,7 @@ def resolve(site: Site) -> str | None:
             result.append(_render([side.get(key) for side in (ours, base, theirs)], sources, next(iter(indents))))
     except ClashError:
         return None
-    return site.taking(result)
+    return result
 
 
 def _is_used(name: str, text: str) -> bool:

@@ -11,7 +11,7 @@ class ClashError(Exception):
     """The two sides' edits are not independent."""
 
 
-def merge_value(ours: V, base: V, theirs: V) -> V:
+def _merge_value(ours: V, base: V, theirs: V) -> V:
     if ours in (base, theirs):
         return theirs
     if theirs == base:
@@ -20,7 +20,7 @@ def merge_value(ours: V, base: V, theirs: V) -> V:
 
 
 def merge_values(ours: Mapping[K, V], base: Mapping[K, V], theirs: Mapping[K, V]) -> dict[K, V]:
-    merged = {key: merge_value(ours.get(key), base.get(key), theirs.get(key)) for key in {**ours, **theirs}}
+    merged = {key: _merge_value(ours.get(key), base.get(key), theirs.get(key)) for key in {**ours, **theirs}}
     return {key: value for key, value in merged.items() if value is not None}
 
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from syncbot import lines
-from syncbot.merge.resolvers.keyed import ClashError, merge_order, merge_value, merge_values
+from syncbot.merge.resolvers.keyed import ClashError, merge_order, merge_values
 from syncbot.merge.resolvers.site import Site
 from syncbot.translate.python_tokens import tokens
 
@@ -25,33 +26,26 @@ def _items(text_lines: Sequence[str], key_of: KeyOf) -> dict[str, str]:
     return items
 
 
-def _merge(site: Site, key_of: KeyOf) -> str | None:
-    before, after = lines.split(site.before), lines.split(site.after)
+def _neighbours(site: Site, key_of: KeyOf) -> set[str | None]:
+    """The keys of the same list on both sides of the block."""
+    sides = (reversed(lines.split(site.above)), lines.split(site.below))
+    return {key for side in sides for key in takewhile(bool, map(key_of, side))}
+
+
+def _merge(site: Site, key_of: KeyOf) -> Sequence[str] | None:
     try:
         ours, base, theirs = (_items(side, key_of) for side in site.block)
-        if len({len(line) - len(line.lstrip()) for side in site.block for line in side}) > 1:
-            return None  # a nested item depends on the one above it
-        if base.keys() - ours.keys() - theirs.keys() and (ours.keys() | theirs.keys()) - base.keys():
-            return None  # both took an item out, and what one put in may be its new form
         order = merge_order(list(ours), list(base), list(theirs))
-        for side, indexes in ((before, range(len(before))[::-1]), (after, range(len(after)))):
-            for index in indexes:
-                if (key := key_of(side[index])) is None:
-                    break
-                side[index] = _follow_move(side[index], key, ours, base, theirs)
         merged = merge_values(ours, base, theirs)
     except ClashError:
         return None
-    return "".join([*before, *(merged[key] for key in order if key in merged), *after])
-
-
-def _follow_move(line: str, key: str, ours: dict[str, str], base: dict[str, str], theirs: dict[str, str]) -> str:
-    """An item beside the block that is also in it was moved there by one side. It takes the other side's change."""
-    inside = [side.pop(key) for side in (ours, theirs) if key in side]
-    old = base.pop(key, None)
-    if len(inside) == 2 or (old is not None and not inside):
-        raise ClashError
-    return merge_value(line, old, inside[0]) or line if inside else line
+    if len({len(line) - len(line.lstrip()) for side in site.block for line in side}) > 1:
+        return None  # a nested item depends on the one above it
+    if base.keys() - ours.keys() - theirs.keys() and (ours.keys() | theirs.keys()) - base.keys():
+        return None  # both took an item out, and what one put in may be its new form
+    if _neighbours(site, key_of) & {*ours, *base, *theirs}:
+        return None  # one side moved an item, or both added it in different places
+    return [merged[key] for key in order if key in merged]
 
 
 def _opening_line(site: Site) -> str:
@@ -69,7 +63,7 @@ def _all_match(site: Site, key_of: KeyOf) -> bool:
     return all(key_of(line) is not None for side in site.block for line in side)
 
 
-def exports(site: Site) -> str | None:
+def exports(site: Site) -> Sequence[str] | None:
     """`__all__`, and the names of an import in parentheses."""
     for opener, item in (
         (r"__all__\b.*=\s*[\[(]", r"""["'](\w+)["']"""),
@@ -81,7 +75,7 @@ def exports(site: Site) -> str | None:
     return None
 
 
-def keywords(site: Site) -> str | None:
+def keywords(site: Site) -> Sequence[str] | None:
     """The keyword arguments of a call. Not a definition's parameters, whose order callers rely on."""
     matches = _matcher(rf"\s*(\w+)=[^=].*,{_COMMENT}")
 
@@ -98,14 +92,14 @@ def keywords(site: Site) -> str | None:
     return _merge(site, key_of) if re.search(r"\w\($", opening) and not re.search(r"\bdef\b", opening) else None
 
 
-def requirements(site: Site) -> str | None:
+def requirements(site: Site) -> Sequence[str] | None:
     if not re.search(r"(^|/)[^/]*(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in)$", site.path):
         return None
     pattern = r"([A-Za-z0-9][\w.-]*)(?:[\[\s<>=!~;@][^\\\n]*)?\s*"
     return _merge(site, _matcher(pattern, lambda name: re.sub(r"[-_.]+", "-", name).lower()))
 
 
-def contents(site: Site) -> str | None:
+def contents(site: Site) -> Sequence[str] | None:
     """A Sphinx table of contents, or a Markdown list of links."""
     if site.language != "prose":
         return None
@@ -114,7 +108,7 @@ def contents(site: Site) -> str | None:
     return _merge(site, _matcher(r"\s*[-*] \[[^\]]*\]\(([^)\s]+)\)\s*"))
 
 
-def flags(site: Site) -> str | None:
+def flags(site: Site) -> Sequence[str] | None:
     """One flag on each line: of a shell array, of a continued command, or of adjacent Python strings."""
     if site.language == "python":
         return _merge(site, _matcher(rf"""\s*f?"(--\w[\w-]*)(?: (?:(?! --)[^"\\]|\\.)*)? "{_COMMENT}"""))

@@ -37,15 +37,15 @@ class Steps:
                 yield decode(self._new.translator.translate(self._new.files[path].upstream_path, state).data)
 
 
-def resolve(site: Site) -> str | None:
+def resolve(site: Site) -> Sequence[str] | None:
     ours, base, theirs = site.block
     if holds_by_words(base, ours, theirs):
-        return site.taking(ours)
+        return ours
     # The fork's side is what upstream had after an earlier PR of the range, so all that is left is upstream's own.
     written = [line for line in ours if line not in base]
     stretch = "".join([*lines.split(site.before)[-_CONTEXT:], *ours, *lines.split(site.after)[:_CONTEXT]])
     for state in site.steps.translated(site.path, written) if written else ():
         is_whole = (site.above or state.startswith(stretch)) and (site.below or state.endswith(stretch))
         if is_whole and f"\n{stretch}" in f"\n{state}":
-            return site.taking(theirs)
+            return theirs
     return None

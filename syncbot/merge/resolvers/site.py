@@ -28,9 +28,5 @@ class Site:
         self.rules = rules
         self.steps = steps
 
-    def taking(self, lines: Iterable[str]) -> str:
-        """A resolver's answer, for one that leaves the text around the block alone."""
-        return self.before + "".join(lines) + self.after
-
     def file_with(self, lines: Iterable[str]) -> str:
         return self.above + "".join(lines) + self.below

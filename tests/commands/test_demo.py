@@ -1,0 +1,18 @@
+from syncbot.fork import Fork
+from tests.repos import Repo, syncbot
+
+
+def test_the_demo_takes_its_fork_through_a_whole_sync(tmp_path):
+    run = syncbot("demo", "here", "--format", "json", cwd=tmp_path)
+
+    assert run.status == 0, run.err
+    fork = Repo(run.json["fork"])
+    merge = next(step for step in run.json["steps"] if step["command"] == "syncbot merge")
+    assert "Conflicts (1 in 1 file)" in merge["output"]
+    assert """--vllm-speculative-config '{"method":"mtp","num_speculative_tokens":2}'""" in fork.read(
+        "scripts/train.sh"
+    )
+    assert 'post(f"{engine_url}/reset_prefix_cache"' in fork.read("newt/warmup.py")
+    assert "max(len(rewards), 1)" in fork.read("newt/scoring.py")
+    assert Fork(fork.root).cutoff == Repo(run.json["upstream"]).head
+    assert syncbot("demo", "here", cwd=tmp_path).status == 2

@@ -1,0 +1,3 @@
+# Edits to neighbouring lines of code are only a suggestion.
+statuses:
+  a.py: conflict

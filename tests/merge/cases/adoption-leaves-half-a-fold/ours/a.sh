@@ -1,0 +1,4 @@
+A=(
+  --vllm-speculative-algorithm EAGLE
+  --vllm-speculative-num-steps 5
+)

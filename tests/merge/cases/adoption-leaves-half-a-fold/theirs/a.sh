@@ -1,0 +1,4 @@
+A=(
+  --sglang-speculative-algorithm EAGLE
+  --sglang-speculative-num-steps 2
+)

@@ -1,0 +1,4 @@
+A=(
+  --sglang-mem-fraction-static 0.5
+  --sglang-max-running-requests 4
+)

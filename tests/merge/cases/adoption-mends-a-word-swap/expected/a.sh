@@ -1,0 +1,4 @@
+A=(
+  --vllm-gpu-memory-utilization 0.5
+  --vllm-max-num-seqs 9
+)

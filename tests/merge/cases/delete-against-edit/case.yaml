@@ -1,0 +1,3 @@
+# Upstream deletes a file that the fork edited.
+statuses:
+  a.txt: conflict

@@ -1,0 +1,4 @@
+# Each side added a name to __all__.
+statuses:
+  a.py: resolved
+resolvers: [exports]

@@ -1,0 +1,4 @@
+# Each side added a flag to adjacent strings.
+statuses:
+  a.py: resolved
+resolvers: [flag-list]

@@ -1,0 +1,5 @@
+ARGS = (
+    "--first "
+    "--rate 3 "
+    "--size 2 "
+)

@@ -1,0 +1,4 @@
+ARGS = (
+    "--first "
+    "--size 2 "
+)

@@ -1,0 +1,4 @@
+ARGS = (
+    "--first "
+    "--rate 3 "
+)

@@ -1,0 +1,4 @@
+ARGS=(
+  --size 1
+  --rate 1
+)

@@ -1,0 +1,4 @@
+# The sides changed different flags.
+statuses:
+  a.sh: resolved
+resolvers: [flag-list]

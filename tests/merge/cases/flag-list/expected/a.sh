@@ -1,0 +1,4 @@
+ARGS=(
+  --size 2
+  --rate 3
+)

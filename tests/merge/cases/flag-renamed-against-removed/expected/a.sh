@@ -1,0 +1,8 @@
+ARGS=(
+<<<<<<< ours
+  --width 1
+||||||| base
+  --size 1
+=======
+>>>>>>> theirs
+)

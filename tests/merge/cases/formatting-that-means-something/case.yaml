@@ -1,0 +1,3 @@
+# A comma made a tuple, so this is no mere layout.
+statuses:
+  a.py: conflict

@@ -1,0 +1,4 @@
+# The fork only wrapped the call.
+statuses:
+  a.py: resolved
+resolvers: [formatting]

@@ -1,0 +1,4 @@
+# Each side added a name to one import.
+statuses:
+  a.py: resolved
+resolvers: [imports]

@@ -1,0 +1,3 @@
+# One name would come from two modules.
+statuses:
+  a.py: conflict

@@ -1,0 +1,7 @@
+<<<<<<< ours
+from pickle import loads
+||||||| base
+from json import loads
+=======
+from tomllib import loads
+>>>>>>> theirs

@@ -1,0 +1,4 @@
+# Each side added an import.
+statuses:
+  a.py: resolved
+resolvers: [imports]

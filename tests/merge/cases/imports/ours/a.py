@@ -1,0 +1,3 @@
+import abc
+import re
+import sys

@@ -1,0 +1,4 @@
+# The sides changed different keyword arguments.
+statuses:
+  a.py: resolved
+resolvers: [keywords]

@@ -1,0 +1,1 @@
+ZENITH_HOME = "~/.zenith"

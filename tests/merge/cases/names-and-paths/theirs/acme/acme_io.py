@@ -1,0 +1,1 @@
+ACME_HOME = "~/.acme"

@@ -1,0 +1,3 @@
+# In any other list, the order may matter.
+statuses:
+  a.py: conflict

@@ -1,0 +1,3 @@
+# Callers rely on the order of parameters.
+statuses:
+  a.py: conflict

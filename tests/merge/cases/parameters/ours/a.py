@@ -1,0 +1,5 @@
+def f(
+    a=1,
+    b=1,
+):
+    return a

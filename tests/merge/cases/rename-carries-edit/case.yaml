@@ -1,0 +1,4 @@
+# Upstream renames a file that the fork edited.
+init: --rename acme=zenith
+statuses:
+  zenith/new.py: renamed

@@ -1,0 +1,3 @@
+# Both sides added one package, under two spellings.
+statuses:
+  requirements.txt: conflict

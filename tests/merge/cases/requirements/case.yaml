@@ -1,0 +1,4 @@
+# The sides pinned different packages.
+statuses:
+  requirements.txt: resolved
+resolvers: [requirements]

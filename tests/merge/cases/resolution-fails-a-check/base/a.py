@@ -1,0 +1,5 @@
+from lib import f
+
+f(
+    a=1,
+)

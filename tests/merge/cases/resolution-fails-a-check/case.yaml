@@ -1,0 +1,4 @@
+# The joined keywords would break the call, so the conflict stays.
+statuses:
+  a.py: conflict
+  lib.py: merged

@@ -1,0 +1,6 @@
+from lib import f
+
+f(
+    a=1,
+    b=2,
+)

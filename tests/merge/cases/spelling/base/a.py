@@ -1,0 +1,2 @@
+# the sglang queue
+A = 1

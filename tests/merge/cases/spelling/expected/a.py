@@ -1,0 +1,2 @@
+# the vLLM queue
+A = 2

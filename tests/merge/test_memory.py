@@ -1,0 +1,67 @@
+"""A merge that is redone asks nothing twice, and never reuses an answer to another question."""
+
+import pytest
+
+from tests.repos import adopt
+
+MIDDLE = "".join(f"line {number}\n" for number in range(6))
+
+
+@pytest.fixture
+def answered(tmp_path):
+    upstream, fork = adopt(tmp_path, {"a.txt": f"old 1\n{MIDDLE}"}, {"a.txt": f"ours\n{MIDDLE}"})
+    upstream.commit({"a.txt": f"old 2\n{MIDDLE}old tail\n"})
+    fork.syncbot("merge")
+    fork.write({"a.txt": f"ours 2\n{MIDDLE}old tail\n"})
+    return upstream, fork
+
+
+def redo(fork, *options):
+    return fork.syncbot("merge", "--format", "json", *options).statuses["a.txt"], fork.read("a.txt")
+
+
+def test_after_a_rebase(answered):
+    _, fork = answered
+    start = fork.head
+    fork.syncbot("merge", "--continue")
+    fork.git("reset", "--hard", start)
+    changed = MIDDLE.replace("line 3", "line three")
+    fork.commit({"a.txt": f"ours\n{changed}"})
+
+    assert redo(fork) == ("resolved", f"ours 2\n{changed}old tail\n")
+
+
+def test_after_an_abort_and_a_rule_change(answered):
+    _, fork = answered
+    fork.syncbot("merge", "--abort")
+    fork.commit(
+        {".syncbot/rules/local.yaml": "version: 1\nrules: [{id: r, kind: name, reason: r, from: old, to: new}]\n"}
+    )
+
+    assert redo(fork) == ("resolved", f"ours 2\n{MIDDLE}new tail\n")
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_not_when_a_side_changed_those_lines_again(answered, side):
+    answered[1].syncbot("merge", "--abort")
+    answered[side].commit({"a.txt": f"something else\n{MIDDLE}"})
+
+    assert redo(answered[1])[0] == "conflict"
+
+
+def test_not_when_switched_off(answered):
+    _, fork = answered
+    fork.syncbot("merge", "--abort")
+
+    assert redo(fork, "--without", "remembered")[0] == "conflict"
+
+
+def test_a_removal_is_remembered_too(tmp_path):
+    upstream, fork = adopt(tmp_path, {"a.txt": "a\n", "b": "b"}, {"a.txt": "ours\n", "b": "b"})
+    upstream.commit({"a.txt": None})
+    fork.syncbot("merge")
+    fork.git("rm", "--quiet", "a.txt")
+    fork.syncbot("merge", "--abort")
+
+    assert fork.syncbot("merge").status == 0
+    assert "a.txt" not in fork.files()
