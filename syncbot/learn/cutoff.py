@@ -83,7 +83,8 @@ class Fitter:
             if treatment in ("carried", "theirs"):
                 self._changes[path].append(_Change(len(self.commits) - 1, change[2], change[3]))
 
-    def fit(self, fork: Git, revision: str) -> Fit:
+    def fit(self, fork: Git, revision: str, latest: str | None = None) -> Fit:
+        """The best of the commits, or of those up to `latest`."""
         tree = fork.tree(revision)
         unscored = [path for path in self._changes if (path, tree.get(path)) not in self._steps]
         for start in range(0, len(unscored), _FILES_A_BATCH):
@@ -92,7 +93,7 @@ class Fitter:
         for path, changes in self._changes.items():
             for change, gain in zip(changes, self._steps[path, tree.get(path)], strict=True):
                 steps[change.position] += gain
-        scores = list(itertools.accumulate(steps))
+        scores = list(itertools.accumulate(steps[: self.commits.index(latest) + 1] if latest else steps))
         top = max(scores)
         best, *ties = (position for position, score in enumerate(scores) if score == top)
         commit = self.commits[best]

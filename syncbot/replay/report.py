@@ -40,7 +40,7 @@ class Miss(msgspec.Struct, frozen=True):
 
 
 class RuleScore(msgspec.Struct):
-    """A rule, over the lines that upstream added in the sync; or over the files, for one that holds files back."""
+    """A rule, over the lines that upstream added in the sync; or over the files, for one that settles files whole."""
 
     rule: str
     agreed: int = 0

@@ -40,7 +40,7 @@ def replay(fork: Fork, sync: PastSync, without: Collection[str] = (), with_diffs
         source=sync.source,
         totals=_totals(files),
         files=files,
-        rules=tally_rules(plan.report.files, (old, new), before, committed),
+        rules=tally_rules(plan.report.files, old, new, merged, committed),
     )
 
 

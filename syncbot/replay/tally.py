@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from syncbot.git import decode
 from syncbot.merge.report import FileResult
+from syncbot.mirror import MirrorFile
 from syncbot.replay.report import Miss, RuleScore
 from syncbot.replay.versions import UpstreamLines, Version, lines_of
 from syncbot.translate.record import Firing, Translation
@@ -13,17 +14,18 @@ _Verdict = tuple[str, Miss | None]
 
 def tally_rules(
     results: Sequence[FileResult],
-    upstream: tuple[UpstreamLines, UpstreamLines],
-    before: Mapping[str, Version],
+    old: UpstreamLines,
+    new: UpstreamLines,
+    merged: Mapping[str, Version],
     committed: Mapping[str, Version],
 ) -> list[RuleScore]:
     """The rules that acted, those with the most misses first."""
     scores: dict[str, RuleScore] = {}
     for result in results:
-        if result.status == "held":
-            verdicts = _holding(result, before, committed)
-        else:
-            verdicts = _rewriting(result, *upstream, lines_of(committed, result.path))
+        file = new.mirror.files.get(result.path) or old.mirror.files.get(result.path)
+        verdicts = [*_deciding(file, merged, committed)]
+        if result.status != "held":
+            verdicts += _rewriting(result, old, new, lines_of(committed, result.path))
         for rule, miss in verdicts:
             score = scores.setdefault(rule, RuleScore(rule))
             if miss:
@@ -33,10 +35,13 @@ def tally_rules(
     return sorted(scores.values(), key=lambda score: (-len(score.missed), -score.agreed, score.rule))
 
 
-def _holding(result: FileResult, before: Mapping[str, Version], committed: Mapping[str, Version]) -> Iterator[_Verdict]:
-    is_untouched = before.get(result.path) == committed.get(result.path)
-    for rule in result.rules:
-        yield rule, None if is_untouched else Miss(result.path, "held back, but the maintainers changed the file")
+def _deciding(
+    file: MirrorFile | None, merged: Mapping[str, Version], committed: Mapping[str, Version]
+) -> Iterator[_Verdict]:
+    """A rule that settles a whole file is right if the maintainers ended up with the same one."""
+    if file and file.rule and file.treatment != "carried":
+        is_same = merged.get(file.path) == committed.get(file.path)
+        yield file.rule, None if is_same else Miss(file.path, f"{file.treatment}, but the maintainers' file is another")
 
 
 def _rewriting(result: FileResult, old: UpstreamLines, new: UpstreamLines, committed: set[str]) -> Iterator[_Verdict]:

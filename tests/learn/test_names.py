@@ -1,0 +1,73 @@
+from tests.learn.ported import PROJECT, ported, proposals, rules_of
+from tests.repos import adopt
+
+
+def test_a_rename_is_found_although_no_path_is_shared(tmp_path):
+    base = {path: text for path, text in PROJECT.items() if path != "LICENSE"}
+    _, fork = adopt(tmp_path, base, ported(base))
+    [proposal] = proposals(fork).values()
+    assert (proposal["rule"]["from"], proposal["rule"]["to"]) == ("tadpole", "newt")
+    assert "forms" not in proposal["rule"]
+    assert (proposal["support"], proposal["files"], proposal["against"]) == (15, 3, 0)
+
+
+def test_irregular_casing_and_the_article_are_learned(tmp_path):
+    base = {f"{n}.py": f"import oxdb\nclient_{n} = OxDBClient(OXDB_URL)\n# Needs an OxDB server\n" for n in "abc"}
+    swaps = ("oxdb", "pgx"), ("OxDBClient", "PGXClient"), ("OXDB", "PGX"), ("an OxDB", "a pgX")
+    _, fork = adopt(tmp_path, base, ported(base, *swaps))
+    [rule] = rules_of(proposals(fork), "name")
+    assert (rule["from"], rule["to"], rule["article"]) == ("oxdb", "pgx", "a")
+    assert (rule["forms"], rule["prose"]) == ({"OxDB": "PGX"}, {"OxDB": "pgX"})
+
+
+def test_a_spelling_that_the_fork_keeps_is_kept(tmp_path):
+    _, fork = adopt(tmp_path, PROJECT, ported(PROJECT, ("tadpole", "newt"), ("Tadpole", "Newt")))
+    assert rules_of(proposals(fork), "name")[0]["forms"] == {"TADPOLE": "TADPOLE"}
+
+
+def test_a_name_of_two_words_wins_over_the_word_that_changed(tmp_path):
+    base = {f"{n}.py": f"import fast_grid\nfast_grid.draw({n})\nFastGrid().show()\nspeed = 'fast'\n" for n in "abc"}
+    _, fork = adopt(tmp_path, base, ported(base, ("fast_grid", "calm_grid"), ("FastGrid", "CalmGrid")))
+    assert [(rule["from"], rule["to"]) for rule in rules_of(proposals(fork), "name")] == [("fast_grid", "calm_grid")]
+
+
+def test_a_name_that_only_grew(tmp_path):
+    swaps = ("tadpole", "tadpole_pro"), ("Tadpole", "TadpolePro"), ("TADPOLE", "TADPOLE_PRO")
+    _, fork = adopt(tmp_path, PROJECT, ported(PROJECT, *swaps))
+    assert [(rule["from"], rule["to"]) for rule in rules_of(proposals(fork), "name")] == [("tadpole", "tadpole_pro")]
+
+
+def test_a_line_that_the_fork_kept_is_a_counter_example(tmp_path):
+    credit = {"NOTICE": "Derived from tadpole.\n"}
+    _, fork = adopt(tmp_path, PROJECT | credit, ported(PROJECT) | credit)
+    proposal = proposals(fork)["rename-tadpole"]
+    [place] = proposal["counter_examples"]
+    assert (proposal["against"], place["path"], place["line"], place["text"]) == (
+        1,
+        "NOTICE",
+        1,
+        "Derived from tadpole.",
+    )
+
+
+def test_a_swap_that_the_fork_mostly_did_not_make_is_no_rename(tmp_path):
+    base = {f"{n}.py": f"limit = size({n})\nfirst = size(1)\nsecond = size(2)\n" for n in "abc"}
+    _, fork = adopt(tmp_path, base, ported(base, ("limit = size", "limit = length")))
+    assert proposals(fork) == {}
+
+
+def test_an_edit_in_one_file_needs_a_lower_threshold(tmp_path):
+    base = {"a.py": "total = 1\nprint(total)\n"}
+    _, fork = adopt(tmp_path, base, ported(base, ("total", "amount")))
+    assert proposals(fork) == {}
+    assert list(proposals(fork, "--min-support", "1")) == ["rename-total"]
+
+
+def test_an_address_becomes_a_text_rule(tmp_path):
+    pages = {
+        f"{n}.md": f"Clone example.org/pond/tadpole for {n}.\nModels are at example.org/pond/zoo.\n" for n in "abc"
+    }
+    ours = ported(ported(PROJECT | pages, ("pond/tadpole", "river/newt")))
+    _, fork = adopt(tmp_path, PROJECT | pages, ours)
+    [rule] = rules_of(proposals(fork), "text")
+    assert rule["examples"] == [{"before": "pond/tadpole", "after": "river/newt"}]
