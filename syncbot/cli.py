@@ -22,6 +22,9 @@ VERBS = (
     "translate",
     "explain",
     "audit",
+    "report",
+    "ledger",
+    "ci",
     "rules",
     "engine",
 )

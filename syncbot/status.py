@@ -3,6 +3,7 @@
 import msgspec
 
 from syncbot.fork import Fork
+from syncbot.ledgers.gaps import GAPS, Gaps, GapStatus
 from syncbot.merge.blockers import blockers
 from syncbot.merge.pending import Records
 
@@ -21,18 +22,27 @@ class InProgress(msgspec.Struct):
     blockers: list[str]
 
 
+class OpenGap(msgspec.Struct):
+    id: str
+    status: GapStatus
+    capability: str
+
+
 class Status(msgspec.Struct):
     upstream: str
     cutoff: str
     tip: str
     waiting: list[Waiting]
     merge: InProgress | None
+    gaps: list[OpenGap]
+    """Those that are neither closed nor native, sub-items among them."""
 
 
 def fork_status(fork: Fork) -> Status:
     span = fork.upstream.range(None, fork.cutoff)
     waiting = [Waiting(commit.id, commit.pr, commit.title, commit.date) for commit in fork.upstream.commits(*span)]
-    return Status(fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork))
+    gaps = [OpenGap(gap.id, gap.status, gap.capability) for gap in fork.ledger(GAPS, Gaps).walk() if gap.is_active]
+    return Status(fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork), gaps)
 
 
 def _in_progress(fork: Fork) -> InProgress | None:

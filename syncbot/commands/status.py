@@ -30,6 +30,9 @@ def _describe(status: Status) -> Iterator[str]:
         yield f"  {f'#{commit.pr}' if commit.pr else commit.commit[:9]}  {commit.date}  {commit.title}"
     if len(status.waiting) > _SHOWN:
         yield f"  and {len(status.waiting) - _SHOWN} later ones"
+    yield f"Open gaps: {len(status.gaps) or 'none'}"
+    width = max((len(gap.id) for gap in status.gaps), default=0)
+    yield from (f"  {gap.id:<{width}}  {gap.status:<7}  {' '.join(gap.capability.split())}" for gap in status.gaps)
     if merge := status.merge:
         yield f"Merge {'interrupted' if merge.interrupted else 'in progress'}: {merge.old[:9]}..{merge.new[:9]}"
         yield from (f"  {blocker}" for blocker in merge.blockers)

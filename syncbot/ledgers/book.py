@@ -1,15 +1,17 @@
 """All of a fork's ledgers, each read once and only when it is used."""
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from syncbot import documents
-from syncbot.documents import Document
+from syncbot.audit.finding import Finding, Severity
+from syncbot.documents import Document, Location
 from syncbot.fork import Fork
 from syncbot.ledgers.approvals import APPROVALS, Approvals
 from syncbot.ledgers.dispositions import DISPOSITIONS, Dispositions
 from syncbot.ledgers.divergences import DIVERGENCES, Divergences
-from syncbot.ledgers.gaps import GAPS, Gaps
+from syncbot.ledgers.gaps import GAPS, Gap, Gaps
 from syncbot.ledgers.history import HISTORY, History
 from syncbot.ledgers.patches import PATCHES, Patches
 from syncbot.ledgers.runs import RUNS, Runs
@@ -31,6 +33,23 @@ SHAPES: dict[str, type] = {
 T = TypeVar("T")
 
 
+class Place(NamedTuple):
+    """Where a value stands in a ledger."""
+
+    document: Document
+    location: Location
+
+    def at(self, *steps: str | int) -> "Place":
+        return Place(self.document, (*self.location, *steps))
+
+    def each(self, entries: Iterable[T]) -> Iterator[tuple[T, "Place"]]:
+        """The entries of the list that stands here, each with its place."""
+        return ((entry, self.at(index)) for index, entry in enumerate(entries))
+
+    def finding(self, check: str, severity: Severity, message: str, subject: str) -> Finding:
+        return Finding(check, severity, self.document.name, self.document.line(*self.location), message, subject)
+
+
 class Book:
     """A ledger that does not exist is empty."""
 
@@ -47,9 +66,18 @@ class Book:
     def read(self, name: str, shape: type[T]) -> T:
         return self._document(name).convert(shape)
 
-    def line(self, name: str, *location: str | int) -> int:
-        """Where a value stands in a ledger."""
-        return self._document(name).line(*location)
+    def place(self, name: str, *location: str | int) -> Place:
+        return Place(self._document(name), location)
+
+    def placed_gaps(self) -> Iterator[tuple[Gap, Place]]:
+        """Every gap and sub-item, with where it is written."""
+
+        def walk(gaps: list[Gap], holder: Place) -> Iterator[tuple[Gap, Place]]:
+            for gap, place in holder.each(gaps):
+                yield gap, place
+                yield from walk(gap.items, place.at("items"))
+
+        return walk(self.gaps.gaps, self.place(GAPS, "gaps"))
 
     @cached_property
     def gaps(self) -> Gaps:

@@ -1,12 +1,24 @@
 """The kinds of value that several ledgers hold."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
+from syncbot.errors import SyncbotError
 from syncbot.rules.ruleset import in_scope
 
 _AS_OF = re.compile(r"\d{4}-\d\d(-\d\d)?")
 _ID = re.compile(r"[A-Za-z][\w.-]*")
+
+
+@contextmanager
+def from_the_command_line() -> Iterator[None]:
+    """A struct's own checks raise `ValueError("cause; fix")`. This reports that for values that were typed."""
+    try:
+        yield
+    except ValueError as error:
+        cause, _, fix = str(error).rpartition("; ")
+        raise SyncbotError(cause or fix, f"{fix[0].upper()}{fix[1:]}." if cause else "Correct the value.") from None
 
 
 def check_id(entry_id: str) -> None:

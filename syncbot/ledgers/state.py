@@ -8,6 +8,7 @@ from syncbot.engine.pinned import Pin, files_under, find_pin
 from syncbot.errors import SyncbotError
 from syncbot.fork import Fork
 from syncbot.ledgers.book import Book
+from syncbot.ledgers.dispositions import is_named
 from syncbot.ledgers.divergences import Divergence
 from syncbot.merge.pending import Records
 from syncbot.merge.report import MergeReport
@@ -21,7 +22,7 @@ class State:
     def __init__(self, fork: Fork) -> None:
         self.fork = fork
         self.book = Book(fork)
-        self._commits: dict[Range, list[Commit]] = {}
+        self._commits: dict[tuple[str | None, str], list[Commit]] = {}
 
     @cached_property
     def merge(self) -> MergeReport | None:
@@ -48,6 +49,10 @@ class State:
     @cached_property
     def mirror(self) -> Mirror:
         return self.fork.mirror(self.cutoff)
+
+    @cached_property
+    def mirror_of_tip(self) -> Mirror:
+        return self.mirror if self.tip == self.cutoff else self.mirror.at(self.tip)
 
     @cached_property
     def files(self) -> Tree:
@@ -80,11 +85,14 @@ class State:
         end = self.tip if text == DEFAULT_RANGE else upstream.resolve(text or self.cutoff)
         return Range(upstream.commits(None, end, last + 1)[0].id, end)
 
-    def commits(self, old: str, new: str) -> list[Commit]:
-        span = Range(old, new)
-        if span not in self._commits:
-            self._commits[span] = self.fork.upstream.commits(old, new)
-        return self._commits[span]
+    def commits(self, old: str | None, new: str) -> list[Commit]:
+        if (old, new) not in self._commits:
+            self._commits[old, new] = self.fork.upstream.commits(old, new)
+        return self._commits[old, new]
+
+    def find_commit(self, name: str) -> Commit | None:
+        """The first-parent commit of upstream that a pull request's number or an id names."""
+        return next((commit for commit in reversed(self.commits(None, self.tip)) if is_named(commit, name)), None)
 
     def spellings(self, path: str) -> tuple[str, ...]:
         """A path of the fork, with upstream's for it."""

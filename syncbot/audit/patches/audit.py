@@ -47,7 +47,7 @@ def audit_patches(state: State, sources: Sequence[Path] = (), span: Range | None
     trials = [_try(state, parsed, engine) for engine in engines]
     uncovered = uncovered_patches(state, span)
     findings += [finding for trial in trials for finding in _trial_findings(state, trial)]
-    findings += [_uncovered_finding(state, each) for each in uncovered]
+    findings += [_uncovered_finding(each) for each in uncovered]
     return PatchReport(
         pin=state.pin.release if state.pin else None,
         dockerfile=series.dockerfile,
@@ -97,8 +97,8 @@ def _trial_findings(state: State, trial: Trial) -> Iterator[Finding]:
                 yield Finding(check, severity, patch.path, hunk.line, f"`{name}` {words} {engine}: {hunk.detail}", name)
 
 
-def _uncovered_finding(state: State, patch: Uncovered) -> Finding:
+def _uncovered_finding(patch: Uncovered) -> Finding:
     when = "" if patch.merged else ", not merged yet"
     message = f"upstream changed `{patch.path}` in {', '.join(patch.commits)}{when}; no gap or decision covers it"
-    path = state.mirror.translator.paths.translate(patch.path)
-    return Finding("uncovered-upstream-patch", "warning" if patch.merged else "note", path, None, message, patch.path)
+    severity: Severity = "warning" if patch.merged else "note"
+    return Finding("uncovered-upstream-patch", severity, patch.path, None, message, patch.path)

@@ -57,7 +57,8 @@ class FilePatch(NamedTuple):
 
 
 def read_patch(data: bytes, name: str) -> list[FilePatch]:
-    from unidiff import PatchSet, UnidiffParseError
+    from unidiff.errors import UnidiffParseError
+    from unidiff.patch import PatchSet
 
     try:
         # Given text, unidiff would also break lines at a bare carriage return.

@@ -53,17 +53,19 @@ def _judge(state: State, changes: Sequence[Change], waiting: set[str]) -> dict[C
     for change in changes:
         threads.setdefault(change.last, []).append(change)
     versions = Versions(state, threads)
-    judge, evidence = Judge(state, versions), {}
+    judge = Judge(state, versions)
+    evidence: dict[Change, Evidence] = {}
     for thread in threads.values():
         evidence |= {change: judge.evidence(change, change.commit.id not in waiting) for change in thread}
         versions.forget()
     return evidence
 
 
-def _combined(files: Sequence[Evidence]) -> Disposition:
-    """What the fork lacks counts first. A file that shows nothing new in the fork counts last."""
+def _combined(files: Sequence[Evidence], is_merged: bool) -> Disposition:
+    """What the fork lacks counts first. That it is without a removed line counts only once a sync has been there."""
     kinds = {file.disposition for file in files}
-    has_something = "partly-ported" in kinds or any(file.found and file.disposition == "ported" for file in files)
+    ported = (file for file in files if file.disposition == "ported")
+    has_something = "partly-ported" in kinds or any(file.found or (is_merged and file.removed) for file in ported)
     if kinds.intersection(LACKING):
         return "partly-ported" if has_something else "omitted"
     if "waiting-on-gap" in kinds:
@@ -85,12 +87,14 @@ def _summary(disposition: Disposition, files: Sequence[Evidence]) -> str:
     if disposition != "ported":
         causes = (f"rule {file.rule}" if file.rule and not file.gap else file.detail for file in deciding)
         return "; ".join(dict.fromkeys(causes))
+    if files and not any(file.found for file in files):
+        return deciding[0].detail
     kinds = Counter(file.disposition.replace("-", " ") for file in files)
     return f"files: {', '.join(f'{number} {kind}' for kind, number in kinds.most_common())}" if files else "no files"
 
 
 def _pull_request(commit: Commit, files: list[Evidence], decision: Decision | None, is_merged: bool) -> PullRequest:
-    computed = _combined(files)
+    computed = _combined(files, is_merged)
     if decision:
         summary = f"decided by {decision.decided_by}: {decision.reason}"
     else:

@@ -8,7 +8,7 @@ from syncbot.mirror import MirrorFile
 from syncbot.translate.paths import Paths
 from syncbot.upstream import Commit
 
-_DIFF = ("diff-tree", "--stdin", "--always", "--root", "-rz", "--raw", "--no-abbrev", "--no-show-signature")
+_DIFF = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "--no-abbrev")
 
 
 @dataclass(eq=False)

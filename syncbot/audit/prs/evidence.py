@@ -194,6 +194,7 @@ def _verdict(change: Change, path: str, tally: _Tally, is_merged: bool) -> Evide
         disposition=disposition,
         detail=detail,
         found=tally.found if disposition != "omitted" else 0,
+        removed=tally.removed,
         missing=[printable(excerpt(line)) for line in tally.missing[:_LINES_SHOWN]],
         superseded_by=list(dict.fromkeys(tally.superseded_by)),
     )
@@ -214,4 +215,6 @@ def _disposition(tally: _Tally, is_merged: bool) -> tuple[Disposition, str]:
         return "superseded", f"replaced by {undone}"
     if not done:
         return "ported", "it leaves the translated text as it was"
+    if not tally.found:
+        return "ported", "the fork does not have what it removes"
     return "ported", f"the fork has all that {undone} left of it" if undone else "the fork has all of it"

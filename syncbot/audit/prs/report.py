@@ -22,6 +22,8 @@ class Evidence(msgspec.Struct, kw_only=True):
     detail: str
     found: int = 0
     """How many of the things that it added are in the fork."""
+    removed: int = 0
+    """How many of those that it removed are not."""
     missing: list[str] = []
     """The first of the lines that the fork lacks, after `+`, or still has, after `-`."""
     superseded_by: list[str] = []

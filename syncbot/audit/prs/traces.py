@@ -37,9 +37,13 @@ class Text:
         self.phrases = [tokens.phrase(line) for line in self.lines]
 
     @cached_property
+    def code(self) -> list[str]:
+        """The phrases of all but comments. Commenting a line out takes it away."""
+        return [phrase for phrase in self.phrases if phrase and not _is_comment(phrase)]
+
+    @cached_property
     def stream(self) -> str:
-        """The tokens of all but comments. Commenting a line out takes it away."""
-        return "".join(phrase for phrase in self.phrases if not _is_comment(phrase))
+        return "".join(self.code)
 
     @cached_property
     def comments(self) -> Counter[str]:
@@ -64,6 +68,8 @@ class Trace(NamedTuple):
     line: str
     before: int
     after: int
+    surroundings: tuple[str, ...] = ()
+    """For a line that the file has elsewhere too: the line joined to a neighbour, where it came or went."""
 
     @property
     def is_added(self) -> bool:
@@ -74,9 +80,12 @@ class Trace(NamedTuple):
         return "\n" not in self.key and _is_comment(self.key)
 
     def shows_in(self, text: Text) -> bool:
-        """Whether a text has moved from the old count in the direction of the new one."""
+        """Whether a text has moved from the old count towards the new one, or at least at the right place."""
         found = text.count(self.key)
-        return found > self.before if self.is_added else found < self.before
+        is_in_place = any(each in text.stream for each in self.surroundings)
+        if self.is_added:
+            return found > self.before or is_in_place
+        return found < self.before or (bool(self.surroundings) and not is_in_place)
 
 
 def traces(old: Text, new: Text) -> list[Trace]:
@@ -85,8 +94,16 @@ def traces(old: Text, new: Text) -> list[Trace]:
     before, after = Counter(old.phrases), Counter(new.phrases)
     changed = {key: line for key, line in lines.items() if before[key] != after[key] and _WORD.search(key)}
     is_affordable = len(changed) * (len(old.stream) + len(new.stream)) <= _MOST_CHARACTERS_SEARCHED
-    found = _counted(changed, old, new) if is_affordable else []
+    found = [_surrounded(trace, old, new) for trace in _counted(changed, old, new)] if is_affordable else []
     return found or _counted({pair: pair.partition("\n")[2] for pair in new.pairs + old.pairs}, old, new)
+
+
+def _surrounded(trace: Trace, old: Text, new: Text) -> Trace:
+    if not (trace.before and trace.after):
+        return trace
+    more, fewer = (new, old) if trace.is_added else (old, new)
+    joined = (first + second for first, second in pairwise(more.code) if trace.key in (first, second))
+    return trace._replace(surroundings=tuple(each for each in joined if each not in fewer.stream))
 
 
 def _counted(lines: dict[str, str], old: Text, new: Text) -> list[Trace]:

@@ -1,0 +1,190 @@
+"""The fork's test matrix: upstream's list at the cutoff, translated, with what the ledgers add, change and block."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import chain, count
+
+import msgspec
+from msgspec.structs import replace
+
+from syncbot.audit.wording import suggestion
+from syncbot.ci.upstream_list import CiTest, read_list
+from syncbot.errors import SyncbotError
+from syncbot.git import decode
+from syncbot.ledgers.renames import Renames
+from syncbot.ledgers.state import State
+from syncbot.ledgers.suites import SUITES, Machine, Override
+from syncbot.ledgers.suites import Suite as SuiteSettings
+from syncbot.rules.ruleset import in_scope
+
+_LIST_SUFFIXES = (".j2", ".jinja", ".jinja2", ".yml", ".yaml")
+_FOUND_TESTS = "tests"
+
+
+class Job(msgspec.Struct, kw_only=True):
+    test: str
+    gpus: int
+    arguments: str
+    environment: dict[str, str]
+    command: str
+    """Shell text, in which the path and each argument are quoted."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.test} {self.arguments}".strip()
+
+
+class Suite(msgspec.Struct, kw_only=True):
+    name: str
+    key: str
+    """The name as an identifier, unique in the matrix."""
+    needs_gpus: bool
+    manual: bool
+    image: str | None
+    jobs: list[Job]
+
+
+class LeftOut(msgspec.Struct, kw_only=True):
+    suite: str
+    test: str
+    reason: str
+    gap: str | None = None
+
+
+class Matrix(msgspec.Struct, kw_only=True):
+    source: str | None
+    """Upstream's list of tests; None if it has none, and the test folder stands in."""
+    suites: list[Suite]
+    left_out: list[LeftOut]
+
+
+def build_matrix(state: State, only: Sequence[str] = (), image: str | None = None) -> Matrix:
+    """`only` selects suites by name. `image` takes the place of every image in the ledger."""
+    return _Builder(state).build(only, image)
+
+
+class _Builder:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._ledger = state.book.suites
+        self._config = state.fork.config.ci
+        self._renames = Renames(state)
+        self._source, self._listed = self._upstream_list()
+
+    def build(self, only: Sequence[str], image: str | None) -> Matrix:
+        tests = [*self._listed, *self._additions()]
+        names = list(dict.fromkeys(test.suite for test in tests))
+        keys = _keys(names)
+        for name in only:
+            if name not in {*names, *keys.values()}:
+                raise SyncbotError(f"there is no suite `{name}`{suggestion(name, names)}", f"Use: {', '.join(names)}.")
+        matrix = Matrix(source=self._source, suites=[], left_out=[])
+        for name in (name for name in names if not only or name in only or keys[name] in only):
+            settings = next((each for each in self._ledger.suites if each.name == name), SuiteSettings(name=name))
+            jobs: list[Job] = []
+            for test in (test for test in tests if test.suite == name):
+                if left_out := self._why_left_out(test, settings):
+                    matrix.left_out += [] if left_out in matrix.left_out else [left_out]
+                elif (job := self._job(test, settings)) not in jobs:
+                    jobs.append(job)
+            if jobs:
+                needs_gpus = any(job.gpus for job in jobs)
+                manual = settings.gate == "manual" if settings.gate else needs_gpus
+                chosen = image or settings.image or self._ledger.image
+                suite = Suite(name=name, key=keys[name], needs_gpus=needs_gpus, manual=manual, image=chosen, jobs=jobs)
+                matrix.suites.append(suite)
+        return matrix
+
+    def _upstream_list(self) -> tuple[str | None, list[CiTest]]:
+        mirror, named = self._state.mirror, self._config.upstream_list
+        if named and named in mirror.files:
+            return named, read_list(decode(mirror.translation(named).data), self._config)
+        # Not configured, or moved: any of upstream's pipelines that reads as a list will do, a template first.
+        pipelines = [path for path in mirror.files if in_scope(self._config.pipelines, path)]
+        candidates = [path for suffix in _LIST_SUFFIXES for path in pipelines if path.endswith(suffix)]
+        for path, data in mirror.read(candidates).items():
+            try:
+                if tests := read_list(decode(data), self._config):
+                    return path, tests
+            except SyncbotError:
+                continue
+        return None, [CiTest(_FOUND_TESTS, path, 0, "", {}) for path in self._state.files if self._is_test(path)]
+
+    def _is_test(self, path: str) -> bool:
+        is_named_so = any(fnmatchcase(posixpath.basename(path), pattern) for pattern in self._config.test_names)
+        return is_named_so and path.startswith(f"{self._config.test_folder}/")
+
+    def _additions(self) -> Iterator[CiTest]:
+        for entry in self._ledger.additions:
+            for path in sorted(self._renames.matching(entry.test)):
+                if path == entry.test.lstrip("/") or self._is_test(path):
+                    yield CiTest(entry.suite, path, entry.gpus, entry.arguments, entry.environment)
+
+    def _overrides(self, test: CiTest) -> list[Override]:
+        in_suite = (each for each in self._ledger.overrides if each.suite in (None, test.suite))
+        return [each for each in in_suite if test.path in self._renames.matching(each.test)]
+
+    def _why_left_out(self, test: CiTest, settings: SuiteSettings) -> LeftOut | None:
+        def because(reason: str, gap: str | None = None) -> LeftOut:
+            return LeftOut(suite=test.suite, test=test.path, reason=reason, gap=gap)
+
+        for gap in (gap for gap in self._state.book.gaps.walk() if gap.is_blocking):
+            if test.path in self._renames.matching_each(gap.tests):
+                return because(f"waits on the gap {gap.id}: {gap.capability}", gap.id)
+        if settings.skip:
+            return because(f"its suite is skipped: {settings.skip}")
+        if skipped := next((each for each in self._overrides(test) if each.skip), None):
+            return because(
+                f"skipped{f' for the gap {skipped.gap}' if skipped.gap else ''}: {skipped.reason}", skipped.gap
+            )
+        if test.path in self._state.files:
+            return None
+        file = self._state.mirror.files.get(test.path)
+        if file is None:
+            return because("upstream lists it, but has no such file")
+        return because("the fork does not have it" if file.is_in_fork else f"excluded by the rule {file.rule}")
+
+    def _job(self, test: CiTest, settings: SuiteSettings) -> Job:
+        test = replace(test, environment=test.environment | settings.environment)
+        for override in self._overrides(test):
+            test = replace(
+                test,
+                gpus=test.gpus if override.gpus is None else override.gpus,
+                arguments=test.arguments if override.arguments is None else override.arguments,
+                environment=test.environment | override.environment,
+            )
+        command = self._command(test)
+        return Job(
+            test=test.path, gpus=test.gpus, arguments=test.arguments, environment=test.environment, command=command
+        )
+
+    def _command(self, test: CiTest) -> str:
+        machine = (self._ledger.gpu if test.gpus else self._ledger.cpu) or Machine()
+        # A list that gives arguments runs its tests as scripts.
+        runner = "bash" if test.path.endswith(".sh") else "python" if self._source else "python -m pytest"
+        template = machine.command or f"{runner} {{test}}"
+        if "{test}" not in template:
+            raise SyncbotError(f"the command `{template}` runs no test", "Put `{test}` in it.", file=SUITES)
+        values = {"{test}": shlex.quote(re.sub("^-", "./-", test.path)), "{gpus}": str(test.gpus)}
+        command = re.sub(r"\{test\}|\{gpus\}", lambda match: values[match[0]], template.strip())
+        return f"{command} {shlex.join(_split(test.arguments))}".strip()
+
+
+def _split(arguments: str) -> list[str]:
+    try:
+        return shlex.split(arguments)
+    except ValueError:  # a quote that is never closed is just a character
+        return arguments.split()
+
+
+def _keys(names: Sequence[str]) -> dict[str, str]:
+    keys: dict[str, str] = {}
+    for name in names:
+        plain = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:60]
+        plain = plain if plain[:1].isalpha() else f"suite-{plain}".strip("-")
+        candidates = chain([plain], (f"{plain}-{number}" for number in count(2)))
+        keys[name] = next(key for key in candidates if key not in keys.values())
+    return keys

@@ -1,0 +1,178 @@
+"""`syncbot ledger`: checks the ledgers, lists what needs a decision, and records decisions."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from syncbot.commands import ledger_add
+from syncbot.commands.audit_prs import LastOption, WindowArgument
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, print_lines, show
+from syncbot.commands.ledger_add import ByOption, GapOption, ReasonOption
+from syncbot.editing import write_atomically
+from syncbot.errors import SyncbotError
+from syncbot.fork import Fork
+from syncbot.locks import exclusive
+from syncbot.progress import step
+
+if TYPE_CHECKING:
+    from syncbot.audit.finding import Finding
+    from syncbot.ledgers.review import Item
+
+app = typer.Typer(help="Check and change what the fork does on purpose.", no_args_is_help=True)
+app.add_typer(ledger_add.app, name="add")
+
+
+class ReviewFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    HTML = "html"
+
+
+@app.command()
+def check(
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    repo: RepoOption = HERE,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Find ledger entries that are broken, lead nowhere or no longer hold."""
+    from syncbot.ledgers.checks import check_ledgers
+    from syncbot.ledgers.state import State
+
+    findings = check_ledgers(State(Fork(repo)))
+    fails = any(each.severity == "error" or (strict and each.severity == "warning") for each in findings)
+    show({"findings": findings}, output, lambda _: _describe_findings(findings), fails)
+
+
+def _describe_findings(findings: "list[Finding]") -> Iterator[str]:
+    from syncbot.audit.output.text import finding_lines
+    from syncbot.ledgers.checks import MEANINGS
+
+    yield from finding_lines(findings, MEANINGS)
+    tally = Counter(each.severity for each in findings)
+    yield f"Ledgers: {count(tally['error'], 'error')}, {count(tally['warning'], 'warning')}."
+
+
+@app.command()
+def review(
+    span: WindowArgument = None,
+    last: LastOption = None,
+    interactive: Annotated[bool, typer.Option("--interactive", "-i", help="Decide them one at a time.")] = False,
+    by: ByOption = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="With html, the file to write.")] = None,
+    repo: RepoOption = HERE,
+    output: Annotated[
+        ReviewFormat, typer.Option("--format", help="html is one page with everything.")
+    ] = ReviewFormat.TEXT,
+) -> None:
+    """List what needs a decision, and why. RANGE says which pull requests to look at."""
+    from syncbot.audit.prs.audit import audit_prs
+    from syncbot.ledgers.review import review_items
+    from syncbot.ledgers.state import State
+
+    if interactive and output is not ReviewFormat.TEXT:
+        raise SyncbotError(f"--interactive cannot write {output}", "Give one of the two.")
+    if out and output is not ReviewFormat.HTML:
+        raise SyncbotError("--out is for the page", "Add --format html.")
+    state = State(Fork(repo))
+    with step("Auditing"):
+        has_prs = span or last or state.last_sync or output is ReviewFormat.HTML
+        prs = audit_prs(state, state.window(span, last)) if has_prs else None
+        items = review_items(state, prs)
+    if output is ReviewFormat.HTML and prs:
+        from syncbot.report.page import render_page
+
+        with step("Auditing the whole tree"):
+            _write_page(state.fork, render_page(state, items, prs), out)
+    elif interactive:
+        _ask_about(state.fork, items, by)
+    else:
+        show({"items": items}, Format(output), lambda _: _describe_items(items), needs_a_person=bool(items))
+
+
+def _write_page(fork: Fork, page: str, out: Path | None) -> None:
+    """A terminal gets the path of a file that git does not see, since the page is of no use there."""
+    if out is None and not sys.stdout.isatty():
+        typer.echo(page, nl=False)
+        return
+    file = out or fork.git.private_path("syncbot/review.html")
+    write_atomically(file, page.encode())
+    print_lines([f"Wrote {file}."])
+
+
+def _item_lines(item: "Item") -> Iterator[str]:
+    from syncbot.audit.wording import printable
+
+    yield printable(f"{item.kind} {item.id}: {item.title}")
+    yield from (printable(f"    {why}") for why in item.why)
+
+
+def _describe_items(items: "list[Item]") -> Iterator[str]:
+    if not items:
+        yield "Nothing needs a decision."
+        return
+    for item in items:
+        yield from _item_lines(item)
+    yield from ("", f"{count(len(items), 'decision')} to make: syncbot ledger review --interactive, or")
+    yield "syncbot ledger decide ID CHOICE --reason TEXT, where CHOICE is"
+    yield from (f"  for {kind}: {', '.join(choices)}" for kind, choices in {i.kind: i.choices for i in items}.items())
+
+
+def _ask_about(fork: Fork, items: "list[Item]", by: str | None) -> None:
+    """Each decision is written at once, so that leaving early loses none."""
+    from syncbot.audit.signing import SignOff
+    from syncbot.ledgers.deciding import Ruling, decide
+    from syncbot.ledgers.state import State
+
+    decided = 0
+    for number, item in enumerate(items, 1):
+        print_lines(["", f"({number} of {len(items)})", *_item_lines(item)])
+        choice = _choose([*item.choices, "skip", "quit"])
+        if choice == "quit":
+            break
+        if choice == "skip":
+            continue
+        gap = typer.prompt("Gap") if choice == "waiting-on-gap" else None
+        try:
+            ruling = Ruling(item.id, choice, SignOff.today(fork, typer.prompt("Reason"), by), gap)
+            with exclusive(fork.git):
+                decide(State(fork), ruling, item.kind)
+            decided += 1
+        except SyncbotError as error:
+            print_lines([f"Not recorded: {error}"])
+    print_lines([f"Recorded {count(decided, 'decision')}; {len(items) - decided} left."])
+
+
+def _choose(choices: list[str]) -> str:
+    """Takes the start of a choice, if only one has it."""
+    while True:
+        answer = typer.prompt(", ".join(choices), default="skip").strip()
+        fitting = [choice for choice in choices if choice.startswith(answer)]
+        if len(fitting) == 1:
+            return fitting[0]
+
+
+@app.command("decide")
+def decide_entry(
+    entry: Annotated[str, typer.Argument(help="A gap, an approval, a pull request's number, a rule or a path.")],
+    choice: Annotated[str, typer.Argument(help="`ledger review` lists the choices.")],
+    reason: ReasonOption,
+    gap: GapOption = None,
+    by: ByOption = None,
+    repo: RepoOption = HERE,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Record a decision about one entry."""
+    from syncbot.audit.signing import SignOff
+    from syncbot.ledgers.deciding import Ruling, decide
+    from syncbot.ledgers.state import State
+
+    fork = Fork(repo)
+    with exclusive(fork.git):
+        ledger = decide(State(fork), Ruling(entry, choice, SignOff.today(fork, reason, by), gap))
+    result = {"ledger": ledger, "entry": entry, "choice": choice}
+    show(result, output, lambda _: [f"Recorded {entry} as {choice} in {ledger}."])

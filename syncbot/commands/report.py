@@ -1,0 +1,68 @@
+"""`syncbot report`: the text of a sync's pull request."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from syncbot.commands.audit_prs import LastOption, WindowArgument
+from syncbot.commands.common import HERE, RepoOption, print_json, print_lines, printable
+from syncbot.editing import write_atomically
+from syncbot.errors import SyncbotError
+from syncbot.fork import Fork
+from syncbot.progress import step
+
+app = typer.Typer(help="Write reports for people.", no_args_is_help=True)
+
+
+class ReportFormat(StrEnum):
+    MARKDOWN = "markdown"
+    TEXT = "text"
+    JSON = "json"
+
+
+@app.command()
+def pr(
+    span: WindowArgument = None,
+    last: LastOption = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it here instead of printing it.")] = None,
+    details: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="For what does not fit; by default beside --out, or in the git directory."),
+    ] = None,
+    image: Annotated[str | None, typer.Option(metavar="DIGEST", help="The image that CI must have run on.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Its greatest length; by default GitHub's.")
+    ] = None,
+    repo: RepoOption = HERE,
+    output: Annotated[ReportFormat, typer.Option("--format", help="text is markdown too.")] = ReportFormat.MARKDOWN,
+) -> None:
+    """Write the pull request of a sync, during its merge or after it."""
+    from syncbot.ledgers.fields import from_the_command_line
+    from syncbot.ledgers.runs import image_digest
+    from syncbot.ledgers.state import State
+    from syncbot.report.content import gather
+    from syncbot.report.pull_request import GITHUB_LIMIT, render_pull_request
+
+    if output is ReportFormat.JSON and (out or details):
+        raise SyncbotError("--out and --details are for Markdown", "Leave them out, and redirect the JSON.")
+    if out and details and out.resolve() == details.resolve():
+        raise SyncbotError("--out and --details name one file", "Give two.")
+    with from_the_command_line():
+        digest = image_digest(image) if image else None
+    state = State(Fork(repo))
+    with step("Auditing"):
+        content = gather(state, state.window(span, last), digest)
+    if output is ReportFormat.JSON:
+        print_json(content)
+        return
+    beside = out.with_name(f"{out.stem}-details.md") if out else state.fork.git.private_path("syncbot/pr-details.md")
+    second = details or beside
+    text = render_pull_request(state.fork, content, second.name, limit or GITHUB_LIMIT)
+    if text.details:
+        write_atomically(second, text.details.encode())
+        typer.echo(printable(f"What did not fit is in {second}."), err=True)
+    if out:
+        write_atomically(out, text.body.encode())
+    print_lines([f"Wrote {out}." if out else text.body.removesuffix("\n")])

@@ -1,0 +1,1 @@
+"""What people read: the pull request and the review page."""

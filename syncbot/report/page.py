@@ -1,0 +1,66 @@
+"""The review page: one HTML file that needs nothing else."""
+
+import base64
+import hashlib
+from collections import Counter
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from syncbot.audit.output.text import sentence
+from syncbot.audit.parity.classes import PathClass
+from syncbot.audit.patches.audit import audit_patches
+from syncbot.audit.prs.report import PrReport
+from syncbot.audit.whole_tree import Audit
+from syncbot.audit.wording import printable
+from syncbot.ledgers.checks import check_ledgers
+from syncbot.ledgers.review import Item
+from syncbot.ledgers.state import State
+from syncbot.report.diffs import side_by_side
+from syncbot.templating import Templates
+
+_WITH_A_DIFF = ("formatting-only", "accepted-divergence", "unexplained-divergence", "missing")
+_CROWDED = 40
+"""A top folder with more files than this is shown by its own folders."""
+_SEVERITIES = ("error", "warning", "note")
+
+
+def render_page(state: State, items: list[Item], prs: PrReport) -> str:
+    audit = Audit(state.fork, cutoff=state.cutoff)
+    tree = audit.report()
+    fork, mirror = audit.context.fork, audit.context.mirror
+    findings = [*tree.findings, *check_ledgers(state), *audit_patches(state).findings]
+    templates = Templates(state.fork.root, _escape, {"sentence": sentence, "tally": Counter})
+    script = templates.render("review/page.js")
+    return templates.render(
+        "review/page.html.j2",
+        config=state.fork.config,
+        cutoff=state.cutoff,
+        items=items,
+        paths=tree.paths,
+        folders=_folders(tree.paths),
+        gaps=list(state.book.gaps.walk()),
+        prs=prs,
+        findings=sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity)),
+        diffs={
+            printable(each.path): side_by_side(mirror.get(each.path), fork.get(each.path))
+            for each in tree.paths
+            if each.status in _WITH_A_DIFF
+        },
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _escape(value: Any) -> str:
+    return escape(printable(str("" if value is None else value)))
+
+
+def _folders(paths: list[PathClass]) -> dict[str, list[PathClass]]:
+    sizes = Counter(each.path.partition("/")[0] for each in paths)
+    folders: dict[str, list[PathClass]] = {}
+    for each in paths:
+        parents = each.path.split("/")[:-1]
+        depth = 2 if parents and sizes[parents[0]] > _CROWDED else 1
+        folders.setdefault("/".join(parents[:depth]) + "/", []).append(each)
+    return dict(sorted(folders.items()))

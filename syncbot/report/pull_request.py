@@ -1,0 +1,54 @@
+"""Renders a sync's pull request, and makes it fit."""
+
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from syncbot.errors import SyncbotError
+from syncbot.fork import Fork
+from syncbot.report import markdown
+from syncbot.report.content import Content
+from syncbot.templating import TEMPLATES, Templates
+
+GITHUB_LIMIT = 65_536
+
+SECTIONS = ("window", "prs", "files", "notices", "tree", "patches", "gaps", "approvals", "validation", "evidence")
+# The order in which sections give way to a shorter form. Level 0 is whole, and the last level only points elsewhere.
+_SHORTENING = (("evidence", 1), ("tree", 1), ("notices", 1), ("files", 1), ("prs", 1), ("prs", 2))
+_MOVED = 3
+
+
+class Text(NamedTuple):
+    body: str
+    details: str | None
+    """The whole of each section that had to be shortened."""
+
+
+def render_pull_request(fork: Fork, content: Content, details_name: str, limit: int = GITHUB_LIMIT) -> Text:
+    templates = Templates(fork.root, markdown.escape, markdown.FILTERS)
+
+    def render(name: str, **values: Any) -> str:
+        return templates.render(f"report/{name}.md.j2", report=content, details=details_name, **values)
+
+    def section(name: str, level: int) -> Markup:
+        text = render("moved", section=name) if level == _MOVED else render(name, level=level)
+        return Markup(text.strip())
+
+    whole = {name: section(name, 0) for name in SECTIONS}
+    sections, steps = dict(whole), iter(_SHORTENING)
+    while _length(body := render("pr", sections=sections)) > limit:
+        name, level = next(steps, (max(sections, key=lambda each: len(sections[each])), _MOVED))
+        shorter = section(name, level)
+        if level == _MOVED and shorter == sections[name]:
+            raise SyncbotError(
+                f"the report cannot be made to fit {limit} characters",
+                f"Raise --limit, or shorten {TEMPLATES}/report/pr.md.j2.",
+            )
+        sections[name] = shorter
+    moved = [whole[name] for name in SECTIONS if sections[name] != whole[name]]
+    return Text(body, render("details", sections=moved) if moved else None)
+
+
+def _length(text: str) -> int:
+    """In bytes, which is never less than any count of characters."""
+    return len(text.encode())

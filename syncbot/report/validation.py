@@ -1,0 +1,50 @@
+"""What the recorded CI runs say about the fork as it is now."""
+
+from typing import Literal
+
+import msgspec
+
+from syncbot.ci.matrix import build_matrix
+from syncbot.ledgers.runs import NO_IMAGE, RUNS, Run, image_digest
+from syncbot.ledgers.state import State
+
+
+class Check(msgspec.Struct, kw_only=True):
+    suite: str
+    status: Literal["passed", "failed", "pending", "stale", "not run"]
+    why: str = ""
+    """For a stale run, what has moved."""
+    run: Run | None = None
+
+
+class Validation(msgspec.Struct, kw_only=True):
+    commit: str | None
+    image: str | None
+    """The digest under test."""
+    checks: list[Check]
+
+
+def validate(state: State, image: str | None = None) -> Validation:
+    """Without `image`, the one under test is that of the last run on this commit."""
+    head, runs = state.fork.git.resolve("HEAD"), state.book.runs.runs
+    on_head = [run for run in runs if head and head.startswith(run.commit)]
+    digests = [image_digest(run.image) for run in on_head if run.image != NO_IMAGE]
+    digest = image_digest(image) if image else next(reversed(digests), None)
+    changed = state.fork.git.attempt("diff", "--name-only", "-z", "HEAD", "--").records()
+    is_edited = any(path != RUNS for path in changed)
+
+    def what_moved(run: Run) -> str:
+        if run not in on_head:
+            return "it ran on another commit"
+        if image_digest(run.image) not in (digest, NO_IMAGE):
+            return "it ran on another image"
+        return "the work tree has changed since" if is_edited else ""
+
+    checks = {}
+    for run in sorted(runs, key=lambda run: not what_moved(run)):  # the last run that counts, else the last of all
+        why = what_moved(run)
+        checks[run.suite] = Check(suite=run.suite, status="stale" if why else run.result, why=why, run=run)
+    for suite in build_matrix(state).suites:
+        if suite.name not in checks and suite.key not in checks:
+            checks[suite.name] = Check(suite=suite.name, status="not run")
+    return Validation(commit=head, image=digest, checks=list(checks.values()))
