@@ -92,6 +92,7 @@ def test_reports_a_method_that_is_not_there(code, subject):
         "load('a', strict=True); load(*parts); load(**options); anything(1, b=2)",
         "Child(name='a', size=2).start(); Point(1); HTTPEngine.port(1); HTTPEngine().port(1)",
         "Net().forward(x=1)",
+        "with raises(TypeError):\n    load()",
         "def f(load):\n    load(mode=1)",
         "def f(base: Base):\n    base.hook(1)",
         "def f(handle, engine):\n    handle.check.remote()\n    engine.reload.remote('a')",

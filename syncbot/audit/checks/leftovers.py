@@ -121,7 +121,7 @@ class _Judge:
         is_setting = leftover.name.startswith("--") or (leftover.name.isupper() and "_" in leftover.name)
         if is_address or not (in_code or is_setting or self._follows_upstream(leftover)):
             return "warning" if in_code else "note"
-        if self._is_upstreams_line(leftover):
+        if self._is_upstreams_line(leftover) and not _names_both(leftover, self._text(leftover)):
             return "warning"
         return "note" if self._speaks_of_upstream(leftover, reach=0 if in_code else 1) else "warning"
 
@@ -136,5 +136,11 @@ class _Judge:
         around = " ".join(self.file.lines[max(leftover.line - 1 - reach, 0) : leftover.line + reach])
         if leftover.project is None:
             return self.names.pattern.search(around.replace(leftover.name, "")) is not None
-        names_both = reach > 0 and re.search(rf"\b{re.escape(leftover.project)}\b(?![./_-])", around, re.IGNORECASE)
-        return bool(names_both or _SPEAKS_OF_UPSTREAM.search(around))
+        return (reach > 0 and _names_both(leftover, around)) or _SPEAKS_OF_UPSTREAM.search(around) is not None
+
+
+def _names_both(leftover: _Leftover, text: str) -> bool:
+    """Whether the fork's name for the same project stands in the text as a word."""
+    if leftover.project is None:
+        return False
+    return re.search(rf"(?<![\w/-]){re.escape(leftover.project)}\b(?![./_-])", text, re.IGNORECASE) is not None

@@ -67,7 +67,7 @@ def _finding(files: Comparison, origin: Origin, lines: list[int]) -> Iterator[Fi
     else:
         message += "; upstream deleted that"
     is_engine_work = all(map(files.engine.marks, text.split("\n"))) and not successors
-    is_rewritten = files.engine.fills(files.pair.path) and not retired and not successors
+    is_rewritten = files.engine.fills(files.pair.path) and not any("_" in word for word in retired)
     severity: Severity = "note" if is_engine_work or is_rewritten else "warning"
     yield Finding("kept-deleted-lines", severity, files.pair.path, lines[0], message, first, origin=origin)
 

@@ -1,6 +1,7 @@
 """What the comparisons of one pair of files share."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from syncbot.audit.context import Context
@@ -12,6 +13,7 @@ from syncbot.audit.python.facts import ModuleFacts
 from syncbot.audit.source import words
 from syncbot.audit.wording import listing
 
+_FILE_NAME = re.compile(r"[\w.-]+/|[\w.-]+\.\w+", re.ASCII)
 _CALLED = re.compile(r"[A-Za-z_][\w.]*\.\w+(?=\()", re.ASCII)
 _TERM = re.compile(r"(?<![\w-])(?:--[a-z][\w-]+|[A-Za-z_]\w*(?:[-./_]\w+)+|[A-Z]+[a-z]*[A-Z\d]\w*)", re.ASCII)
 
@@ -44,6 +46,9 @@ class Comparison:
         by_package = ((each.name, each.module.lstrip(".").partition(".")[0]) for each in imports)
         return {name for name, package in by_package if name and self.engine.marks(package)}
 
+    def names_an_excluded_file(self, text: str) -> bool:
+        return not self.context.shared(_excluded_names).isdisjoint(_FILE_NAME.findall(text))
+
     def open_lines(self, numbers: list[int]) -> list[int]:
         return [number for number in numbers if number not in self.settled]
 
@@ -71,3 +76,13 @@ class Comparison:
         origin = self.context.lineage.origin(path, lines)
         place = self.pair.place(lines[0])
         return Finding(check, severity, path, place, message, subject, None, self.mirror.text(lines), origin)
+
+
+def _excluded_names(context: Context) -> set[str]:
+    """The names of files, and of folders with their slash, that only excluded paths have. Mentions go with them."""
+
+    def names(paths: Iterable[str]) -> set[str]:
+        return {name for path in paths for name in _FILE_NAME.findall(path)}
+
+    excluded = {path for path in context.mirror if context.lineage.is_excluded(path)}
+    return names(excluded) - names(context.mirror.keys() - excluded) - names(context.fork)

@@ -1,7 +1,7 @@
 """Lines of the mirror that were dropped, as opposed to moved, wrapped anew or rewritten."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from syncbot.audit.context import Context
 from syncbot.audit.finding import Finding
@@ -11,8 +11,9 @@ from syncbot.audit.python.project import Project, is_test
 from syncbot.audit.source import words
 from syncbot.audit.wording import excerpt
 
+_SHARE_LOST_WITH_A_LINE = 0.5
 _FEWEST_WORDS_OF_A_STEP = 5
-_FILE_NAME = re.compile(r"[\w.-]+/|[\w.-]+\.\w+", re.ASCII)
+_SENTENCE_IN_A_STRING = re.compile(r"""(?:\w+=)?f?["'](?:[^"' -][^"' ]* ){3}""")
 _IMPORT = re.compile(r"(?:import|from) [\w.]+")
 
 
@@ -40,7 +41,7 @@ def _lost_words(files: Comparison, number: int, hunk: Hunk) -> set[str]:
         return set()
     if not present.isdisjoint(files.reported_names) or (files.is_engine_line(number) and not _is_cut_out(files, hunk)):
         return set()
-    if not files.context.shared(_excluded_names).isdisjoint(_FILE_NAME.findall(line)):
+    if files.names_an_excluded_file(line):
         return set()
     fewer = {word for word in present if files.fork.words[word] < files.mirror.words[word]}
     if not hunk.fork:
@@ -83,11 +84,13 @@ def _is_engine_work(files: Comparison, hunk: Hunk) -> bool:
 def _has_no_counterpart(files: Comparison, number: int, hunk: Hunk) -> bool:
     lost = _lost_words(files, number, hunk)
     vanished = any(word not in files.fork.words for word in lost)
-    return vanished and len(lost) * 2 > len(set(words(files.mirror.code[number])))
+    return vanished and len(lost) > _SHARE_LOST_WITH_A_LINE * len(set(words(files.mirror.code[number])))
 
 
 def _names_the_projects_own(files: Comparison, number: int) -> bool:
     """The file no longer mentions an option, function or field that another of the project's files defines."""
+    if _SENTENCE_IN_A_STRING.match(files.mirror.code[number]):
+        return False
     homes = files.context.shared(_homes)
     vanished = (word for word in words(files.mirror.code[number]) if word not in files.fork.words)
     return any(homes.get(word, set()) - {files.pair.path} for word in vanished)
@@ -103,13 +106,3 @@ def _homes(context: Context) -> dict[str, set[str]]:
                 if re.search("[_-]", name.strip("_-")):
                     found.setdefault(name, set()).add(path)
     return found
-
-
-def _excluded_names(context: Context) -> set[str]:
-    """The names of files, and of folders with their slash, that only excluded paths have. Mentions go with them."""
-
-    def names(paths: Iterable[str]) -> set[str]:
-        return {name for path in paths for name in _FILE_NAME.findall(path)}
-
-    excluded = {path for path in context.mirror if context.lineage.is_excluded(path)}
-    return names(excluded) - names(context.mirror.keys() - excluded) - names(context.fork)

@@ -16,6 +16,7 @@ _CHECK_BY_KIND = {
     "dependency": "omitted-dependency",
 }
 _SHARE_THAT_SURVIVES_A_REWRITE = 0.6
+_MOST_LINES_OF_A_POINTER = 8
 
 
 def lost_parts(files: Comparison) -> Iterator[Finding]:
@@ -92,13 +93,14 @@ def _finding(files: Comparison, part: Part, lines: list[int]) -> Finding:
     detail = f" of `{part.owner}`" if part.kind == "argument" else files.lost_terms(lines, besides=name)
     check = _CHECK_BY_KIND.get(part.kind, "omitted-definition")
     message = f"lacks upstream's {part.kind} `{name}`{detail}"
-    return files.finding(check, lines, message, name, "note" if _is_for_the_engine(files, part) else "warning")
+    return files.finding(check, lines, message, name, "note" if _is_expected_to_go(files, part) else "warning")
 
 
-def _is_for_the_engine(files: Comparison, part: Part) -> bool:
-    """What other files can use counts for itself. A private part goes with the code that it holds and serves."""
+def _is_expected_to_go(files: Comparison, part: Part) -> bool:
+    """A short section goes with the excluded file that it is about, and a private part with its engine code."""
     if part.kind == "section":
-        return False
+        text = files.mirror.text(part.lines)
+        return text.count("\n") < _MOST_LINES_OF_A_POINTER and files.names_an_excluded_file(text)
     is_private = any(name.startswith("_") and not name.endswith("__") for name in part.dotted.split("."))
     if not is_private:
         return files.engine.marks(part.name)

@@ -44,6 +44,8 @@ def _flags(text: str) -> list[str]:
 def _was_ported(files: Comparison, hunk: Hunk, flag: str, gained: set[str]) -> bool:
     """An engine's option is only missed if the fork passes it elsewhere, and has put no other in its place."""
     if files.engine.marks(flag):
+        if flag.split("-", 3)[-1].replace("-", "_") in files.fork.words:  # It became a key of the engine's settings.
+            return True
         return any(map(files.engine.marks, gained)) or flag not in files.context.shared(_flags_that_the_fork_chose)
     around = files.mirror.text(range(hunk.mirror[0] - 3, hunk.mirror[-1]))
     return any(not files.engine.marks(each) for each in gained) and files.engine.marks(around)

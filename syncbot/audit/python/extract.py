@@ -38,6 +38,7 @@ class _Reader:
         self.facts = ModuleFacts()
         self.module = self.scope = Scope("module")
         self.guarded = False
+        self.expects_failure = False
         self.current_class: Class | None = None
         self.classes: list[tuple[Class, ast.ClassDef, Scope]] = []
         self.instance: tuple[str, Scope] | None = None
@@ -188,7 +189,8 @@ class _Reader:
         scope.bind(node.target.id)
 
     def on_call(self, node: ast.Call) -> None:
-        self.calls.append((node, self.scope))
+        if not self.expects_failure:
+            self.calls.append((node, self.scope))
         callee = syntax.last_name(node.func)
         if option := syntax.option(node):
             self.facts.options.append(option)
@@ -238,6 +240,13 @@ class _Reader:
         self.visit_all(statement for statement in node.body if not isinstance(statement, ast.Import | ast.ImportFrom))
         self.guarded = was_guarded
         self.visit_all([*node.handlers, *node.orelse, *node.finalbody])
+
+    def on_with(self, node: ast.With) -> None:
+        """A test may make a wrong call to see it fail."""
+        outer = self.expects_failure
+        self.expects_failure |= any(map(_expects_a_type_error, node.items))
+        self.visit_children(node)
+        self.expects_failure = outer
 
     def on_excepthandler(self, node: ast.ExceptHandler | ast.MatchAs | ast.MatchStar) -> None:
         if node.name:
@@ -316,6 +325,11 @@ def _survives(handler: ast.ExceptHandler) -> bool:
     caught = handler.type.elts if isinstance(handler.type, ast.Tuple) else [handler.type]
     catches = any(each is None or syntax.last_name(each) in _SURVIVE_A_MISSING_NAME for each in caught)
     return catches and not isinstance(handler.body[-1], ast.Raise)
+
+
+def _expects_a_type_error(item: ast.withitem) -> bool:
+    call = item.context_expr
+    return isinstance(call, ast.Call) and "TypeError" in map(syntax.last_name, call.args)
 
 
 def _dataclass_fields(node: ast.ClassDef) -> list[str] | None:
