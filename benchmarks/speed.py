@@ -116,9 +116,10 @@ def main() -> None:
             )
         for command in sizes[0]:
             for cache, small, large in zip(("empty", "warm"), sizes[0][command], sizes[1][command], strict=True):
-                growth = f"time {large.seconds / small.seconds:.1f}-fold, memory {large.megabytes / small.megabytes:.1f}-fold"
+                time_growth, memory_growth = large.seconds / small.seconds, large.megabytes / small.megabytes
                 print(
-                    f"{options.copies} copies, {command}, {cache} cache: {large.seconds:.1f} s, {large.megabytes:.0f} MB; {growth}"
+                    f"{options.copies} copies, {command}, {cache} cache: {large.seconds:.1f} s, "
+                    f"{time_growth:.1f}-fold; {large.megabytes:.0f} MB, {memory_growth:.1f}-fold"
                 )
         one_pr(checkout)
 

@@ -6,6 +6,7 @@ upstream:
   - {message: "Warm the engine up (#12)", files: upstream/12-warmup}
   - {message: "Rename reward to scoring (#13)", files: upstream/13-rename, remove: [tadpole/reward.py]}
   - {message: "Wait longer for the engine (#14)", files: upstream/14-timeout}
+  - {message: "Test training, and an engine that hangs (#15)", files: upstream/15-watchdog}
 fork:
   - {message: Port tadpole to vLLM, files: fork/0-port}
   - {message: Allow empty groups and a slow start, files: fork/1-edits}
@@ -33,3 +34,14 @@ steps:
     run: syncbot merge --continue
   - about: The audit holds the whole fork against translated upstream.
     run: syncbot audit whole-tree
+  - about: Each of upstream's pull requests gets a disposition. The fork chose its own timeout, and that shows.
+    run: syncbot audit prs
+    status: 1
+  - about: Record that this was on purpose.
+    run: syncbot ledger decide 14 natively-equivalent --reason "vLLM starts slowly, so newt waits even longer." --by demo
+  - about: One of the new tests needs a gap to close first.
+    run: syncbot ledger add gap "Stop an engine that hangs" --parent scheduler-watchdog --id hang --test tests/test_hang.sh
+  - about: The pull request is written from the audits and the ledgers.
+    run: syncbot report pr
+  - about: CI follows upstream's list of tests, without the one that waits on the gap.
+    run: syncbot ci matrix --for github

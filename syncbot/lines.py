@@ -1,9 +1,13 @@
 """Compares texts line by line."""
 
 import re
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 from typing import AnyStr, NamedTuple
+
+_SHORT = 100
 
 
 class Hunk(NamedTuple):
@@ -21,13 +25,40 @@ def split(text: AnyStr) -> list[AnyStr]:
 
 
 def hunks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Hunk]:
-    """What differs. The common start and end are cut off first, which makes most comparisons trivial."""
+    """What differs. difflib is quadratic, so long texts are first cut at the lines that each has exactly once."""
+    found: list[Hunk] = []
+    at, new_at = 0, 0
+    for end, new_end in [*(_anchors(old, new) if len(old) > _SHORT else ()), (len(old), len(new))]:
+        if (at, new_at) != (end, new_end):
+            found += _between(old[at:end], new[new_at:new_end], at, new_at)
+        at, new_at = end + 1, new_end + 1
+    return found
+
+
+def _anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """The longest chain of unique items that keeps its order, as in patience diff."""
+    old_counts, new_counts = Counter(old), Counter(new)
+    places = {item: index for index, item in enumerate(new) if new_counts[item] == 1 == old_counts[item]}
+    ends: list[int] = []
+    piles: list[list[tuple[int, int]]] = []
+    for index, new_index in ((index, places[item]) for index, item in enumerate(old) if item in places):
+        pile = bisect_left(ends, new_index)
+        ends[pile : pile + 1] = [new_index]
+        piles += [[]] if pile == len(piles) else []
+        piles[pile].append((index, new_index))
+    chain = [(len(old), len(new))]
+    for candidates in reversed(piles):
+        chain.append(next(pair for pair in reversed(candidates) if pair[0] < chain[-1][0]))
+    return chain[:0:-1]
+
+
+def _between(old: Sequence[Hashable], new: Sequence[Hashable], at: int, new_at: int) -> list[Hunk]:
     limit = min(len(old), len(new))
     head = next((index for index in range(limit) if old[index] != new[index]), limit)
     tail = next((index for index in range(limit - head) if old[-1 - index] != new[-1 - index]), limit - head)
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    old, new, at, new_at = old[head : len(old) - tail], new[head : len(new) - tail], at + head, new_at + head
     opcodes = SequenceMatcher(None, old, new, autojunk=len(new) > 2000).get_opcodes()
-    return [Hunk(head + a, head + b, head + c, head + d) for tag, a, b, c, d in opcodes if tag != "equal"]
+    return [Hunk(at + a, at + b, new_at + c, new_at + d) for tag, a, b, c, d in opcodes if tag != "equal"]
 
 
 def matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> dict[int, int]:

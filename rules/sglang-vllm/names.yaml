@@ -64,7 +64,7 @@ rules:
   - id: sglang-attribution
     kind: protect
     reason: Credit for code that came from SGLang stays with SGLang.
-    pattern: (?i)(?:ref(?:erence)?:|(?:copied|adapted|borrowed|ported|taken|modified) from:?|credits? to) +(?:the +)?\S*sglang\S*
+    pattern: '(?:ref:|Ref:|Reference:|copied from|Copied from|adapted from|Adapted from|Borrowed from|Ported from|Taken from|Modified from):? +(?:the +)?\S*(?i:sglang)\S*'
     examples:
       - {file: util.py, before: "# Borrowed from SGLang's scheduler"}
 

@@ -155,13 +155,14 @@ class SideBuilder:
     def _catch_up(self, earlier: Mirror, pairs: list[tuple[str, str]]) -> None:
         """Each pair is a file's path under the earlier rules and under today's."""
         ours = self.sides.ours
+        after, blob_id = self._old.translations(path for _, path in pairs), self._store.git.blob_id
+        pairs = [(was, path) for was, path in pairs if path in after and blob_id(after[path].data) != ours[path].oid]
         before = earlier.translations(was for was, _ in pairs)
-        after = self._old.translations(path for _, path in pairs)
-        differing = [(was, path) for was, path in pairs if path in after and before[was].data != after[path].data]
+        differing = [(was, path) for was, path in pairs if before[was].data != after[path].data]
         self._store.load(ours[path] for _, path in differing)
         for was, path in differing:
             data = self._store.read(ours[path])
-            if data == after[path].data or is_binary(data):
+            if is_binary(data):
                 continue
             result = catch_up(path, data, before[was], after[path], self._rules, self._adopted)
             if result.ours != data or result.base != after[path].data:

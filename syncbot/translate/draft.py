@@ -66,6 +66,14 @@ class Draft:
         self.notes: list[str] = []
         self.origins: list[int] | None = None
         self._held: list[Span] = []
+        self._folded = ("", "")
+
+    @property
+    def folded(self) -> str:
+        """The text in lower case."""
+        if self._folded[0] is not self.text:
+            self._folded = (self.text, self.text.casefold())
+        return self._folded[1]
 
     def is_free(self, start: int, end: int) -> bool:
         index = bisect_right(self._held, (end, -1))

@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
 from syncbot.rules.model import EnvRule, PathRule, ProtectRule, TextRule, listed
 from syncbot.translate.draft import Changes, Draft
-
-compiled = cache(lambda pattern: re.compile(pattern, re.MULTILINE))
+from syncbot.translate.search import compiled, matches
 
 
 def protect(draft: Draft, rules: Sequence[ProtectRule]) -> None:
     changes = Changes()
     for rule in rules:
-        for match in compiled(rule.pattern).finditer(draft.text):
+        for match in matches(rule.pattern, draft):
             if match[0] and draft.is_free(*match.span()):
                 changes.hold(match.span(), rule.id, rule.review)
     draft.apply(changes)
@@ -22,7 +20,7 @@ def protect(draft: Draft, rules: Sequence[ProtectRule]) -> None:
 def replace_text(draft: Draft, rules: Sequence[TextRule]) -> None:
     for rule in rules:
         changes = Changes()
-        for match in compiled(rule.pattern).finditer(draft.text):
+        for match in matches(rule.pattern, draft):
             if draft.is_free(*match.span()):
                 changes.replace(match.span(), match.expand(rule.to), rule.id, rule.review)
         draft.apply(changes)
@@ -30,19 +28,16 @@ def replace_text(draft: Draft, rules: Sequence[TextRule]) -> None:
 
 def rename_variables(draft: Draft, rules: Sequence[EnvRule]) -> None:
     for rule in reversed(rules):  # a later rule gets the first pick
+        names = "|".join(re.escape(name).replace(r"\*", "([A-Za-z0-9_]+)") for name in listed(rule.source))
         changes = Changes()
-        for name in listed(rule.source):
-            if name.partition("*")[0] not in draft.text:
+        for match in matches(rf"(?:{names})(?!\w)", draft):
+            if re.match(r"\w", draft.text[match.start() - 1 : match.start()]) or not draft.is_free(*match.span()):
                 continue
-            pattern = compiled(rf"(?<!\w){re.escape(name).replace(re.escape('*'), '([A-Za-z0-9_]+)')}(?!\w)")
-            for match in pattern.finditer(draft.text):
-                if not draft.is_free(*match.span()):
-                    continue
-                if rule.to is None:
-                    changes.hold(match.span(), rule.id)
-                else:
-                    new = rule.to.replace("*", match[1]) if match.lastindex else rule.to
-                    changes.replace(match.span(), new, rule.id, rule.review)
+            if rule.to is None:
+                changes.hold(match.span(), rule.id)
+            else:
+                new = rule.to.replace("*", match[match.lastindex]) if match.lastindex else rule.to
+                changes.replace(match.span(), new, rule.id, rule.review)
         draft.apply(changes)
 
 

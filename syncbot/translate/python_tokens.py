@@ -5,14 +5,15 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_STRING = (
-    r"(?P<prefix>(?<!\w)[rRbBuUfF]{1,2})?(?:"
+_QUOTED = (
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"""'
     r"|'''(?:[^'\\]++|\\.|'(?!''))*+'''"
     r'|"(?:[^"\\\n]++|\\\r\n|\\.)*+"'
-    r"|'(?:[^'\\\n]++|\\\r\n|\\.)*+')"
+    r"|'(?:[^'\\\n]++|\\\r\n|\\.)*+'"
 )
-_PROSE = re.compile(rf"#[^\n]*|{_STRING}", re.DOTALL)
+_STRING = rf"(?:[rRbBuUfF]{{1,2}})?(?:{_QUOTED})"
+_PROSE = re.compile(rf"#[^\n]*|{_QUOTED}", re.DOTALL)
+_F_PREFIX = re.compile(r"(?i)\b(f|fr|rf)\Z")
 _TOKEN = re.compile(
     rf"(?P<comment>#[^\r\n]*)|(?P<string>{_STRING})|(?P<mark>[][(){{}},:])|(?P<other>\w+|[^\s\\])", re.DOTALL
 )
@@ -60,7 +61,9 @@ class CodeMap:
 
     def is_in_f_string(self, position: int) -> bool:
         literal = self._around(position)
-        return literal is not None and "f" in (literal["prefix"] or "").lower()
+        if literal is None or literal[0][0] == "#":
+            return False
+        return _F_PREFIX.search(self._text, max(0, literal.start() - 3), literal.start()) is not None
 
     def is_in_short_string(self, position: int) -> bool:
         """In a string that is no docstring or other triple-quoted text."""

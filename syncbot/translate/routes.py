@@ -6,8 +6,8 @@ from functools import cache
 
 from syncbot.rules.model import RouteRule, listed
 from syncbot.translate.draft import Changes, Draft, Span
-from syncbot.translate.patterns import compiled
 from syncbot.translate.python_tokens import CodeMap
+from syncbot.translate.search import compiled
 
 # A route starts a URL's path: it follows a host, a variable or nothing, but not a folder.
 _BEFORE_A_ROUTE = re.compile(r"""(?:^|[^\w./-]|://[^/\s]+|\$\w+|:\d+)\Z""", re.ASCII)

@@ -7,7 +7,7 @@ from syncbot.rules.model import ShellRule
 from syncbot.translate.arguments.model import UnwritableError
 from syncbot.translate.arguments.scan import scan
 from syncbot.translate.draft import Changes, Draft, Mark
-from syncbot.translate.patterns import compiled
+from syncbot.translate.search import compiled
 
 
 def rewrite_commands(draft: Draft, rules: Sequence[ShellRule]) -> None:

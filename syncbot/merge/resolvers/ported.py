@@ -1,15 +1,17 @@
 """The fork has taken upstream's change by hand already."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from syncbot import lines
-from syncbot.git import decode
+from syncbot.git import decode, encode
 from syncbot.merge.resolvers.containment import holds_by_words
 from syncbot.merge.resolvers.site import Site
 from syncbot.mirror import Mirror
 from syncbot.upstream import Commit
 
 _CONTEXT = 2
+_TRIED = 50
 
 
 class Steps:
@@ -21,20 +23,30 @@ class Steps:
         self._states: dict[str, list[bytes]] = {}
 
     def prepare(self, paths: Iterable[str]) -> None:
+        """Read each state, and the one before the range, in one batch."""
         names: dict[str, list[str]] = {}
         for file in (self._new.files[path] for path in paths if path in self._new.files):
-            touching = [commit for commit in self._commits if file.upstream_path in commit.paths]
-            if "\n" not in file.upstream_path:
-                names[file.path] = [f"{commit.id}:{file.upstream_path}" for commit in touching[:-1]]
+            parents = [commit.parent for commit in self._commits if file.upstream_path in commit.paths]
+            if len(parents) > 1 and "\n" not in file.upstream_path:
+                names[file.path] = [f"{parent}:{file.upstream_path}" for parent in parents]
         found = self._new.upstream.blobs(name for group in names.values() for name in group)
-        self._states = {path: [found[name] for name in group if name in found] for path, group in names.items()}
+        self._states = {path: [found.get(name, b"") for name in group] for path, group in names.items()}
 
     def translated(self, path: str, wanted: Sequence[str]) -> Iterator[str]:
-        """The states that could translate to these lines. Translating is slow, so most of their words must be there."""
-        words = {word for line in wanted for word in line.split()}
-        for state in self._states.get(path, ()):
-            if 3 * len(words.intersection(decode(state).split())) >= 2 * len(words):
-                yield decode(self._new.translator.translate(self._new.files[path].upstream_path, state).data)
+        """The states that could have brought these lines. Whole files are slow to translate, so lines go first."""
+        first, *later = self._states.get(path, [b""])
+        upstream_path, translator = self._new.files[path].upstream_path if later else "", self._new.translator
+
+        def is_among(line: str, fresh: set[bytes]) -> bool:
+            words = set(encode(line).split())
+            alike = (other for other in fresh if 2 * len(words.intersection(other.split())) >= len(words) - 1)
+            translations = (translator.translate(f"{upstream_path}.txt", other).data for other in alike)
+            return encode(line) in fresh or encode(line) in islice(translations, _TRIED)
+
+        for state in later:
+            fresh = set(lines.split(state)) - set(lines.split(first))
+            if all(is_among(line, fresh) for line in wanted if line.strip()):
+                yield decode(translator.translate(upstream_path, state).data)
 
 
 def resolve(site: Site) -> Sequence[str] | None:

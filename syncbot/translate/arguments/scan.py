@@ -14,13 +14,14 @@ from syncbot.translate.draft import Draft
 def scan(draft: Draft, trigger: re.Pattern[str], parents: Sequence[str] = ()) -> Iterator[Arguments]:
     """The commands that hold the trigger, and the mappings under any of the parent keys."""
     text = draft.text
-    parents = [key for key in parents if key in text and re.search(rf"{re.escape(key)}[\"']?\s*(:|=\s*\{{)", text)]
+    parents = [key for key in parents if re.search(rf"{re.escape(key)}[\"']? ?[:=] *[{{#\r\n]", text)]
     if not (parents or trigger.search(text)) or HOLE.search(text):
         return
     if parents:
         yield from scan_yaml_keys(text, parents, draft.language == "python")
     if draft.language in ("python", "json"):
-        yield from scan_python(text, trigger, parents)
+        dicts = [key for key in parents if re.search(rf"{re.escape(key)}[\"']? ?[:=] *\{{[^}}]", text)]
+        yield from scan_python(text, trigger, dicts) if dicts or trigger.search(text) else ()
     elif draft.language == "prose":
         yield from scan_prose(View(text, text), trigger)
     else:

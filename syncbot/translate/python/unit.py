@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
@@ -30,6 +30,9 @@ class Unit:
         self.text = text
         self.module = cst.parse_module(opener + code)
         self._positions = MetadataWrapper(self.module, unsafe_skip_copy=True).resolve(PositionProvider)
+        self._by_type: dict[type, list[cst.CSTNode]] = {}
+        for node in self._positions:
+            self._by_type.setdefault(type(node), []).append(node)
         line_ends = (start + match.end() for match in re.finditer(r"\r\n|\r|\n", code))
         self._starts = [*([start] if opener else []), start, *line_ends, end]
 
@@ -46,7 +49,7 @@ class Unit:
         return self.text[slice(*self.span(node))]
 
     def find(self, kind: type[N]) -> list[N]:
-        return sorted((node for node in self._positions if isinstance(node, kind)), key=self.span)
+        return sorted((cast(N, node) for node in self._by_type.get(kind, ())), key=self.span)
 
     def around(self, position: int) -> list[cst.CSTNode]:
         """The nodes that hold an offset, innermost first."""

@@ -1,0 +1,3 @@
+from tadpole import settings
+
+assert settings.TIMEOUT_SECONDS > 0

@@ -1,0 +1,3 @@
+#!/bin/bash
+# Training runs to its end.
+bash scripts/train.sh
