@@ -8,15 +8,13 @@ checked. Last, rules learned from the fork as it was before that sync are replay
 """
 
 import argparse
-import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 from typing import Any
+
+from harness import Run, git, syncbot
 
 from syncbot.adoption import pack_files
 from syncbot.rules.model import FlagFamilyRule, FlagRule
@@ -24,7 +22,6 @@ from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.flags.index import FlagIndex
 from syncbot.translate.translator import Translator
 
-SYNCBOT = Path(sys.executable).with_name("syncbot")
 OLD, NEW, BEFORE, AFTER = "44d29ee5", "a897e1f4", "429b3d289", "d16d1dc8a"
 SPELLINGS = [
     ("a.py", "slime_plugins, SlimeRouter, SLIME_HOME", "vime_plugins, VimeRouter, VIME_HOME"),
@@ -34,22 +31,15 @@ SPELLINGS = [
 MIN_FLAG_MAPS = 4
 
 
-def syncbot(checkout: Path, *arguments: str) -> tuple[Any, float]:
-    """The command's JSON, and the seconds that it took."""
-    environment = {**os.environ, "XDG_CACHE_HOME": str(checkout.with_suffix(".cache"))}
-    started = time.perf_counter()
-    command = [SYNCBOT, *arguments, "--format", "json"]
-    run = subprocess.run(command, cwd=checkout, env=environment, capture_output=True, text=True)
-    if run.returncode not in (0, 1) or not run.stdout:
-        sys.exit(f"syncbot {' '.join(arguments)} failed:\n{run.stderr}")
-    return json.loads(run.stdout), time.perf_counter() - started
+def run(checkout: Path, *arguments: str | Path) -> Run:
+    return syncbot(checkout, checkout.with_suffix(".cache"), *arguments)
 
 
 def adopt(options: argparse.Namespace, checkout: Path, commit: str, cutoff: str) -> bool:
     """Whether `init` proposed the true cutoff."""
-    subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", options.fork, checkout], check=True)
-    subprocess.run(["git", "-C", checkout, "checkout", "--quiet", "--detach", commit], check=True)
-    adoption, seconds = syncbot(checkout, "init", "--upstream", str(options.upstream.resolve()))
+    git(Path(), "clone", "--quiet", "--shared", "--no-checkout", options.fork, checkout)
+    git(checkout, "checkout", "--quiet", "--detach", commit)
+    adoption, seconds, _ = run(checkout, "init", "--upstream", options.upstream.resolve())
     print(f"init at {commit}: proposed {adoption['cutoff'][:8]}, true cutoff {cutoff} ({seconds:.1f} s)")
     return bool(adoption["cutoff"].startswith(cutoff))
 
@@ -76,21 +66,22 @@ def true_flag_maps(rules: list[dict[str, Any]]) -> int:
 
 
 def learn_after_the_sync(checkout: Path) -> bool:
-    learned, seconds = syncbot(checkout, "rules", "learn", "--accept")
+    learned, seconds, megabytes = run(checkout, "rules", "learn", "--accept")
     rules = [proposal["rule"] for proposal in learned["proposals"]]
-    print(f"rules learn: {len(rules)} rules {dict(Counter(rule['kind'] for rule in rules))} ({seconds:.1f} s)")
+    print(f"rules learn: {len(rules)} rules {dict(Counter(rule['kind'] for rule in rules))}")
+    print(f"  {seconds:.1f} s, {megabytes:.0f} MB")
     print(f"  unexplained upstream lines: {learned['unexplained_before']} -> {learned['unexplained_after']}")
     is_cased, maps = has_the_casing(checkout), true_flag_maps(rules)
-    problems = syncbot(checkout, "rules", "check")[0]["problems"]
+    problems = run(checkout, "rules", "check").result["problems"]
     print(f"  {maps} true flag maps; rules check finds {len(problems)} problems")
     return is_cased and maps >= MIN_FLAG_MAPS and not problems
 
 
 def replay_unseen(checkout: Path) -> None:
     for label, choice in (("renames alone", ("--only", "name")), ("all learned rules", ())):
-        syncbot(checkout, "rules", "learn", "--accept", *choice)
-        replay, _ = syncbot(checkout, "rules", "replay", f"{OLD}..{NEW}", "--before", BEFORE, "--after", AFTER)
-        print(f"  replay with {label}: {replay['totals']}")
+        run(checkout, "rules", "learn", "--accept", *choice)
+        replay = run(checkout, "rules", "replay", f"{OLD}..{NEW}", "--before", BEFORE, "--after", AFTER)
+        print(f"  replay with {label}: {replay.result['totals']}")
 
 
 def main() -> None:

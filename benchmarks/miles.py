@@ -24,17 +24,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from harness import adopted, git, syncbot
+
 from syncbot.git import Git
 from syncbot.learn.cutoff import Fitter
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.translator import Translator
 
-SYNCBOT = Path(sys.executable).with_name("syncbot")
 OLD_NAME, NEW_NAME = "slime", "miles"
 SYNCS = ("--first-parent", r"--grep=update code\b", "--since=2025-10-01", "--until=2026-02-01")
 COLUMNS = ("files", "exact", "differs", "conflict", "blocks", "lost", "unparsable")
 BASELINE, MERGE, REPLAY = "word substitution + diff3", "syncbot merge", "rules replay's own count"
-IDENTITY = ("-c", "user.name=benchmark", "-c", "user.email=benchmark@localhost")
 
 Files = dict[str, bytes]
 
@@ -54,10 +54,6 @@ class Sides(NamedTuple):
     theirs: Files
     ours: Files
     committed: Files
-
-
-def git(repository: Path, *arguments: str) -> bytes:
-    return subprocess.run(["git", "-C", repository, *arguments], capture_output=True, check=True).stdout
 
 
 def windows(upstream: Path, fork: Path, is_chained: bool) -> Iterator[Window]:
@@ -113,8 +109,9 @@ def sides_of(upstream: Path, fork: Path, window: Window) -> Sides:
 
 
 def substitution_and_diff3(sides: Sides, folder: Path) -> Files:
+    """A file that the fork has not changed is copied, so that binaries come through."""
     result = dict(sides.theirs)
-    for path in sides.theirs.keys() & sides.ours.keys():
+    for path in (path for path in sides.theirs.keys() & sides.ours.keys() if sides.ours[path] != sides.base.get(path)):
         inputs = {"ours": sides.ours[path], "base": sides.base.get(path, b""), "theirs": sides.theirs[path]}
         for name, data in inputs.items():
             (folder / name).write_bytes(data)
@@ -124,32 +121,17 @@ def substitution_and_diff3(sides: Sides, folder: Path) -> Files:
     return result
 
 
-def syncbot(checkout: Path, *arguments: str) -> Any:
-    environment = {**os.environ, "XDG_CACHE_HOME": str(checkout.with_name("cache"))}
-    command = [SYNCBOT, *arguments, "--format", "json"]
-    run = subprocess.run(command, cwd=checkout, env=environment, capture_output=True, text=True)
-    if run.returncode not in (0, 1) or not run.stdout:
-        sys.exit(f"syncbot {' '.join(arguments)} failed:\n{run.stderr}")
-    return json.loads(run.stdout)
-
-
 def with_syncbot(
     options: argparse.Namespace, window: Window, paths: list[str], folder: Path
 ) -> tuple[Files, set[str], Any]:
     """The merged files, the paths in conflict, and the totals of `rules replay`."""
-    upstream, fork = options.upstream, options.fork
     without = [f"--without={name}" for name in options.without]
+    past = ("--before", window.before, "--after", window.after)
     with tempfile.TemporaryDirectory(dir=folder) as name:
-        checkout = Path(name)
-        git(folder, "clone", "--quiet", "--shared", "--no-checkout", str(fork), name)
-        git(checkout, "checkout", "--quiet", "--detach", window.before)
-        syncbot(checkout, "init", "--upstream", str(upstream), "--at", window.old, "--rename", f"{OLD_NAME}={NEW_NAME}")
-        git(checkout, "add", "--force", ".syncbot")
-        git(checkout, *IDENTITY, "commit", "--quiet", "--no-verify", "--message", "Adopt syncbot")
-        replay = syncbot(
-            checkout, "rules", "replay", window.new, "--before", window.before, "--after", window.after, *without
-        )
-        report = syncbot(checkout, "merge", window.new, *without)
+        rename = f"--rename={OLD_NAME}={NEW_NAME}"
+        checkout = adopted(options.fork, window.before, options.upstream, window.old, Path(name), rename)
+        replay = syncbot(checkout, folder / "cache", "rules", "replay", window.new, *past, *without).result
+        report = syncbot(checkout, folder / "cache", "merge", window.new, *without).result
         files = {path: data for path in paths if (data := content(checkout / path)) is not None}
     return files, {file["path"] for file in report["files"] if file["status"] == "conflict"}, replay["totals"]
 
@@ -187,7 +169,8 @@ def score_file(path: str, result: bytes | None, sides: Sides, is_in_conflict: bo
     )
     outcome = "conflict" if blocks else "exact" if is_exact(path, result, sides.committed.get(path)) else "differs"
     is_broken = path.endswith(".py") and not blocks and syntax_tree(result or b"") is None
-    lost = (((ours | theirs) - base) & committed) - set(text_lines(result))
+    is_binary = b"\0" in sides.committed.get(path, b"")
+    lost = set() if is_binary else (((ours | theirs) - base) & committed) - set(text_lines(result))
     return Counter({"files": 1, outcome: 1, "blocks": blocks, "lost": len(lost), "unparsable": int(is_broken)})
 
 
