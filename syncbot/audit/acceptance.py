@@ -28,8 +28,8 @@ class Fingerprint(NamedTuple):
             line = file.lines[finding.line - 1].strip()
         if finding.upstream_text is not None and finding.check != "changed-value":
             line = None  # The line only shows where the missing text would go.
-        subject = printable(finding.subject)
-        return cls(finding.check, finding.path, subject, content_digest(line), content_digest(finding.upstream_text))
+        path, subject = printable(finding.path), printable(finding.subject)
+        return cls(finding.check, path, subject, content_digest(line), content_digest(finding.upstream_text))
 
     @classmethod
     def of_entry(cls, entry: AcceptedFinding) -> "Fingerprint":

@@ -104,3 +104,9 @@ def test_a_note_does_not_use_up_the_acceptance_of_a_warning(elm):
     assert [each["severity"] for each in elm.audit("a.md")["findings"]] == ["note", "warning"]
     elm.syncbot("audit", "accept", "a.md", "--reason", "Meant.")
     assert elm.findings("a.md") == []
+
+
+def test_a_path_that_is_not_unicode_can_be_accepted(elm):
+    elm.write({"caf\udce9.py": BROKEN})
+    elm.syncbot("audit", "accept", "--all", "--reason", "Known.")
+    assert elm.findings() == []
