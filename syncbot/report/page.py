@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from collections import Counter
 from typing import Any
 
@@ -30,7 +31,7 @@ def render_page(state: State, items: list[Item], prs: PrReport) -> str:
     tree = audit.report()
     fork, mirror = audit.context.fork, audit.context.mirror
     findings = [*tree.findings, *check_ledgers(state), *audit_patches(state).findings]
-    templates = Templates(state.fork.root, _escape, {"sentence": sentence, "tally": Counter})
+    templates = Templates(state.fork.root, _escape, {"sentence": sentence, "prose": _prose, "tally": Counter})
     script = templates.render("review/page.js")
     return templates.render(
         "review/page.html.j2",
@@ -54,6 +55,11 @@ def render_page(state: State, items: list[Item], prs: PrReport) -> str:
 
 def _escape(value: Any) -> str:
     return escape(printable(str("" if value is None else value)))
+
+
+def _prose(text: str) -> Markup:
+    """Text in which backticks mark code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(_escape(text))))
 
 
 def _folders(paths: list[PathClass]) -> dict[str, list[PathClass]]:

@@ -15,4 +15,7 @@ def test_the_demo_takes_its_fork_through_a_whole_sync(tmp_path):
     assert 'post(f"{engine_url}/reset_prefix_cache"' in fork.read("newt/warmup.py")
     assert "max(len(rewards), 1)" in fork.read("newt/scoring.py")
     assert Fork(fork.root).cutoff == Repo(run.json["upstream"]).head
+    report, matrix = run.json["steps"][-2:]
+    assert "natively equivalent" in report["output"]
+    assert "Left out tests/test_hang.sh" in matrix["output"]
     assert syncbot("demo", "here", cwd=tmp_path).status == 2
