@@ -11,6 +11,7 @@ from syncbot.audit.settings import AuditConfig
 from syncbot.audit.source import Language, SourceFile, Tree
 from syncbot.ci.settings import CiConfig
 from syncbot.engine.setup import EngineSetup
+from syncbot.ledgers.gaps import Gaps
 
 T = TypeVar("T")
 
@@ -30,6 +31,7 @@ class Context:
     settings: AuditConfig = field(default_factory=AuditConfig)
     ci: CiConfig = field(default_factory=CiConfig)
     engine: EngineSetup | None = None
+    gaps: Gaps = field(default_factory=lambda: Gaps(version=1))
     identity: str | None = None
     """A digest of all that the checks read besides the fork's files. With it, findings can be cached."""
     store: FactStore = field(default_factory=FactStore)

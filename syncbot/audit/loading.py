@@ -19,6 +19,7 @@ from syncbot.engine.setup import EngineSetup
 from syncbot.errors import SyncbotError
 from syncbot.fork import CONFIG, Fork
 from syncbot.git import encode
+from syncbot.ledgers.gaps import GAPS, Gaps
 from syncbot.mirror import Mirror
 
 
@@ -54,6 +55,7 @@ def load_context(fork: Fork, files: Tree, mirror: Mirror, touched: Collection[st
         settings=config.audit,
         ci=config.ci,
         engine=engine,
+        gaps=fork.ledger(GAPS, Gaps),
         identity=_identity(fork, mirror, translated, with_history=touched is None),
         store=store,
     )

@@ -50,6 +50,8 @@ def check(context: Context) -> Iterator[Finding]:
     registered = {mention.path for mention in mentions}
     collected = list(_collected_patterns(pipelines))
     for path, suite in upstream_runs.items():
+        if context.gaps.blocking(path, context.lineage.upstream_path(path)):
+            continue
         if path in context.fork and path not in registered and not any(fnmatchcase(path, each) for each in collected):
             name = posixpath.basename(path)
             message = f"upstream's CI runs `{name}` in {suite}, but the fork's CI does not"
