@@ -155,16 +155,14 @@ class Comparison:
     def _twin(self, path: str, translator: Translator) -> Twin:
         return Twin(path, self.upstream.data[path], self.fork.texts[self.pairs[path]], translator)
 
-    def free_id(self, wanted: str, besides: Sequence[AnyRule] = ()) -> str:
-        taken = {*self.given.origins, *(rule.id for rule in (*self.learned, *besides))}
+    def free_id(self, wanted: str) -> str:
+        taken = {*self.given.origins, *(rule.id for rule in self.learned)}
         numbered = (f"{wanted}-{number}" for number in range(2, len(taken) + 3))
         return next(rule_id for rule_id in (wanted, *numbered) if rule_id not in taken)
 
-    def attempt(self, added: Sequence[AnyRule], trigger: re.Pattern[str] | None = None) -> Trial:
-        """Try rules on the paths and texts in which `trigger` occurs; without one they must change no text."""
+    def attempt(self, added: Sequence[AnyRule], trigger: re.Pattern[str]) -> Trial:
+        """Try rules on the paths and texts in which `trigger` occurs."""
         translator = Translator(with_rules(self.given, [*self.learned, *added]))
-        if trigger is None:
-            return Trial(added, translator, {}, Evidence())
         twins = {path: self._twin(path, translator) for path in self.twins if trigger.search(self.upstream.texts[path])}
         evidence = Evidence()
         for path, twin in twins.items():
@@ -177,6 +175,10 @@ class Comparison:
         self.learned += trial.added
         self.translator = trial.translator
         self.twins |= trial.twins
+
+    def place_again(self) -> None:
+        """Bring in the rules that were added to `learned` with no trial, as they change no text."""
+        self.translator = Translator(with_rules(self.given, self.learned))
 
     def edits(self) -> Iterator[tuple[str, str, str]]:
         """Each unexplained line or path that has a likely successor: its file, upstream's text and the fork's."""

@@ -82,6 +82,7 @@ def learn_exclusions(comparison: Comparison) -> list[Proposal]:
         name = next((f"{folder}/" for folder in _folders(path) if folder not in kept_folders), path)
         groups[posixpath.dirname(name.rstrip("/"))][path] = name
     proposals = [_exclusion(comparison, folder, name_of) for folder, name_of in groups.items()]
+    comparison.place_again()
     return sorted(proposals, key=lambda proposal: -proposal.support)
 
 
@@ -93,7 +94,7 @@ def _exclusion(comparison: Comparison, folder: str, name_of: dict[str, str]) -> 
         scope=[_pattern(name) for name in names],
         examples=[Example(before=paths[0])],
     )
-    comparison.adopt(comparison.attempt([rule]))
+    comparison.learned.append(rule)
     evidence = Evidence([Place(path, note="the fork lacks it") for path in paths], list(_mentions(comparison, names)))
     return propose(rule, f"not carried: {_listing(names)}", evidence, "file")
 
@@ -121,7 +122,9 @@ def learn_ownership(comparison: Comparison) -> list[Proposal]:
         _rewritten(comparison, OwnRule if path in owned else WatchRule, path, share)
         for path, share in sorted(rewritten.items(), key=lambda item: (item[0] not in owned, item[1]))
     ]
-    return [*_replaced_binaries(comparison), *proposals]
+    proposals = [*_replaced_binaries(comparison), *proposals]
+    comparison.place_again()
+    return proposals
 
 
 def _is_open(comparison: Comparison, path: str) -> bool:
@@ -160,7 +163,7 @@ def _rewritten(comparison: Comparison, kind: type[OwnRule | WatchRule], path: st
             evidence.kept.append(Place(path, index + 1, twin.upstream[index], line))
         elif line in telling:
             evidence.agreeing.append(Place(path, index + 1, twin.upstream[index], twin.successors.get(index)))
-    comparison.adopt(comparison.attempt([rule]))
+    comparison.learned.append(rule)
     return propose(rule, f"{'owned' if kind is OwnRule else 'merged, but reviewed'}: {path}", evidence)
 
 
@@ -179,7 +182,7 @@ def _replaced_binaries(comparison: Comparison) -> Iterator[Proposal]:
             scope=[_pattern(path) for path in paths],
             examples=[Example(before=paths[0])],
         )
-        comparison.adopt(comparison.attempt([rule]))
+        comparison.learned.append(rule)
         evidence = Evidence([Place(path, note="the fork has other bytes") for path in paths])
         yield propose(rule, f"owned: {_listing(paths)}", evidence, "file")
 

@@ -177,7 +177,7 @@ class _Learner:
             added.append(self._same_rule(family, same))
         if not added:
             return
-        trial = self._comparison.attempt(added, _trigger(*members) if members else None)
+        trial = self._comparison.attempt(added, _trigger(family.source, *members))
         if self._index.family and trial.evidence.gain < self._min_support:
             return
         self._comparison.adopt(trial)
