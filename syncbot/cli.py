@@ -28,6 +28,7 @@ VERBS = (
     "ci",
     "rules",
     "engine",
+    "schema",
 )
 _GROUPS = ("audit", "report", "ledger", "ci", "rules", "engine")
 _SHARED_OPTIONS = ("--repo", "--format")

@@ -110,7 +110,7 @@ def _perform(action: _Action, fork: Path) -> Step:
     return Step(action.about, action.run, result.returncode, result.stdout)
 
 
-def run_demo(folder: Path) -> Demo:
+def run_demo(folder: Path, build_only: bool = False) -> Demo:
     folder = folder.resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise SyncbotError(f"{folder} exists and is not an empty folder", "Name a new or empty folder, or none.")
@@ -118,5 +118,5 @@ def run_demo(folder: Path) -> Demo:
     upstream, fork = folder / "upstream", folder / "fork"
     _build(upstream, script.upstream)
     _build(fork, script.fork)
-    steps = [_perform(action, fork) for action in script.steps]
+    steps = [_perform(action, fork) for action in script.steps if not build_only]
     return Demo(str(upstream), str(fork), [step for step in steps if step.about])

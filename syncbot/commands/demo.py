@@ -18,11 +18,12 @@ def demo(
     folder: Annotated[
         Path | None, typer.Argument(metavar="[DIR]", help="A new or empty folder; by default a temporary one.")
     ] = None,
+    build_only: Annotated[bool, typer.Option("--build-only", help="Leave the sync for you to do by hand.")] = False,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Build a small upstream and its fork, offline, and take them through a sync."""
-    show(run_demo(repo / (folder or tempfile.mkdtemp(prefix="syncbot-demo-"))), output, _describe)
+    show(run_demo(repo / (folder or tempfile.mkdtemp(prefix="syncbot-demo-")), build_only), output, _describe)
 
 
 def _describe(result: Demo) -> Iterator[str]:
