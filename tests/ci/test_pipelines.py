@@ -1,0 +1,144 @@
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.ledgers.forks import AWKWARD, ci_list, ledger, ported, result
+from tests.repos import Executable, Repo, adopt
+
+SCHEMAS = {"github": "vendor.github-workflows", "buildkite": "vendor.buildkite"}
+ODD_NAME = "test_a | $(touch made) ${{ x }} 'q\" <b>\n.py"
+ECHO = "import json, os, sys\nprint(json.dumps([sys.argv, os.environ['ZENITH_FAST']]))\n"
+
+
+def assert_fits_schema(service, *files):
+    command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", SCHEMAS[service], *files]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture
+def fork(tmp_path):
+    odd = {"test_file": ODD_NAME, "num_gpus": 2, "test_args": "--x $(touch made) ${{ secrets.KEY }};", "fast": AWKWARD}
+    suites = {AWKWARD: [odd], "1 Unit": ["test_b.py", "test_c.py"], "1-unit": ["test_b.py"]}
+    tests = {f"tests/{ODD_NAME}": ECHO, "tests/test_b.py": "", "tests/test_c.py": ""}
+    _, fork = ported(tmp_path, tests | ci_list(**suites))
+    ledger(fork, "gaps", gaps=[{"id": "G1", "capability": f"{AWKWARD}\nkey: value", "tests": ["tests/test_c.py"]}])
+    return fork
+
+
+@pytest.mark.parametrize("service", SCHEMAS)
+def test_pipelines_fit_the_published_schemas(fork, tmp_path, service):
+    plain, full, empty = (tmp_path / f"{name}.yml" for name in ("plain", "full", "empty"))
+    fork.syncbot("ci", "matrix", "--for", service, "--out", plain)
+    machine = {"runs_on": ["a", "b"], "queue": "q", "timeout_minutes": 5}
+    ledger(fork, "ci", image="zenith:1", setup=['echo "$HOME"'], cpu=machine, gpu=machine)
+    fork.syncbot("ci", "matrix", "--for", service, "--out", full)
+    adopt(tmp_path / "bare", {"a": ""}, {"a": ""})[1].syncbot("ci", "matrix", "--for", service, "--out", empty)
+
+    assert_fits_schema(service, plain, full, empty)
+
+
+def github_job(pipeline):
+    """The first job, with the only expression that text may become evaluated."""
+    entry = next(iter(pipeline["jobs"].values()))["strategy"]["matrix"]["include"][0]
+    assert "${{" not in json.dumps(entry).replace("${{ '${{' }}", "")
+    return json.loads(json.dumps(entry).replace("${{ '${{' }}", "${{"))
+
+
+def buildkite_job(pipeline):
+    gate, group = pipeline["steps"][:2]
+    assert ("block" in gate, group["depends_on"]) == (True, gate["key"])
+    assert "$" not in json.dumps(group).replace("$$", "")
+    return json.loads(json.dumps(group["steps"][0]).replace("$$", "$"))
+
+
+@pytest.mark.parametrize(("service", "first_job"), [("github", github_job), ("buildkite", buildkite_job)])
+def test_upstreams_text_reaches_the_test_as_text(fork, service, first_job):
+    pipeline = yaml.safe_load(result(fork, "ci", "matrix", "--for", service)["pipeline"])
+    job = first_job(pipeline)
+
+    environment = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", **job["env"]}
+    done = subprocess.run(["bash", "-c", job["command"]], cwd=fork.root, env=environment, capture_output=True)
+
+    arguments = [f"tests/{ODD_NAME}", "--x", "$(touch", "made)", "${{", "secrets.KEY", "}};"]
+    assert json.loads(done.stdout) == [arguments, AWKWARD]
+    assert "key" not in pipeline
+    assert not (fork.root / "made").exists()
+
+
+def test_only_gpu_suites_wait_for_a_label_on_github(fork):
+    jobs = yaml.safe_load(result(fork, "ci", "matrix", "--for", "github")["pipeline"])["jobs"]
+
+    assert ["labels" in job["if"] for job in jobs.values()] == [True, False, False]
+    assert all(re.fullmatch(r"[a-z][\w-]*", key) for key in jobs)
+
+
+def test_a_large_suite_is_split_at_githubs_limit(tmp_path):
+    tests = {f"tests/test_{number}.py": "" for number in range(300)}
+    _, fork = adopt(tmp_path, tests, tests)
+
+    jobs = yaml.safe_load(result(fork, "ci", "matrix", "--for", "github")["pipeline"])["jobs"]
+
+    assert [len(job["strategy"]["matrix"]["include"]) for job in jobs.values()] == [256, 44]
+
+
+class Schedule:
+    """Runs the scheduled workflow's script with real git and syncbot, and a `gh` that only takes notes."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.upstream, self.fork = adopt(folder, {"a.py": "A = 1\n"}, {"a.py": "A = 2\n"})
+        config = yaml.safe_load(self.fork.read(".syncbot/config.yaml"))
+        config["upstream"]["url"] = str(self.upstream.root)
+        self.fork.commit({".syncbot/config.yaml": yaml.safe_dump(config)})
+        self.file = self.fork.root / result(self.fork, "ci", "schedule")["path"]
+        self.fork.syncbot("ci", "matrix", "--for", "github")
+        self.fork.commit()
+        self.origin = Repo(folder / "origin")
+        self.fork.git("remote", "add", "origin", self.origin.root)
+        script = '#!/bin/sh\nif [ "$2" = list ]; then printf %s "$OPEN"; else echo "$@" > "$RUNNER_TEMP/gh"; fi\n'
+        self.origin.write({"gh": Executable(script)})
+
+    def run(self, **variables):
+        job = yaml.safe_load(self.file.read_text())["jobs"]["sync"]
+        path = f"{self.origin.root}:{Path(sys.executable).parent}:{os.environ['PATH']}"
+        runner = {"PATH": path, "RUNNER_TEMP": str(self.folder), "GITHUB_RUN_ID": "1", "GITHUB_REF_NAME": "main"}
+        command = ["bash", "-eo", "pipefail", "-c", job["steps"][3]["run"]]
+        environment = os.environ | job["env"] | runner | variables
+        done = subprocess.run(command, cwd=self.fork.root, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return (self.folder / "gh").read_text() if (self.folder / "gh").exists() else None
+
+
+def test_the_schedule_opens_a_pull_request_with_a_current_matrix(tmp_path):
+    schedule = Schedule(tmp_path)
+    schedule.upstream.commit({"tests/test_new.py": "B = 1\n"}, "$(touch made) (#1)")
+    assert schedule.run(OPEN="syncbot/earlier") is None
+
+    assert schedule.run().startswith("pr create --base main --head syncbot/")
+    assert "touch made" in (tmp_path / "report/pr.md").read_text()
+    branch = schedule.origin.git("branch", "--format=%(refname)")
+    assert "test_new.py" in schedule.origin.git("show", f"{branch}:.github/workflows/syncbot-tests.yml")
+    assert_fits_schema("github", schedule.file)
+
+
+def test_the_schedule_opens_a_draft_for_conflicts(tmp_path):
+    schedule = Schedule(tmp_path)
+    schedule.upstream.commit({"a.py": "A = 3\n"}, "Three (#1)")
+
+    assert schedule.run().startswith("pr create --draft ")
+    assert "Conflicts are left" in (tmp_path / "report/pr.md").read_text()
+
+
+def test_the_schedule_does_nothing_when_the_fork_is_current(tmp_path):
+    assert Schedule(tmp_path).run() is None
+
+
+def test_the_schedule_needs_an_upstream_that_a_runner_can_reach(fork):
+    assert "Set `upstream.url`" in fork.syncbot("ci", "schedule").err
