@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from syncbot.audit.source import Tree
-from syncbot.audit.trees import work_tree
+from syncbot.audit.trees import stand_in, work_tree
 from syncbot.engine.pinned import Pin, files_under, find_pin
 from syncbot.errors import SyncbotError
 from syncbot.fork import Fork
@@ -105,8 +105,8 @@ class State:
 
     def contents(self, path: str) -> tuple[bytes | None, bytes | None]:
         """A file of the fork, and of the mirror."""
-        mirrored = self.mirror.read([path]) if path in self.mirror.files else {}
-        return self.files[path].data if path in self.files else None, mirrored.get(path)
+        ours, file = self.files[path].data if path in self.files else None, self.mirror.files.get(path)
+        return ours, self.mirror.read([path]).get(path, stand_in(file.source.oid)) if file else None
 
     @cached_property
     def _cutoff_date(self) -> str:

@@ -34,9 +34,13 @@ def render_pull_request(fork: Fork, content: Content, details_name: str, limit: 
         text = render("moved", section=name) if level == _MOVED else render(name, level=level)
         return Markup(text.strip())
 
+    def fits(sections: dict[str, Markup]) -> bool:
+        # Its bytes are never fewer than its characters, however those are counted.
+        return len(render("pr", sections=sections).encode()) <= limit
+
     whole = {name: section(name, 0) for name in SECTIONS}
     sections, steps = dict(whole), iter(_SHORTENING)
-    while _length(body := render("pr", sections=sections)) > limit:
+    while not fits(sections):
         name, level = next(steps, (max(sections, key=lambda each: len(sections[each])), _MOVED))
         shorter = section(name, level)
         if level == _MOVED and shorter == sections[name]:
@@ -45,10 +49,8 @@ def render_pull_request(fork: Fork, content: Content, details_name: str, limit: 
                 f"Raise --limit, or shorten {TEMPLATES}/report/pr.md.j2.",
             )
         sections[name] = shorter
+    for name in SECTIONS:  # a large section may have made room for small ones that went before it
+        if sections[name] != whole[name] and fits(sections | {name: whole[name]}):
+            sections[name] = whole[name]
     moved = [whole[name] for name in SECTIONS if sections[name] != whole[name]]
-    return Text(body, render("details", sections=moved) if moved else None)
-
-
-def _length(text: str) -> int:
-    """In bytes, which is never less than any count of characters."""
-    return len(text.encode())
+    return Text(render("pr", sections=sections), render("details", sections=moved) if moved else None)

@@ -4,7 +4,9 @@ from typing import Literal
 
 import msgspec
 
-from syncbot.ci.matrix import build_matrix
+from syncbot.ci.matrix import Suite, build_matrix
+from syncbot.errors import SyncbotError
+from syncbot.fork import HOME
 from syncbot.ledgers.runs import NO_IMAGE, RUNS, Run, image_digest
 from syncbot.ledgers.state import State
 
@@ -44,7 +46,17 @@ def validate(state: State, image: str | None = None) -> Validation:
     for run in sorted(runs, key=lambda run: not what_moved(run)):  # the last run that counts, else the last of all
         why = what_moved(run)
         checks[run.suite] = Check(suite=run.suite, status="stale" if why else run.result, why=why, run=run)
-    for suite in build_matrix(state).suites:
+    for suite in _expected_suites(state):
         if suite.name not in checks and suite.key not in checks:
             checks[suite.name] = Check(suite=suite.name, status="not run")
     return Validation(commit=head, image=digest, checks=list(checks.values()))
+
+
+def _expected_suites(state: State) -> list[Suite]:
+    """A list of upstream's that cannot be read is a finding of the audit, and does not stop the report."""
+    try:
+        return build_matrix(state).suites
+    except SyncbotError as error:
+        if (error.file or "").startswith(HOME):
+            raise
+        return []

@@ -23,6 +23,7 @@ class PatchState(msgspec.Struct, kw_only=True):
     standing: str = "unknown"
     engine_prs: list[str] = []
     gaps: list[str] = []
+    as_of: str | None = None
     applied: bool | None = None
     """Whether the Dockerfile copies and applies it; None if there is no Dockerfile or no such patch."""
 

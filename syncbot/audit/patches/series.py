@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from syncbot.audit.finding import Finding
+from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.patches.dockerfile import Dockerfile, holds
 from syncbot.audit.patches.report import PatchState
 from syncbot.engine.library import plain_release
@@ -14,7 +14,7 @@ _SUFFIXES = (".patch", ".diff")
 _LAST = float("inf")
 
 
-def configured_patches(state: State) -> list[str]:
+def _configured_patches(state: State) -> list[str]:
     """The fork's files that `engine.patches` names."""
     engine = state.fork.config.engine
     globs = engine.patches if engine else []
@@ -27,8 +27,9 @@ class Series:
         self._entries = {entry.path: entry for entry in state.book.patches.patches}
         self.dockerfile = self._find_dockerfile()
         self._build = Dockerfile(state.files[self.dockerfile].text if self.dockerfile else "")
-        paths = {*self._entries, *configured_patches(state)} or self._guessed()
-        self.patches = [self._patch(path) for path in self._ordered(paths)]
+        named = {*self._entries, *_configured_patches(state)}
+        self.patches = [self._patch(path) for path in self._ordered(named or self._guessed())]
+        self._severity: Severity = "error" if named else "warning"
 
     def _find_dockerfile(self) -> str | None:
         state = self._state
@@ -63,7 +64,7 @@ class Series:
             patch.applied = self._build.place_in_series(path) is not None
         if entry:
             patch.reason, patch.owner, patch.pin = entry.reason, entry.owner, entry.pin
-            patch.standing, patch.engine_prs = entry.standing, entry.engine_prs
+            patch.standing, patch.engine_prs, patch.as_of = entry.standing, entry.engine_prs, entry.as_of
             carried = (gap.id for gap in self._state.book.gaps.walk() if any(map(entry.is_named, gap.patches)))
             patch.gaps = list(dict.fromkeys([*entry.gaps, *carried]))
         return patch
@@ -96,9 +97,11 @@ class Series:
         build = self._build
         for path in present:
             if (copy := build.copy_of(path)) is None:
-                yield Finding("patch-not-copied", "error", dockerfile, None, f"does not copy `{path}`", path)
+                yield Finding("patch-not-copied", self._severity, dockerfile, None, f"does not copy `{path}`", path)
             elif build.place_in_series(path) is None:
-                yield Finding("patch-not-applied", "error", dockerfile, copy.line, f"does not apply `{path}`", path)
+                yield Finding(
+                    "patch-not-applied", self._severity, dockerfile, copy.line, f"does not apply `{path}`", path
+                )
         for line, source, _ in build.copies:
             if source.endswith(_SUFFIXES) and not any(holds(source, path) for path in self._state.files):
                 message = f"copies `{source}`, which does not exist"
