@@ -63,6 +63,5 @@ class Context:
         `extract` is a module-level function that reads only the file's content and language, and `shape` is
         its return type, which msgspec must be able to store.
         """
-        return self.store.of_file(
-            file, extract, shape, chain(self.fork.values(), self.mirror.values(), self.earlier.values())
-        )
+        peers = chain(self.fork.values(), self.mirror.values()) if self.only is None else ()
+        return self.store.of_file(file, extract, shape, peers)

@@ -1,6 +1,6 @@
 """Keeps what was learnt from content, within a run and between runs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -57,6 +57,19 @@ class FactStore:
         for learnt in spread(_learn, list(by_file.items())):
             self._stored |= learnt
             self._new |= learnt
+
+    def learning(self, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
+        """Runs long jobs that use this store on all cores, and keeps what they learn."""
+
+        def run(job: Callable[[], T]) -> tuple[T, dict[str, bytes]]:
+            known = set(self._new)
+            result = job()
+            return result, {key: value for key, value in self._new.items() if key not in known}
+
+        for result, learnt in spread(run, jobs, are_long=True):
+            self._stored |= learnt
+            self._new |= learnt
+            yield result
 
     def _fetch(self, keys: Iterable[str]) -> None:
         if self._cache and (unasked := set(keys) - self._fetched):

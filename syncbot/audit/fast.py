@@ -28,7 +28,7 @@ def merge_findings(
     """
     git = git or fork.git
     earlier = stored_tree(git, before)
-    files = stored_tree(git, merged) if merged else work_tree(git)
+    files = stored_tree(git, merged, like=earlier) if merged else work_tree(git)
     touched = reach.touched(earlier, files)
     context = dataclasses.replace(load_context(fork, files, mirror, touched), earlier=earlier)
     versions = (tree[path] for tree in (earlier, files) for path in touched if path in tree)

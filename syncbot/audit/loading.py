@@ -37,7 +37,7 @@ def load_context(fork: Fork, files: Tree, mirror: Mirror, touched: Collection[st
         mirror.translator,
         mirror.files,
         mirror.translations(path for path in wanted if mirror.files[path].is_in_fork),
-        stored_tree(mirror.upstream, mirror.commit),
+        stored_tree(mirror.upstream, mirror.commit, like=files),
         LineHistory.of(fork.upstream, mirror.commit) if touched is None else LineHistory(),
     )
     contents = {path: _content(lineage, store, path) for path in wanted}
@@ -85,6 +85,7 @@ def _identity(fork: Fork, mirror: Mirror, translated: Tree, *, with_history: boo
         mirror.translator.rules.digest,
         translated.digest,
         repr(fork.config),
+        repr(fork.ledger(GAPS, Gaps)),
         mirror.upstream.text("rev-parse", "--is-shallow-repository") if with_history else "",
         *(digest(path.name, path.read_bytes()) for path in surfaces),
     )

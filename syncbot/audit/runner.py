@@ -3,6 +3,8 @@
 import gc
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 
 from pathspec import GitIgnoreSpec
 
@@ -17,6 +19,8 @@ from syncbot.audit.python.extract import module_facts
 from syncbot.audit.python.index import is_broad
 from syncbot.audit.source import SourceFile
 from syncbot.cache import digest
+
+_WORTH_TWO_PROCESSES = 40
 
 
 def run(context: Context, checks: Sequence[Check]) -> list[Finding]:
@@ -37,9 +41,17 @@ def _key(context: Context, checks: Sequence[Check]) -> str:
 
 def _run(context: Context, checks: Sequence[Check]) -> list[Finding]:
     context.store.prepare(_costly_facts(context, compares=not all(check.fast for check in checks)))
+    if all(check.fast for check in checks) and len(context.files()) > _WORTH_TWO_PROCESSES:
+        # Mostly, the inheritable checks share an index of the Python code, and the others the engine's surface.
+        halves = ([check for check in checks if check.inheritable is side] for side in (True, False))
+        found = context.store.learning([partial(_judged, context, half) for half in halves])
+        return in_order(chain.from_iterable(found))
     with context.lineage.history.reading_ahead():
-        findings = _findings(context, checks)
-    return in_order(mark_inherited(context, checks, findings, _findings))
+        return in_order(_judged(context, checks))
+
+
+def _judged(context: Context, checks: Sequence[Check]) -> list[Finding]:
+    return list(mark_inherited(context, checks, _findings(context, checks), _findings))
 
 
 def _costly_facts(context: Context, *, compares: bool) -> Iterator[tuple[SourceFile, list[Extractor]]]:

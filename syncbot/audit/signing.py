@@ -1,6 +1,7 @@
 """Writes acceptances into the ledger."""
 
 import datetime
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -25,8 +26,9 @@ class SignOff(NamedTuple):
 
     @classmethod
     def today(cls, fork: Fork, reason: str, name: str | None = None) -> "SignOff":
-        """Without a name, git's `user.name` signs."""
-        name = (name or decode(fork.git.attempt("config", "user.name").output)).strip()
+        """Without a name, git's author signs."""
+        name = name or os.environ.get("GIT_AUTHOR_NAME") or decode(fork.git.attempt("config", "user.name").output)
+        name = name.strip()
         if not reason.strip():
             raise SyncbotError("no reason was given", "Say why this is on purpose, with --reason TEXT.")
         if not name:

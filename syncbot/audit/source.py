@@ -1,6 +1,7 @@
 """A file and a tree as the checks see them: decoded and parsed at most once."""
 
 import ast
+import hashlib
 import posixpath
 import re
 import warnings
@@ -60,8 +61,8 @@ class SourceFile:
 
     @cached_property
     def digest(self) -> str:
-        """Identifies the content, for caches."""
-        return digest(self.data)
+        """Identifies the content, for caches. It is git's id for it, so that a stored file needs no hashing."""
+        return hashlib.sha1(b"blob %d\0%s" % (len(self.data), self.data), usedforsecurity=False).hexdigest()
 
     @cached_property
     def text(self) -> str:

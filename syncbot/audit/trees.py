@@ -8,6 +8,7 @@ from syncbot.audit.source import SourceFile, Tree
 from syncbot.git import EXECUTABLE, LINK, SUBMODULE, Entry, Git, encode
 
 _OWN_FOLDER = ".syncbot/"
+_SHA1_LENGTH = 40
 _LARGEST_READ = 256 * 1024 * 1024
 
 
@@ -15,9 +16,9 @@ def source_file(path: str, mode: str, data: bytes) -> SourceFile:
     return SourceFile(path, data, is_link=mode in (LINK, SUBMODULE), is_executable=mode == EXECUTABLE)
 
 
-def stored_tree(git: Git, revision: str) -> Tree:
-    """A commit or tree of a repository."""
-    return Tree(_stored_files(git, git.tree(revision)))
+def stored_tree(git: Git, revision: str, like: Tree | None = None) -> Tree:
+    """A commit or tree of a repository. What another tree has in common with it is not read or decoded again."""
+    return Tree(_stored_files(git, git.tree(revision), like or {}))
 
 
 def work_tree(git: Git) -> Tree:
@@ -29,7 +30,7 @@ def work_tree(git: Git) -> Tree:
         tag, mode, oid, _ = details.split()
         (not_checked_out if tag == "S" or mode == SUBMODULE else index)[path] = Entry(mode, oid)
     trusts_modes = git.text("config", "--type=bool", "--default=true", "core.fileMode") == "true"
-    files = _stored_files(git, not_checked_out)
+    files = _stored_files(git, not_checked_out, {})
     for path in [*index, *git.records("ls-files", "-z", "--others", "--exclude-standard")]:
         recorded = index[path].mode if path in index and not trusts_modes else None
         if not path.startswith(_OWN_FOLDER) and (file := _from_disk(git, path, recorded)):
@@ -37,11 +38,19 @@ def work_tree(git: Git) -> Tree:
     return Tree(files)
 
 
-def _stored_files(git: Git, entries: Mapping[str, Entry]) -> dict[str, SourceFile]:
+def _stored_files(git: Git, entries: Mapping[str, Entry], like: Mapping[str, SourceFile]) -> dict[str, SourceFile]:
     """A submodule, or a blob that the repository lacks, is stood in for by its id."""
     entries = {path: entry for path, entry in entries.items() if not path.startswith(_OWN_FOLDER)}
-    blobs = git.blobs(entry.oid for entry in entries.values() if entry.mode != SUBMODULE)
-    return {path: source_file(path, mode, blobs.get(oid, stand_in(oid))) for path, (mode, oid) in entries.items()}
+    known = {file.digest: file.data for file in like.values()}
+    blobs = known | git.blobs(oid for mode, oid in entries.values() if mode != SUBMODULE and oid not in known)
+    files = {}
+    for path, (mode, oid) in entries.items():
+        file, twin = source_file(path, mode, blobs.get(oid, stand_in(oid))), like.get(path)
+        if oid in blobs and len(oid) == _SHA1_LENGTH:
+            file.digest = oid
+        is_same = twin and (twin.digest, twin.is_link, twin.is_executable) == (oid, file.is_link, file.is_executable)
+        files[path] = twin if twin and is_same else file
+    return files
 
 
 def stand_in(identity: str) -> bytes:

@@ -1,5 +1,6 @@
 """A folder of rule files, loaded and checked as a whole."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -34,11 +35,20 @@ def _spec(scope: tuple[str, ...]) -> GitIgnoreSpec:
     return GitIgnoreSpec.from_lines(scope)
 
 
+@cache
+def any_pattern(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    """Finds the paths that any of the patterns speaks of. It is one test in place of many for all the others."""
+    expressions = (pattern.regex.pattern for pattern in _spec(patterns).patterns if pattern.regex)
+    return re.compile("|".join(re.sub(r"\(\?P<\w+>", "(?:", str(each)) for each in expressions) or "(?!)")
+
+
 def in_scope(scope: Iterable[str], *spellings: str) -> bool:
     """Whether .gitignore patterns take in a file under one of its paths, and a `!` leaves it out under none."""
     patterns = tuple(scope)
     if patterns == EVERYWHERE:
         return True
+    if not any(map(any_pattern(patterns).search, spellings)):
+        return False
     verdicts = [_spec(patterns).check_file(path, separators=("/",)).include for path in dict.fromkeys(spellings)]
     return True in verdicts and False not in verdicts
 

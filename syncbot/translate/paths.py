@@ -16,7 +16,7 @@ from syncbot.rules.model import (
     Treatment,
     listed,
 )
-from syncbot.rules.ruleset import RuleSet, in_scope
+from syncbot.rules.ruleset import RuleSet, any_pattern, in_scope
 from syncbot.translate.draft import Draft
 from syncbot.translate.names import Names
 from syncbot.translate.patterns import protect
@@ -57,6 +57,7 @@ class Paths:
         self._names: dict[tuple[str, ...], Names] = {}
         self._protections = rules.of(ProtectRule)
         self._treatments = [rule for rule in reversed(rules.rules) if isinstance(rule, TREATMENT_KINDS)]
+        self._treated = any_pattern(tuple(pattern for rule in self._treatments for pattern in listed(rule.scope)))
         self._placed: dict[str, Placement] = {}
 
     def translate(self, path: str) -> str:
@@ -87,7 +88,7 @@ class Paths:
         path = self.translate(upstream_path)
         if not is_safe(path):
             return Placement(path, "unsafe", None)
-        for rule in self._treatments:
+        for rule in self._treatments if self._treated.search(upstream_path) or self._treated.search(path) else ():
             if not (isinstance(rule, OwnRule) and rule.sections) and covers(rule, upstream_path, path):
                 return Placement(path, _treatment(rule), rule.id)
         return Placement(path, "carried", None)

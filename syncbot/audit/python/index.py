@@ -70,12 +70,21 @@ class ModuleIndex:
         spellings = {name, name.replace("_", "-")}
         word = f"(?:{'|'.join(map(re.escape, spellings))})"
         forms = (rf"""(?:def |class .*|import .*|["']-*){word}\b""", rf"{word}\b(?:\s*:|[^\n(]*=)", rf"^\s*{word},")
-        defines = re.compile("|".join(forms), re.MULTILINE)
+        defines = re.compile("|".join(forms))
         return [
             path
             for path, file in self._files.items()
-            if any(each in file.text for each in spellings) and (file.conflict_line or defines.search(file.text))
+            if any(file.conflict_line or defines.search(line) for each in spellings for line in _lines_with(each, file))
         ]
+
+
+def _lines_with(text: str, file: SourceFile) -> Iterator[str]:
+    """Much faster than a search by pattern, in the many files that lack the text."""
+    position = file.text.find(text)
+    while position >= 0:
+        end = file.text.find("\n", position) % (len(file.text) + 1)
+        yield file.text[file.text.rfind("\n", 0, position) + 1 : end]
+        position = file.text.find(text, end + 1)
 
 
 def _names(facts: ModuleFacts) -> set[str]:
