@@ -13,7 +13,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import SYNCBOT, adopted, syncbot
+from harness import SYNCBOT, adopted, git, syncbot
 from unidiff.patch import PatchSet
 
 OLD, NEW = "44d29ee5", "a897e1f4"
@@ -22,8 +22,18 @@ PROFILE = ("--profile", "slime-vime")
 MANY = ("--last", "200")
 
 
-def dispositions(name: str, checkout: Path, cache: Path) -> None:
-    report = syncbot(checkout, cache, "audit", "prs", f"{OLD}..{NEW}").result
+def control(after: Path, upstream: Path, revision: str, folder: Path, cache: Path) -> Path:
+    """A fork that is exactly the mirror of a revision, and claims to have reached the end of the June sync."""
+    syncbot(after, cache, "translate", revision, "--out", folder)
+    git(folder, "init", "--quiet")
+    git(folder, "add", "--all", "--force")
+    git(folder, "commit", "--quiet", "--message", "Mirror")
+    syncbot(folder, cache, "init", "--upstream", upstream.resolve(), "--at", NEW, *PROFILE)
+    return folder
+
+
+def dispositions(name: str, checkout: Path, cache: Path, *window: str) -> None:
+    report = syncbot(checkout, cache, "audit", "prs", *(window or [f"{OLD}..{NEW}"])).result
     counts = ", ".join(f"{number} {kind}" for kind, number in report["counts"].items() if number)
     print(f"{name}: {len(report['prs'])} commits: {counts}")
 
@@ -82,6 +92,10 @@ def main() -> None:
         before = adopted(options.fork, BEFORE, options.upstream, OLD, Path(folder, "before"), *PROFILE)
         dispositions(f"after the sync ({AFTER})", after, cache)
         dispositions(f"before the sync ({BEFORE})", before, cache)
+        complete = control(after, options.upstream, NEW, Path(folder, "complete"), cache)
+        dispositions("the mirror itself", complete, cache, *MANY)
+        untouched = control(after, options.upstream, OLD, Path(folder, "untouched"), cache)
+        dispositions("the old mirror, claiming the new cutoff", untouched, cache)
         report_size(after, cache, f"{OLD}..{NEW}")
         report_size(after, cache, *MANY)
         for source in options.engine:

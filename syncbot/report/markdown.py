@@ -14,7 +14,7 @@ _PLAIN_URL = re.compile(r"https?://[\w./:%#?=&+~-]+", re.ASCII)
 _ACTIVE = re.compile(
     rf"""(?P<code>`{_PLAIN_CODE.pattern}`)
       | (?P<reference>(?:\#\d+|(?<!\w)@[\w-]+)+)  # GitHub would notify the person, or close the fork's own issue
-      | [&<>\\`*|~$] | ^\#
+      | [&<>\\`*|~$] | ^\# | ^[+-](?=\ )
       | (?<![^\W_])_ | _(?![^\W_])                # an underscore inside a word starts no emphasis
       | (?<=\])[(\[] | (?<=\[)[\^!]               # brackets make a link only with what follows them
     """,

@@ -17,7 +17,7 @@ from syncbot.rules.model import Rule
 
 _LINES_SHOWN = 8
 _SHARE_BY_CHANCE = 0.2
-"""A file that no sync has reached still has a few of a change's lines, which it uses for something else."""
+"""A file that lacks a change still has a few of its lines, which it uses for something else."""
 
 
 @dataclass
@@ -27,6 +27,8 @@ class _Tally:
     found: int = 0
     removed: int = 0
     """That the fork lacks a line proves little: it may never have had it."""
+    undone: int = 0
+    """What only brings the file back to how it was when the range began. Having that proves nothing."""
     missing: list[str] = field(default_factory=list)
     superseded_by: list[str] = field(default_factory=list)
 
@@ -125,7 +127,7 @@ class Judge:
             undoing = next(each for each in change.later if (each.new is None) != (change.new is None))
             tally.superseded_by.append(undoing.commit.label)
         elif change.new is None and ours is None:
-            tally.removed += 1
+            tally.removed, tally.undone = (1, 0) if change.thread[0].old else (0, 1)
         elif change.new is None:
             tally.missing.append("the fork still has the file, which upstream deleted")
         else:
@@ -160,6 +162,8 @@ class Judge:
                 tally.superseded_by.append(self._undoing(change, trace))
             elif ours is None or not trace.shows_in(self._versions.fork(ours)):
                 tally.missing.append(f"{'+' if trace.is_added else '-'} {trace.line}")
+            elif trace.shows_in(text(change.thread[0].old)):
+                tally.undone += 1
             elif trace.is_added:
                 tally.found += 1
             else:
@@ -201,20 +205,22 @@ def _verdict(change: Change, path: str, tally: _Tally, is_merged: bool) -> Evide
 
 
 def _disposition(tally: _Tally, is_merged: bool) -> tuple[Disposition, str]:
-    done = tally.found + tally.removed
+    done = tally.found + tally.removed + tally.undone
     if tally.missing:
-        is_some = tally.found > (0 if is_merged else _SHARE_BY_CHANCE * (tally.found + len(tally.missing)))
+        is_some = tally.found > _SHARE_BY_CHANCE * (tally.found + len(tally.missing))
         is_some = is_some or (is_merged and tally.removed > len(tally.missing))
         if not tally.missing[0].startswith(("+ ", "- ")):
             detail = tally.missing[0]
         else:
             detail = f"the fork lacks {len(tally.missing)} of {done + len(tally.missing)} changed lines"
         return "partly-ported" if is_some else "omitted", detail
-    undone = ", ".join(dict.fromkeys(tally.superseded_by))
-    if undone and not tally.found:
-        return "superseded", f"replaced by {undone}"
+    later = ", ".join(dict.fromkeys(tally.superseded_by))
+    if later and not tally.found:
+        return "superseded", f"replaced by {later}"
     if not done:
         return "ported", "it leaves the translated text as it was"
+    if done == tally.undone:
+        return "ported", "it only undoes an earlier change, which the fork does not have"
     if not tally.found:
         return "ported", "the fork does not have what it removes"
-    return "ported", f"the fork has all that {undone} left of it" if undone else "the fork has all of it"
+    return "ported", f"the fork has all that {later} left of it" if later else "the fork has all of it"

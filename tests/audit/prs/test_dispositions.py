@@ -93,6 +93,16 @@ def test_a_revert_that_the_fork_missed_is_omitted(pair):
     assert dispositions(fork) == {"#1": "superseded", "#2": "omitted"}
 
 
+def test_undoing_what_the_fork_never_had_does_not_soften_an_omission(pair):
+    upstream, fork = pair
+    upstream.commit({"acme/core.py": CODE + "ONE = 1\nTWO = 2\n"}, "Try (#1)")
+    upstream.commit({"acme/core.py": CODE + "BETTER = 3\n"}, "Do better (#2)")
+    sync(fork)
+    fork.commit({"zenith/core.py": OURS})
+
+    assert dispositions(fork) == {"#1": "superseded", "#2": "omitted"}
+
+
 def test_it_follows_upstreams_renames_and_the_forks(pair):
     upstream, fork = pair
     upstream.commit({"acme/core.py": CODE + "LIMIT = 3\n"}, "Add a limit (#1)")
