@@ -27,7 +27,7 @@ class SignOff(NamedTuple):
     @classmethod
     def today(cls, fork: Fork, reason: str, name: str | None = None) -> "SignOff":
         """Without a name, git's author signs."""
-        name = name or os.environ.get("GIT_AUTHOR_NAME") or decode(fork.git.attempt("config", "user.name").output)
+        name = name or decode(fork.git.attempt("config", "user.name").output) or os.environ.get("GIT_AUTHOR_NAME", "")
         name = name.strip()
         if not reason.strip():
             raise SyncbotError("no reason was given", "Say why this is on purpose, with --reason TEXT.")
