@@ -71,7 +71,7 @@ rules:
   - id: sglang-addresses
     kind: protect
     reason: This is SGLang's own documentation, blog, repository or image. A swapped address would lead nowhere.
-    pattern: (?:https?://[\w.-]*(?:sglang\.(?:ai|io)|lmsys\.org|sgl-project\.github\.io)|sgl-project/|lmsysorg/)[^\s)>\]"'`]*
+    pattern: (?:https?://[\w.-]*(?:sglang\.(?:ai|io)|lmsys\.org|sgl-project\.github\.io)|sgl-project/|lmsysorg/)[^\s)>\]"'`$]*
     review: true
     examples:
       - {before: "See https://docs.sglang.ai/start/sglang.html and the image lmsysorg/sglang:dev."}

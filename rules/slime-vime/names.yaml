@@ -28,7 +28,7 @@ rules:
   - id: slime-addresses
     kind: protect
     reason: This is slime's own site or image. vime has nothing under the swapped address.
-    pattern: (?:thudm\.github\.io/slime|deepwiki\.com/THUDM/slime|slimerl/(?:sglang|slime-test)|zhuzilin/slime)[^\s)>\]"'`]*
+    pattern: (?:thudm\.github\.io/slime|deepwiki\.com/THUDM/slime|slimerl/(?:sglang|slime-test)|zhuzilin/slime)[^\s)>\]"'`$]*
     review: true
     examples:
       - {before: "Read https://thudm.github.io/slime/en/ and pull slimerl/sglang:dev."}

@@ -12,6 +12,7 @@ from syncbot.translate.record import Action, Firing
 
 Span = tuple[int, int]
 _QUOTED_LENGTH = 200
+_NEAR = 1000
 
 
 class Splice(NamedTuple):
@@ -84,9 +85,10 @@ class Draft:
             self.notes.append(text)
 
     def line_span(self, position: int) -> Span:
-        """The line around an offset, without its newline."""
-        end = self.text.find("\n", position)
-        return self.text.rfind("\n", 0, position) + 1, len(self.text) if end < 0 else end
+        """The line around an offset, without its newline. Of a very long line, only the part that is near."""
+        first, last = max(0, position - _NEAR), min(len(self.text), position + _NEAR)
+        end = self.text.find("\n", position, last)
+        return max(first, self.text.rfind("\n", first, position) + 1), last if end < 0 else end
 
     def apply(self, changes: Changes) -> None:
         self._record(changes.marks)

@@ -51,6 +51,17 @@ def parse_python(text: str) -> ast.Module | None:
             return None
 
 
+def compiles(text: str) -> bool:
+    """Stricter than parsing: a repeated keyword parses, and so does a late import from `__future__`."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            compile(parsable_copy(text.removeprefix("\ufeff")), "", "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
+    return True
+
+
 def is_well_formed(language: Language, text: str) -> bool:
     """Whether Python, YAML, JSON or TOML parses. Anything else counts as well formed."""
     text = parsable_copy(text.removeprefix("\ufeff"))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 from syncbot.rules.model import RouteRule, listed
 from syncbot.translate.draft import Changes, Draft, Span
@@ -18,12 +18,13 @@ def rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
     requests: dict[int, RouteRule] = {}
     seen: set[Span] = set()
     code = cache(lambda: CodeMap(draft.text))
+    is_served_here = cache(partial(_is_served_here, draft))
     for rule in reversed(rules):  # a later rule gets the first pick
         for span, has_slash in _occurrences(draft, rule):
             if span in seen:
                 continue
             seen.add(span)
-            if _is_served_here(draft, draft.text[slice(*span)]):
+            if is_served_here(draft.text[slice(*span)]):
                 changes.ask(span, rule.id, "left as it is, since this file serves the route itself")
                 continue
             if rule.to is None:
@@ -48,7 +49,7 @@ def rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
 
 def _is_served_here(draft: Draft, route: str) -> bool:
     """A server of the project's own, or a stand-in for the engine. Only a person can tell which."""
-    handler = rf"""(?:\.add_\w+|@\w+\.\w+)\(\s*["']{re.escape(route)}["']"""
+    handler = rf"""(?:\.add_\w+|@\w+\.\w+|app\.\w+)\(\s*["']{re.escape(route)}["']"""
     return draft.language == "python" and compiled(handler).search(draft.text) is not None
 
 

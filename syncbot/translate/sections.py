@@ -33,6 +33,16 @@ def find_section(text: str, section: Section) -> Span | None:
     return None if end is None else (start, end)
 
 
+def count_sections(text: str, section: Section) -> int:
+    """How many places fit a section's description. Only the first of them is the section."""
+    if section.heading:
+        return sum(title == section.heading.strip("# ") for _, _, title in headings(text))
+    count = 0
+    while text and (span := find_section(text, section)):
+        count, text = count + 1, text[span[1] :] if section.start else ""
+    return count
+
+
 def _line_matching(text: str, pattern: str, position: int) -> int | None:
     match = re.compile(pattern, re.MULTILINE).search(text, position)
     return text.rfind("\n", 0, match.start()) + 1 if match else None

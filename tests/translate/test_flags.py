@@ -63,6 +63,17 @@ CASES = {
         f'A = f"{FOLD} {{n + 1}} "\n',
         'A = f"--vllm-eplb-config \'{{\\"num_redundant_experts\\":{n + 1}}}\' --vllm-enable-eplb "\n',
     ),
+    "an f-string that loses its field": (
+        "a.py",
+        'A = f"--sglang-ep-size {n} " f"--b {n}" f"--c"\n',
+        'A = "--vllm-enable-expert-parallel " f"--b {n}" f"--c"\n',
+    ),
+    "a string that is split at spaces": (
+        "a.py",
+        f'A = "{FOLD} 8".split()\n',
+        'A = "--vllm-eplb-config {\\"num_redundant_experts\\":8} --vllm-enable-eplb".split()\n',
+    ),
+    "a shell variable is no field": ("a.py", 'A = "--sglang-page-size ${N} --b"\n', 'A = "--b"\n'),
     "a list": (
         "a.py",
         f'A = ["{FOLD}", "8", "--b"]\n',
@@ -106,6 +117,9 @@ LEFT_FOR_REVIEW = {
     "a message": ("a.py", 'raise E("--sglang-enable-metrics is required")\n'),
     "a sentence": ("a.md", "Turn on `--sglang-enable-metrics` first."),
     "a format template": ("a.py", 'A = "--sglang-page-size {} --b {}".format(1, 2)\n'),
+    "a template's field in a fold": ("a.py", 'A = "--sglang-ep-size %d --b %d" % (1, 2)\n'),
+    "a template that is filled in later": ("a.py", 'A = "--sglang-page-size {} --b {}"\n'),
+    "JSON in a template": ("a.py", 'A = "--sglang-disable-piecewise-cuda-graph --b {b}"\n'),
     "a raw string": ("a.py", f'A = r"{FOLD} 8"\n'),
     "half a fold": ("a.sh", "a --sglang-speculative-algorithm EAGLE\nb --sglang-speculative-num-steps 2\n"),
     "an attribute of a dropped flag": ("a.py", "size = args.sglang_page_size\n"),

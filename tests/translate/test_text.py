@@ -82,3 +82,21 @@ def test_unsafe_paths(path):
 @pytest.mark.parametrize("path", [".gitignore", ".github/x", "a/.syncbot/x", "a..b"])
 def test_safe_paths(path):
     assert is_safe(path)
+
+
+def test_a_variable_in_a_protected_address_follows_its_definition():
+    before = "ARG SGLANG_TAG=1\nFROM lmsysorg/sglang:${SGLANG_TAG}\nFROM slimerl/sglang:$SGLANG_TAG\n"
+
+    assert translated("Dockerfile", before) == before.replace("SGLANG_TAG", "VLLM_TAG")
+
+
+def test_a_route_that_the_file_registers_without_a_decorator_stays():
+    text = 'self.app.get("/list_workers")(self.list_workers)\n'
+
+    assert translated("a.py", text) == text
+
+
+def test_quotes_that_never_close_do_not_hang_the_lexer():
+    rest = '"$(' * 60
+
+    assert translated("a.sh", f"run --sglang-page-size 4 --b {rest}") == f"run --b {rest}"

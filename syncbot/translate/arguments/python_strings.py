@@ -10,6 +10,9 @@ from syncbot.translate.draft import Splice, merged
 from syncbot.translate.python_tokens import Token
 
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
+_TEMPLATE_FIELD = re.compile(r"(?<!\$)\{[\w.]*(?:[!:][^{}\s]*)?}|%(?:\(\w+\))?[sd]\b")
+_FORMATTED = re.compile(r"\s*\)?\s*(?:\.format\(|%)")
+_SPLIT = re.compile(r"\s*\)?\s*\.split\(\)")
 
 
 def encode(literal: Token, text: str) -> str:
@@ -36,7 +39,8 @@ def _encode_template(literal: Token, text: str) -> str:
 
 
 def string_view(source: str, literals: Sequence[Token]) -> View:
-    is_template = re.compile(r"\s*\)?\s*(\.format\(|%)").match(source, literals[-1].end) is not None
+    has_blanks = any(_TEMPLATE_FIELD.search(literal.text) for literal in literals if "f" not in literal.prefix)
+    is_template = has_blanks or _FORMATTED.match(source, literals[-1].end) is not None
     builder = ViewBuilder(source, [])
     for literal in literals:
         encoder = partial(_encode_template if is_template else encode, literal)
@@ -57,7 +61,8 @@ def string_view(source: str, literals: Sequence[Token]) -> View:
                 builder.add_hole((position, stop), encoder)
             position = stop
     view = builder.build()
-    view.tidy = partial(_without_empty_literals, source, literals, is_template)
+    view.tidy = partial(_without_empty_literals, source, literals)
+    view.is_template, view.is_split_only = is_template, _SPLIT.match(source, literals[-1].end) is not None
     return view
 
 
@@ -70,14 +75,11 @@ def _field_end(source: str, start: int, limit: int) -> int:
     return limit
 
 
-def _without_empty_literals(
-    source: str, literals: Sequence[Token], is_template: bool, splices: list[Splice]
-) -> list[Splice]:
+def _without_empty_literals(source: str, literals: Sequence[Token], splices: list[Splice]) -> list[Splice]:
     """Widen deletions to the literals that they empty. One literal always stays, so the expression does too."""
     deleted = merged((splice.start, splice.end) for splice in splices)
-    if is_template and any(re.search("[{%]", source[start:end]) for start, end in deleted):
-        raise UnwritableError("a field of a format template would be lost")
-    emptied = [literal.body in deleted for literal in literals]
+    bodies = set(deleted)
+    emptied = [literal.body in bodies for literal in literals]
     if all(emptied):
         emptied[0] = False
     for index, literal in enumerate(literals):

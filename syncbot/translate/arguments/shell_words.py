@@ -117,7 +117,10 @@ def _closing_bracket(text: str, start: int, limit: int, depth: int) -> int | Non
     while mark := _IN_EXPANSION.search(text, position, limit):
         position = mark.end()
         if mark[0] in "\"'":
-            position = closing_of(text, mark.start(), limit, depth + 1) or position
+            closing = closing_of(text, mark.start(), limit, depth + 1)
+            if closing is None and mark[0] == '"':  # reading on would double the work at each level
+                return None
+            position = closing or position
         level += (mark[0] == opener) - (mark[0] == closer)
         if level == 0:
             return position

@@ -31,9 +31,11 @@ class View:
     quote: str = ""
     """The innermost shell quote around the view."""
     is_split_only: bool = False
-    """A shell variable's value: it will be split at spaces, but quotes in it mean nothing."""
+    """A shell variable's value, or a string before `.split()`: it is split at spaces, and quotes mean nothing."""
     tidy: Callable[[list[Splice]], list[Splice]] = list
     """Widens deletions to take along what they leave empty."""
+    is_template: bool = False
+    """A Python string that is formatted later, so that its fields must all stay."""
 
     def file_span(self, start: int, end: int) -> Span:
         return (start, end) if self.spans is None else (self.spans[start][0], self.spans[end - 1][1])
@@ -47,6 +49,8 @@ class View:
     def deletion(self, start: int, end: int) -> list[Splice]:
         """Delete the characters, but not the quotes between adjacent strings."""
         spans = [(start, end)] if self.spans is None else merged(self.spans[start:end])
+        if self.is_template and any(re.search("[{%]", self.source[slice(*span)]) for span in spans):
+            raise UnwritableError("a field of a format template would be lost")
         return [Splice(*span, "") for span in spans]
 
     def replacement(self, start: int, end: int, text: str) -> list[Splice]:
@@ -88,7 +92,8 @@ def inside_quotes(outer: View, pieces: Iterator[tuple[str | None, int, int]], qu
         else:
             builder.add(character, outer.file_span(start, end), encoder)
     view = builder.build()
-    view.quote, view.is_split_only, view.tidy = quote, is_assigned, outer.tidy
+    view.quote, view.is_split_only = quote, is_assigned
+    view.tidy, view.is_template = outer.tidy, outer.is_template
     return view
 
 

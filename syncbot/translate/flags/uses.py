@@ -9,9 +9,11 @@ from syncbot.translate.arguments.model import Arguments, Option, UnwritableError
 from syncbot.translate.arguments.scan import scan
 from syncbot.translate.draft import Changes, Draft, Mark, Span, Splice
 from syncbot.translate.flags.index import FlagIndex, Known
+from syncbot.translate.python_tokens import CodeMap
 from syncbot.translate.record import Action
 
 _FLAG = re.compile(r"--?[A-Za-z]")
+_F_WITHOUT_FIELDS = re.compile(r"""f(?<!\wf)(?:"[^"{}\\\n]*"(?!")|'[^'{}\\\n]*'(?!'))""")
 _SPREAD = re.compile(r"\*|.*\[[@*]\]")
 
 
@@ -38,6 +40,19 @@ def translate_uses(draft: Draft, index: FlagIndex) -> None:
     changes = Changes()
     for arguments in scan(draft, index.trigger, index.family.keys if index.family else ()):
         _Command(draft, index, arguments, changes).translate()
+    before = draft.text
+    draft.apply(changes)
+    if draft.language == "python" and changes.splices:
+        _unmark_plain_strings(draft, before)
+
+
+def _unmark_plain_strings(draft: Draft, before: str) -> None:
+    """Take the `f` from a string whose only field went with its flag, since linters object to it."""
+    emptied = [match for match in _F_WITHOUT_FIELDS.finditer(draft.text) if match[0] not in before]
+    code, changes = CodeMap(draft.text if emptied else ""), Changes()
+    changes.splices += (
+        Splice(match.start(), match.start() + 1, "") for match in emptied if code.is_code(match.start())
+    )
     draft.apply(changes)
 
 
@@ -51,7 +66,7 @@ class _Command:
         self._changes = changes
         self._unknown: list[Span] = []
         self._written: set[tuple[str, ...]] = {(word.text,) for word in arguments.words}
-        self._removed: list[Use] = []
+        self._removed: list[int] = []
 
     def translate(self) -> None:
         uses = list(self._uses())
@@ -165,18 +180,24 @@ class _Command:
         try:
             anchor, splices = self._anchor(members, options) if options else (None, [])
             others = [use for use in members if use is not anchor]
-            self._arguments.remove(_positions([*self._removed, *others]))
+            self._arguments.remove(self._to_try(others))
         except UnwritableError as error:
             self._hold(members, str(error))
             return
         self._changes.splices += splices
-        self._removed += others
+        self._removed += _positions(others)
         self._written.update(tuple(map(plain, option)) for option in options)
         after = " ".join(plain(value) for option in options for value in option)
         rule = members[0].known.rule
         for use in members:
             action: Action = "dropped" if rule.drop else "review" if review and use is (anchor or use) else "changed"
             self._changes.marks.append(Mark(*use.span, rule.id, action, after if use is anchor else ""))
+
+    def _to_try(self, uses: list[Use]) -> list[int]:
+        """The words whose removal shows that these uses can go. Earlier removals matter only if no word is left."""
+        positions = _positions(uses)
+        is_last = len(self._removed) + len(positions) == len(self._arguments.words)
+        return sorted([*self._removed, *positions]) if is_last else positions
 
     def _anchor(self, members: list[Use], options: list[Option]) -> tuple[Use, list[Splice]]:
         for use in members[:-1]:
@@ -188,7 +209,7 @@ class _Command:
 
     def _remove(self) -> None:
         if self._removed:
-            self._changes.splices += self._arguments.remove(_positions(self._removed))
+            self._changes.splices += self._arguments.remove(sorted(self._removed))
 
 
 def _positions(uses: list[Use]) -> list[int]:

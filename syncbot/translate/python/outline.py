@@ -7,7 +7,7 @@ import ast
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from syncbot.translate.draft import Draft
 from syncbot.translate.language import parse_python
@@ -21,6 +21,7 @@ class Outline:
         self.text = draft.text
         self.tree = parse_python(self.text)
         self._starts = [0, *(match.end() for match in re.finditer(r"\r\n|\r|\n", self.text))]
+        self._children = cache(lambda node: list(_blocks(node)))
         if self.tree is None:
             draft.note(NOT_PARSED)
 
@@ -39,9 +40,15 @@ class Outline:
         """The statements around an offset, outermost first."""
         line = self.line_of(position)
         chain: list[ast.stmt] = []
-        while inner := next((s for s in _blocks(chain[-1] if chain else self.tree) if line in lines_of(s)), None):
+        while inner := self._inside(chain[-1] if chain else self.tree, line):
             chain.append(inner)
         return chain
+
+    def _inside(self, node: ast.AST | None, line: int) -> ast.stmt | None:
+        """The first statement directly inside a node that has a line."""
+        children = self._children(node)
+        index = bisect_right(children, line, key=lambda child: lines_of(child).stop)
+        return children[index] if index < len(children) and line in lines_of(children[index]) else None
 
     def absolute(self, statement: ast.ImportFrom) -> str:
         """The module that a `from` import names, with a relative one resolved against the file's path."""

@@ -30,6 +30,7 @@ class Unit:
         self.text = text
         self.module = cst.parse_module(opener + code)
         self._positions = MetadataWrapper(self.module, unsafe_skip_copy=True).resolve(PositionProvider)
+        self._children: dict[cst.CSTNode, list[tuple[cst.CSTNode, range]]] = {}
         self._by_type: dict[type, list[cst.CSTNode]] = {}
         for node in self._positions:
             self._by_type.setdefault(type(node), []).append(node)
@@ -54,12 +55,16 @@ class Unit:
     def around(self, position: int) -> list[cst.CSTNode]:
         """The nodes that hold an offset, innermost first."""
         chain: list[cst.CSTNode] = [self.module]
-        while inner := next((child for child in chain[-1].children if self._holds(child, position)), None):
+        while inner := next((child for child, span in self._children_of(chain[-1]) if position in span), None):
             chain.append(inner)
         return chain[::-1]
 
-    def _holds(self, node: cst.CSTNode, position: int) -> bool:
-        return node in self._positions and position in range(*self.span(node))
+    def _children_of(self, node: cst.CSTNode) -> list[tuple[cst.CSTNode, range]]:
+        """LibCST rebuilds a node each time that it is asked for its children, so they are kept."""
+        if node not in self._children:
+            placed = (child for child in node.children if child in self._positions)
+            self._children[node] = [(child, range(*self.span(child))) for child in placed]
+        return self._children[node]
 
 
 def units(outline: Outline, positions: Iterable[int], whole_scope: bool) -> Iterator[tuple[Unit, list[int]]]:
