@@ -1,19 +1,27 @@
 """Says what keeps a merge from being finished."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from syncbot.fork import Fork
 from syncbot.git import decode
 from syncbot.merge import checkout
 from syncbot.merge.ort import OURS
-from syncbot.merge.pending import Pending
+from syncbot.merge.pending import PENDING, Pending
 from syncbot.translate.language import is_well_formed, language_of
 
+_MIDDLE = "======="
+_ANY_MARKER = re.compile(rf"(?m)^(?:(?:<{{7}}|\|{{7}}|>{{7}})(?: [^\r\n]*)?|{_MIDDLE})(?=\r?$)")
+_UNSTAGED = (
+    "the merge was unstaged, as by `git reset`, and may have lost changes: start over with `syncbot merge --abort`, "
+    f"or `git add` all of it, {PENDING} too"
+)
 
-def has_markers(pending: Pending, path: str) -> bool:
-    """Whether the merge left only conflicts with markers at a path, which an edit settles."""
-    conflicts = [conflict for file in pending.report.files if file.path == path for conflict in file.conflicts]
-    return bool(conflicts) and all(conflict.line is not None for conflict in conflicts)
+
+def with_markers(pending: Pending) -> set[str]:
+    """The paths at which the merge left only conflicts with markers, which an edit settles."""
+    files = pending.report.having("conflict")
+    return {file.path for file in files if file.conflicts and all(each.line is not None for each in file.conflicts)}
 
 
 def work_tree_text(fork: Fork, path: str) -> str | None:
@@ -22,14 +30,19 @@ def work_tree_text(fork: Fork, path: str) -> str | None:
 
 
 def _blocked(fork: Fork, pending: Pending, was_staged_here: bool, kept: Collection[str]) -> Iterator[tuple[str, str]]:
-    unmerged = checkout.unmerged(fork.git)
-    unstaged = set(fork.git.records("diff", "--name-only", "-z", "--no-renames", "--ignore-submodules"))
+    unmerged, marked = checkout.unmerged(fork.git), with_markers(pending)
+    unstaged = checkout.unstaged(fork.git, [*pending.paths, PENDING])
+    if PENDING in unstaged and (fork.root / PENDING).exists():
+        yield from dict.fromkeys([PENDING, *pending.stages], _UNSTAGED).items()
+        return
     for path in sorted({*pending.paths, *pending.stages, *unmerged}):
         text = work_tree_text(fork, path) or ""
         was_in_the_index = was_staged_here and bool(pending.stages.get(path))
         if line := pending.labels.first_marker(text):
             yield path, f"{path}:{line} still has conflict markers: resolve them"
-        elif has_markers(pending, path):
+        elif path in pending.stages and path not in kept and (line := _stray_marker(fork, pending, path, text)):
+            yield path, f"{path}:{line} still has conflict markers: resolve them, or accept the line with --keep {path}"
+        elif path in marked:
             if _is_broken(fork, pending, path, text):
                 yield path, f"{path} does not parse after its conflicts were resolved: mend it"
         elif path in kept:
@@ -44,12 +57,23 @@ def _blocked(fork: Fork, pending: Pending, was_staged_here: bool, kept: Collecti
 
 def blockers(fork: Fork, pending: Pending, was_staged_here: bool, kept: Collection[str] = ()) -> list[str]:
     """What a person has still to do. `kept` is the paths that they accept as they are."""
-    return [message for _, message in _blocked(fork, pending, was_staged_here, kept)]
+    return list(dict.fromkeys(message for _, message in _blocked(fork, pending, was_staged_here, kept)))
 
 
 def settled(fork: Fork, pending: Pending, was_staged_here: bool) -> set[str]:
     """The conflicted paths that a person has resolved."""
     return pending.stages.keys() - {path for path, _ in _blocked(fork, pending, was_staged_here, ())}
+
+
+def _stray_marker(fork: Fork, pending: Pending, path: str, text: str) -> int | None:
+    """The line of a marker that neither side has: one that was overlooked, or that git wrote again with its labels."""
+    markers = list(_ANY_MARKER.finditer(text))
+    oids = {entry.oid for entry in pending.stages[path].values() if markers and entry.is_file}
+    sides = fork.git.blobs(oids)
+    known = {marker for data in sides.values() for marker in _ANY_MARKER.findall(decode(data))}
+    if len(sides) < len(oids):  # in another clone, it may be an underline of a side that is not at hand
+        known.add(_MIDDLE)
+    return next((text.count("\n", 0, marker.start()) + 1 for marker in markers if marker[0] not in known), None)
 
 
 def _is_broken(fork: Fork, pending: Pending, path: str, text: str) -> bool:

@@ -5,7 +5,8 @@ fork still has what the earlier rules wrote, it gets what today's write. Where i
 keeps the earlier text, so that git reports a conflict. An adopted fork never had earlier rules; there its edits win.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from syncbot import lines
@@ -15,6 +16,11 @@ from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.language import is_well_formed, language_of
 from syncbot.translate.record import Firing, Translation
 
+Lines = dict[int, list[bytes]]
+"""The lines of a translation, by the upstream line that they came from."""
+
+_IDENTIFIER = re.compile(rb"(?<![\w-])[A-Za-z0-9]*_\w+")
+
 
 class CaughtUp(NamedTuple):
     ours: bytes
@@ -23,8 +29,8 @@ class CaughtUp(NamedTuple):
     """What today's rules did on the lines that the fork now has from them."""
 
 
-def _by_origin(translation: Translation) -> dict[int, list[bytes]]:
-    grouped: dict[int, list[bytes]] = {}
+def _by_origin(translation: Translation) -> Lines:
+    grouped: Lines = {}
     for number, line in enumerate(lines.split(translation.data), 1):
         grouped.setdefault(translation.upstream_line(number), []).append(line)
     return grouped
@@ -40,8 +46,9 @@ def _acts_as_one(rules: RuleSet, firing: Firing, is_python: bool) -> bool:
     return is_python and isinstance(rule, ModuleRule | CallRule | RouteRule)
 
 
-def _units(changed: set[int], now: Translation, rules: RuleSet, is_python: bool) -> list[set[int]]:
+def _units(before: Lines, after: Lines, now: Translation, rules: RuleSet, is_python: bool) -> list[set[int]]:
     """The changed upstream lines, in groups that must be taken whole or not at all."""
+    changed = {origin for origin in before.keys() | after.keys() if before.get(origin) != after.get(origin)}
     linked: dict[object, set[int]] = {}
     for firing in now.firings:
         key = firing.rule if _acts_as_one(rules, firing, is_python) else firing
@@ -49,6 +56,8 @@ def _units(changed: set[int], now: Translation, rules: RuleSet, is_python: bool)
     explained = set().union(*linked.values())
     # A line that changed with no firing of its own lost a backslash or a comma along with its neighbour.
     neighbours = [{line - 1, line, line + 1} for line in changed - explained]
+    continued = (line for line, group in before.items() if group[-1].rstrip().endswith(b"\\"))
+    neighbours += ({line, line + 1} for line in continued if line + 1 not in after)
     unit_of = {line: {line} for line in changed}
     for group in [*linked.values(), *neighbours]:
         joined: set[int] = set().union(*(unit_of[line] for line in group & changed))
@@ -56,30 +65,61 @@ def _units(changed: set[int], now: Translation, rules: RuleSet, is_python: bool)
     return list({id(unit): unit for unit in unit_of.values()}.values())
 
 
-def _positions(before: dict[int, list[bytes]], ours: list[bytes]) -> Iterator[tuple[int, range]]:
+def find_run(kept: Mapping[int, int], indexes: range) -> range | None:
+    """Where some consecutive lines went, if they all stayed and are still side by side."""
+    if indexes.start not in kept:
+        return None
+    run = range(kept[indexes.start], kept[indexes.start] + len(indexes))
+    return run if [kept.get(index) for index in indexes] == list(run) else None
+
+
+def _positions(before: Lines, ours: list[bytes]) -> Iterator[tuple[int, range]]:
     """Where the fork still has the earlier translation of an upstream line."""
     kept = lines.matches([line for group in before.values() for line in group], ours)
     index = 0
     for origin, group in before.items():
-        found = [kept.get(index + offset) for offset in range(len(group))]
+        if run := find_run(kept, range(index, index + len(group))):
+            yield origin, run
         index += len(group)
-        if found[0] is not None and found == list(range(found[0], found[0] + len(group))):
-            yield origin, range(found[0], found[0] + len(group))
+
+
+def _is_intact(unit: set[int], places: dict[int, range]) -> bool:
+    """Whether the fork has all of these lines, with none of its own between two that were neighbours."""
+    return unit <= places.keys() and all(
+        places[line].stop == places[line + 1].start for line in unit if line + 1 in unit
+    )
+
+
+def _identifiers(groups: Iterable[list[bytes]]) -> set[bytes]:
+    return {name for group in groups for name in _IDENTIFIER.findall(b"".join(group))}
+
+
+def _without_half_renames(units: list[set[int]], before: Lines, after: Lines, ours: bytes) -> list[set[int]]:
+    """Leave a name alone that the fork would go on using on a line that is not brought up to date."""
+    renamed = _identifiers(before.values()) - _identifiers(after.values())
+    while renamed:
+        texts = [b"".join(line for origin in unit for line in before.get(origin, ())) for unit in units]
+        staying = {name for name in renamed if ours.count(name) > sum(text.count(name) for text in texts)}
+        if not staying:
+            break
+        units = [unit for unit, text in zip(units, texts, strict=True) if staying.isdisjoint(_IDENTIFIER.findall(text))]
+        renamed -= staying
+    return units
 
 
 def catch_up(path: str, ours: bytes, was: Translation, now: Translation, rules: RuleSet, adopted: bool) -> CaughtUp:
     before, after = _by_origin(was), _by_origin(now)
-    changed = {origin for origin in before.keys() | after.keys() if before.get(origin) != after.get(origin)}
     fork_lines = lines.split(ours)
     places = dict(_positions(before, fork_lines))
     language = language_of(path, decode(ours[:100]))
     # Putting upstream's name back where no rule knows a translation would mend nothing, and could break the fork.
     doubtful = {firing.line for firing in now.firings if firing.action == "held"} if adopted else set()
 
-    taken: set[int] = set()
-    for unit in _units(changed, now, rules, language == "python"):
-        if not unit & doubtful and (ours == was.data or unit <= places.keys()):
-            taken |= unit
+    units = _units(before, after, now, rules, language == "python")
+    units = [unit for unit in units if not unit & doubtful and (ours == was.data or _is_intact(unit, places))]
+    if adopted and language in ("python", "shell"):
+        units = _without_half_renames(units, before, after, ours)
+    taken = {line for unit in units for line in unit}
     if ours == was.data:
         updated = _mixed(before, after, taken)
     else:
@@ -92,6 +132,6 @@ def catch_up(path: str, ours: bytes, was: Translation, now: Translation, rules: 
     return CaughtUp(updated, base, [firing for firing in now.firings if firing.line in taken])
 
 
-def _mixed(before: dict[int, list[bytes]], after: dict[int, list[bytes]], taken: set[int]) -> bytes:
+def _mixed(before: Lines, after: Lines, taken: set[int]) -> bytes:
     origins = sorted(before.keys() | after.keys())
     return b"".join(line for origin in origins for line in (after if origin in taken else before).get(origin, ()))

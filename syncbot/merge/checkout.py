@@ -94,14 +94,24 @@ def unmerged(git: Git) -> set[str]:
     return {record.split("\t", 1)[1] for record in git.records("ls-files", "-z", "--unmerged")}
 
 
+def unstaged(git: Git, paths: Iterable[str]) -> set[str]:
+    """The tracked files that differ from the index, and those of these paths that are there but not tracked."""
+    root, tracked = git.directory, set(git.records("ls-files", "-z"))
+    untracked = {path for path in paths if path not in tracked and _is_file(root, path)}
+    return untracked | set(git.records("diff", "--name-only", "-z", "--no-renames", "--ignore-submodules"))
+
+
+def _is_file(root: Path, path: str) -> bool:
+    return _is_inside(root, path) and ((root / path).is_symlink() or (root / path).is_file())
+
+
 def stage(git: Git, paths: Iterable[str]) -> None:
     """Make the index hold what the work tree does at these paths, be it nothing."""
     root = git.directory
     present: list[str] = []
     absent: list[str] = []
     for path in paths:
-        is_file = _is_inside(root, path) and ((root / path).is_symlink() or (root / path).is_file())
-        (present if is_file else absent).append(path)
+        (present if _is_file(root, path) else absent).append(path)
     git.run("update-index", "-z", "--index-info", stdin=nul_joined(_removals(git, absent)))
     git.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=nul_joined(present))
 

@@ -16,6 +16,7 @@ from syncbot.cache import digest
 from syncbot.documents import FORMAT_VERSION
 from syncbot.editing import write_atomically
 from syncbot.git import Entry, Git
+from syncbot.merge.catch_up import find_run
 from syncbot.merge.ort import OURS, THEIRS
 from syncbot.merge.store import Store
 from syncbot.translate.translator import is_binary
@@ -66,35 +67,39 @@ class Memory:
             return None
         ours, theirs = (store.read(stages[stage]) if stage in stages else None for stage in (OURS, THEIRS))
         result, only_rules_changed = memo.result, memo.theirs_source == sources[1]
+        reworded = _lines(memo.theirs) - _lines(theirs) if only_rules_changed else set()
         for then, now, may_skip in ((memo.ours, ours, False), (memo.theirs, theirs, only_rules_changed)):
             if then == now or (result is None and may_skip):
                 continue
-            result = _carry(result, then, now, may_skip) if result is not None and then and now else None
+            result = _carry(result, then, now, may_skip, reworded) if result is not None and then and now else None
             if result is None:
                 return None
         return Recalled(None if result is None else store.add(memo.mode, result))
 
 
-def _carry(result: bytes, then: bytes, now: bytes, may_skip: bool) -> bytes | None:
-    """Apply the change from `then` to `now`. With `may_skip`, not to lines that the person replaced."""
+def _lines(data: bytes | None) -> set[bytes]:
+    return set(lines.split(data or b""))
+
+
+def _carry(result: bytes, then: bytes, now: bytes, may_skip: bool, reworded: set[bytes]) -> bytes | None:
+    """Apply the change from `then` to `now`. With `may_skip`, not to lines that the person replaced.
+
+    As in git, an edit needs the lines around it unchanged, or it is a new conflict. A line that the rules have
+    `reworded` does not.
+    """
     if is_binary(result):
         return None
     old, new, target = lines.split(then), lines.split(now), lines.split(result)
     kept, present = lines.matches(old, target), lines.matches(new, target)
+    kept |= {-1: -1, len(old): len(target)}
     for hunk in reversed(lines.hunks(old, new)):
-        places = [kept.get(index) for index in range(hunk.start, hunk.end)]
-        added = range(hunk.new_start, hunk.new_end)
-        is_there = all(index in present for index in added)
-        if not places and is_there:
+        removed, added = range(hunk.start, hunk.end), range(hunk.new_start, hunk.new_end)
+        is_there = bool(added) and all(index in present for index in added)
+        if not any(index in kept for index in removed) and (is_there or (removed and may_skip)):
             continue
-        if not places:  # an insertion needs both of its neighbours, still side by side
-            above = kept.get(hunk.start - 1) if hunk.start else -1
-            below = kept.get(hunk.start) if hunk.start < len(old) else len(lines.split(result))
-            if above is None or below != above + 1:
-                return None
-            target[below:below] = new[hunk.new_start : hunk.new_end]
-        elif places[0] is not None and places == list(range(places[0], places[0] + len(places))):
-            target[places[0] : places[0] + len(places)] = new[hunk.new_start : hunk.new_end]
-        elif any(place is not None for place in places) or not (may_skip or (added and is_there)):
+        margin = 0 if removed and reworded.issuperset(old[hunk.start : hunk.end]) else 1
+        place = find_run(kept, range(hunk.start - margin, hunk.end + margin))
+        if place is None:
             return None
+        target[place.start + margin : place.stop - margin] = new[hunk.new_start : hunk.new_end]
     return b"".join(target)

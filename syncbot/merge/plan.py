@@ -1,6 +1,6 @@
 """Works out a whole merge without touching the work tree, the index or any ref."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from syncbot.fork import RULES, Fork
@@ -16,6 +16,7 @@ from syncbot.merge.store import Store
 from syncbot.mirror import Mirror
 from syncbot.progress import step
 from syncbot.rules.ruleset import RuleSet
+from syncbot.translate.paths import Paths
 from syncbot.upstream import Range
 
 
@@ -42,6 +43,7 @@ def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = ())
     # Commits that are picked out of turn leave a change of the rules to the next whole sync.
     plan = plan_at(fork, git, "HEAD", span, earlier if cutoff == span.new else fork.rules, without)
     plan.report.cutoff = cutoff
+    plan.report.notices += _changed_since_picked(fork, span)
     if recorded and not is_at_hand:
         reason = "This clone lacks the rules of the last sync, so the fork's edits won over any change of the rules."
         plan.report.notices.append(Notice(action="note", path=RULES, reason=reason))
@@ -54,8 +56,25 @@ def _next_cutoff(fork: Fork, span: Range) -> str:
     cutoff = git.resolve(fork.cutoff)
     if cutoff is None or cutoff == span.old:
         return span.new
-    leaves_a_hole = git.is_ancestor(cutoff, span.old)
-    return cutoff if leaves_a_hole or git.is_ancestor(span.new, cutoff) else span.new
+    if git.is_ancestor(cutoff, span.new):
+        return span.new if git.is_ancestor(span.old, cutoff) else cutoff
+    was_rebased = not git.is_ancestor(span.new, cutoff) and not git.is_ancestor(cutoff, fork.upstream.tip())
+    return span.new if was_rebased else cutoff
+
+
+def _changed_since_picked(fork: Fork, span: Range) -> Iterator[Notice]:
+    """A change that upstream made and took back inside the range is in neither mirror, so a pick of it would stay."""
+    upstream = fork.upstream
+    reason = "Upstream changed it again after a commit that was picked. What it took back of that is still in the fork."
+    for sync in fork.history.syncs:
+        end = sync.picked
+        if end is None or not upstream.git.is_ancestor(end, span.new) or upstream.git.is_ancestor(end, span.old):
+            continue
+        ranges = (upstream.commits(sync.previous, end), upstream.commits(end, span.new))
+        picked, later = ({path for commit in commits for path in commit.paths} for commits in ranges)
+        for placement in map(Paths(fork.rules).place, sorted(picked & later)):
+            if placement.treatment == "carried":
+                yield Notice(action="review", path=placement.path, reason=reason)
 
 
 def plan_at(

@@ -12,7 +12,7 @@ from syncbot.git import FILE
 from syncbot.ledgers.history import HISTORY, History, Sync
 from syncbot.locks import check_index_is_free, exclusive, private_index
 from syncbot.merge import checkout, messages
-from syncbot.merge.blockers import blockers, has_markers, settled
+from syncbot.merge.blockers import blockers, settled, with_markers
 from syncbot.merge.memory import Memory
 from syncbot.merge.pending import PENDING, Journal, Pending, Records, to_json
 from syncbot.merge.plan import Plan, plan_merge
@@ -100,26 +100,27 @@ def _apply(fork: Fork, records: Records, journal: Journal) -> None:
             if journal.commit:
                 message = messages.mechanical_message(fork.config.upstream.name, pending.report)
                 pending.report.commit = checkout.commit(git, message, verify=False)
-                stages = {path: entries for path, entries in stages.items() if not has_markers(pending, path)}
+                stages = {path: stages[path] for path in sorted(stages.keys() - with_markers(pending))}
             checkout.stage_conflicts(git, stages)
         records.note_staged_here(pending)
     except BaseException:
         with suppress(SyncbotError, OSError):  # then the journal stays, and --abort tries again
-            _undo(fork, pending)
+            _undo(fork, pending, pending.start)
             records.end()
         raise
     records.end()
 
 
-def _undo(fork: Fork, pending: Pending) -> None:
-    paths = {*pending.paths, PENDING}
+def _undone_paths(fork: Fork, pending: Pending, target: str) -> set[str]:
+    return {*pending.paths, *fork.git.records("diff", "--name-only", "-z", "--no-renames", target, "HEAD", "--")}
+
+
+def _undo(fork: Fork, pending: Pending, target: str) -> None:
     head = fork.git.text("rev-parse", "HEAD")
-    if head != pending.start:
-        paths.update(fork.git.records("diff", "--name-only", "-z", "--no-renames", pending.start, head))
     with private_index(fork.git) as git:
-        checkout.restore(git, pending.start, paths)
-    if head != pending.start:
-        fork.git.run("update-ref", "-m", "syncbot merge --abort", "HEAD", pending.start, head)
+        checkout.restore(git, target, {PENDING, *_undone_paths(fork, pending, target)})
+    if head != target:
+        fork.git.run("update-ref", "-m", "syncbot merge --abort", "HEAD", target, head)
 
 
 def _require_pending(records: Records) -> Pending:
@@ -136,9 +137,9 @@ def _is_committed(fork: Fork, pending: Pending) -> bool:
     return not head.startswith(pending.start) and trailers.strip() in head
 
 
-def _save_edits(fork: Fork, pending: Pending) -> str:
-    fork.git.run("update-ref", "--create-reflog", SAVED_REF, checkout.snapshot(fork.git, pending.paths))
-    return SAVED_REF
+def _save_edits(fork: Fork, pending: Pending, target: str) -> None:
+    saved = checkout.snapshot(fork.git, _undone_paths(fork, pending, target))
+    fork.git.run("update-ref", "--create-reflog", SAVED_REF, saved)
 
 
 def _remember(fork: Fork, pending: Pending, commit: str, paths: Collection[str]) -> None:
@@ -147,13 +148,29 @@ def _remember(fork: Fork, pending: Pending, commit: str, paths: Collection[str])
         memory.remember(path, pending.stages[path], pending.sources[path], tree.get(path))
 
 
-def _require_undoable(fork: Fork, pending: Pending) -> None:
-    own_commits = 2 if _is_committed(fork, pending) else 1
-    if pending.start not in (fork.git.resolve(f"HEAD~{count}") for count in range(own_commits + 1)):
+def _undo_target(fork: Fork, pending: Pending) -> str:
+    """The commit to go back to. Only the merge's own commits are dropped: the final one, and one with its record."""
+    own_commits = int(_is_committed(fork, pending))
+    own_commits += fork.git.attempt("cat-file", "-e", f"HEAD~{own_commits}:{PENDING}").status == 0
+    target = fork.git.resolve(f"HEAD~{own_commits}")
+    if target is None or (own_commits and target != pending.start):
         raise SyncbotError(
             f"there are other commits since the merge started from {pending.start[:9]}, and undoing it would drop them",
             f"If you want that, run `git reset --keep {pending.start[:9]}`.",
         )
+    return target
+
+
+def _apply_again(fork: Fork, records: Records, journal: Journal) -> None:
+    pending = journal.pending
+    if _undo_target(fork, pending) != pending.start:
+        raise SyncbotError(
+            "the merge was interrupted, and the branch has moved since",
+            "Run `syncbot merge --abort`, then merge again.",
+        )
+    _save_edits(fork, pending, pending.start)
+    _undo(fork, pending, pending.start)
+    _apply(fork, records, journal)
 
 
 def finish(fork: Fork, keep: Collection[str] = ()) -> MergeReport:
@@ -164,10 +181,7 @@ def finish(fork: Fork, keep: Collection[str] = ()) -> MergeReport:
         if journal and journal.phase == "aborting":
             raise SyncbotError("an abort of this merge was interrupted", "Run `syncbot merge --abort` again.")
         if journal and journal.phase == "applying":
-            _require_undoable(fork, pending)
-            _save_edits(fork, pending)
-            _undo(fork, pending)
-            _apply(fork, records, journal)
+            _apply_again(fork, records, journal)
         pending.report.commit = None
         pending.report.blockers = blockers(fork, pending, records.was_staged_here(pending), keep)
         return pending.report if pending.report.blockers else _conclude(fork, records, pending, keep)
@@ -184,7 +198,7 @@ def _record_sync(fork: Fork, pending: Pending) -> None:
 
 def _conclude(fork: Fork, records: Records, pending: Pending, keep: Collection[str]) -> MergeReport:
     history, record = (fork.root / HISTORY).read_bytes(), to_json(pending)
-    edited = [path for path in pending.stages if has_markers(pending, path) or (path in keep and pending.stages[path])]
+    edited = with_markers(pending) | {path for path in keep if pending.stages.get(path)}
     records.begin(Journal(version=FORMAT_VERSION, phase="finishing", pending=pending))
     try:
         _record_sync(fork, pending)
@@ -210,16 +224,16 @@ def abort(fork: Fork) -> MergeReport:
     with exclusive(fork.git):
         records = Records(fork)
         pending, journal = _require_pending(records), records.journal()
-        _require_undoable(fork, pending)
+        target = _undo_target(fork, pending)
         if journal is None or journal.phase != "aborting":
-            _save_edits(fork, pending)
+            _save_edits(fork, pending, target)
             _remember(
                 fork, pending, SAVED_REF, () if journal else settled(fork, pending, records.was_staged_here(pending))
             )
             if journal and journal.phase == "finishing":
                 pending.paths.append(HISTORY)
             records.begin(Journal(version=FORMAT_VERSION, phase="aborting", pending=pending))
-        _undo(fork, pending)
+        _undo(fork, pending, target)
         records.end()
         report = pending.report
         return MergeReport(state="aborted", old=report.old, new=report.new, cutoff=fork.cutoff, saved=SAVED_REF)

@@ -19,7 +19,7 @@ from syncbot.merge.resolvers.site import Site
 from syncbot.merge.sides import Sides
 from syncbot.merge.store import Store
 from syncbot.mirror import Mirror
-from syncbot.translate.language import is_well_formed, language_of
+from syncbot.translate.language import compiles, is_well_formed, language_of
 from syncbot.upstream import Commit
 
 
@@ -61,7 +61,9 @@ class Settler:
                 self._resolve(merged, path, conflict)
         findings = self._check(start, merged)
         failed = {finding.path: finding for finding in findings if finding.severity == "error"}
-        for path in failed.keys() & self.resolutions.keys():
+        for path in sorted(failed.keys() & self.resolutions.keys()):
+            if self.resolutions[path][-1].resolver == REMEMBERED:  # a person's answer stays, and the fault is reported
+                continue
             names = ", ".join(dict.fromkeys(resolution.resolver for resolution in self.resolutions.pop(path)))
             merged.tree[path], merged.unmerged[path] = raw.tree[path], raw.unmerged[path]
             reason = "A resolver's result failed a check, so the conflict stays."
@@ -143,8 +145,10 @@ class Settler:
 
 def _breaks(path: str, before: list[Segment], after: list[Segment]) -> bool:
     """Whether the file no longer parses: when whole, or with the fork's side of the blocks that are left."""
-    text = blocks.taking(after, "ours")
+    text, earlier = blocks.taking(after, "ours"), blocks.taking(before, "ours")
     language = language_of(path, text)
-    if is_well_formed(language, text):
+    if language == "python" and compiles(text):
         return False
-    return len(after) == 1 or is_well_formed(language, blocks.taking(before, "ours"))
+    if is_well_formed(language, text):
+        return language == "python" and compiles(earlier)
+    return len(after) == 1 or is_well_formed(language, earlier)

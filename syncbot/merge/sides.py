@@ -13,7 +13,7 @@ from syncbot.mirror import Mirror, MirrorFile
 from syncbot.rules.model import OwnRule
 from syncbot.translate.paths import covers
 from syncbot.translate.record import Firing
-from syncbot.translate.sections import find_section
+from syncbot.translate.sections import count_sections, find_section
 from syncbot.translate.translator import is_binary
 
 Tree = dict[str, Entry]
@@ -125,8 +125,8 @@ class SideBuilder:
         for rule in rules:
             for section in rule.sections:
                 own, was, now = (find_section(text, section) for text in (ours, old, new))
-                if was is None or now is None:
-                    continue
+                if was is None or now is None or count_sections(old, section) != count_sections(new, section):
+                    continue  # the two may not be the same section, so it is merged like any other text
                 if old[slice(*was)] != new[slice(*now)]:
                     self.sides.held_sections[path] = rule.id
                 kept = ours[slice(*own)] if own else old[slice(*was)]

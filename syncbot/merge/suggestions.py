@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from syncbot.merge.blocks import Block
-from syncbot.merge.resolvers.containment import edits, words
-
-_MAX_CHARACTERS = 6000
+from syncbot.merge.resolvers.containment import MAX_CHARACTERS, edits, words
 
 
 def _join(ours: Sequence[str], base: Sequence[str], theirs: Sequence[str]) -> str | None:
@@ -22,6 +20,6 @@ def _join(ours: Sequence[str], base: Sequence[str], theirs: Sequence[str]) -> st
 def suggest(block: Block) -> str | None:
     """By lines if that works, or else by words."""
     by_lines = _join(*block)
-    if by_lines is not None or sum(len(line) for side in block for line in side) > _MAX_CHARACTERS:
+    if by_lines is not None or sum(len(line) for side in block for line in side) > MAX_CHARACTERS:
         return by_lines
     return _join(*map(words, block))

@@ -65,3 +65,24 @@ def test_a_removal_is_remembered_too(tmp_path):
 
     assert fork.syncbot("merge").status == 0
     assert "a.txt" not in fork.files()
+
+
+def test_not_when_the_two_sides_have_a_new_conflict_elsewhere(answered):
+    upstream, fork = answered
+    fork.syncbot("merge", "--abort")
+    fork.commit({"a.txt": "ours\n" + MIDDLE.replace("line 2", "the fork's 2")})
+    upstream.commit({"a.txt": "old 2\n" + MIDDLE.replace("line 3", "upstream's 3") + "old tail\n"})
+
+    assert redo(fork)[0] == "conflict"
+
+
+def test_an_answer_is_kept_when_a_check_finds_a_fault_in_its_file(tmp_path):
+    upstream, fork = adopt(tmp_path, {"a.py": "A = 1\n"}, {"a.py": "A = 2\n"})
+    upstream.commit({"a.py": "A = 3\n"})
+    fork.syncbot("merge")
+    fork.write({"a.py": "A = missing\n"})
+    fork.syncbot("merge", "--abort")
+
+    run = fork.syncbot("merge", "--format", "json")
+
+    assert (run.status, run.statuses, fork.read("a.py")) == (1, {"a.py": "resolved"}, "A = missing\n")

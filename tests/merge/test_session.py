@@ -56,7 +56,7 @@ def test_continue_refuses_markers_even_when_staged_then_advances_the_cutoff(conf
 def test_continue_refuses_a_resolution_that_does_not_parse(conflicting):
     _, fork = conflicting
     fork.syncbot("merge")
-    fork.write({"zenith/a.py": "LIMIT = 2\n=======\nLIMIT = 3\n"})
+    fork.write({"zenith/a.py": "LIMIT = (2\nLIMIT = 3\n"})
 
     assert "does not parse" in fork.syncbot("merge", "--continue").out
 
@@ -188,3 +188,109 @@ def test_status_follows_a_merge(conflicting):
     assert waiting["merge"] is None
     assert during["merge"]["new"] == upstream.head
     assert len(during["merge"]["blockers"]) == 1
+
+
+@pytest.fixture
+def conflicting_text(tmp_path):
+    upstream, fork = adopt(tmp_path, {"a.md": "one\n"}, {"a.md": "ours\n"})
+    upstream.commit({"a.md": "theirs\n"})
+    fork.syncbot("merge")
+    return fork
+
+
+def test_continue_refuses_markers_that_git_wrote_again_with_its_own_labels(conflicting_text):
+    conflicting_text.git("checkout", "--merge", "a.md")
+
+    assert "a.md:1 still has conflict markers" in conflicting_text.syncbot("merge", "--continue").out
+
+
+def test_continue_refuses_a_middle_marker_unless_it_is_meant(conflicting_text):
+    conflicting_text.write({"a.md": "ours\n=======\ntheirs\n"})
+
+    assert "a.md:2 still has conflict markers" in conflicting_text.syncbot("merge", "--continue").out
+    assert conflicting_text.syncbot("merge", "--continue", "--keep", "a.md").status == 0
+
+
+def test_a_merge_that_was_unstaged_and_undone_cannot_be_continued(conflicting):
+    _, fork = conflicting
+    old = cutoff(fork)
+    fork.syncbot("merge")
+    fork.git("reset")
+    fork.git("checkout", ".")
+    fork.write({"docs/new.txt": None})
+
+    assert (fork.syncbot("merge", "--continue").status, cutoff(fork)) == (1, old)
+    assert fork.syncbot("merge", "--abort").status == 0
+    assert fork.syncbot("merge", "--format", "json").statuses["zenith/a.py"] == "conflict"
+
+
+def test_continue_refuses_to_leave_a_new_file_untracked(clean):
+    _, fork = clean
+    fork.syncbot("merge")
+    fork.git("reset", "--", "docs/new.txt")
+
+    assert "docs/new.txt has changes that are not staged" in fork.syncbot("merge", "--continue").out
+
+
+def test_abort_leaves_a_commit_that_is_not_the_merges(clean):
+    _, fork = clean
+    fork.syncbot("merge")
+    fork.write({"mine.txt": "mine\n"})
+    fork.git("add", "mine.txt")
+    fork.git("commit", "--message", "Mine", "--", "mine.txt")
+    head = fork.head
+
+    assert fork.syncbot("merge", "--abort").status == 0
+
+    assert (fork.head, fork.files()) == (head, {"a.txt": b"zenith\n", "mine.txt": b"mine\n"})
+    assert fork.git("status", "--porcelain") == ""
+
+
+def test_abort_saves_edits_to_a_file_that_was_amended_into_the_merge(conflicting):
+    _, fork = conflicting
+    fork.syncbot("merge", "--commit")
+    fork.write({"still.txt": "amended\n"})
+    fork.git("commit", "--all", "--amend", "--no-edit")
+    fork.write({"still.txt": "edited since\n"})
+
+    fork.syncbot("merge", "--abort")
+
+    assert fork.git("show", "refs/syncbot/aborted:still.txt") == "edited since"
+
+
+def test_a_range_from_a_merged_branch_does_not_take_the_cutoff_past_that_branch(clean):
+    upstream, fork = clean
+    upstream.git("checkout", "--quiet", "-b", "side", "HEAD^")
+    side = upstream.commit({"side.txt": "side\n"})
+    upstream.git("checkout", "--quiet", "main")
+    fork.syncbot("merge", "--commit")
+    upstream.git("merge", "--quiet", "--no-edit", "side")
+
+    fork.syncbot("merge", f"{side}..main", "--commit")
+    fork.syncbot("merge", "--commit")
+
+    assert "side.txt" in fork.files()
+
+
+def test_picking_an_unmerged_branch_leaves_the_cutoff(clean):
+    upstream, fork = clean
+    fork.syncbot("merge", "--commit")
+    old = cutoff(fork)
+    upstream.git("checkout", "--quiet", "-b", "proposal", "HEAD^")
+    upstream.commit({"fix.txt": "fix\n"})
+    upstream.git("checkout", "--quiet", "main")
+
+    fork.syncbot("merge", "proposal^..proposal", "--commit")
+
+    assert (cutoff(fork), fork.read("fix.txt")) == (old, "fix\n")
+
+
+def test_a_picked_change_that_upstream_reverted_is_pointed_out(clean):
+    upstream, fork = clean
+    upstream.commit({"b.txt": "b\n"})
+    fork.syncbot("merge", "HEAD^..HEAD", "--commit")
+    upstream.commit({"b.txt": None})
+
+    notices = fork.syncbot("merge", "--format", "json").json["notices"]
+
+    assert [(notice["action"], notice["path"]) for notice in notices] == [("review", "b.txt")]

@@ -14,6 +14,7 @@ BLOCK_RESOLVERS: dict[str, Callable[[Site], Sequence[str] | None]] = {
     "same-change": containment.resolve,
     FORMATTING: formatting.resolve,
     "spelling": formatting.resolve_spelling,
+    "untranslated": formatting.resolve_untranslated,
     "already-ported": ported.resolve,
     "imports": imports.resolve,
     "exports": lists.exports,

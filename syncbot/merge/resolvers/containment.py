@@ -8,6 +8,10 @@ from syncbot.merge.resolvers.site import Site
 
 Edit = tuple[int, int, tuple[str, ...]]
 
+MAX_CHARACTERS = 6000
+"""A larger block is not compared word by word."""
+_MAX_LINE_PAIRS = 10_000
+
 
 def edits(base: Sequence[str], side: Sequence[str]) -> list[Edit]:
     return [(hunk.start, hunk.end, tuple(side[hunk.new_start : hunk.new_end])) for hunk in lines.hunks(base, side)]
@@ -17,18 +21,33 @@ def words(text_lines: Sequence[str]) -> list[str]:
     return re.findall(r"\w+|\s+|\S", "".join(text_lines))
 
 
-def _holds(large: Edit, small: Edit) -> bool:
+def _likeness(line: str, others: Sequence[str]) -> int:
+    """The most words that a line shares with any of the others."""
+    own = set(re.findall(r"\w+", line))
+    return max((len(own.intersection(re.findall(r"\w+", other))) for other in others), default=0)
+
+
+def _only_adds(replaced: Sequence[str], large: Sequence[str], small: Sequence[str]) -> bool:
+    """Whether the further lines of the larger edit are new, not its version of a line that the other removed."""
+    further = [line for line in large if line not in small]
+    is_plain = len(replaced) <= len(small) and len(replaced) * len(large) <= _MAX_LINE_PAIRS
+    return is_plain and all(_likeness(line, further) < _likeness(line, small) for line in replaced)
+
+
+def _holds(base: Sequence[str], large: Edit, small: Edit) -> bool:
     (start, end, new), (small_start, small_end, small_new) = large, small
     if not small_new:  # a deletion is only held by a deletion: an edit of those lines wants them kept
         return not new and start <= small_start and small_end <= end
+    if large == small or (start, end) != (small_start, small_end):
+        return large == small
     is_within = any(new[at : at + len(small_new)] == small_new for at in range(len(new)))
-    says_something = large == small or re.search(r"\w", "".join(small_new)) is not None
-    return (start, end) == (small_start, small_end) and is_within and says_something
+    says_something = re.search(r"\w", "".join(small_new)) is not None
+    return is_within and says_something and _only_adds(base[start:end], new, small_new)
 
 
 def holds_by_words(base: Sequence[str], large: Sequence[str], small: Sequence[str]) -> bool:
     """Whether one side made each of the other's edits to the letter, and further ones that are not next to them."""
-    if sum(map(len, (*base, *large, *small))) > 6000:
+    if sum(map(len, (*base, *large, *small))) > MAX_CHARACTERS:
         return False
     old = words(base)
     wanted = edits(old, words(small))
@@ -39,6 +58,6 @@ def resolve(site: Site) -> Sequence[str] | None:
     ours, base, theirs = site.block
     for large, small in ((theirs, ours), (ours, theirs)):
         made = edits(base, large)
-        if all(any(_holds(edit, wanted) for edit in made) for wanted in edits(base, small)):
+        if all(any(_holds(base, edit, wanted) for edit in made) for wanted in edits(base, small)):
             return large
     return theirs if holds_by_words(base, theirs, ours) else None

@@ -1,12 +1,15 @@
-"""One side changed only the layout, or only how a name is spelt in prose. The other side's change stands."""
+"""One side changed only the layout, or only how a name is spelt. The other side's change stands."""
 
 import ast
 import re
 from collections.abc import Sequence
 
+from syncbot import lines
 from syncbot.merge.resolvers.site import Site
 from syncbot.rules.model import NameRule
+from syncbot.translate.draft import Draft
 from syncbot.translate.language import parse_python
+from syncbot.translate.names import Names
 from syncbot.translate.python_tokens import CodeMap
 
 
@@ -56,3 +59,14 @@ def resolve_spelling(site: Site) -> Sequence[str] | None:
         position += len(mine)
     respelt = dict(zip(base, ours, strict=True))
     return [respelt.get(line, line) for line in theirs]
+
+
+def resolve_untranslated(site: Site) -> Sequence[str] | None:
+    """The fork only left upstream's names in these lines, and upstream only removed some of them."""
+    ours, base, theirs = site.block
+    if len(ours) != len(base) or len(theirs) >= len(base):
+        return None
+    draft = Draft(site.path, "".join(ours), site.language)
+    Names(site.rules.of(NameRule)).apply(draft)
+    kept = lines.matches(base, theirs)
+    return [ours[index] for index in kept] if draft.text == "".join(base) and len(kept) == len(theirs) else None

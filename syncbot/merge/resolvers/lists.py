@@ -27,9 +27,10 @@ def _items(text_lines: Sequence[str], key_of: KeyOf) -> dict[str, str]:
 
 
 def _neighbours(site: Site, key_of: KeyOf) -> set[str | None]:
-    """The keys of the same list on both sides of the block."""
+    """The keys of the same list on both sides of the block, past blank lines and comments."""
     sides = (reversed(lines.split(site.above)), lines.split(site.below))
-    return {key for side in sides for key in takewhile(bool, map(key_of, side))}
+    items = ((line for line in side if line.strip()[:1] not in ("", "#")) for side in sides)
+    return {key for side in items for key in takewhile(bool, map(key_of, side))}
 
 
 def _merge(site: Site, key_of: KeyOf) -> Sequence[str] | None:

@@ -1,0 +1,3 @@
+serve --tag a \
+  --sglang-watchdog-timeout 60
+echo done

@@ -1,0 +1,5 @@
+ARGS=(
+  --name a
+
+  # memory
+)

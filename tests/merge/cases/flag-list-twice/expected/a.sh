@@ -1,0 +1,12 @@
+ARGS=(
+<<<<<<< ours
+  --fast
+||||||| base
+=======
+  --size 2
+>>>>>>> theirs
+  --name a
+
+  # memory
+  --size 8
+)

@@ -1,0 +1,7 @@
+ARGS=(
+  --fast
+  --name a
+
+  # memory
+  --size 8
+)

@@ -1,0 +1,6 @@
+ARGS=(
+  --size 2
+  --name a
+
+  # memory
+)

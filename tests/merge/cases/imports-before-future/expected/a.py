@@ -1,0 +1,8 @@
+<<<<<<< ours
+import os
+||||||| base
+=======
+from __future__ import annotations
+>>>>>>> theirs
+
+NAME = 1

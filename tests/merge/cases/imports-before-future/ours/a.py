@@ -1,0 +1,3 @@
+import os
+
+NAME = 1

@@ -1,0 +1,7 @@
+dict(
+    host=1,
+    tags=[
+        0,
+    ],
+    port=3,
+)
