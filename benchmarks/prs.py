@@ -48,14 +48,23 @@ def report_size(checkout: Path, cache: Path, *window: str) -> None:
     print(f"report pr {' '.join(window)}: {len(text)} characters, a row for {rows} of {len(labels)} commits")
 
 
+def processor_seconds() -> float:
+    """What finished child processes have used. Unlike the clock, it hardly depends on what else is running."""
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def timing(checkout: Path, runs: int, *command: str) -> None:
-    cold, warm = [], []
+    cold, warm, processor = [], [], []
     for _ in range(runs):
         with tempfile.TemporaryDirectory() as cache:
+            before = processor_seconds()
             cold.append(syncbot(checkout, Path(cache), *command))
+            processor.append(processor_seconds() - before)
             warm.append(syncbot(checkout, Path(cache), *command))
     first, second = (statistics.median(run.seconds for run in each) for each in (cold, warm))
     print(f"{' '.join(command)}: {first:.1f} s cold, {second:.1f} s warm, {cold[0].megabytes:.0f} MB")
+    print(f"  {statistics.median(processor):.1f} s of processor time cold, at a load of {os.getloadavg()[0]:.1f}")
 
 
 def verdicts_of_git(patch: Path, source: Path) -> list[bool]:
