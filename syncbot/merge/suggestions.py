@@ -1,10 +1,14 @@
 """Joins two sides' edits that do not overlap. That is too often wrong to apply, so it is only shown."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from syncbot.merge.blocks import Block
-from syncbot.merge.resolvers.containment import MAX_CHARACTERS, edits, words
+from syncbot.merge.resolvers.containment import edits
+
+_MAX_CHARACTERS = 6000
+"""A larger block is not compared word by word."""
 
 
 def _join(ours: Sequence[str], base: Sequence[str], theirs: Sequence[str]) -> str | None:
@@ -17,9 +21,13 @@ def _join(ours: Sequence[str], base: Sequence[str], theirs: Sequence[str]) -> st
     return "".join(result)
 
 
+def _words(text_lines: Sequence[str]) -> list[str]:
+    return re.findall(r"\w+|\s+|\S", "".join(text_lines))
+
+
 def suggest(block: Block) -> str | None:
     """By lines if that works, or else by words."""
     by_lines = _join(*block)
-    if by_lines is not None or sum(len(line) for side in block for line in side) > MAX_CHARACTERS:
+    if by_lines is not None or sum(len(line) for side in block for line in side) > _MAX_CHARACTERS:
         return by_lines
-    return _join(*map(words, block))
+    return _join(*map(_words, block))

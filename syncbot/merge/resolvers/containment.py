@@ -8,17 +8,11 @@ from syncbot.merge.resolvers.site import Site
 
 Edit = tuple[int, int, tuple[str, ...]]
 
-MAX_CHARACTERS = 6000
-"""A larger block is not compared word by word."""
 _MAX_LINE_PAIRS = 10_000
 
 
 def edits(base: Sequence[str], side: Sequence[str]) -> list[Edit]:
     return [(hunk.start, hunk.end, tuple(side[hunk.new_start : hunk.new_end])) for hunk in lines.hunks(base, side)]
-
-
-def words(text_lines: Sequence[str]) -> list[str]:
-    return re.findall(r"\w+|\s+|\S", "".join(text_lines))
 
 
 def _likeness(line: str, others: Sequence[str]) -> int:
@@ -45,19 +39,10 @@ def _holds(base: Sequence[str], large: Edit, small: Edit) -> bool:
     return is_within and says_something and _only_adds(base[start:end], new, small_new)
 
 
-def holds_by_words(base: Sequence[str], large: Sequence[str], small: Sequence[str]) -> bool:
-    """Whether one side made each of the other's edits to the letter, and further ones that are not next to them."""
-    if sum(map(len, (*base, *large, *small))) > MAX_CHARACTERS:
-        return False
-    old = words(base)
-    wanted = edits(old, words(small))
-    return bool(wanted) and set(wanted) <= set(edits(old, words(large)))
-
-
 def resolve(site: Site) -> Sequence[str] | None:
     ours, base, theirs = site.block
     for large, small in ((theirs, ours), (ours, theirs)):
         made = edits(base, large)
         if all(any(_holds(base, edit, wanted) for edit in made) for wanted in edits(base, small)):
             return large
-    return theirs if holds_by_words(base, theirs, ours) else None
+    return None

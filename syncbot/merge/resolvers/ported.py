@@ -5,7 +5,6 @@ from itertools import islice
 
 from syncbot import lines
 from syncbot.git import decode, encode
-from syncbot.merge.resolvers.containment import holds_by_words
 from syncbot.merge.resolvers.site import Site
 from syncbot.mirror import Mirror
 from syncbot.upstream import Commit
@@ -51,8 +50,6 @@ class Steps:
 
 def resolve(site: Site) -> Sequence[str] | None:
     ours, base, theirs = site.block
-    if holds_by_words(base, ours, theirs):
-        return ours
     # The fork's side is what upstream had after an earlier PR of the range, so all that is left is upstream's own.
     written = [line for line in ours if line not in base]
     stretch = "".join([*lines.split(site.before)[-_CONTEXT:], *ours, *lines.split(site.after)[:_CONTEXT]])

@@ -1,0 +1,3 @@
+# The fork's line holds upstream's edit, but on real history maintainers often chose upstream's line.
+statuses:
+  a.txt: conflict
