@@ -10,7 +10,7 @@ from syncbot.merge.report import Conflict, FileResult, MergeReport, Notice
 
 T = TypeVar("T")
 
-_SHOWN = 5
+_SHOWN = 3
 _WIDTH = 116
 _HEADINGS = {"dropped": "Dropped by rules", "review": "To review", "note": "Notes"}
 
