@@ -94,7 +94,8 @@ def test_two_hundred_long_prs_fit_and_the_rest_moves_to_a_second_file(pair, tmp_
     body, details = ((tmp_path / name).read_text() for name in ("pr.md", "pr-details.md"))
     assert (run.status, len(body) <= 65_536) == (0, True)
     assert [each[0] for each in rows(body) if each[0].startswith("#")] == [f"#{number}" for number in range(1, 201)]
-    assert all(f"part_{number}.txt" in details for number in range(1, 201))
+    assert all(f"part_{number}.txt" in body + details for number in range(1, 201))
+    assert details.count(("长 title " * 30).strip()) == 200
     assert "## Validation" in body
 
     small = fork.syncbot("report", "pr", "--limit", "4000")
