@@ -9,45 +9,16 @@ when an error or warning at its path has its line, or its needle in the message.
 
 import argparse
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
-SYNCBOT = Path(sys.executable).with_name("syncbot")
+from harness import adopted, syncbot
 
 Record = dict[str, Any]
-
-
-def syncbot(checkout: Path, cache: Path, *arguments: str) -> tuple[Record, float]:
-    """The command's JSON, and the seconds that it took."""
-    started = time.perf_counter()
-    result = subprocess.run(
-        [SYNCBOT, *arguments, "--format", "json"],
-        cwd=checkout,
-        env={**os.environ, "XDG_CACHE_HOME": str(cache)},
-        capture_output=True,
-        text=True,
-    )
-    if result.returncode not in (0, 1) or not result.stdout:
-        sys.exit(f"syncbot {' '.join(arguments)} failed:\n{result.stdout}{result.stderr}")
-    return json.loads(result.stdout), time.perf_counter() - started
-
-
-def adopt(options: argparse.Namespace, folder: Path, fork_commit: str, upstream_commit: str) -> Path:
-    checkout = folder / f"{fork_commit}-{upstream_commit}"
-    subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", options.fork, checkout], check=True)
-    subprocess.run(["git", "-C", checkout, "checkout", "--quiet", "--detach", fork_commit], check=True)
-    source = str(options.upstream.resolve())
-    syncbot(
-        checkout, folder / "init", "init", "--upstream", source, "--at", upstream_commit, "--profile", options.profile
-    )
-    return checkout
 
 
 def is_found(fault: Record, findings: list[Record]) -> bool:
@@ -70,17 +41,15 @@ def print_sample(findings: list[Record], size: int, seed: int) -> None:
 
 
 def measure(options: argparse.Namespace, folder: Path, commits: tuple[str, str], faults: list[Record]) -> list[bool]:
-    checkout = adopt(options, folder, *commits)
-    cache = folder / (f"cache-{checkout.name}" if options.times else "cache")
-    report, seconds = syncbot(checkout, cache, "audit", "whole-tree")
+    ours, cutoff = commits
+    checkout = adopted(
+        options.fork, ours, options.upstream, cutoff, folder / f"{ours}-{cutoff}", "--profile", options.profile
+    )
+    report = syncbot(checkout, folder / "cache", "audit", "whole-tree").result
     findings = [finding for finding in report["findings"] if finding["severity"] != "note"]
     outcomes = [is_found(fault, findings) for fault in faults]
     counts = Counter(finding["severity"] for finding in findings)
     print(f"{commits[0]}: {share(outcomes)}; {counts['error']} errors, {counts['warning']} warnings", flush=True)
-    if options.times:
-        print(
-            f"    {seconds:.1f} s with an empty cache, {syncbot(checkout, cache, 'audit', 'whole-tree')[1]:.1f} s warm"
-        )
     for fault, found in zip(faults, outcomes, strict=True):
         if not found:
             print(f"    missed {fault['kind']} in {fault['path']}: {fault['needle']}")
@@ -95,7 +64,6 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("faults", type=Path)
     parser.add_argument("--profile", default="slime-vime")
     parser.add_argument("--only", action="append", metavar="COMMIT", help="a fork commit, as the list spells it")
-    parser.add_argument("--times", action="store_true", help="time each audit with an empty and a warm cache")
     parser.add_argument("--sample", type=int, default=0, metavar="N", help="print N random errors and N warnings")
     parser.add_argument("--seed", type=int, default=0)
     return parser.parse_args()

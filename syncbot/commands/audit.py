@@ -1,6 +1,8 @@
 """`syncbot audit`: whether the fork is its mirror plus what the ledgers explain."""
 
 import os
+from collections.abc import Sequence
+from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -22,10 +24,12 @@ from syncbot.commands.common import (
 from syncbot.errors import SyncbotError
 from syncbot.fork import Fork
 from syncbot.ledgers.divergences import DIVERGENCES
+from syncbot.locks import exclusive
 from syncbot.progress import step
 
 if TYPE_CHECKING:
     from syncbot.audit.report import Report
+    from syncbot.audit.whole_tree import Audit
 
 app = typer.Typer(help="Find what the rules and ledgers do not explain.", no_args_is_help=True)
 app.command()(audit_prs.prs)
@@ -65,17 +69,25 @@ def whole_tree(
     output: Annotated[ReportFormat, typer.Option("--format", help="github writes annotations.")] = ReportFormat.TEXT,
 ) -> None:
     """Hold the work tree against the translated upstream at the cutoff."""
-    from syncbot.audit.whole_tree import Audit
 
     if dry_run and not fix:
         raise SyncbotError("--dry-run has no meaning without --fix", "Add --fix, or leave --dry-run out.")
     fork = Fork(repo)
-    audit = Audit(fork, [_from_the_top(fork, repo, path) for path in paths or ()], since)
-    with step("Auditing"):
+    with exclusive(fork.git) if fix and not dry_run else nullcontext(), step("Auditing"):
+        audit = _audit(fork, [_from_the_top(fork, repo, path) for path in paths or ()], since)
         report = audit.fix(write=not dry_run) if fix else audit.report()
     _print_report(report, output, notes=notes, classes=classes)
     if report.counts["error"] or (fail_on is FailOn.WARNING and report.counts["warning"]):
         raise typer.Exit(NEEDS_A_PERSON)
+
+
+def _audit(fork: Fork, paths: Sequence[str] = (), since: str | None = None) -> "Audit":
+    """During a merge, the fork is held against the commit that it is being brought to."""
+    from syncbot.audit.whole_tree import Audit
+    from syncbot.merge.pending import Records
+
+    pending = Records(fork).pending()
+    return Audit(fork, paths, since, cutoff=pending.report.cutoff if pending else None)
 
 
 def _print_report(report: "Report", output: ReportFormat, *, notes: bool, classes: bool) -> None:
@@ -108,16 +120,16 @@ def accept(
     """Record findings in the ledger, so that the audit fails only on new ones."""
     from syncbot.audit import signing
     from syncbot.audit.output.text import finding_lines
-    from syncbot.audit.whole_tree import Audit
 
     if bool(places) == everything:
         raise SyncbotError("it is unclear which findings to accept", "Give either PATH[:LINE] or --all.")
     fork = Fork(repo)
     sign_off = signing.SignOff.today(fork, reason, by)
     wanted = [signing.Place.parse(_from_the_top(fork, repo, place)) for place in places or ()]
-    audit = Audit(fork)
-    findings = signing.select(audit.report().findings, wanted, check or (), subject)
-    signing.accept_findings(audit, findings, sign_off)
+    with exclusive(fork.git):
+        audit = _audit(fork)
+        findings = signing.select(audit.report().findings, wanted, check or (), subject)
+        signing.accept_findings(audit, findings, sign_off)
     lines = [] if everything else list(finding_lines(findings, {}))
     lines.append(f"Accepted {count(len(findings), 'finding')} in {DIVERGENCES}.")
     show({"findings": findings}, output, lambda _: lines)
@@ -134,15 +146,15 @@ def accept_divergence(
 ) -> None:
     """Record that files differ from upstream on purpose, until either side changes. Faults in them stay reported."""
     from syncbot.audit import signing
-    from syncbot.audit.whole_tree import Audit
 
     if bool(paths) == everything:
         raise SyncbotError("it is unclear which files to accept", "Give either PATH or --all.")
     fork = Fork(repo)
     sign_off = signing.SignOff.today(fork, reason, by)
-    audit = Audit(fork)
-    chosen = signing.diverging(audit, [_from_the_top(fork, repo, path) for path in paths or ()])
-    signing.accept_divergences(audit, chosen, sign_off)
+    with exclusive(fork.git):
+        audit = _audit(fork)
+        chosen = signing.diverging(audit, [_from_the_top(fork, repo, path) for path in paths or ()])
+        signing.accept_divergences(audit, chosen, sign_off)
     show({"paths": chosen}, output, lambda _: [f"Accepted {count(len(chosen), 'divergence')} in {DIVERGENCES}."])
 
 
@@ -150,9 +162,10 @@ def accept_divergence(
 def prune(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
     """Drop accepted findings that no longer occur, and divergences of files that no longer differ."""
     from syncbot.audit import signing
-    from syncbot.audit.whole_tree import Audit
 
-    removed = signing.prune(Audit(Fork(repo)))
+    fork = Fork(repo)
+    with exclusive(fork.git):
+        removed = signing.prune(_audit(fork))
     show({"removed": removed}, output, lambda _: [f"Removed {count(removed, 'acceptance')} from {DIVERGENCES}."])
 
 

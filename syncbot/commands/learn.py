@@ -8,6 +8,7 @@ import typer
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
 from syncbot.fork import Fork
 from syncbot.learn import learner, rule_file
+from syncbot.locks import exclusive
 from syncbot.progress import step
 
 
@@ -36,7 +37,8 @@ def learn(
     with step("Learning"):
         learned = learner.learn(fork, at, min_support, only or (), skip or ())
     if accept and learned.proposals:
-        learned.written = rule_file.accept(fork, learned.proposals, learned.upstream_commit)
+        with exclusive(fork.git):
+            learned.written = rule_file.accept(fork, learned.proposals, learned.upstream_commit)
     show(learned, output, _describe)
 
 
