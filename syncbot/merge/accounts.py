@@ -86,6 +86,14 @@ class Accounts:
     def _content(self, entry: Entry | None) -> bytes:
         return self._store.read(entry) if entry and entry.is_file else b""
 
+    def _is_translated_away(self, path: str) -> bool:
+        sides = self._sides
+        is_edited = path in self._old.files and self._old.files[path].source != self._new.files[path].source
+        is_merged = (
+            path in sides.theirs and path not in sides.held_sections and sides.changed[path].treatment == "carried"
+        )
+        return is_edited and is_merged and sides.base.get(path) == sides.theirs[path]
+
     def notices(self, files: list[FileResult]) -> Iterator[Notice]:
         old, new, tree = self._old, self._new, self._merged.tree
         carried = [path for path, file in self._sides.changed.items() if file.treatment in ("carried", "theirs")]
@@ -100,6 +108,9 @@ class Accounts:
                 is_held_back = path in self._sides.held_sections and notice.text and notice.line is None
                 if not is_held_back:
                     yield notice
+            if self._is_translated_away(path):
+                reason = "Upstream changed only what the rules drop or fold, so nothing of that reaches the fork."
+                yield Notice(action="note", path=path, reason=reason)
         for path, firings in self._sides.by_rules.items():
             if firings and path in tree:
                 yield from notices_of(path, firings, old.translation(path), self._content(tree[path]), self._rules)

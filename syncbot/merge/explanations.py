@@ -113,14 +113,16 @@ class Explainer:
             if file.path not in self._new.files:
                 conflict.moved_to = self._moved_to(self._lines(unmerged.stages.get(BASE)))
         starts = blocks.starting_lines(unmerged.segments)
+        old_sources, new_sources = (self._untranslated(mirror, file.path) for mirror in (self._old, self._new))
+        above: list[str] = []
         for index, block in enumerate(unmerged.segments):
             if not isinstance(block, Block):
+                above += lines.split(block)
                 continue
             ours, base, theirs = map(_telling, block)
-            above = lines.split(blocks.taking(unmerged.segments[:index], "ours"))
             first = next((line for side in block for line in side if line.strip()), "")
-            added = self._untranslated(self._new, file.path, theirs - base)
-            removed = self._untranslated(self._old, file.path, base - theirs)
+            added = _telling(source for line in theirs - base for source in new_sources.get(line, ()))
+            removed = _telling(source for line in base - theirs for source in old_sources.get(line, ()))
             behind = reversed(_behind(upstream_changes, added, removed))
             conflict = Conflict(kind="content", line=starts[index], where=enclosing(file.path, above, first))
             conflict.upstream_commits = [self._labels.get(change.commit, change.label) for change in behind]
@@ -128,21 +130,22 @@ class Explainer:
             conflict.moved_to = self._moved_to(base - theirs)
             conflict.suggestion = suggest(block)
             conflicts.append(conflict)
+            above += block.ours
         return conflicts
 
     def _lines(self, entry: Entry | None) -> set[str]:
         return _telling(decode(self._store.read(entry)).split("\n")) if entry and entry.is_file else set()
 
-    def _untranslated(self, mirror: Mirror, path: str, wanted: set[str]) -> set[str]:
-        """Upstream's own text for some lines of a mirror's file."""
+    def _untranslated(self, mirror: Mirror, path: str) -> dict[str, set[str]]:
+        """Upstream's own text for each line of a mirror's file."""
         source = self._sources.get(mirror.files[path].source.oid) if path in mirror.files else None
         if source is None:
-            return set()
+            return {}
         translation, original = mirror.translation(path), decode(source).split("\n")
-        numbers = (
-            number for number, line in enumerate(decode(translation.data).split("\n"), 1) if line.strip() in wanted
-        )
-        return _telling(original[translation.upstream_line(number) - 1] for number in numbers)
+        found: dict[str, set[str]] = {}
+        for number, line in enumerate(lines.split(decode(translation.data)), 1):
+            found.setdefault(line.strip(), set()).add(original[translation.upstream_line(number) - 1])
+        return found
 
     @cached_property
     def _arrivals(self) -> dict[str, list[tuple[str, int]]]:

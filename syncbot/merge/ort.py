@@ -59,10 +59,18 @@ def merge_trees(store: Store, sides: Sides, labels: Labels) -> Merged:
         (*paths, kind, message), records = map(readable, records[: count + 2]), records[count + 2 :]
         message = message.replace(ours, labels.ours).replace(theirs, labels.theirs)
         _add_message(merged, paths, kind, message)
+    _finish_deletions(merged, sides)
     for conflict in merged.unmerged.values():
         if not conflict.blocks and not conflict.messages:
             conflict.messages["content"] = "Both sides changed it in ways that cannot be merged as text."
     return merged
+
+
+def _finish_deletions(merged: Merged, sides: Sides) -> None:
+    """Git sees an edit wherever the fork differs from the base. A file that it never edited goes with upstream's."""
+    for path in sides.unedited & merged.unmerged.keys():
+        if path not in sides.theirs and merged.unmerged[path].messages.keys() == {"modify/delete"}:
+            del merged.unmerged[path], merged.tree[path]
 
 
 def _read_blocks(store: Store, merged: Merged, git_labels: Labels) -> None:

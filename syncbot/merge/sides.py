@@ -32,6 +32,8 @@ class Sides:
     """The files that a change of the rules reaches."""
     moved: dict[str, str] = field(default_factory=dict)
     """For each file that a change of the rules moved, where it was."""
+    unedited: set[str] = field(default_factory=set)
+    """The files that are just what the earlier rules wrote, although they may differ from the base."""
 
 
 class SideBuilder:
@@ -164,6 +166,8 @@ class SideBuilder:
             data = self._store.read(ours[path])
             if is_binary(data):
                 continue
+            if data == before[was].data:
+                self.sides.unedited.add(path)
             result = catch_up(path, data, before[was], after[path], self._rules, self._adopted)
             if result.ours != data or result.base != after[path].data:
                 self.sides.by_rules[path] = result.firings

@@ -93,3 +93,22 @@ def test_a_formatter_that_is_missing_leaves_the_conflict_with_a_note(tmp_path):
 
     assert run.statuses == {"a.py": "conflict"}
     assert "no-such-formatter" in run.json["notices"][0]["detail"]
+
+
+def test_a_change_that_the_rules_translate_away_is_listed(tmp_path):
+    base, ours = {"run.sh": "serve --sglang-ep-size 4\n"}, {"run.sh": "serve --vllm-enable-expert-parallel\n"}
+    upstream, fork = adopt(tmp_path, base, ours, "--profile", "sglang-vllm")
+    upstream.commit({"run.sh": "serve --sglang-ep-size 8\n"})
+
+    run = fork.syncbot("merge", "--format", "json")
+
+    assert run.statuses == {"run.sh": "unchanged"}
+    assert [(notice["action"], notice["path"]) for notice in run.json["notices"]] == [("note", "run.sh")]
+
+
+def test_a_long_expression_does_not_stop_the_resolvers(tmp_path):
+    chain = "x = " + " + ".join(["1"] * 1500) + "\n\n\n"
+    upstream, fork = adopt(tmp_path, {"a.py": f"{chain}print(1)\n"}, {"a.py": f"{chain}print( 1 )\n"})
+    upstream.commit({"a.py": f"{chain}print(2)\n"})
+
+    assert fork.syncbot("merge", "--format", "json").statuses == {"a.py": "conflict"}

@@ -23,8 +23,17 @@ def _is_same(site: Site, one: Sequence[str], other: Sequence[str]) -> bool:
         return not any(re.search(r"\\\s*$", line) for line in (*one, *other)) and _trimmed(one) == _trimmed(other)
     if skeleton(one) != skeleton(other):
         return False
-    first, second = (parse_python(site.file_with(side)) for side in (one, other))
-    return first is not None and second is not None and ast.dump(first) == ast.dump(second)
+    first = _syntax(site.file_with(one))
+    return first is not None and first == _syntax(site.file_with(other))
+
+
+def _syntax(text: str) -> str | None:
+    """The syntax tree as text, or None if the file does not parse or is too deep to be walked."""
+    tree = parse_python(text)
+    try:
+        return ast.dump(tree) if tree else None
+    except RecursionError:
+        return None
 
 
 def _trimmed(text_lines: Sequence[str]) -> list[str]:
@@ -62,11 +71,17 @@ def resolve_spelling(site: Site) -> Sequence[str] | None:
 
 
 def resolve_untranslated(site: Site) -> Sequence[str] | None:
-    """The fork only left upstream's names in these lines, and upstream only removed some of them."""
+    """The fork's lines differ only in which names are translated, and upstream only removed some of them."""
     ours, base, theirs = site.block
     if len(ours) != len(base) or len(theirs) >= len(base):
         return None
-    draft = Draft(site.path, "".join(ours), site.language)
-    Names(site.rules.of(NameRule)).apply(draft)
     kept = lines.matches(base, theirs)
-    return [ours[index] for index in kept] if draft.text == "".join(base) and len(kept) == len(theirs) else None
+    if len(kept) < len(theirs) or _renamed(site, ours) != _renamed(site, base):
+        return None
+    return [ours[index] for index in kept]
+
+
+def _renamed(site: Site, text_lines: Sequence[str]) -> str:
+    draft = Draft(site.path, "".join(text_lines), site.language)
+    Names(site.rules.of(NameRule)).apply(draft)
+    return draft.text

@@ -51,7 +51,7 @@ class Steps:
 def resolve(site: Site) -> Sequence[str] | None:
     ours, base, theirs = site.block
     # The fork's side is what upstream had after an earlier PR of the range, so all that is left is upstream's own.
-    written = [line for line in ours if line not in base]
+    written = sorted(set(ours) - set(base))
     stretch = "".join([*lines.split(site.before)[-_CONTEXT:], *ours, *lines.split(site.after)[:_CONTEXT]])
     for state in site.steps.translated(site.path, written) if written else ():
         is_whole = (site.above or state.startswith(stretch)) and (site.below or state.endswith(stretch))

@@ -1,0 +1,1 @@
+serve --sglang-unheard-of 1

@@ -1,0 +1,1 @@
+serve --vllm-unheard-of 1

@@ -1,0 +1,4 @@
+prepare
+serve --sglang-unheard-of 1
+wait
+report

@@ -1,0 +1,4 @@
+prepare
+serve --vllm-unheard-of 1
+wait
+report

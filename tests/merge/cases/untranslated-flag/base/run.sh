@@ -1,0 +1,4 @@
+A=(
+  --sglang-unheard-of 1
+  --b
+)

@@ -1,0 +1,4 @@
+A=(
+  --vllm-unheard-of 1
+  --b
+)
