@@ -26,6 +26,7 @@ Location = tuple[str | int, ...]
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NO_KEY = object()
+_PASTED = re.compile(r"```|[ -]*(?:[\w-]+:)?\xa0")
 
 
 class Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
@@ -246,6 +247,9 @@ def _syntax_error(error: yaml.YAMLError, name: str, lines: list[str]) -> Syncbot
     problem = getattr(error, "problem", None) or str(error).splitlines()[0]
     if any(text.startswith("<<<<<<<") for text in lines):
         fix = "Resolve the merge conflict in this file."
+    elif pasted := next((number for number, text in enumerate(lines, 1) if _PASTED.match(text)), None):
+        line, problem = pasted, "the line has a no-break space or a Markdown fence"
+        fix = "Use ordinary spaces, and remove the fence."
     elif line and re.match(r"\s*\t", lines[line - 1]):
         problem, fix = "the line is indented with a tab", "Indent with spaces."
     else:

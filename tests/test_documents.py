@@ -69,6 +69,8 @@ BOMB = "version: 1\na0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n -
         ("version: 1\nitems:\n  - txet: a\n", 3, "Did you mean `text`"),
         ("version: 2\n", 1, "Upgrade syncbot"),
         ("items: []\n", 1, "Add `version: 1`"),
+        ("```yaml\nversion: 1\n```\n", 1, "remove the fence"),
+        ("version: 1\nitems:\xa0[]\nother: 1\n", 2, "no-break space"),
         ("- a\n", 1, "not a mapping"),
         ("version: 1\nitems: *.py\n", 2, "quotes"),
         ("version: 1\n<<<<<<< ours\nitems: []\n", 3, "merge conflict"),
