@@ -1,6 +1,7 @@
 """Says what accounts for a file or a line of the fork: an upstream line, a rule, a PR, a fork commit or a ledger."""
 
 import os
+import re
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
@@ -84,7 +85,7 @@ def _content(file: Path) -> bytes | None:
 def _locate(fork: Fork, mirror: Mirror, place: str) -> tuple[str, int | None]:
     name, _, number = place.rpartition(":")
     by_upstream_path = {file.upstream_path: path for path, file in mirror.files.items()}
-    readings = [(place, None), *([(name, int(number))] if name and number.isdecimal() else [])]
+    readings = [(place, None), *([(name, int(number))] if name and re.fullmatch(r"\d{1,18}", number) else [])]
     for given, line in readings:
         for start in (Path.cwd(), fork.root):
             path = os.path.relpath(start / given, fork.root)

@@ -17,7 +17,7 @@ from syncbot.documents import FORMAT_VERSION
 from syncbot.editing import write_atomically
 from syncbot.git import Entry, Git
 from syncbot.merge.catch_up import find_run
-from syncbot.merge.ort import OURS, THEIRS
+from syncbot.merge.ort import BASE, OURS, THEIRS
 from syncbot.merge.store import Store
 from syncbot.translate.translator import is_binary
 
@@ -65,6 +65,8 @@ class Memory:
             return None
         if memo.version != FORMAT_VERSION or not stages or not all(entry.is_file for entry in stages.values()):
             return None
+        if memo.mode and BASE in stages and {entry.mode for entry in stages.values()} - {stages[BASE].mode, memo.mode}:
+            return None  # a side changed the mode, and the answer does not have that change
         ours, theirs = (store.read(stages[stage]) if stage in stages else None for stage in (OURS, THEIRS))
         result, only_rules_changed = memo.result, memo.theirs_source == sources[1]
         reworded = _lines(memo.theirs) - _lines(theirs) if only_rules_changed else set()

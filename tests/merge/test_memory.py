@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.repos import adopt
+from tests.repos import Executable, adopt
 
 MIDDLE = "".join(f"line {number}\n" for number in range(6))
 
@@ -47,6 +47,14 @@ def test_not_when_a_side_changed_those_lines_again(answered, side):
     answered[side].commit({"a.txt": f"something else\n{MIDDLE}"})
 
     assert redo(answered[1])[0] == "conflict"
+
+
+def test_not_when_upstream_has_changed_the_mode_since(answered):
+    upstream, fork = answered
+    fork.syncbot("merge", "--abort")
+    upstream.commit({"a.txt": Executable(upstream.read("a.txt"))})
+
+    assert redo(fork)[0] == "conflict"
 
 
 def test_not_when_switched_off(answered):
