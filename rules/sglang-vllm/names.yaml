@@ -26,6 +26,7 @@ rules:
       - file: boot.py
         before: "def boot(options: ServerArgs): ...  # any ServerArgs will do"
         after: "def boot(options: AsyncEngineArgs): ...  # any EngineArgs will do"
+      - {file: boot.py, before: 'getattr(module, "ServerArgs")', after: 'getattr(module, "AsyncEngineArgs")'}
       - {before: FakeServerArgs}
 
   - id: router-requirement

@@ -1,7 +1,7 @@
 """Name rules: swaps words, minding their case, their neighbours and whether they are prose."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
@@ -65,13 +65,21 @@ class Names:
             if rule.match == "part" and not alone and not _is_word_part(text, start, end):
                 changes.ask(_word_around(text, start, end), rule.id, f"`{match[0]}` is part of a longer word")
                 continue
-            if alone and match[0] in rule.prose and not (draft.language == "python" and code_map().is_code(start)):
+            if alone and match[0] in rule.prose and not _is_code(draft, rule, start, end, code_map):
                 new = rule.prose[match[0]]
             changes.replace((start, end), new, rule.id)
             article = _ARTICLE_BEFORE.search(text, max(0, start - 7), start) if rule.article and alone else None
-            if article and rule.article and not (draft.language == "python" and code_map().is_code(start)):
+            if article and rule.article and not _is_code(draft, rule, start, end, code_map):
                 changes.replace(article.span(1), article[1][0] + rule.article[1:], rule.id)
         draft.apply(changes)
+
+
+def _is_code(draft: Draft, rule: NameRule, start: int, end: int, code_map: Callable[[], CodeMap]) -> bool:
+    """A whole identifier that is all of a string, as in `getattr` or an annotation, counts as code too."""
+    if draft.language != "python":
+        return False
+    is_quoted = draft.text[start - 1 : start] + draft.text[end : end + 1] in ('""', "''")
+    return (rule.match == "word" and is_quoted) or code_map().is_code(start)
 
 
 def _is_word_part(text: str, start: int, end: int) -> bool:
