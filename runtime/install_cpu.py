@@ -1,0 +1,57 @@
+"""Install the runtime and the official vLLM wheel, less its GPU-only dependencies, into this virtual environment.
+
+usage: VENV/bin/python runtime/install_cpu.py [MORE_REQUIREMENTS...]
+With a GPU, use `pip install -e 'runtime[engine]'` instead.
+"""
+
+import importlib.metadata
+import re
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+RUNTIME = Path(__file__).resolve().parent
+GPU_ONLY = re.compile(
+    r"torch|nvidia|cuda|triton|flashinfer|tilelang|quack|tokenspeed|humming|pynvvideo|nvtx"
+    r"|fastsafetensors|instanttensor",
+    re.IGNORECASE,
+)
+
+
+def run(*arguments: str) -> None:
+    subprocess.run([sys.executable, "-m", *arguments], check=True)
+
+
+def uv_install(*arguments: str) -> None:
+    run("uv", "pip", "install", "--quiet", "--python", sys.executable, *arguments)
+
+
+def engine_pins() -> dict[str, str]:
+    project = tomllib.loads((RUNTIME / "pyproject.toml").read_text())["project"]
+    return {pin.partition("==")[0]: pin for pin in project["optional-dependencies"]["engine"]}
+
+
+def vllm_requirements_for_cpu() -> list[str]:
+    requirements = importlib.metadata.requires("vllm") or []
+    return [each for each in requirements if "extra ==" not in each and not GPU_ONLY.match(each)]
+
+
+def main(more: list[str]) -> None:
+    if sys.prefix == sys.base_prefix:
+        sys.exit("Run this with the Python of a virtual environment: python3 -m venv VENV")
+    pins = engine_pins()
+    # pip takes a CPU build of torch where it is configured with one; uv does not read that configuration.
+    run("pip", "install", "--quiet", "uv", pins.pop("torch"))
+    uv_install("--no-deps", pins.pop("vllm"))
+    with tempfile.TemporaryDirectory() as scratch:
+        # xgrammar asks for triton, whose mere presence makes vLLM choose GPU kernels.
+        overrides = Path(scratch, "overrides.txt")
+        overrides.write_text('triton; sys_platform == "never"\n')
+        wanted = [*vllm_requirements_for_cpu(), *pins.values(), *more]
+        uv_install("--override", str(overrides), "--editable", str(RUNTIME), *wanted)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,114 @@
+"""SGLang's /generate, answered by the runtime's client."""
+
+import asyncio
+import contextlib
+import functools
+import json
+import time
+from collections.abc import AsyncGenerator, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from rollout_runtime.client import Client
+from rollout_runtime.compat.call import Call
+from rollout_runtime.compat.servers import served_model
+from rollout_runtime.errors import InvalidRequest
+from rollout_runtime.gaps import GapError
+from rollout_runtime.generation import Generation
+from rollout_runtime.text import Tokenizer, load_tokenizer
+
+_FIELDS = {"input_ids", "text", "sampling_params", "return_logprob", "logprob_start_len", "stream", "rid"}
+_GAP_FIELDS = {
+    "image_data": "multimodal",
+    "audio_data": "multimodal",
+    "video_data": "multimodal",
+    "return_routed_experts": "routing-replay",
+}
+_SGLANG_DEFAULT_BUDGET = 128
+_SESSION_HEADERS = ("x-session-id", "x-smg-routing-key")
+
+
+@dataclass(frozen=True)
+class GenerateCall:
+    call: Call
+    client: Client
+    prompt_ids: list[int]
+    sampling: Mapping[str, Any]
+    started: float
+
+    @classmethod
+    async def prepare(cls, call: Call) -> Self:
+        for name, gap in _GAP_FIELDS.items():
+            if call.body.get(name):
+                raise GapError(gap, f"The field {name} of /generate")
+        call.allow_only(_FIELDS)
+        tokenizer = await asyncio.to_thread(_tokenizer, call)
+        sampling = dict(call.body.get("sampling_params") or {})
+        if not sampling.keys() & {"max_new_tokens", "max_tokens"}:
+            sampling["max_new_tokens"] = _SGLANG_DEFAULT_BUDGET
+        client = Client(call.server, tokenizer=tokenizer, api_key=call.api_key)
+        return cls(call, client, _prompt_ids(call.body, tokenizer), sampling, time.monotonic())
+
+    @property
+    def streams(self) -> bool:
+        return bool(self.call.body.get("stream"))
+
+    async def reply(self) -> dict[str, Any]:
+        scores = await self._prompt_scores()
+        return self._render(await self.client.generate(self.prompt_ids, self.sampling, **self._routing), scores)
+
+    async def events(self) -> AsyncGenerator[bytes, None]:
+        """Server-sent events, each with everything so far, as SGLang's are."""
+        scores = await self._prompt_scores()
+        async with contextlib.aclosing(self.client.stream(self.prompt_ids, self.sampling, **self._routing)) as stream:
+            async for so_far in stream:
+                yield f"data: {json.dumps(self._render(so_far, scores))}\n\n".encode()
+        yield b"data: [DONE]\n\n"
+
+    @functools.cached_property
+    def _routing(self) -> dict[str, Any]:
+        session = next(filter(None, map(self.call.headers.get, _SESSION_HEADERS)), None)
+        return {"request_id": self.call.body.get("rid"), "session_id": session}
+
+    async def _prompt_scores(self) -> list[list[Any]]:
+        """From `logprob_start_len` on. As in SGLang, the first of them has no logprob."""
+        start = self.call.body.get("logprob_start_len")
+        if start is None or start < 0 or not self.call.body.get("return_logprob"):
+            return []
+        if self.sampling.get("temperature") not in (None, 0, 1):
+            raise GapError("scoring-temperature", f"Scoring a prompt at temperature {self.sampling['temperature']}")
+        logprobs = [None, *(await self.client.score(self.prompt_ids))[start:]]
+        return [[logprob, token, None] for logprob, token in zip(logprobs, self.prompt_ids[start:], strict=False)]
+
+    def _render(self, generation: Generation, prompt_scores: list[list[Any]]) -> dict[str, Any]:
+        meta_info: dict[str, Any] = {
+            "id": generation.request_id,
+            "finish_reason": generation.finish_reason and {"type": generation.finish_reason},
+            "prompt_tokens": generation.usage.prompt_tokens,
+            "completion_tokens": generation.usage.completion_tokens,
+            "cached_tokens": generation.usage.cached_tokens,
+            "e2e_latency": time.monotonic() - self.started,
+        }
+        if generation.weight_version is not None:
+            meta_info["weight_version"] = generation.weight_version
+        if self.call.body.get("return_logprob"):
+            sampled = zip(generation.logprobs, generation.token_ids, strict=True)
+            meta_info["output_token_logprobs"] = [[logprob, token, None] for logprob, token in sampled]
+            meta_info["input_token_logprobs"] = prompt_scores
+        return {"text": generation.text, "output_ids": generation.token_ids, "meta_info": meta_info}
+
+
+def _tokenizer(call: Call) -> Tokenizer:
+    """Upstream runs the code in its own checkpoint's folder to load the same tokenizer."""
+    return load_tokenizer(served_model(call), trust_local_code=True)
+
+
+def _prompt_ids(body: Mapping[str, Any], tokenizer: Tokenizer) -> list[int]:
+    match body.get("input_ids"), body.get("text"):
+        case ([[*_], *_], _) | (None, list()):
+            raise GapError("request-field", "A batch of prompts in one /generate")
+        case list(token_ids), _:
+            return token_ids
+        case None, str(text):
+            return tokenizer.encode(text)
+    raise InvalidRequest("/generate needs input_ids or text.")

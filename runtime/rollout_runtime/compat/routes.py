@@ -1,0 +1,128 @@
+"""SGLang's control routes: those that the runtime answers, and those that are gaps.
+
+syncbot's rule pack for the runtime lists the same routes, so that its audit reports a call to any other.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import quote, unquote
+
+from rollout_runtime.compat import updates
+from rollout_runtime.compat.call import Call
+from rollout_runtime.compat.memory import GPU_MEMORY_TYPE_CUDA_GRAPH, GPU_MEMORY_TYPE_KV_CACHE, GPU_MEMORY_TYPE_WEIGHTS
+from rollout_runtime.compat.servers import is_vllm
+from rollout_runtime.engine import Engine
+from rollout_runtime.gaps import GapError
+from rollout_runtime.router import Router, engines_behind
+
+GENERATE = "/generate"
+GAP_ROUTES: Mapping[str, str] = {
+    "/post_process_weights": "weight-post-processing",
+    "/pull_weights": "delta-weights",
+    "/weights_checker": "weight-checker",
+}
+
+
+def _health(call: Call) -> None:
+    call.engine.http.request("GET", "/health", timeout=call.timeout)
+
+
+def _abort(call: Call) -> None:
+    call.allow_only({"rid", "abort_all"})
+    for url in engines_behind(call.server, call.api_key):
+        if call.body.get("abort_all"):
+            Engine(url, call.api_key).abort_all()
+        elif call.body.get("rid"):
+            Engine(url, call.api_key).abort(call.body["rid"])
+
+
+def _loads(call: Call) -> dict[str, Any]:
+    metrics = call.engine.metrics()
+    return {"loads": [{"num_running_reqs": metrics.running, "num_waiting_reqs": metrics.waiting}]}
+
+
+def _sleep(call: Call) -> None:
+    """Keeps the weights: upstream wakes frozen models too, and the call does not say whether new weights follow."""
+    call.allow_only(())
+    call.engine.sleep(new_weights_follow=False)
+
+
+def _wake(call: Call) -> None:
+    tags = call.body.get("tags") or [GPU_MEMORY_TYPE_WEIGHTS, GPU_MEMORY_TYPE_KV_CACHE]
+    call.engine.wake_parts([tag for tag in tags if tag != GPU_MEMORY_TYPE_CUDA_GRAPH])
+
+
+def _server_info(call: Call) -> dict[str, Any]:
+    config = call.engine.vllm_config()
+    model, parallel = config["model_config"], config["parallel_config"]
+    ranks = parallel["tensor_parallel_size"] * parallel["data_parallel_size"]
+    return {
+        "model_path": model["model"],
+        "dtype": str(model["dtype"]).removeprefix("torch."),
+        "context_length": model["max_model_len"],
+        "enable_memory_saver": model["enable_sleep_mode"],
+        "enable_return_routed_experts": model["enable_return_routed_experts"],
+        "tp_size": ranks,
+        "dp_size": parallel["data_parallel_size"],
+        "pp_size": parallel["pipeline_parallel_size"],
+        "ep_size": ranks if parallel["enable_expert_parallel"] else 1,
+    }
+
+
+def _profiler(call: Call) -> None:
+    call.allow_only((), gap="profiler-options")
+    call.engine.http.post(call.route, timeout=updates.TIMEOUT)
+
+
+def _workers(call: Call) -> dict[str, Any]:
+    router = Router(call.server, call.api_key)
+    if call.method == "POST":
+        if call.body.get("worker_type", "regular") != "regular":
+            raise GapError("disaggregation", f"A worker of type {call.body['worker_type']}")
+        router.add(call.body["url"])
+    elif call.method == "DELETE":
+        router.remove(unquote(call.worker_id))
+    return {"workers": [{"id": quote(url, safe=""), "url": url} for url in router.workers()]}
+
+
+ROUTES: Mapping[str, Callable[[Call], Any]] = {
+    "/abort_request": _abort,
+    "/continue_generation": updates.finish_and_resume,
+    "/destroy_weights_update_group": updates.leave_group,
+    "/flush_cache": lambda call: call.engine.reset_cache(),
+    "/get_server_info": _server_info,
+    "/get_weight_version": lambda call: {"weight_version": call.engine.weight_version()},
+    "/health_generate": _health,
+    "/init_weights_update_group": updates.join_group,
+    "/pause_generation": updates.pause,
+    "/release_memory_occupation": _sleep,
+    "/resume_memory_occupation": _wake,
+    "/server_info": _server_info,
+    "/start_profile": _profiler,
+    "/stop_profile": _profiler,
+    "/update_weight_version": lambda call: call.engine.publish_version(str(call.body["new_version"])),
+    "/update_weights_from_disk": updates.from_disk,
+    "/update_weights_from_distributed": updates.from_distributed,
+    "/update_weights_from_tensor": updates.from_tensor,
+    "/v1/loads": _loads,
+    "/workers": _workers,
+}
+# Upstream calls these only on a router older than the one that `compat.router` reports.
+OLD_ROUTER_ROUTES = ("/add_worker", "/list_workers", "/remove_worker")
+
+
+def is_control(call: Call) -> bool:
+    return call.route in ROUTES or call.route in GAP_ROUTES
+
+
+def control(call: Call) -> Any:
+    """The JSON with which SGLang would have answered."""
+    if call.route in GAP_ROUTES:
+        raise GapError(GAP_ROUTES[call.route], f"The route {call.route}")
+    return ROUTES[call.route](call)
+
+
+def explain_not_found(call: Call) -> None:
+    """For a call that was passed on and got a 404: from vLLM, that is a route of SGLang's which nothing here knows."""
+    if is_vllm(call):
+        raise GapError("unknown-route", f"The route {call.route}")

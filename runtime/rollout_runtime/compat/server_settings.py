@@ -1,0 +1,122 @@
+"""Turns the server arguments that upstream sets, under SGLang's names, into an `EngineConfig`."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from rollout_runtime.config import EngineConfig
+from rollout_runtime.device import on_cpu
+from rollout_runtime.errors import InvalidRequest
+from rollout_runtime.gaps import GapError
+from rollout_runtime.network import LOOPBACK
+
+RENAMED: Mapping[str, str] = {
+    "chunked_prefill_size": "max_num_batched_tokens",
+    "context_length": "max_model_len",
+    "cuda_graph_bs": "cudagraph_capture_sizes",
+    "cuda_graph_max_bs": "max_cudagraph_capture_size",
+    "disable_cuda_graph": "enforce_eager",
+    "enable_memory_saver": "enable_sleep_mode",
+    "max_running_requests": "max_num_seqs",
+    "mem_fraction_static": "gpu_memory_utilization",
+    "random_seed": "seed",
+}
+GAPS: Mapping[str, str] = {
+    "disaggregation_mode": "disaggregation",
+    "disaggregation_bootstrap_port": "disaggregation",
+    "encoder_only": "disaggregation",
+    "encoder_urls": "disaggregation",
+    "language_only": "disaggregation",
+    "load_balance_method": "disaggregation",
+    "prefill_round_robin_balance": "disaggregation",
+    "enable_return_routed_experts": "routing-replay",
+}
+# These ask for what vLLM does anyway.
+ALREADY_SO: Mapping[str, str] = {
+    "enable_dp_attention": "vLLM's data parallelism always splits attention",
+    "enable_draft_weights_cpu_backup": "upstream's engines sleep at level 1, which keeps all weights",
+    "enable_weights_cpu_backup": "upstream's engines sleep at level 1, which keeps all weights",
+    "enable_metrics": "/metrics is always served",
+    "nccl_port": "vLLM finds its own",
+    "skip_server_warmup": "vLLM sends itself no warm-up request",
+}
+# vLLM's options that follow from `Placement`, and so cannot be set beside it.
+DERIVED = frozenset(
+    {"tensor_parallel_size", "data_parallel_size", "pipeline_parallel_size", "master_addr", "master_port", "headless"}
+)
+
+
+@dataclass
+class Placement:
+    """Where a server runs and how it is split. SGLang's `tp_size` counts the data-parallel ranks in."""
+
+    model_path: str = ""
+    host: str = LOOPBACK
+    port: int = 30000
+    nnodes: int = 1
+    node_rank: int = 0
+    dist_init_addr: str | None = None
+    base_gpu_id: int = 0
+    gpu_id_step: int = 1
+    tp_size: int = 1
+    dp_size: int = 1
+    pp_size: int = 1
+    ep_size: int = 1
+    enable_deterministic_inference: bool = False
+    disable_radix_cache: bool = False
+
+
+def engine_config(placement: Placement, settings: Mapping[str, Any]) -> EngineConfig:
+    """`settings` holds the other arguments that were set, under SGLang's names or vLLM's."""
+    for name, gap in GAPS.items():
+        if settings.get(name):
+            raise GapError(gap, f"The server argument {name}={settings[name]!r}")
+    options = {name: value for name, value in settings.items() if name not in {*RENAMED, *GAPS, *ALREADY_SO}}
+    # Last, since overrides for one group of servers use SGLang's names and must beat the command line.
+    options |= {new: settings[old] for old, new in RENAMED.items() if old in settings}
+    if placement.disable_radix_cache:
+        options["enable_prefix_caching"] = False
+    return EngineConfig(
+        model=placement.model_path,
+        options=options | _parallelism(placement) | _hosts(placement),
+        host=placement.host.strip("[]"),
+        port=placement.port,
+        env={} if on_cpu() else _gpu_environment(placement),
+    )
+
+
+def _parallelism(placement: Placement) -> dict[str, Any]:
+    if placement.tp_size % placement.dp_size:
+        raise InvalidRequest(f"{placement.tp_size} GPUs cannot be split into {placement.dp_size} data-parallel ranks.")
+    if placement.ep_size not in (1, placement.tp_size):
+        raise GapError("server-argument", f"ep_size={placement.ep_size} on {placement.tp_size} GPUs (vLLM uses all)")
+    options: dict[str, Any] = {
+        "tensor_parallel_size": placement.tp_size // placement.dp_size,
+        "data_parallel_size": placement.dp_size,
+        "pipeline_parallel_size": placement.pp_size,
+    }
+    return options | ({"enable_expert_parallel": True} if placement.ep_size > 1 else {})
+
+
+def _hosts(placement: Placement) -> dict[str, Any]:
+    if placement.nnodes == 1:
+        return {}
+    address, _, port = (placement.dist_init_addr or "").rpartition(":")
+    options = {"nnodes": placement.nnodes, "node_rank": placement.node_rank}
+    return options | {
+        "master_addr": address.strip("[]"),
+        "master_port": port,
+        "headless": placement.node_rank > 0 or None,
+    }
+
+
+def _gpu_environment(placement: Placement) -> dict[str, str]:
+    """vLLM has no base GPU, so it is shown just its own. Upstream's ids count within those that are visible."""
+    count = placement.tp_size * placement.pp_size // placement.nnodes
+    ids = [placement.base_gpu_id + index * placement.gpu_id_step for index in range(count)]
+    visible = [each for each in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",") if each]
+    if visible and ids[-1] >= len(visible):
+        raise InvalidRequest(f"The engine needs GPUs {ids}, but CUDA_VISIBLE_DEVICES shows only {len(visible)}.")
+    env = {"CUDA_VISIBLE_DEVICES": ",".join(visible[each] if visible else str(each) for each in ids)}
+    return env | ({"VLLM_BATCH_INVARIANT": "1"} if placement.enable_deterministic_inference else {})

@@ -1,0 +1,34 @@
+"""Tells engines from the other servers that upstream calls. Its Megatron server, for one, has a /generate too."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rollout_runtime.compat.call import Call
+from rollout_runtime.errors import BadReply, EngineRefused, EngineUnavailable
+
+_cards: dict[str, Mapping[str, Any]] = {}
+
+
+def is_vllm(call: Call) -> bool | None:
+    """None while the server cannot say: it is down, wants a key, or is a router that has no worker yet."""
+    try:
+        return _model_card(call).get("owned_by") == "vllm"
+    except (EngineRefused, EngineUnavailable):
+        return None
+
+
+def served_model(call: Call) -> str:
+    return str(_model_card(call)["root"])
+
+
+def _model_card(call: Call) -> Mapping[str, Any]:
+    if call.server not in _cards:
+        try:
+            _cards[call.server] = call.engine.http.get("/v1/models", timeout=call.timeout)["data"][0]
+        except EngineRefused as error:
+            if error.status not in (404, 405):
+                raise
+            return {}
+        except (BadReply, LookupError, TypeError):
+            return {}
+    return _cards[call.server]

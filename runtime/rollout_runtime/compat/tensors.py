@@ -1,0 +1,39 @@
+"""What upstream's trainer uses to hand tensors to an engine on its own host. Nothing is pickled."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import torch
+
+from rollout_runtime.errors import InvalidRequest
+from rollout_runtime.weights.buckets import SharedBucket
+
+
+class FlattenedTensorBucket:
+    """Upstream keeps what `get_flattened_tensor` returns alive until the engine has answered, which is all we need."""
+
+    supports_multi_dtypes = True
+
+    def __init__(self, named_tensors: Iterable[tuple[str, torch.Tensor]]) -> None:
+        self._shared = SharedBucket(named_tensors)
+
+    def get_flattened_tensor(self) -> SharedBucket:
+        return self._shared
+
+    def get_metadata(self) -> None:
+        """Names and shapes travel with the bucket."""
+
+
+class MultiprocessingSerializer:
+    @staticmethod
+    def serialize(data: Mapping[str, Any], output_str: bool = False) -> str | bytes:
+        shared = data.get("flattened_tensor") if isinstance(data, Mapping) else None
+        if not isinstance(shared, SharedBucket):
+            raise InvalidRequest("Only a FlattenedTensorBucket's tensor can be serialized. Put the tensors in one.")
+        text = json.dumps({"transport": shared.transport, "details": shared.details})
+        return text if output_str else text.encode()
+
+
+def monkey_patch_torch_reductions() -> None:
+    """SGLang patches torch so that IPC handles name a GPU by its UUID. The runtime's handles already do."""

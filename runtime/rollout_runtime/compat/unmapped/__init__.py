@@ -1,0 +1,1 @@
+"""Where imports with no counterpart are rewritten to: one module for each gap, which raises when imported."""

@@ -1,0 +1,140 @@
+"""Upstream's weight updates.
+
+Upstream pauses an engine, sends buckets that each carry the version, and continues. vLLM needs one start and one
+finish around all the buckets, so the update is finished, the cache reset and the version published on `continue`.
+All of an engine's calls come from its own actor, so the open update is kept in this process.
+"""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rollout_runtime.compat.call import Call
+from rollout_runtime.deadline import Deadline
+from rollout_runtime.errors import InvalidRequest, WeightSyncError
+from rollout_runtime.gaps import GapError
+from rollout_runtime.weights import transfer
+from rollout_runtime.weights.sync import FromCheckpoint, failing_as_update, publish, sync_weights
+
+TIMEOUT = 1800.0
+_COMMON_FIELDS = {"weight_version", "load_format", "flush_cache"}
+_SUCCESS = {"success": True}
+
+
+@dataclass
+class _Update:
+    receiving: bool = False
+    failed: bool = False
+    version: str | None = None
+
+
+_updates: dict[str, _Update] = {}
+
+
+def pause(call: Call) -> None:
+    call.allow_only(())
+    call.engine.pause(timeout=TIMEOUT)
+    earlier = _updates.get(call.server)
+    _updates[call.server] = _Update(failed=bool(earlier and (earlier.failed or earlier.receiving)))
+
+
+def finish_and_resume(call: Call) -> None:
+    update = _updates.get(call.server, _Update())
+    if update.failed:
+        raise WeightSyncError(f"The last update of {call.server} failed, so it stays paused. Update it again.")
+    if update.receiving:
+        with _step(update):
+            transfer.finish_update(call.engine, TIMEOUT)
+            publish([call.engine], update.version, Deadline(TIMEOUT))
+    call.engine.resume()
+    _updates.pop(call.server, None)
+
+
+def from_disk(call: Call) -> dict[str, bool]:
+    _require_format(call, None, "auto", "safetensors")
+    call.allow_only({"model_path", *_COMMON_FIELDS})
+    engine, method = call.engine, FromCheckpoint(call.body["model_path"])
+    version = _version(call) or engine.weight_version()
+    if not engine.is_paused():
+        sync_weights(engine, method, version=version, timeout=TIMEOUT)
+        return _SUCCESS
+    method.check(engine)
+    update = _updates[call.server] = _Update(version=version)
+    with _step(update):
+        deadline = Deadline(TIMEOUT)
+        method.load([engine], deadline)
+        publish([engine], version, deadline)
+    return _SUCCESS
+
+
+def from_tensor(call: Call) -> dict[str, bool]:
+    """Each of the engine's workers has its own copy of the bucket, described by `MultiprocessingSerializer`."""
+    _require_format(call, None, "flattened_bucket")
+    call.allow_only({"serialized_named_tensors", *_COMMON_FIELDS})
+    try:
+        first, *others = [json.loads(each) for each in call.body["serialized_named_tensors"]]
+    except ValueError as error:
+        raise InvalidRequest("Tensors are never unpickled. Serialize them with the runtime's serializer.") from error
+    if first["transport"] == "ipc":
+        for other in others:
+            for handles, more in zip(first["details"]["ipc_handles"], other["details"]["ipc_handles"], strict=True):
+                handles.update(more)
+    return _send_bucket(call, first["transport"], first["details"])
+
+
+def from_distributed(call: Call) -> dict[str, bool]:
+    _require_format(call, None)
+    call.allow_only({"names", "dtypes", "shapes", "group_name", *_COMMON_FIELDS})
+    details = {"names": call.body["names"], "dtype_names": call.body["dtypes"], "shapes": call.body["shapes"]}
+    return _send_bucket(call, "group", details, call.body["group_name"])
+
+
+def join_group(call: Call) -> dict[str, bool]:
+    """Upstream's trainer broadcasts in a torch process group, which vLLM's own NCCL engine cannot join."""
+    call.allow_only({"master_address", "master_port", "rank_offset", "world_size", "group_name", "backend"})
+    details = {name: call.body[name] for name in ("rank_offset", "world_size", "backend")}
+    details |= {"host": call.body["master_address"], "port": call.body["master_port"], "timeout": TIMEOUT}
+    transfer.join_group(call.engine, call.body["group_name"], "group", details, TIMEOUT)
+    return _SUCCESS
+
+
+def leave_group(call: Call) -> dict[str, bool]:
+    transfer.leave_group(call.engine, call.body["group_name"])
+    return _SUCCESS
+
+
+def _send_bucket(call: Call, transport: str, details: dict[str, Any], group: str = "") -> dict[str, bool]:
+    update = _updates.get(call.server)
+    if update is None or (update.failed and update.receiving):
+        raise InvalidRequest(f"Call pause_generation on {call.server} before sending it a new set of tensors.")
+    update.version = _version(call) or update.version
+    with _step(update):
+        if not update.receiving:
+            update.receiving, update.failed = True, False
+            transfer.start_update(call.engine, TIMEOUT)
+        transfer.send_bucket(call.engine, transport, details, TIMEOUT, group)
+    return _SUCCESS
+
+
+@contextlib.contextmanager
+def _step(update: _Update) -> Iterator[None]:
+    try:
+        with failing_as_update(update.version):
+            yield
+    except BaseException:
+        update.failed = True
+        raise
+
+
+def _version(call: Call) -> str | None:
+    version = call.body.get("weight_version")
+    return None if version is None else str(version)
+
+
+def _require_format(call: Call, *formats: str | None) -> None:
+    load_format = call.body.get("load_format")
+    if load_format not in formats:
+        gap = "delta-weights" if load_format == "delta" else "request-field"
+        raise GapError(gap, f"load_format={load_format!r} in {call.route}")

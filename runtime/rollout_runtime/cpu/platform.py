@@ -1,0 +1,21 @@
+"""vLLM's CPU platform, without the kernels that only a CPU build of vLLM has."""
+
+from typing import TYPE_CHECKING
+
+from vllm.platforms.cpu import CpuPlatform
+
+if TYPE_CHECKING:  # vLLM loads this module before its own config can be imported
+    from vllm.config import VllmConfig
+
+
+class TorchCpuPlatform(CpuPlatform):
+    @classmethod
+    def import_kernels(cls) -> None:
+        """The wheel's kernels are all for CUDA."""
+
+    @classmethod
+    def check_and_update_config(cls, vllm_config: "VllmConfig") -> None:
+        if vllm_config.parallel_config.worker_cls == "auto":
+            vllm_config.parallel_config.worker_cls = "rollout_runtime.cpu.worker.TorchCpuWorker"
+        super().check_and_update_config(vllm_config)
+        vllm_config.compilation_config.custom_ops = ["none"]  # each layer runs its plain PyTorch form

@@ -1,0 +1,80 @@
+# What the runtime does not do, and what it does but nobody has seen it do.
+#   unmapped:  the call raises GapError with this id.
+#   never-run: the code is there, but it needs hardware that the tests do not have.
+version: 1
+gaps:
+  - id: disaggregation
+    status: unmapped
+    summary: Prefill, decode and encoder workers are not mapped onto vLLM's KV connectors.
+    instead: Use regular workers.
+  - id: multimodal
+    status: unmapped
+    summary: Images, audio and video are not sent to the engine.
+    instead: Send token ids or text only.
+  - id: routing-replay
+    status: unmapped
+    summary: The experts that each token was routed to are not returned.
+    instead: Turn routing replay off.
+  - id: top-p-replay
+    status: unmapped
+    summary: The tokens that top-p kept are not returned; vLLM reports them only from its V2 GPU model runner.
+    instead: Sample with top_p 1.
+  - id: sampling-parameter
+    status: unmapped
+    summary: vLLM's token route has no counterpart for this sampling parameter.
+    instead: Leave it out; for several samples, send several requests.
+  - id: request-field
+    status: unmapped
+    summary: Batched prompts, top-k logprobs, hidden states, LoRA paths and other request fields are not mapped.
+    instead: Leave the field out, and send one prompt a request.
+  - id: scoring-temperature
+    status: unmapped
+    summary: vLLM scores a prompt at temperature 1 only.
+    instead: Score at temperature 0 or 1.
+  - id: server-argument
+    status: unmapped
+    summary: This SGLang server argument has no counterpart.
+    instead: Set vLLM's own argument under the --vllm- prefix.
+  - id: delta-weights
+    status: unmapped
+    summary: Delta updates and pulling weights to each host rely on patches to SGLang.
+    instead: Send full weights.
+  - id: weight-post-processing
+    status: unmapped
+    summary: The hooks that restore and requantize compressed-tensors weights around an update are not mapped.
+    instead: Update from a checkpoint, which vLLM processes as it loads.
+  - id: weight-checker
+    status: unmapped
+    summary: vLLM cannot snapshot, reset or compare its weights.
+    instead: Compare greedy output before and after an update.
+  - id: profiler-options
+    status: unmapped
+    summary: vLLM takes profiler options when it starts, not with each call.
+    instead: Set --vllm-profiler-config and start the profiler without options.
+  - id: output-parsers
+    status: unmapped
+    summary: SGLang's reasoning and tool-call parsers are not mapped; vLLM's need a tokenizer and a chat request.
+    instead: Leave the parser names unset, or call vllm.reasoning and vllm.tool_parsers.
+  - id: engine-kernels
+    status: unmapped
+    summary: SGLang's FP8, DeepGEMM, sparse-attention and batch-invariant kernels cannot be called from the trainer.
+    instead: Train without the options that align the trainer with SGLang's kernels.
+  - id: unknown-route
+    status: unmapped
+    summary: Neither vLLM nor the runtime has this HTTP route.
+    instead: Add it to rollout_runtime/compat/routes.py.
+  - id: nccl
+    status: never-run
+    summary: Broadcast between GPUs, through vLLM's NCCL engine or a torch NCCL group. Only gloo has run.
+  - id: cuda-ipc
+    status: never-run
+    summary: Tensors on the same GPU, through vLLM's IPC engine. Only the shared-memory file has run.
+  - id: sleep-memory
+    status: never-run
+    summary: Freeing memory on sleep. On a CPU, sleep and wake change the engine's state and free nothing.
+  - id: gpu-engines
+    status: never-run
+    summary: Engines on GPUs, so also GPU placement, batch invariance, profiling, any parallelism and several hosts.
+  - id: megatron-training
+    status: never-run
+    summary: A training step. Upstream's Megatron actor has not been run against the runtime.

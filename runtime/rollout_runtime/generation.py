@@ -1,0 +1,119 @@
+"""The result of a generation, and how it is read from vLLM's replies."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from rollout_runtime.errors import BadReply
+
+FinishReason = Literal["stop", "length", "abort"]
+_FINISH_REASONS: Mapping[str, FinishReason] = {
+    "stop": "stop",
+    "repetition": "stop",
+    "length": "length",
+    "abort": "abort",
+}
+# vLLM's placeholder for a logprob that it does not have. A real one comes with its entry in `top_logprobs`.
+_PLACEHOLDER = -9999.0
+
+
+@dataclass(frozen=True)
+class Usage:
+    prompt_tokens: int
+    completion_tokens: int
+    cached_tokens: int
+
+
+@dataclass(frozen=True)
+class Generation:
+    """What has been generated so far. `finish_reason` is None only in the middle of a stream."""
+
+    request_id: str
+    prompt_ids: list[int] = field(repr=False)
+    sampling: Mapping[str, Any] = field(repr=False)
+    token_ids: list[int] = field(default_factory=list)
+    logprobs: list[float] = field(default_factory=list)
+    finish_reason: FinishReason | None = None
+    cached_tokens: int = 0
+    weight_versions: tuple[str, ...] = ()
+    """One for each run: more than one after a resume."""
+    text: str | None = None
+    """None when the client was made with `text=False`."""
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(len(self.prompt_ids), len(self.token_ids), self.cached_tokens)
+
+    @property
+    def weight_version(self) -> str | None:
+        return self.weight_versions[-1] if self.weight_versions else None
+
+    def extended(self, reply: Mapping[str, Any]) -> Self:
+        """This generation followed by a plain reply, or by one chunk of a stream."""
+        details = (reply.get("usage") or {}).get("prompt_tokens_details") or {}
+        cached_tokens = details.get("cached_tokens") or self.cached_tokens
+        match reply.get("choices"):
+            case []:
+                return dataclasses.replace(self, cached_tokens=cached_tokens)
+            case [{"token_ids": list(token_ids)} as choice]:
+                return dataclasses.replace(
+                    self,
+                    token_ids=self.token_ids + token_ids,
+                    logprobs=self.logprobs + _sampled_logprobs(token_ids, choice),
+                    finish_reason=_finish_reason(choice),
+                    cached_tokens=cached_tokens,
+                )
+        raise BadReply(f"Expected one choice with token ids, but the engine sent {str(reply)[:500]}")
+
+
+class StreamInterrupted(BadReply):
+    """A stream ended without a finish reason, and not because we aborted it. `partial` can be resumed."""
+
+    def __init__(self, cause: str, partial: Generation) -> None:
+        super().__init__(cause, partial)
+        self.cause = cause
+        self.partial = partial
+
+    def __str__(self) -> str:
+        tokens = len(self.partial.token_ids)
+        return f"Stream {self.partial.request_id} ended without a finish reason after {tokens} tokens: {self.cause}"
+
+
+def prompt_logprobs(token_ids: Sequence[int], reply: Mapping[str, Any]) -> list[float]:
+    """The logprob of each prompt token but the first, which has none."""
+    positions = reply.get("prompt_logprobs") or []
+    if len(positions) != len(token_ids):
+        raise BadReply(f"The engine sent {len(positions)} prompt logprobs for {len(token_ids)} tokens.")
+    return [
+        _checked((position or {}).get(str(token), {}).get("logprob"), token)
+        for token, position in zip(token_ids[1:], positions[1:], strict=True)
+    ]
+
+
+def _sampled_logprobs(token_ids: list[int], choice: Mapping[str, Any]) -> list[float]:
+    entries = (choice.get("logprobs") or {}).get("content") or []
+    if len(entries) != len(token_ids):
+        raise BadReply(f"The engine sent {len(entries)} logprobs for {len(token_ids)} tokens.")
+    return [_sampled_logprob(token, entry) for token, entry in zip(token_ids, entries, strict=True)]
+
+
+def _sampled_logprob(token: int, entry: Mapping[str, Any]) -> float:
+    if entry.get("token") != f"token_id:{token}":
+        raise BadReply(f"The logprobs are misaligned: the one for token {token} is that of {entry.get('token')!r}.")
+    missing = entry.get("logprob") == _PLACEHOLDER and not entry.get("top_logprobs")
+    return _checked(None if missing else entry.get("logprob"), token)
+
+
+def _checked(logprob: object, token: int) -> float:
+    if not isinstance(logprob, int | float) or math.isnan(logprob):
+        raise BadReply(f"The engine sent no logprob for token {token}.")
+    return float(logprob)
+
+
+def _finish_reason(choice: Mapping[str, Any]) -> FinishReason | None:
+    reason = choice.get("finish_reason")
+    if reason is not None and reason not in _FINISH_REASONS:
+        raise BadReply(f"The engine finished with {reason!r}.")
+    return _FINISH_REASONS.get(reason or "")

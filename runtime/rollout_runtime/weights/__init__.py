@@ -1,0 +1,1 @@
+"""Weight sync: the three methods, and the sequence that they share."""

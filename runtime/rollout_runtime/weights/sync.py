@@ -1,0 +1,108 @@
+"""The sequence of every update: check, pause, load, reset the cache, publish the version, resume."""
+
+import contextlib
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+
+from rollout_runtime.deadline import Deadline
+from rollout_runtime.engine import Engine
+from rollout_runtime.errors import InvalidRequest, RolloutError, WeightSyncError
+from rollout_runtime.weights import checkpoint
+
+
+class SyncMethod(Protocol):
+    def check(self, engine: Engine) -> None:
+        """Raises if the engine could not take these weights. Changes nothing."""
+
+    def load(self, engines: Sequence[Engine], deadline: Deadline) -> None:
+        """Puts the weights into paused engines."""
+
+    def save(self, folder: Path) -> None:
+        """Writes the weights as a checkpoint, for an engine that starts later."""
+
+
+class FromCheckpoint:
+    """A safetensors checkpoint in a folder that this process and every engine can read."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder).absolute()
+
+    def check(self, engine: Engine) -> None:
+        checkpoint.check_against_model(checkpoint.read_shapes(self.folder), engine.model(), str(self.folder))
+
+    def load(self, engines: Sequence[Engine], deadline: Deadline) -> None:
+        call = {"method": "reload_weights", "kwargs": {"weights_path": str(self.folder)}}
+        on_each(engines, lambda engine: engine.http.post("/collective_rpc", call, timeout=deadline.remaining))
+
+    def save(self, folder: Path) -> None:
+        for file in checkpoint.weight_files(self.folder):
+            shutil.copyfile(file, folder / file.name)
+
+
+def sync_weights(engines: Engine | Sequence[Engine], method: SyncMethod, *, version: str, timeout: float) -> None:
+    """Gives the engines new weights within `timeout` seconds, and wakes them if they sleep.
+
+    Running requests are aborted and can be resumed; new ones wait. Weights that fail their check change nothing.
+    After a later failure the engines may hold mixed weights, so they stay paused, under their old version.
+    """
+    engines = [engines] if isinstance(engines, Engine) else engines
+    if not engines or not isinstance(version, str) or not version or timeout <= 0:
+        raise InvalidRequest("A weight sync needs at least one engine, a version string and a positive timeout.")
+    deadline = Deadline(timeout)
+    for engine in engines:
+        method.check(engine)
+    with failing_as_update(version):
+        on_each(engines, lambda engine: _pause_with_room_for_weights(engine, deadline))
+        method.load(engines, deadline)
+        publish(engines, version, deadline)
+    on_each(engines, _serve_again)
+
+
+def publish(engines: Sequence[Engine], version: str | None, deadline: Deadline) -> None:
+    """Follows a load. Without the reset, a cached prompt would match neither the old weights nor the new."""
+    on_each(engines, lambda engine: engine.reset_cache(deadline.remaining))
+    if version is None:
+        return
+    if deadline.passed:
+        raise TimeoutError(f"it took more than {deadline.seconds:g} s")
+    before = {engine: engine.weight_version() for engine in engines}
+    try:
+        on_each(engines, lambda engine: engine.publish_version(version))
+    except RolloutError:
+        for engine, old_version in before.items():
+            with contextlib.suppress(RolloutError):
+                engine.publish_version(old_version)
+        raise
+
+
+@contextlib.contextmanager
+def failing_as_update(version: str | None) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise WeightSyncError(
+            f"The update to version {version} failed: {error}\n"
+            "The version was not published, and the engines stay paused. Sync again, or restart them."
+        ) from error
+
+
+def on_each(engines: Sequence[Engine], action: Callable[[Engine], object]) -> None:
+    """All at once, as collective calls need. Waits for all of them before raising the first error."""
+    with ThreadPoolExecutor(len(engines)) as pool:
+        results = [pool.submit(action, engine) for engine in engines]
+    for result in results:
+        result.result()
+
+
+def _pause_with_room_for_weights(engine: Engine, deadline: Deadline) -> None:
+    if engine.metrics().asleep:
+        engine.wake_parts(["weights"], deadline.remaining)
+    engine.pause(timeout=deadline.remaining)
+
+
+def _serve_again(engine: Engine) -> None:
+    engine.wake_parts(["kv_cache"])
+    engine.resume()

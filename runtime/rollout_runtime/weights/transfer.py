@@ -1,0 +1,66 @@
+"""vLLM's weight-transfer routes, with the messages that the runtime's receiver takes."""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from rollout_runtime.deadline import Deadline
+from rollout_runtime.engine import Engine
+from rollout_runtime.errors import EngineRefused, InvalidRequest, RolloutError
+from rollout_runtime.plugin import TRANSFER_BACKEND
+from rollout_runtime.weights.sync import on_each
+
+_CLEANUP_TIMEOUT = 10.0
+
+
+def require_receiver(engine: Engine) -> None:
+    """Leaving a group that was never joined does nothing, and only the runtime's receiver understands it."""
+    try:
+        leave_group(engine, "probe")
+    except EngineRefused as error:
+        raise InvalidRequest(
+            f"{engine.url} cannot receive tensors ({error.body[:200]}). Sync from a checkpoint, or install the "
+            f'runtime beside it and start it with --weight-transfer-config \'{{"backend": "{TRANSFER_BACKEND}"}}\'.'
+        ) from error
+
+
+def join_group(engine: Engine, name: str, transport: str, details: Mapping[str, Any], timeout: float) -> None:
+    message = {"name": name, "transport": transport, "details": details}
+    engine.http.post("/init_weight_transfer_engine", {"init_info": message}, timeout=timeout)
+
+
+def leave_group(engine: Engine, name: str) -> None:
+    engine.http.post("/init_weight_transfer_engine", {"init_info": {"name": name}})
+
+
+def start_update(engine: Engine, timeout: float) -> None:
+    try:
+        engine.http.post("/start_weight_update", timeout=timeout)
+    except EngineRefused as error:
+        if "already active" not in error.body:
+            raise
+        finish_update(engine, timeout)  # left open by a sender that failed
+        engine.http.post("/start_weight_update", timeout=timeout)
+
+
+def send_bucket(engine: Engine, transport: str, details: Mapping[str, Any], timeout: float, group: str = "") -> None:
+    message = {"transport": transport, "details": details, "group": group}
+    engine.http.post("/update_weights", {"update_info": message}, timeout=timeout)
+
+
+def finish_update(engine: Engine, timeout: float) -> None:
+    """Sends no version: vLLM would publish it before the cache is reset."""
+    engine.http.post("/finish_weight_update", {}, timeout=timeout)
+
+
+@contextlib.contextmanager
+def updating(engines: Sequence[Engine], deadline: Deadline) -> Iterator[None]:
+    """Between start and finish vLLM's layers have no storage, so a failed update is closed too."""
+    try:
+        on_each(engines, lambda engine: start_update(engine, deadline.remaining))
+        yield
+    except BaseException:
+        with contextlib.suppress(RolloutError):
+            on_each(engines, lambda engine: finish_update(engine, _CLEANUP_TIMEOUT))
+        raise
+    on_each(engines, lambda engine: finish_update(engine, deadline.remaining))
