@@ -38,6 +38,7 @@ class Profile(Record, kw_only=True):
 
     version: int
     packs: list[str] = []
+    """Folders under `rules/`, or single files of them."""
     ledgers: str | None = None
     config: dict[str, Any] = {}
 
@@ -52,7 +53,9 @@ class Adoption(msgspec.Struct):
     """How the cutoff was found, if none was given."""
 
 
-def load_profile(name: str | None) -> Profile:
+def load_profile(name: str | Profile | None) -> Profile:
+    if isinstance(name, Profile):
+        return name
     if name is None:
         return Profile(version=FORMAT_VERSION)
     known = {path.stem: path for path in sorted(shipped("rules", "profiles").glob("*.yaml"))}
@@ -63,10 +66,12 @@ def load_profile(name: str | None) -> Profile:
 
 def pack_files(packs: Sequence[str]) -> dict[str, bytes]:
     """The files of shipped packs. Their folders are numbered, since the order of rules is that of their paths."""
+    folders = list(dict.fromkeys(pack.partition("/")[0] for pack in packs))
     return {
-        f"{number}-{pack}/{name}": data
-        for number, pack in enumerate(packs, 1)
-        for name, data in rule_files(shipped("rules", pack)).items()
+        f"{number}-{folder}/{name}": data
+        for number, folder in enumerate(folders, 1)
+        for name, data in rule_files(shipped("rules", folder)).items()
+        if folder in packs or f"{folder}/{name}" in packs
     }
 
 
@@ -105,7 +110,7 @@ def _config(profile: Profile, root: Path, upstream: Upstream, is_relative: bool)
 
 
 def adopt(
-    directory: Path, source: str, at: str | None, profile_name: str | None = None, renames: Sequence[str] = ()
+    directory: Path, source: str, at: str | None, profile_name: str | Profile | None = None, renames: Sequence[str] = ()
 ) -> Adoption:
     """`source` is a URL, or a path from the current directory. `at` is the upstream commit that the fork has reached.
 

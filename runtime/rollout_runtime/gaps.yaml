@@ -43,6 +43,10 @@ gaps:
     status: unmapped
     summary: The hooks that restore and requantize compressed-tensors weights around an update are not mapped.
     instead: Update from a checkpoint, which vLLM processes as it loads.
+  - id: per-rank-weights
+    status: unmapped
+    summary: Sending each worker only its own experts is not mapped; vLLM's loader picks them from the whole.
+    instead: Use --vllm-enable-expert-parallel in place of --vllm-ep-size.
   - id: weight-checker
     status: unmapped
     summary: vLLM cannot snapshot, reset or compare its weights.
@@ -51,6 +55,14 @@ gaps:
     status: unmapped
     summary: vLLM takes profiler options when it starts, not with each call.
     instead: Set --vllm-profiler-config and start the profiler without options.
+  - id: router-metrics
+    status: unmapped
+    summary: vllm-router does not gather its engines' metrics on one page.
+    instead: Scrape /metrics on each engine.
+  - id: old-router
+    status: unmapped
+    summary: The worker routes of sglang-router 0.2.1 and before, which upstream skips by the router's version.
+    instead: Use /workers.
   - id: output-parsers
     status: unmapped
     summary: SGLang's reasoning and tool-call parsers are not mapped; vLLM's need a tokenizer and a chat request.

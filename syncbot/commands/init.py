@@ -1,4 +1,4 @@
-"""`syncbot init`: adopts a fork."""
+"""`syncbot init`: adopts a fork, or starts one from the runtime."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -10,6 +10,8 @@ from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, coun
 from syncbot.fork import HOME
 from syncbot.learn.cutoff import Fit
 from syncbot.ledgers.history import HISTORY
+from syncbot.runtime.bundle import FOLDER
+from syncbot.runtime.new_fork import NewFork, start_fork
 
 app = typer.Typer()
 
@@ -27,11 +29,27 @@ def init(
     rename: Annotated[
         list[str] | None, typer.Option(metavar="OLD=NEW", help="A name that the fork changed; may be repeated.")
     ] = None,
+    runtime: Annotated[
+        bool, typer.Option("--runtime", help="In an empty folder, start a new fork: the shipped runtime and upstream.")
+    ] = False,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Adopt an existing fork: write its config, rules and ledgers, for you to commit."""
-    show(adopt(repo, upstream, at, profile, rename or ()), output, _describe)
+    if runtime:
+        show(start_fork(repo, upstream, at or "HEAD", profile, rename or ()), output, _describe_new_fork)
+    else:
+        show(adopt(repo, upstream, at, profile, rename or ()), output, _describe)
+
+
+def _describe_new_fork(fork: NewFork) -> Iterator[str]:
+    yield f"Committed the runtime {fork.runtime} and {fork.upstream} at {fork.cutoff[:9]}: {count(len(fork.files), 'file')}."
+    yield from (f"Left out {path}: upstream's clone lacks its content." for path in fork.left_out)
+    yield ""
+    yield "Next:"
+    yield f"  pip install -e '{FOLDER}[engine]'    # without a GPU: python {FOLDER}/install_cpu.py"
+    yield "  syncbot audit whole-tree"
+    yield "  syncbot merge --dry-run"
 
 
 def _describe(adoption: Adoption) -> Iterator[str]:

@@ -80,7 +80,8 @@ def describe_conflict(file: FileResult, conflict: Conflict, verbose: bool) -> It
 
 def _files(report: MergeReport, verbose: bool) -> Iterator[str]:
     by_rules = [file for file in report.files if "rules" in file.causes]
-    for cause, files in (("upstream", [f for f in report.files if "upstream" in f.causes]), ("the rules", by_rules)):
+    for key, cause in (("upstream", "upstream"), ("rules", "the rules"), ("runtime", "the runtime")):
+        files = [file for file in report.files if key in file.causes]
         statuses = Counter(file.status for file in files).most_common()
         if statuses:
             yield f"From {cause}: {count(len(files), 'file')} ({', '.join(f'{n} {status}' for status, n in statuses)})"

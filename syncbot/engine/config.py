@@ -43,6 +43,8 @@ class ProgramConfig(Record, kw_only=True):
     """Globs for `function.variable`: Python dicts and objects that hold the program's fields."""
     own_fields: list[str] = []
     """Keys among those fields that the fork takes out before the program sees them."""
+    own_flags: list[str] = []
+    """Flags under the prefix that the fork defines in a way that the audit cannot read."""
     address: str | None = None
     """A regular expression for the names of variables that hold the program's host or URL."""
     forwards_to: str | None = None
@@ -55,6 +57,15 @@ class ProgramConfig(Record, kw_only=True):
             raise ValueError(f"`{self.flag_prefix}` is no flag prefix; write it as in `--engine-`")
         if self.address is not None:
             _compile(self.address)
+
+
+class BindingConfig(Record, kw_only=True):
+    """For a fork on the runtime: how the audit knows a call to upstream's engine that no rule has bound to it."""
+
+    upstream_modules: list[str] = []
+    """The top-level packages of upstream's engine."""
+    plain_clients: list[str] = []
+    """Globs for the callables that send a request past the runtime."""
 
 
 class EngineConfig(Record, kw_only=True):
@@ -74,6 +85,7 @@ class EngineConfig(Record, kw_only=True):
     """Routes of upstream's engine, beyond those that the rules name."""
     request_helpers: list[str] = []
     """Functions whose first argument is a route of the engine."""
+    binding: BindingConfig | None = None
     sampling_holders: list[str] = []
     """Globs for `function.variable`: Python dicts of sampling parameters."""
     sampling_key: str | None = None

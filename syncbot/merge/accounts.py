@@ -55,6 +55,7 @@ class Accounts:
         file = sides.changed.get(path) or self._new.files.get(path)
         causes: list[Cause] = ["upstream"] if path in sides.changed or path not in sides.by_rules else []
         causes += ["rules"] if path in sides.by_rules else []
+        causes = ["runtime"] if path in sides.by_runtime else causes
         result = FileResult(path=path, status=self._status(path, resolutions), causes=causes, resolutions=resolutions)
         result.renamed_from = self._renames.get(path)
         result.rules = sorted({firing.rule for firing in sides.by_rules.get(path, ())})
@@ -116,7 +117,7 @@ class Accounts:
                 yield from notices_of(path, firings, old.translation(path), self._content(tree[path]), self._rules)
         for file in files:
             is_foreign = file.path not in old.files and file.path not in new.files
-            if is_foreign and file.status in ("merged", "resolved"):
+            if is_foreign and "runtime" not in file.causes and file.status in ("merged", "resolved"):
                 reason = (
                     "Upstream has no such file. Git took it for a renamed one, and merged that file's changes here."
                 )

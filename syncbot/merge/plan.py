@@ -16,6 +16,7 @@ from syncbot.merge.store import Store
 from syncbot.mirror import Mirror
 from syncbot.progress import step
 from syncbot.rules.ruleset import RuleSet
+from syncbot.runtime.update import add_runtime_update
 from syncbot.translate.paths import Paths
 from syncbot.upstream import Range
 
@@ -100,12 +101,13 @@ def plan_at(
     rules = earlier or fork.rules.names_only()
     was = None if rules.digest == fork.rules.digest else Mirror(upstream.git, span.old, rules)
     sides = SideBuilder(store, before, was, old, new, adopted=earlier is None).build()
+    runtime_notices = add_runtime_update(store, sides, new)
     with step("Merging"):
         settler = Settler(fork, store, sides, (old, new), commits, labels, resolvers)
         merged, report.findings = settler.merge(start)
         accounts = Accounts(store, before, sides, merged, old, new)
         report.files = accounts.files(commits, settler.resolutions)
-        report.notices = [*dict.fromkeys(accounts.notices(report.files)), *settler.notices]
+        report.notices = [*dict.fromkeys(accounts.notices(report.files)), *settler.notices, *runtime_notices]
         Explainer(fork, store, sides, (old, new), commits, start).explain(report.having("conflict"), merged)
     store.flush()
     stages = {path: conflict.stages for path, conflict in merged.unmerged.items()}

@@ -7,7 +7,7 @@ import msgspec
 from syncbot.audit.finding import Finding
 
 Status = Literal["added", "merged", "deleted", "renamed", "resolved", "conflict", "held", "unchanged"]
-Cause = Literal["upstream", "rules"]
+Cause = Literal["upstream", "rules", "runtime"]
 State = Literal["up-to-date", "dry-run", "in-progress", "finished", "aborted"]
 
 

@@ -30,6 +30,8 @@ class Sides:
     """The files with a change in a section that the fork owns, and the rule that says so."""
     by_rules: dict[str, list[Firing]] = field(default_factory=dict)
     """The files that a change of the rules reaches."""
+    by_runtime: set[str] = field(default_factory=set)
+    """The files that a new release of the runtime changes."""
     moved: dict[str, str] = field(default_factory=dict)
     """For each file that a change of the rules moved, where it was."""
     unedited: set[str] = field(default_factory=set)

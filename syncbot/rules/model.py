@@ -328,6 +328,8 @@ class RouteRule(Rule, tag="route", kw_only=True):
     """Keys of the JSON body to rename; `a.b` is the key `b` inside `a`."""
     via: list[str] = []
     """Functions that take the route, without its slash, as their first argument."""
+    keep: bool = False
+    """The route stays and needs no review, because the fork answers it, as the runtime does."""
     review: bool = False
 
     def __post_init__(self) -> None:

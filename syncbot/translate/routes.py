@@ -24,6 +24,9 @@ def rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
             if span in seen:
                 continue
             seen.add(span)
+            if rule.keep:
+                changes.hold(span, rule.id, review=False)
+                continue
             if is_served_here(draft.text[slice(*span)]):
                 changes.ask(span, rule.id, "left as it is, since this file serves the route itself")
                 continue

@@ -17,6 +17,8 @@ from rollout_runtime.router import Router, engines_behind
 
 GENERATE = "/generate"
 GAP_ROUTES: Mapping[str, str] = {
+    **dict.fromkeys(("/add_worker", "/list_workers", "/remove_worker"), "old-router"),
+    "/engine_metrics": "router-metrics",
     "/post_process_weights": "weight-post-processing",
     "/pull_weights": "delta-weights",
     "/weights_checker": "weight-checker",
@@ -107,8 +109,6 @@ ROUTES: Mapping[str, Callable[[Call], Any]] = {
     "/v1/loads": _loads,
     "/workers": _workers,
 }
-# Upstream calls these only on a router older than the one that `compat.router` reports.
-OLD_ROUTER_ROUTES = ("/add_worker", "/list_workers", "/remove_worker")
 
 
 def is_control(call: Call) -> bool:

@@ -34,6 +34,7 @@ GAPS: Mapping[str, str] = {
 }
 # These ask for what vLLM does anyway.
 ALREADY_SO: Mapping[str, str] = {
+    "cuda_graph_backend_prefill": "upstream turns SGLang's off to allow sleep, and vLLM's graphs survive that",
     "enable_dp_attention": "vLLM's data parallelism always splits attention",
     "enable_draft_weights_cpu_backup": "upstream's engines sleep at level 1, which keeps all weights",
     "enable_weights_cpu_backup": "upstream's engines sleep at level 1, which keeps all weights",

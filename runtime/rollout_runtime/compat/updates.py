@@ -77,6 +77,8 @@ def from_tensor(call: Call) -> dict[str, bool]:
         first, *others = [json.loads(each) for each in call.body["serialized_named_tensors"]]
     except ValueError as error:
         raise InvalidRequest("Tensors are never unpickled. Serialize them with the runtime's serializer.") from error
+    if any(other["details"]["names"] != first["details"]["names"] for other in others):
+        raise GapError("per-rank-weights", "A bucket that differs between the engine's workers")
     if first["transport"] == "ipc":
         for other in others:
             for handles, more in zip(first["details"]["ipc_handles"], other["details"]["ipc_handles"], strict=True):

@@ -58,7 +58,7 @@ class SharedBucket:
         path = Path(folder, "bucket.safetensors")
         write_bucket(self._bucket, path)
         self.transport = "file"
-        self.details = {"path": str(path)}
+        self.details = {**describe(self._bucket), "path": str(path)}
 
     def _roomy_folder(self) -> Path | None:
         """Shared memory where there is enough of it; containers often have 64 MB."""

@@ -13,6 +13,7 @@ from syncbot.audit.finding import Finding
 from syncbot.audit.python.facts import ModuleFacts, Option
 from syncbot.audit.python.project import Project, is_test
 from syncbot.audit.wording import suggestion
+from syncbot.engine.flags import field_of
 
 REPORTS = {
     "undefined-args-attribute": "`args.x` is read, but no option or assignment defines it.",
@@ -36,6 +37,9 @@ def _attributes(context: Context) -> Iterator[Finding]:
         for path, facts in project.elsewhere
         for name in (_dests(facts) | (set() if is_test(path) else facts.args_writes)) - _dests(project.modules[path])
     }
+    programs = context.engine.config.programs.values() if context.engine else ()
+    declared = {field_of(flag) for program in programs for flag in program.own_flags}
+    lost = {name: path for name, path in lost.items() if name not in declared}
     for path, facts in project.reported():
         for name, line in {} if is_test(path) else facts.args_reads.items():
             if (name not in lost and _is_another_packages(context, name)) or _is_defined(project, name):

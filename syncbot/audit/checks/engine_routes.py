@@ -15,6 +15,7 @@ from syncbot.audit.python.project import is_test
 from syncbot.audit.source import SourceFile
 from syncbot.engine.advice import Advice
 from syncbot.engine.patches import ROUTE_DEFINITION
+from syncbot.rules.model import RouteRule, listed
 
 UNKNOWN_ROUTE = "unknown-engine-route"
 REPORTS = {UNKNOWN_ROUTE: "A request goes to a route that the engine does not serve."}
@@ -39,6 +40,8 @@ class Request(NamedTuple):
 def check(engine: Engine) -> Iterator[Finding]:
     routes = _Routes(engine)
     for file in engine.files_with("/", *engine.config.request_helpers):
+        if file.language == "python" and engine.config.binding:
+            continue  # its requests go through the runtime, and `engine_bindings` judges them
         if file.language not in ("json", "text", "toml"):
             yield from routes.unserved_in(file)
 
@@ -73,6 +76,8 @@ class _Routes:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._upstream = {*engine.config.upstream_routes, *engine.hints.routes}
+        kept = (rule for rule in engine.context.lineage.rules.of(RouteRule) if rule.keep)
+        self._kept = {route for rule in kept for route in listed(rule.source)}
         self._served = engine.config.served_routes(engine.surface)
         self._anywhere = {route for routes in self._served.values() for route in routes}
         sources = (file for file in engine.context.fork.written_in("python") if not is_test(file.path))
@@ -81,6 +86,8 @@ class _Routes:
     def unserved_in(self, file: SourceFile) -> Iterator[Finding]:
         for request in _requests(self._engine, file):
             if request.address is None and request.path not in self._upstream:
+                continue
+            if request.path in self._kept and "curl " not in file.lines[file.line_at(request.start) - 1]:
                 continue
             program = self._addressed(request.address)
             if _serves(self._served[program] if program else self._anywhere, request.path):

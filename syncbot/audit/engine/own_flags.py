@@ -52,6 +52,8 @@ def fork_flags(engine: Engine) -> FlagTable:
             for name, setting in flags_defined_in(engine.context, file).items():
                 table.add(name, setting)
     for _, config, program in engine.programs():
+        for name in config.own_flags:
+            table.add(name, Setting(takes="many"))
         if config.flag_prefix:
             table.embed(program.flags, config.flag_prefix, withheld_fields(engine.context, config))
     return table

@@ -184,6 +184,12 @@ async def test_a_bucket_that_the_engine_refuses_keeps_it_paused_until_a_good_upd
     assert_made(changed, prompt, post(launched, "/generate", **payload(prompt)))
 
 
+def test_buckets_that_differ_between_workers_are_refused(launched):
+    buckets = [json.dumps({"transport": "file", "details": {"names": [name]}}) for name in ("expert.0", "expert.1")]
+    with pytest.raises(GapError, match="'per-rank-weights'"):
+        post(launched, "/update_weights_from_tensor", serialized_named_tensors=buckets)
+
+
 def test_a_pickle_is_never_loaded(launched):
     with pytest.raises(InvalidRequest, match="never unpickled"):
         post(launched, "/update_weights_from_tensor", serialized_named_tensors=[pickle.dumps([]).hex() + "="])

@@ -1,0 +1,77 @@
+# `syncbot init --runtime` for any project on SGLang. Add --rename for the project's own name.
+version: 1
+packs: [sglang-vllm/environment.yaml, sglang-vllm/flags.yaml, sglang-vllm/names.yaml, sglang-runtime]
+config:
+  audit:
+    engine_words: [vllm, sglang]
+    skip_paths: [/runtime/]
+  engine:
+    name: vllm
+    pin: {path: runtime/pyproject.toml, pattern: '"vllm==(\d+\.\d+\.\d+)"'}
+    programs:
+      server:
+        flag_prefix: --vllm-
+        commands: [vllm serve, vllm.entrypoints.openai.api_server]
+        address: (?i)server_(host|port)|worker_url|vllm|engine
+        # SGLang's flags that the runtime defines beside vLLM's own.
+        own_flags:
+          - --vllm-dp-size
+          - --vllm-enable-deterministic-inference
+          - --vllm-enable-dp-attention
+          - --vllm-ep-size
+          - --vllm-expert-parallel-size
+          - --vllm-pp-size
+        # SGLang's names that the runtime's ServerArgs takes beside vLLM's own.
+        own_fields:
+          - base_gpu_id
+          - cuda_graph_backend_prefill
+          - disaggregation_bootstrap_port
+          - disaggregation_mode
+          - dist_init_addr
+          - dp_size
+          - enable_draft_weights_cpu_backup
+          - enable_memory_saver
+          - enable_metrics
+          - enable_weights_cpu_backup
+          - encoder_only
+          - encoder_urls
+          - ep_size
+          - gpu_id_step
+          - language_only
+          - load_balance_method
+          - model_path
+          - nccl_port
+          - pp_size
+          - prefill_round_robin_balance
+          - random_seed
+          - skip_server_warmup
+          - tp_size
+      router:
+        commands: [vllm-router, vllm_router.launch_router]
+        address: (?i)router
+        forwards_to: server
+        forwarded_routes: [/generate, /health_generate, /get_server_info, /get_model_info, /get_loads, /flush_cache]
+    variable_prefixes: [VLLM_]
+    upstream_routes:
+      - /get_load
+      - /get_model_info
+      - /get_weights_by_name
+      - /load_lora_adapter
+      - /model_info
+      - /set_internal_state
+      - /slow_down
+      - /unload_lora_adapter
+      - /update_weights_from_ipc
+    binding:
+      upstream_modules: [sglang, sglang_router, sgl_kernel]
+      plain_clients:
+        - aiohttp.ClientSession
+        - aiohttp.request
+        - http.client.*
+        - httpx.*Client
+        - httpx.[a-z]*
+        - requests.Session
+        - requests.[a-z]*
+        - subprocess.*
+        - urllib.request.*
+        - urllib3.*

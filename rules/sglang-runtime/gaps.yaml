@@ -1,0 +1,135 @@
+# Imports that the runtime has no counterpart for. Each is sent to a module that raises an ImportError naming its gap.
+version: 1
+scope: "*.py"
+rules:
+  - id: gap-layers
+    kind: module
+    reason: The trainer cannot call SGLang's layers and their kernels.
+    from: sglang.srt.layers
+    to: rollout_runtime.compat.unmapped.engine_kernels
+    gap: engine-kernels
+    review: true
+    examples:
+      - file: train.py
+        before: from sglang.srt.layers import deep_gemm_wrapper
+        after: from rollout_runtime.compat.unmapped.engine_kernels import deep_gemm_wrapper
+
+  - id: gap-batch-invariance
+    kind: module
+    reason: The trainer cannot call SGLang's batch-invariant kernels.
+    from: sglang.srt.batch_invariant_ops
+    to: rollout_runtime.compat.unmapped.engine_kernels
+    gap: engine-kernels
+    review: true
+    examples:
+      - file: train.py
+        before: from sglang.srt.batch_invariant_ops import matmul
+        after: from rollout_runtime.compat.unmapped.engine_kernels import matmul
+
+  - id: gap-requantizing
+    kind: module
+    reason: The trainer cannot ask SGLang how it would requantize a weight.
+    from: sglang.srt.model_loader.utils
+    to: rollout_runtime.compat.unmapped.engine_kernels
+    gap: engine-kernels
+    review: true
+    examples:
+      - file: train.py
+        before: from sglang.srt.model_loader.utils import should_requant
+        after: from rollout_runtime.compat.unmapped.engine_kernels import should_requant
+
+  - id: gap-jit-kernels
+    kind: module
+    reason: The trainer cannot call SGLang's compiled kernels.
+    from: sglang.jit_kernel
+    to: rollout_runtime.compat.unmapped.engine_kernels
+    gap: engine-kernels
+    review: true
+    examples:
+      - file: train.py
+        before: from sglang.jit_kernel import rope
+        after: from rollout_runtime.compat.unmapped.engine_kernels import rope
+
+  - id: gap-sgl-kernel
+    kind: module
+    reason: Only SGLang's images have this package.
+    from: sgl_kernel
+    to: rollout_runtime.compat.unmapped.engine_kernels
+    gap: engine-kernels
+    review: true
+    examples:
+      - file: train.py
+        before: from sgl_kernel import rmsnorm
+        after: from rollout_runtime.compat.unmapped.engine_kernels import rmsnorm
+
+  - id: gap-reasoning-parser
+    kind: module
+    reason: vLLM's reasoning parsers need a tokenizer and a chat request.
+    from: sglang.srt.parser
+    to: rollout_runtime.compat.unmapped.output_parsers
+    gap: output-parsers
+    review: true
+    examples:
+      - file: parse.py
+        before: from sglang.srt.parser import reasoning_parser
+        after: from rollout_runtime.compat.unmapped.output_parsers import reasoning_parser
+
+  - id: gap-tool-parser
+    kind: module
+    reason: vLLM's tool parsers need a tokenizer and a chat request.
+    from: sglang.srt.function_call
+    to: rollout_runtime.compat.unmapped.output_parsers
+    gap: output-parsers
+    review: true
+    examples:
+      - file: parse.py
+        before: from sglang.srt.function_call import utils
+        after: from rollout_runtime.compat.unmapped.output_parsers import utils
+
+  - id: gap-tool-types
+    kind: module
+    reason: These types feed SGLang's tool parser.
+    from: sglang.srt.entrypoints.openai.protocol
+    to: rollout_runtime.compat.unmapped.output_parsers
+    gap: output-parsers
+    review: true
+    examples:
+      - file: parse.py
+        before: from sglang.srt.entrypoints.openai.protocol import Tool
+        after: from rollout_runtime.compat.unmapped.output_parsers import Tool
+
+  - id: gap-old-tool-type
+    kind: module
+    reason: Older releases of SGLang kept this input of the tool parser here.
+    from: sglang.srt.managers.io_struct.Tool
+    to: rollout_runtime.compat.unmapped.output_parsers.Tool
+    gap: output-parsers
+    review: true
+    examples:
+      - file: parse.py
+        before: from sglang.srt.managers.io_struct import Tool
+        after: from rollout_runtime.compat.unmapped.output_parsers import Tool
+
+  - id: gap-old-function-type
+    kind: module
+    reason: Older releases of SGLang kept this input of the tool parser here.
+    from: sglang.srt.managers.io_struct.Function
+    to: rollout_runtime.compat.unmapped.output_parsers.Function
+    gap: output-parsers
+    review: true
+    examples:
+      - file: parse.py
+        before: from sglang.srt.managers.io_struct import Function
+        after: from rollout_runtime.compat.unmapped.output_parsers import Function
+
+  - id: gap-disaggregation
+    kind: module
+    reason: The runtime starts no encoder, prefill or decode servers.
+    from: sglang.srt.disaggregation
+    to: rollout_runtime.compat.unmapped.disaggregation
+    gap: disaggregation
+    review: true
+    examples:
+      - file: boot.py
+        before: from sglang.srt.disaggregation import encode_server
+        after: from rollout_runtime.compat.unmapped.disaggregation import encode_server

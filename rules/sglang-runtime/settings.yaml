@@ -1,0 +1,83 @@
+# Where the runtime takes SGLang's own name for a setting, the pack sglang-vllm must leave it.
+version: 1
+disable: [dp-attention, expert-parallel, memory-saver, random-seed, server-args-name, tensor-parallel-size]
+rules:
+  - id: placement-keys
+    kind: flag
+    reason: Upstream sets and reads these keys itself, and the runtime's ServerArgs takes them as they are.
+    from: [dp-size, enable-memory-saver, ep-size, model-path, pp-size, random-seed, tp-size]
+    places: [key]
+    examples:
+      - {file: engines.yaml, before: "overrides: {tp_size: 2, context_length: 9}", after: "overrides: {tp_size: 2, max_model_len: 9}"}
+
+  - id: server-seed
+    kind: flag
+    reason: vLLM calls it the seed.
+    from: random-seed
+    to: seed
+    places: [server]
+    examples:
+      - file: run.sh
+        before: python -m sglang.launch_server --random-seed 7
+        after: python -m vllm.entrypoints.openai.api_server --seed 7
+
+  - id: server-tensor-parallel-size
+    kind: flag
+    reason: vLLM spells it out.
+    from: [tp, tp-size, tensor-parallel-size]
+    to: tensor-parallel-size
+    places: [server]
+    examples:
+      - file: run.sh
+        before: python -m sglang.launch_server --tp 2
+        after: python -m vllm.entrypoints.openai.api_server --tensor-parallel-size 2
+
+  - id: runtime-switches
+    kind: flag
+    reason: The runtime defines this switch, since upstream reads it back.
+    from: [enable-deterministic-inference, enable-dp-attention]
+    takes: none
+    places: [prefixed]
+    examples:
+      - {file: plan.py, before: assert args.sglang_enable_dp_attention, after: assert args.vllm_enable_dp_attention}
+
+  - id: expert-parallel-size
+    kind: flag
+    reason: Launchers use vLLM's switch. The attribute stays, since upstream reads it back and the runtime defines it.
+    from: [ep, ep-size, expert-parallel-size]
+    places: [prefixed, server]
+    alias: true
+    cases:
+      - {when: {ep: "1?", ep-size: "1?", expert-parallel-size: "1?"}, emit: []}
+      - emit: [enable-expert-parallel]
+    examples:
+      - {file: run.sh, before: serve --sglang-ep-size 8, after: serve --vllm-enable-expert-parallel}
+      - {file: plan.py, before: ranks = args.sglang_ep_size, after: ranks = args.vllm_ep_size}
+
+  - id: dp-output-head
+    kind: flag
+    reason: With data parallelism, vLLM always runs the output head on each rank by itself.
+    from: enable-dp-lm-head
+    takes: none
+    drop: true
+    examples:
+      - {file: run.sh, before: serve --sglang-enable-dp-lm-head --tag a, after: serve --tag a}
+
+  - id: dp-attention-elsewhere
+    kind: flag
+    reason: With data parallelism, vLLM always runs attention on each rank by itself.
+    from: enable-dp-attention
+    takes: none
+    places: [key, server]
+    drop: true
+    examples:
+      - {file: engines.yaml, before: "overrides: {enable_dp_attention: true}", after: "overrides: {}"}
+
+  - id: torch-compile
+    kind: flag
+    reason: vLLM compiles the model unless it is told not to.
+    from: enable-torch-compile
+    takes: none
+    drop: true
+    examples:
+      - {file: run.sh, before: serve --sglang-enable-torch-compile --tag a, after: serve --tag a}

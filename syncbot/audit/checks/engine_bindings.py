@@ -1,0 +1,114 @@
+"""For a fork on the runtime: calls to upstream's engine that no rule binds to it, and those that fall under a gap."""
+
+import re
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from syncbot.audit.context import Context
+from syncbot.audit.engine.http_calls import HttpScope, Route, http_scopes
+from syncbot.audit.engine.view import Engine, engine_check
+from syncbot.audit.finding import Finding
+from syncbot.audit.python.extract import module_facts
+from syncbot.audit.python.facts import Import, ModuleFacts
+from syncbot.audit.python.project import is_test
+from syncbot.audit.source import SourceFile
+from syncbot.engine.config import BindingConfig
+from syncbot.engine.patches import ROUTE_DEFINITION
+from syncbot.rules.model import ModuleRule, RouteRule, Rule, listed
+
+UNCOVERED = "uncovered-engine-call"
+UNDER_A_GAP = "engine-call-under-gap"
+REPORTS = {
+    UNCOVERED: "An import of upstream's engine, or a request to it, that no rule binds to the runtime.",
+    UNDER_A_GAP: "An import or a request that the runtime refuses, under a named gap.",
+}
+
+
+@engine_check
+def check(engine: Engine) -> Iterator[Finding]:
+    if engine.config.binding is None:
+        return
+    judge = _Judge(engine, engine.config.binding)
+    for file in engine.context.files("python"):
+        yield from judge.imports(file)
+        if not is_test(file.path):  # tests send to stand-ins of their own
+            for scope in engine.context.facts(file, http_scopes, list[HttpScope]):
+                yield from judge.requests(file, scope)
+
+
+def _imports(context: Context, file: SourceFile | None) -> list[Import]:
+    return context.facts(file, module_facts, ModuleFacts).imports if file else []
+
+
+def _dotted(statement: Import) -> str:
+    return f"{statement.module}.{statement.name}" if statement.name else statement.module
+
+
+def _under_a_gap(rule: Rule, path: str, line: int, subject: str) -> Finding:
+    return Finding(UNDER_A_GAP, "note", path, line, f"`{subject}` falls under the gap `{rule.gap}`", subject)
+
+
+class _Judge:
+    def __init__(self, engine: Engine, binding: BindingConfig) -> None:
+        self._engine = engine
+        self._binding = binding
+        lineage = engine.context.lineage
+        self._swapped_modules = {lineage.names.in_identifier(name) for name in binding.upstream_modules}
+        self._gap_modules = [rule for rule in lineage.rules.of(ModuleRule) if rule.gap and rule.to]
+        answering = (rule for rule in lineage.rules.of(RouteRule) if rule.keep or rule.gap)
+        self._answered = {route: rule for rule in answering for route in listed(rule.source)}
+        self._native = {route for routes in engine.config.served_routes(engine.surface).values() for route in routes}
+
+    def imports(self, file: SourceFile) -> Iterator[Finding]:
+        context = self._engine.context
+        for statement in _imports(context, file):
+            dotted, package = _dotted(statement), statement.module.partition(".")[0]
+            if package in self._binding.upstream_modules or self._is_only_renamed(file, statement):
+                message = f"no rule binds `{dotted}` to the runtime; add a `module` rule to its counterpart or to a gap"
+                yield Finding(UNCOVERED, "error", file.path, statement.line, message, dotted)
+            elif rule := next((each for each in self._gap_modules if f"{dotted}.".startswith(f"{each.to}.")), None):
+                yield _under_a_gap(rule, file.path, statement.line, dotted)
+
+    def _is_only_renamed(self, file: SourceFile, statement: Import) -> bool:
+        """It names the fork's engine only through a swap of words: neither upstream nor the fork meant to import it."""
+        if statement.module.partition(".")[0] not in self._swapped_modules:
+            return False
+        context, lineage = self._engine.context, self._engine.context.lineage
+        original = lineage.originals.get(lineage.upstream_path(file.path))
+        translated, written = (
+            map(_dotted, _imports(context, each)) for each in (context.mirror.get(file.path), original)
+        )
+        return _dotted(statement) in translated and _dotted(statement) not in written
+
+    def requests(self, file: SourceFile, scope: HttpScope) -> Iterator[Finding]:
+        clients = self._binding.plain_clients
+        plain = next((call for call in scope.calls if any(fnmatchcase(call, glob) for glob in clients)), None)
+        for route in scope.routes:
+            if not self._is_for_the_engine(file, route):
+                continue
+            rule = self._answered.get(route.path)
+            if not rule and any(f"{native}/".startswith(f"{route.path}/") for native in self._native):
+                continue  # one of the fork's own engine, or the start of one
+            if rule is None:
+                message = (
+                    f"no rule covers the route `{route.path}`; map it in the runtime, or give it a gap, and a rule"
+                )
+                yield Finding(UNCOVERED, "error", file.path, route.line, message, route.path)
+            elif plain:
+                message = f"`{route.path}` is sent by `{plain}`, which bypasses the runtime; use one of its clients"
+                yield Finding(UNCOVERED, "error", file.path, route.line, message, route.path)
+            elif rule.gap:
+                yield _under_a_gap(rule, file.path, route.line, route.path)
+
+    def _is_for_the_engine(self, file: SourceFile, route: Route) -> bool:
+        config = self._engine.config
+        if route.helper:
+            return route.helper in config.request_helpers
+        if route.path in ROUTE_DEFINITION.findall(file.text):
+            return False
+        if route.path in self._answered or route.path in config.upstream_routes:
+            return True
+        if route.address is None:
+            return False
+        patterns = (program.address for program in config.programs.values() if program.address)
+        return config.name in file.path.casefold() or any(re.search(pattern, route.address) for pattern in patterns)

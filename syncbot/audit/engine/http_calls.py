@@ -1,0 +1,93 @@
+"""The routes that each function of a Python file writes, and the imported callables that it calls."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from syncbot.audit.python.syntax import last_name, string
+from syncbot.audit.source import SourceFile
+
+_ROUTE = re.compile(r"(?::\d+)?((?:/[a-z][\w-]*)+)(?![\w-]|\.\w)")
+_WHOLE_URL = re.compile(r"(https?://[^/\s]+)(/\S*)")
+_IS_AN_ADDRESS = re.compile(r"(?i)http|url|endpoint|addr|port\b")
+_HELPERS_ROUTE = re.compile(r"/?([a-z]\w*(?:/\w+)*)")
+
+
+class Route(NamedTuple):
+    path: str
+    line: int
+    address: str | None = None
+    """The source of what comes before the path; None for a path that stands alone."""
+    helper: str | None = None
+    """For a word that is only a route if this function, whose first argument it is, makes one of it."""
+
+
+class HttpScope(NamedTuple):
+    routes: list[Route]
+    calls: list[str]
+
+
+def http_scopes(file: SourceFile) -> list[HttpScope]:
+    """For `context.facts`. A nested function counts with the one around it, and all other code as one scope."""
+    if file.syntax is None:
+        return []
+    imported = dict(_imported_names(file.syntax))
+    rest: list[ast.AST] = []
+    scopes = [list(ast.walk(function)) for function in _functions(file.syntax, rest)]
+    found = (HttpScope(_routes(nodes), _calls(nodes, imported)) for nodes in (*scopes, rest))
+    return [scope for scope in found if scope.routes]
+
+
+def _functions(node: ast.AST, rest: list[ast.AST]) -> Iterator[ast.AST]:
+    waiting = [node]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield node
+        else:
+            rest.append(node)
+            waiting.extend(ast.iter_child_nodes(node))
+
+
+def _imported_names(tree: ast.Module) -> Iterator[tuple[str, str]]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom):
+            yield from ((each.asname or each.name, f"{node.module}.{each.name}") for each in node.names)
+        elif isinstance(node, ast.Import):
+            yield from ((each.asname, each.name) for each in node.names if each.asname)
+
+
+def _calls(nodes: list[ast.AST], imported: dict[str, str]) -> list[str]:
+    callees = (ast.unparse(node.func).partition(".") for node in nodes if isinstance(node, ast.Call))
+    return sorted({imported.get(head, head) + dot + rest for head, dot, rest in callees if head.isidentifier()})
+
+
+def _routes(nodes: list[ast.AST]) -> list[Route]:
+    """Of the readings of one path on one line, the one that knows its address counts."""
+    found = sorted((route for node in nodes for route in _routes_in(node)), key=lambda route: route.address is not None)
+    return list({(route.path, route.line, route.helper): route for route in found}.values())
+
+
+def _routes_in(node: ast.AST) -> Iterator[Route]:
+    match node:
+        case ast.JoinedStr(values=parts):
+            for index, part in enumerate(parts):
+                yield from _after(parts[:index], string(part), node.lineno)
+        case ast.BinOp(left=left, op=ast.Add(), right=right):
+            yield from _after([left], string(right), node.lineno)
+        case ast.Constant(value=str(text)):
+            if url := _WHOLE_URL.fullmatch(text):
+                yield from _after([ast.Constant(url[1])], url[2], node.lineno)
+            elif alone := _ROUTE.fullmatch(text):
+                yield Route(alone[1], node.lineno)
+        case ast.Call(func=callee, args=[first, *_]):
+            if word := _HELPERS_ROUTE.fullmatch(string(first) or ""):
+                yield Route(f"/{word[1]}", first.lineno, helper=last_name(callee) or "?")
+
+
+def _after(before: list[ast.expr], text: str | None, line: int) -> Iterator[Route]:
+    if route := _ROUTE.match(text or ""):
+        address = " ".join(map(ast.unparse, before))
+        if _IS_AN_ADDRESS.search(address):
+            yield Route(route[1], line, address)

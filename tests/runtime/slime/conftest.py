@@ -1,0 +1,118 @@
+"""A fork of real slime, and its own router and engine. `scripts/check-slime` runs this folder, once for each fork."""
+
+import argparse
+import contextlib
+import importlib
+import json
+import multiprocessing
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import pytest
+import ray
+from forks import syncbot
+from reference import STORY, Weights, model_folder
+from rollout_runtime.local_ray import ray_session
+from rollout_runtime.network import LOOPBACK, free_port
+from rollout_runtime.process import kill_process_tree
+
+
+@dataclass
+class Fork:
+    root: Path
+    merge: dict | None
+
+    def module(self, name):
+        module = importlib.import_module(f"vime.{name}")
+        assert Path(module.__file__).is_relative_to(self.root)
+        return module
+
+
+@pytest.fixture(scope="session")
+def fork(tmp_path_factory):
+    """Started at a897e1f4, or started at 44d29ee5 and merged through 624b824a."""
+    root = tmp_path_factory.mktemp("fork")
+    is_merged = os.environ["SLIME_FORK"] == "merged"
+    start = ("--upstream", os.environ["SLIME_CLONE"], "--at", "44d29ee5" if is_merged else "a897e1f4")
+    syncbot("init", "--runtime", "--profile", "slime-vime", "--repo", root, *start)
+    merge = syncbot("merge", "624b824a", "--commit", "--repo", root) if is_merged else None
+    sys.path.insert(0, str(root))
+    # Without its host address, slime would look for one through a public address.
+    os.environ.update(VIME_HOST_IP=LOOPBACK, GLOO_SOCKET_IFNAME="lo", PYTHONPATH=str(root))
+    os.environ.update(WANDB_MODE="disabled", WANDB_ERROR_REPORTING="false")
+    return Fork(root, merge)
+
+
+@pytest.fixture(scope="session")
+def args(fork, tmp_path_factory):
+    """From slime's own parsers. Megatron's is left out, so the few values that come from it are set here."""
+    prompts = tmp_path_factory.mktemp("data") / "prompts.jsonl"
+    short = "<|im_start|>user\nWhat is 2+2? Answer with one word.<|im_end|>\n<|im_start|>assistant\n"
+    long = ", ".join(map(str, range(1, 12))) + ","
+    prompts.write_text("".join(json.dumps({"input": text, "label": "4"}) + "\n" for text in (short, long)))
+    command_line = f"""train.py --hf-checkpoint {model_folder()} --rollout-num-gpus 1 --num-gpus-per-node 1
+        --prompt-data {prompts} --label-key label --rm-type f1 --partial-rollout
+        --rollout-batch-size 1 --over-sampling-batch-size 2 --n-samples-per-prompt 2
+        --rollout-temperature 0 --rollout-max-response-len 400
+        --vllm-max-model-len 1024 --vllm-kv-cache-memory-bytes 512M --vllm-router-port {free_port()}"""
+    engine_arguments = fork.module("backends.vllm_utils.arguments")
+    with mock.patch.object(sys, "argv", command_line.split()):
+        parser = fork.module("utils.arguments").get_vime_extra_args_provider()(argparse.ArgumentParser())
+        parsed = vars(parser.parse_known_args()[0]) | vars(engine_arguments.vllm_parse_args())
+    args = argparse.Namespace(**parsed | {"fp16": False, "rollout_external": False, "debug_rollout_only": True})
+    engine_arguments.validate_args(args)
+    return args
+
+
+@pytest.fixture(scope="session")
+def router(fork, args):
+    rollout = fork.module("ray.rollout")
+    # slime tries each port on every interface.
+    with mock.patch.object(rollout, "find_available_port", lambda _: free_port()):
+        args.vllm_router_ip, args.vllm_router_port = rollout._start_router(args)
+    fork.module("utils.http_utils").init_http_client(args)
+    yield f"http://{args.vllm_router_ip}:{args.vllm_router_port}"
+    for process in multiprocessing.active_children():
+        kill_process_tree(process.pid)
+
+
+class Actor:
+    """slime's engine class in a Ray actor, as slime runs it, with calls that wait for their answer."""
+
+    def __init__(self, handle):
+        self.handle = handle
+
+    def __getattr__(self, method):
+        return lambda *args, **kwargs: ray.get(getattr(self.handle, method).remote(*args, **kwargs), timeout=1200)
+
+
+@pytest.fixture(scope="session")
+def engine(fork, args, router):
+    engine_class = fork.module("backends.vllm_utils.vllm_engine").VLLMEngine
+    with ray_session():
+        actor = Actor(ray.remote(engine_class).remote(args, rank=0, base_gpu_id=0))
+        actor.init(dist_init_addr=f"{LOOPBACK}:{free_port()}", port=free_port(), nccl_port=free_port())
+        yield actor
+        with contextlib.suppress(ray.exceptions.RayError):
+            actor.shutdown()
+
+
+@pytest.fixture(scope="session")
+def generate(fork, args, engine):
+    """Runs one of slime's generate functions on slime's own event loop, with slime's own sampling parameters."""
+    rollout = fork.module("rollout.vllm_rollout")
+
+    def run(function=rollout.generate, sample=None, tokens=8):
+        sample = sample or fork.module("utils.types").Sample(prompt=STORY)
+        sampling = rollout.GenerateState(args).sampling_params | {"max_new_tokens": tokens}
+        return fork.module("utils.async_utils").run(function(args, sample, sampling))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def original():
+    return Weights()
