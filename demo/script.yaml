@@ -1,20 +1,17 @@
-# The demo: tadpole is an upstream on SGLang, and newt its fork on vLLM. Each commit copies a folder over the work tree.
+# The demo: tadpole is an upstream on SGLang, and newt its fork on vLLM. `files` are copied over the work tree.
 version: 1
 upstream:
   - {message: Start tadpole, files: upstream/0-start, tag: v1}
   - {message: "Draft tokens ahead (#11)", files: upstream/11-speculative}
-  - {message: "Warm the engine up (#12)", files: upstream/12-warmup}
+  - {message: "Warm the engine up, and keep logprobs (#12)", files: upstream/12-warmup}
   - {message: "Rename reward to scoring (#13)", files: upstream/13-rename, remove: [tadpole/reward.py]}
   - {message: "Wait longer for the engine (#14)", files: upstream/14-timeout}
   - {message: "Test training, and an engine that hangs (#15)", files: upstream/15-watchdog}
-fork:
-  - {message: Port tadpole to vLLM, files: fork/0-port}
-  - {message: Allow empty groups and a slow start, files: fork/1-edits}
 steps:
-  - about: newt is tadpole, renamed and ported from SGLang to vLLM. Adopt it.
-    run: syncbot init --upstream ../upstream --at v1 --profile sglang-vllm --rename tadpole=newt
-  - run: git add .syncbot
-  - run: git commit --quiet --message "Adopt syncbot"
+  - about: tadpole runs on SGLang. Start newt, its fork on the vLLM runtime.
+    run: syncbot init --runtime --upstream ../upstream --at v1 --rename tadpole=newt
+  - run: git commit --all --quiet --message "Allow empty groups and a slow start"
+    files: fork/1-edits
   - about: Upstream has moved on.
     run: syncbot status
   - about: Merge it.
@@ -22,7 +19,7 @@ steps:
     status: 1
   - about: Four speculative flags were folded into one JSON option.
     run: git diff --cached --unified=2 -- scripts/train.sh
-  - about: The new engine calls have vLLM's routes, method and keys.
+  - about: The new engine calls were rewritten onto the runtime.
     run: git show :newt/warmup.py
   - about: Upstream renamed reward.py, and the fork's guard against empty groups came along.
     run: git grep --line-number "max(len" -- newt

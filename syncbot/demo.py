@@ -46,7 +46,6 @@ class _Action(Record, kw_only=True):
 class _Script(Record, kw_only=True):
     version: int
     upstream: list[_Commit]
-    fork: list[_Commit]
     steps: list[_Action]
 
 
@@ -117,6 +116,6 @@ def run_demo(folder: Path, build_only: bool = False) -> Demo:
     script = documents.load(shipped("demo", "script.yaml"), _Script)
     upstream, fork = folder / "upstream", folder / "fork"
     _build(upstream, script.upstream)
-    _build(fork, script.fork)
+    _build(fork, [])
     steps = [_perform(action, fork) for action in script.steps if not build_only]
     return Demo(str(upstream), str(fork), [step for step in steps if step.about])

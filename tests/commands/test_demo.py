@@ -12,7 +12,7 @@ def test_the_demo_takes_its_fork_through_a_whole_sync(tmp_path):
     assert """--vllm-speculative-config '{"method":"mtp","num_speculative_tokens":2}'""" in fork.read(
         "scripts/train.sh"
     )
-    assert 'post(f"{engine_url}/reset_prefix_cache"' in fork.read("newt/warmup.py")
+    assert 'requests_client.get(f"{engine_url}/flush_cache"' in fork.read("newt/warmup.py")
     assert "max(len(rewards), 1)" in fork.read("newt/scoring.py")
     assert Fork(fork.root).cutoff == Repo(run.json["upstream"]).head
     report, matrix = run.json["steps"][-2:]

@@ -1,1 +1,0 @@
-"""A very small reinforcement-learning loop on vLLM."""

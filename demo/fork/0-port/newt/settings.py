@@ -1,3 +1,0 @@
-"""The limits of a rollout."""
-
-TIMEOUT_SECONDS = 60

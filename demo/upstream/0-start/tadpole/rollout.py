@@ -1,0 +1,11 @@
+"""Samples an answer from an SGLang server."""
+
+import requests
+
+
+def roll_out(engine_url: str, prompt: list[int], budget: int, timeout: float) -> dict:
+    body = {"input_ids": prompt, "sampling_params": {"max_new_tokens": budget, "temperature": 0}}
+    response = requests.post(f"{engine_url}/generate", json=body, timeout=timeout)
+    response.raise_for_status()
+    output = response.json()
+    return {"tokens": output["output_ids"], "text": output["text"]}
