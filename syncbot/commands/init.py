@@ -10,8 +10,8 @@ from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, coun
 from syncbot.fork import HOME
 from syncbot.learn.cutoff import Fit
 from syncbot.ledgers.history import HISTORY
-from syncbot.runtime.bundle import FOLDER
-from syncbot.runtime.new_fork import NewFork, start_fork
+from syncbot.runtime_fork.bundle import FOLDER
+from syncbot.runtime_fork.new_fork import NewFork, start_fork
 
 app = typer.Typer()
 
@@ -35,7 +35,7 @@ def init(
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Adopt an existing fork: write its config, rules and ledgers, for you to commit."""
+    """Adopt an existing fork: write its config, rules and ledgers, for you to commit. Or start one, with --runtime."""
     if runtime:
         show(start_fork(repo, upstream, at or "HEAD", profile, rename or ()), output, _describe_new_fork)
     else:
@@ -43,7 +43,8 @@ def init(
 
 
 def _describe_new_fork(fork: NewFork) -> Iterator[str]:
-    yield f"Committed the runtime {fork.runtime} and {fork.upstream} at {fork.cutoff[:9]}: {count(len(fork.files), 'file')}."
+    files = count(len(fork.files), "file")
+    yield f"Committed the runtime {fork.runtime} and {fork.upstream} at {fork.cutoff[:9]}: {files}."
     yield from (f"Left out {path}: upstream's clone lacks its content." for path in fork.left_out)
     yield ""
     yield "Next:"

@@ -62,6 +62,8 @@ class ProgramConfig(Record, kw_only=True):
 class BindingConfig(Record, kw_only=True):
     """For a fork on the runtime: how the audit knows a call to upstream's engine that no rule has bound to it."""
 
+    source_root: str
+    """The folder that holds the runtime's package."""
     upstream_modules: list[str] = []
     """The top-level packages of upstream's engine."""
     plain_clients: list[str] = []

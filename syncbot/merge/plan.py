@@ -16,7 +16,7 @@ from syncbot.merge.store import Store
 from syncbot.mirror import Mirror
 from syncbot.progress import step
 from syncbot.rules.ruleset import RuleSet
-from syncbot.runtime.update import add_runtime_update
+from syncbot.runtime_fork.update import add_runtime_update
 from syncbot.translate.paths import Paths
 from syncbot.upstream import Range
 

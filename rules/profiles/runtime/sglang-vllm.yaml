@@ -63,6 +63,7 @@ config:
       - /unload_lora_adapter
       - /update_weights_from_ipc
     binding:
+      source_root: runtime
       upstream_modules: [sglang, sglang_router, sgl_kernel]
       plain_clients:
         - aiohttp.ClientSession

@@ -68,6 +68,24 @@ class _Judge:
                 yield Finding(UNCOVERED, "error", file.path, statement.line, message, dotted)
             elif rule := next((each for each in self._gap_modules if f"{dotted}.".startswith(f"{each.to}.")), None):
                 yield _under_a_gap(rule, file.path, statement.line, dotted)
+            elif self._runtime_lacks(statement):
+                message = f"the runtime has no `{dotted}`; add it there, or send it to a gap with a `module` rule"
+                yield Finding(UNCOVERED, "error", file.path, statement.line, message, dotted)
+
+    def _runtime_lacks(self, statement: Import) -> bool:
+        """A rule for a whole module also moves the names that upstream imports from it later."""
+        context, root = self._engine.context, self._binding.source_root
+        if f"{root}/{statement.module.partition('.')[0]}/__init__.py" not in context.fork:
+            return False
+
+        def source_of(dotted: str) -> SourceFile | None:
+            stem = f"{root}/{dotted.replace('.', '/')}"
+            return context.fork.get(f"{stem}.py") or context.fork.get(f"{stem}/__init__.py")
+
+        module = source_of(statement.module)
+        if module is None or source_of(_dotted(statement)) or statement.name == "*":
+            return module is None
+        return statement.name not in context.facts(module, module_facts, ModuleFacts).bindings
 
     def _is_only_renamed(self, file: SourceFile, statement: Import) -> bool:
         """It names the fork's engine only through a swap of words: neither upstream nor the fork meant to import it."""

@@ -1,7 +1,7 @@
 """Two real servers serve the whole run: one that the runtime launched, and a plain one that it attaches to."""
 
 import pytest
-from reference import MODEL, OPTIONS, PATIENCE, STORY, Weights, encode, model_folder
+from reference import MODEL, OPTIONS, PATIENCE, STORY, Weights, encode, model_folder, tokenizer
 from rollout_runtime import Client, Engine, EngineConfig, FromCheckpoint, Router, sync_weights
 from rollout_runtime.network import free_port
 from rollout_runtime.process import ServerProcess
@@ -54,7 +54,8 @@ def leave_engines_as_found(request):
 
 @pytest.fixture
 def client(engine):
-    return Client(engine.url)
+    """With its tokenizer at hand, so that no test races against loading one."""
+    return Client(engine.url, tokenizer=tokenizer())
 
 
 @pytest.fixture(scope="session")

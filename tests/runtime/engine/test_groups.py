@@ -38,7 +38,9 @@ async def test_a_group_survives_the_death_of_an_engine(config, prompt, changed):
         batch = asyncio.gather(*(client.generate(prompt, ENDLESS | {"max_tokens": 32}) for _ in range(6)))
         doomed = group.engines[0]
         await until_generating(doomed, 3)
-        os.kill(group.replicas[0].pid(), signal.SIGKILL)
+        pid = group.replicas[0].pid()
+        assert doomed.metrics().running == 3
+        os.kill(pid, signal.SIGKILL)
         results = await batch
         changed.assert_made(results[0])
         assert [(each.token_ids, each.weight_version) for each in results] == [(results[0].token_ids, "1")] * 6

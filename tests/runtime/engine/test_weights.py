@@ -1,4 +1,5 @@
 import asyncio
+import dataclasses
 import json
 
 import pytest
@@ -36,11 +37,12 @@ async def test_each_method_gives_both_engines_the_new_weights(launched, attached
 
 async def test_a_request_carries_the_version_that_made_it(launched, prompt, original, changed_folder):
     client = Client(launched.url)
-    running = asyncio.create_task(client.generate(prompt, ENDLESS | {"max_tokens": 40}))
+    running = asyncio.create_task(client.generate(prompt, ENDLESS))
     await until_generating(launched)
     sync_weights(launched, FromCheckpoint(changed_folder), version="1", timeout=PATIENCE)  # blocks the event loop
     prefix = await running
     original.assert_made(prefix)
+    prefix = dataclasses.replace(prefix, sampling=ENDLESS | {"max_tokens": len(prefix.token_ids) + 2})
     assert (await client.resume(prefix)).weight_versions == ("default", "1")
 
 

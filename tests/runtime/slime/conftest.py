@@ -89,11 +89,29 @@ class Actor:
         return lambda *args, **kwargs: ray.get(getattr(self.handle, method).remote(*args, **kwargs), timeout=1200)
 
 
+def give_an_accelerator(actor):
+    """By 624b824a, slime will not work out a GPU's id on a host without one, unless it is handed a back end."""
+
+    def in_the_actor(_):
+        from vime.utils.accelerator import set_accelerator
+        from vime.utils.accelerator.cuda import CUDAAccelerator
+
+        class Absent(CUDAAccelerator):
+            def is_available(self):
+                return True
+
+        set_accelerator(Absent())
+
+    ray.get(actor.handle.__ray_call__.remote(in_the_actor))
+
+
 @pytest.fixture(scope="session")
 def engine(fork, args, router):
     engine_class = fork.module("backends.vllm_utils.vllm_engine").VLLMEngine
     with ray_session():
         actor = Actor(ray.remote(engine_class).remote(args, rank=0, base_gpu_id=0))
+        if fork.merge:
+            give_an_accelerator(actor)
         actor.init(dist_init_addr=f"{LOOPBACK}:{free_port()}", port=free_port(), nccl_port=free_port())
         yield actor
         with contextlib.suppress(ray.exceptions.RayError):

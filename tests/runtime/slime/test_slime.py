@@ -115,7 +115,7 @@ def from_distributed(fork, engine, weights, version, folder):
     engine.destroy_weights_update_group("weights")
 
 
-@pytest.mark.parametrize("seed, update", enumerate([from_disk, from_tensor, from_distributed], 1))
+@pytest.mark.parametrize("seed, update", [(1, from_disk), (2, from_tensor), (3, from_distributed)])
 def test_a_weight_update_reaches_a_cached_prompt(fork, engine, generate, seed, update, tmp_path):
     generate(tokens=1)
     before = generate()

@@ -17,6 +17,7 @@ from syncbot.errors import SyncbotError
 from syncbot.fork import HOME, RULES
 from syncbot.ledgers.gaps import GAPS, Gap, Gaps
 from syncbot.mirror import Mirror
+from syncbot.rules.ruleset import RuleSet
 from syncbot.shipped import shipped
 
 FOLDER = "runtime"
@@ -63,8 +64,9 @@ class _RuntimeGaps(Record, kw_only=True):
 def shipped_bundle(packs: Sequence[str]) -> Bundle:
     root = shipped(FOLDER)
     files = {f"{FOLDER}/{path.relative_to(root).as_posix()}": path.read_bytes() for path in _source_files(root)}
-    files |= {f"{RULES}/{name}": data for name, data in pack_files(packs).items()}
-    files[GAPS] = editing.dump(_gap_ledger(next(root.glob("*/gaps.yaml"))))
+    rules = RuleSet(pack_files(packs))
+    files |= {f"{RULES}/{name}": data for name, data in rules.files.items()}
+    files[GAPS] = editing.dump(_gap_ledger(next(root.glob("*/gaps.yaml")), rules))
     release = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
     texts = {path: data.decode() for path, data in files.items()}
     return Bundle(version=FORMAT_VERSION, release=release, packs=list(packs), files=texts)
@@ -90,14 +92,18 @@ def _source_files(root: Path) -> Iterator[Path]:
         yield from (Path(folder, name) for name in names if not _NOT_SOURCE.fullmatch(name))
 
 
-def _gap_ledger(path: Path) -> Gaps:
-    gaps = [
-        Gap(
+def _gap_ledger(path: Path, rules: RuleSet) -> Gaps:
+    """The runtime's gaps, and those that only a rule names."""
+    gaps = {
+        gap.id: Gap(
             id=gap.id,
             capability=gap.summary,
             status="open" if gap.status == "unmapped" else "partial",
             evidence=[f"The runtime's ledger lists it as {gap.status}. {gap.instead}".strip()],
         )
         for gap in documents.load(path, _RuntimeGaps).gaps
-    ]
-    return Gaps(version=FORMAT_VERSION, gaps=gaps)
+    }
+    for rule in rules.rules:
+        if rule.gap:
+            gaps.setdefault(rule.gap, Gap(id=rule.gap, capability=rule.reason, evidence=[f"The rule {rule.id}."]))
+    return Gaps(version=FORMAT_VERSION, gaps=list(gaps.values()))

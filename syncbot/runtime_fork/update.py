@@ -8,7 +8,7 @@ from syncbot.merge.report import Notice
 from syncbot.merge.sides import Sides
 from syncbot.merge.store import Store
 from syncbot.mirror import Mirror
-from syncbot.runtime.bundle import BUNDLE, FOLDER, Bundle, parse_bundle, shipped_bundle
+from syncbot.runtime_fork.bundle import BUNDLE, FOLDER, Bundle, parse_bundle, shipped_bundle
 
 
 def add_runtime_update(store: Store, sides: Sides, upstream: Mirror) -> list[Notice]:

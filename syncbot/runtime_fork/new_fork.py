@@ -17,12 +17,12 @@ from syncbot.merge import checkout
 from syncbot.merge.messages import CUTOFF_TRAILER
 from syncbot.merge.store import Store
 from syncbot.mirror import Mirror
-from syncbot.runtime.bundle import BUNDLE, Bundle, shipped_bundle
-from syncbot.runtime.profiles import runtime_profile
+from syncbot.runtime_fork.bundle import BUNDLE, Bundle, shipped_bundle
+from syncbot.runtime_fork.profiles import runtime_profile
 from syncbot.upstream import Upstream
 
 
-class NewFork(Adoption):
+class NewFork(Adoption, kw_only=True):
     runtime: str
     """The runtime's release."""
     commit: str
@@ -46,8 +46,8 @@ def start_fork(
         mirror = fork.mirror()
         bundle.require_room_beside(mirror)
         left_out = _commit_runtime_and_mirror(fork, bundle, mirror)
-    files = sorted(fork.git.tree("HEAD"))
-    facts = msgspec.structs.asdict(adoption) | {"files": files}
+    adoption.files = sorted(fork.git.tree("HEAD"))
+    facts = msgspec.structs.asdict(adoption)
     return NewFork(**facts, runtime=bundle.release, commit=fork.git.text("rev-parse", "HEAD"), left_out=left_out)
 
 

@@ -1,0 +1,39 @@
+"""syncbot's audit trusts its rule packs to say what the runtime answers. These tests hold them to it."""
+
+import dataclasses
+from pathlib import Path
+
+import yaml
+from rollout_runtime.compat import routes, server_settings
+from rollout_runtime.gaps import gaps
+
+RULES = Path(__file__).parents[2] / "rules"
+PACKS = [rule for path in RULES.glob("*-runtime/*.yaml") for rule in yaml.safe_load(path.read_text())["rules"]]
+
+
+def sources(rule):
+    return [rule["from"]] if isinstance(rule["from"], str) else rule["from"]
+
+
+def test_the_rules_keep_exactly_the_routes_that_the_runtime_answers():
+    kept = {route for rule in PACKS if rule.get("keep") for route in sources(rule)}
+    assert kept | {"/health_generate"} == {routes.GENERATE, *routes.ROUTES}
+
+
+def test_the_rules_give_each_route_the_runtimes_gap():
+    with_gaps = [rule for rule in PACKS if rule["kind"] == "route" and "gap" in rule]
+    assert {route: rule["gap"] for rule in with_gaps for route in sources(rule)} == routes.GAP_ROUTES
+
+
+def test_every_gap_that_a_rule_names_is_in_the_ledger_and_is_the_one_that_its_module_raises():
+    assert {rule["gap"] for rule in PACKS if "gap" in rule} <= gaps().keys()
+    for rule in PACKS:
+        if rule["kind"] == "module" and "gap" in rule:
+            assert rule["to"].startswith(f"rollout_runtime.compat.unmapped.{rule['gap'].replace('-', '_')}")
+
+
+def test_the_profile_allows_only_server_arguments_that_the_runtime_takes():
+    profile = yaml.safe_load((RULES / "profiles/runtime/sglang-vllm.yaml").read_text())
+    taken = {field.name for field in dataclasses.fields(server_settings.Placement)}
+    taken |= {*server_settings.RENAMED, *server_settings.GAPS, *server_settings.ALREADY_SO}
+    assert set(profile["config"]["engine"]["programs"]["server"]["own_fields"]) <= taken

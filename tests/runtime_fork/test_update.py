@@ -1,0 +1,68 @@
+ERRORS = "runtime/rollout_runtime/errors.py"
+FIRST_LINE = '"""What the runtime raises.'
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new, 1))
+
+
+def test_a_merge_brings_the_new_runtime_and_keeps_the_forks_edits(upstream, fork, next_release):
+    fork.commit({ERRORS: fork.read(ERRORS) + "\n\nclass OurError(RolloutError): ...\n"})
+    edit(next_release / ERRORS, FIRST_LINE, '"""Second edition.')
+    (next_release / "runtime/rollout_runtime/newer.py").write_text('"""New."""\n')
+    (next_release / "runtime/install_cpu.py").unlink()
+    upstream.commit({"notes.md": "News\n"})
+
+    run = fork.syncbot("merge", "--commit", "--format", "json")
+
+    assert {file["path"]: (file["status"], *file["causes"]) for file in run.json["files"]} == {
+        ".syncbot/runtime.json": ("merged", "runtime"),
+        "notes.md": ("added", "upstream"),
+        "runtime/install_cpu.py": ("deleted", "runtime"),
+        ERRORS: ("merged", "runtime"),
+        "runtime/rollout_runtime/newer.py": ("added", "runtime"),
+    }
+    assert fork.read(ERRORS).startswith('"""Second edition.') and "OurError" in fork.read(ERRORS)
+    assert fork.syncbot("merge", "--format", "json").json["state"] == "up-to-date"
+
+
+def test_an_edit_to_the_same_line_is_a_conflict_and_abort_takes_the_update_back(fork, next_release):
+    fork.commit({ERRORS: fork.read(ERRORS).replace(FIRST_LINE, '"""Ours.')})
+    edit(next_release / ERRORS, FIRST_LINE, '"""Theirs.')
+    before = fork.state()
+
+    assert fork.syncbot("merge", "--format", "json").statuses[ERRORS] == "conflict"
+    assert fork.syncbot("merge", "--abort").status == 0
+    assert fork.state() == before
+
+    fork.syncbot("merge")
+    fork.write({ERRORS: (next_release / ERRORS).read_text().replace("Theirs.", "Both.")})
+    fork.git("add", ERRORS)
+    assert fork.syncbot("merge", "--continue").status == 0
+    assert fork.syncbot("merge", "--format", "json").json["state"] == "up-to-date"
+
+
+def test_new_rules_and_gaps_arrive_with_it_and_the_rules_apply_in_the_next_merge(fork, next_release):
+    edit(next_release / "rules/sglang-runtime/imports.yaml", "to: rollout_runtime.process.", "to: psutil_extras.")
+    edit(next_release / "runtime/rollout_runtime/gaps.yaml", "id: multimodal", "id: images")
+
+    assert "run `syncbot merge` again" in " ".join(fork.syncbot("merge", "--commit").out.split())
+    assert "id: images" in fork.read(".syncbot/ledgers/gaps.yaml")
+    assert fork.syncbot("merge", "--commit").status == 0
+    assert "from psutil_extras import kill_process_tree" in fork.read("acme/backends/vllm_utils/client.py")
+
+
+def test_an_older_syncbot_does_not_take_the_runtime_back(upstream, fork, next_release):
+    edit(next_release / "runtime/pyproject.toml", '\nversion = "', '\nversion = "0.0.')
+    upstream.commit({"notes.md": "News\n"})
+    run = fork.syncbot("merge", "--format", "json")
+    assert run.statuses == {"notes.md": "added"}
+    assert "ships only 0.0." in run.json["notices"][0]["reason"]
+
+
+def test_a_damaged_record_is_refused(fork):
+    fork.commit({".syncbot/runtime.json": "{"})
+    run = fork.syncbot("merge")
+    assert run.status == 2 and ".syncbot/runtime.json" in run.err
