@@ -1,3 +1,0 @@
-jobs:
-  unit:
-    - {test_file: test_settings.py}

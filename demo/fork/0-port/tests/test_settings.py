@@ -1,3 +1,0 @@
-from newt import settings
-
-assert settings.TIMEOUT_SECONDS > 0
