@@ -63,7 +63,7 @@ def test_ports_are_disjoint_across_models():
 
 def test_a_private_ray_keeps_to_loopback():
     with ray_session():
-        assert ray.get(ray.remote(Path.home).remote()) == Path.home()
+        assert ray.get(ray.remote(lambda: Path.home()).remote()) == Path.home()
         processes = psutil.Process().children(recursive=True)
         assert "gcs_server" in {process.name() for process in processes}
         sockets = [each for each in psutil.net_connections() if each.pid in {process.pid for process in processes}]
