@@ -3,10 +3,13 @@ version: 1
 upstream:
   - {message: Start tadpole, files: upstream/0-start, tag: v1}
   - {message: "Draft tokens ahead (#11)", files: upstream/11-speculative}
-  - {message: "Warm the engine up, and keep logprobs (#12)", files: upstream/12-warmup}
+  - {message: "Warm the engine up, and roll out (#12)", files: upstream/12-warmup}
   - {message: "Rename reward to scoring (#13)", files: upstream/13-rename, remove: [tadpole/reward.py]}
   - {message: "Wait longer for the engine (#14)", files: upstream/14-timeout}
   - {message: "Test training, and an engine that hangs (#15)", files: upstream/15-watchdog}
+fork:
+  - {message: Port tadpole to vLLM, files: fork/0-port}
+  - {message: Allow empty groups and a slow start, files: fork/1-edits}
 steps:
   - about: tadpole runs on SGLang. Start newt, its fork on the vLLM runtime.
     run: syncbot init --runtime --upstream ../upstream --at v1 --rename tadpole=newt

@@ -46,6 +46,8 @@ class _Action(Record, kw_only=True):
 class _Script(Record, kw_only=True):
     version: int
     upstream: list[_Commit]
+    fork: list[_Commit]
+    """A fork that was ported by hand, to adopt after `--build-only`. The steps start theirs from the runtime."""
     steps: list[_Action]
 
 
@@ -116,6 +118,6 @@ def run_demo(folder: Path, build_only: bool = False) -> Demo:
     script = documents.load(shipped("demo", "script.yaml"), _Script)
     upstream, fork = folder / "upstream", folder / "fork"
     _build(upstream, script.upstream)
-    _build(fork, [])
+    _build(fork, script.fork if build_only else [])
     steps = [_perform(action, fork) for action in script.steps if not build_only]
     return Demo(str(upstream), str(fork), [step for step in steps if step.about])

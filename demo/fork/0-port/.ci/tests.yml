@@ -1,0 +1,3 @@
+jobs:
+  unit:
+    - {test_file: test_settings.py}

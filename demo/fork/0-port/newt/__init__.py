@@ -1,0 +1,1 @@
+"""A very small reinforcement-learning loop on vLLM."""

@@ -1,0 +1,3 @@
+"""The limits of a rollout."""
+
+TIMEOUT_SECONDS = 60

@@ -1,0 +1,3 @@
+from newt import settings
+
+assert settings.TIMEOUT_SECONDS > 0
