@@ -70,9 +70,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--url", help="a running server; by default one is launched")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--requests", type=int, default=32, help="sent at once, in each batch")
-    parser.add_argument("--tokens", type=int, default=16, help="generated for each request")
+    parser.add_argument("--rounds", type=int, default=21)
+    parser.add_argument("--requests", type=int, default=16, help="sent at once, in each batch")
+    parser.add_argument("--tokens", type=int, default=8, help="generated for each request")
     arguments = parser.parse_args()
     with Engine.attach(arguments.url) if arguments.url else Engine.launch(EngineConfig(arguments.model)) as engine:
         rates = asyncio.run(measure(engine.url, arguments))

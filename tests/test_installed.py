@@ -51,7 +51,7 @@ def test_the_demo_and_a_new_fork_on_the_runtime(installed, tmp_path):
 
     run(installed, "init", "--runtime", "--upstream", tmp_path / "demo/upstream", "--at", "v1", cwd=tmp_path / "new")
 
-    assert (tmp_path / "new/rollout_runtime/__init__.py").is_file()
+    assert (tmp_path / "new/runtime/rollout_runtime/__init__.py").is_file()
     assert (tmp_path / "new/tadpole/reward.py").is_file()
 
 

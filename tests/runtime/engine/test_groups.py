@@ -62,9 +62,10 @@ def test_ports_are_disjoint_across_models():
 
 
 def test_a_private_ray_keeps_to_loopback():
+    engines = set(psutil.Process().children(recursive=True))  # they may still be connected to the model hub
     with ray_session():
         assert ray.get(ray.remote(lambda: Path.home()).remote()) == Path.home()
-        processes = psutil.Process().children(recursive=True)
+        processes = set(psutil.Process().children(recursive=True)) - engines
         assert "gcs_server" in {process.name() for process in processes}
         sockets = [each for each in psutil.net_connections() if each.pid in {process.pid for process in processes}]
     addresses = {address.ip for each in sockets for address in (each.laddr, each.raddr) if address}
