@@ -12,7 +12,7 @@ def rule_set(*rules, **files):
     return RuleSet({"a.yaml": text.encode()} | {f"{name}.yaml": data.encode() for name, data in files.items()})
 
 
-@pytest.mark.parametrize("profile", sorted(path.stem for path in shipped("rules", "profiles").iterdir()))
+@pytest.mark.parametrize("profile", sorted(path.stem for path in shipped("rules", "profiles").glob("*.yaml")))
 def test_every_shipped_example_holds(profile):
     assert check_examples(RuleSet(pack_files(load_profile(profile).packs))) == []
 
