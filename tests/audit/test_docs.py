@@ -6,5 +6,5 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_every_check_is_documented():
-    pages = (DOCS / "audit.md").read_text() + (DOCS / "engine-surface.md", "runtime-fork.md").read_text()
+    pages = "".join((DOCS / name).read_text() for name in ("audit.md", "engine-surface.md", "runtime-fork.md"))
     assert [name for name in MEANINGS if f"`{name}`" not in pages] == []
