@@ -185,7 +185,8 @@ class Git:
     def write_blobs(self, blobs: Iterable[bytes]) -> None:
         stream = b"".join(b"blob\ndata %d\n%s\n" % (len(data), data) for data in blobs)
         if stream:
-            self.run("-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", "--depth=0", stdin=stream)
+            options = ("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1")
+            self.run(*options, "fast-import", "--quiet", "--depth=0", stdin=stream)
 
     def write_tree(self, entries: Mapping[str, Entry]) -> str:
         """Store a tree, without touching the index."""

@@ -21,6 +21,8 @@ class Hunk(NamedTuple):
 
 def split(text: AnyStr) -> list[AnyStr]:
     """Lines with their endings. Only a newline ends a line, as in git."""
+    if isinstance(text, bytes) and b"\r" not in text:
+        return text.splitlines(keepends=True)  # the same, and several times faster
     return re.findall(r"[^\n]*\n|[^\n]+" if isinstance(text, str) else rb"[^\n]*\n|[^\n]+", text)
 
 

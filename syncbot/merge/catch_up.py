@@ -110,6 +110,9 @@ def _without_half_renames(units: list[set[int]], before: Lines, after: Lines, ou
 def catch_up(path: str, ours: bytes, was: Translation, now: Translation, rules: RuleSet, adopted: bool) -> CaughtUp:
     before, after = _by_origin(was), _by_origin(now)
     fork_lines = lines.split(ours)
+    outdated = (line for origin, group in before.items() if group != after.get(origin) for line in group)
+    if adopted and set(fork_lines).isdisjoint(outdated):  # the common case, and it needs no diff
+        return CaughtUp(ours, now.data, [])
     places = dict(_positions(before, fork_lines))
     language = language_of(path, decode(ours[:100]))
     # Putting upstream's name back where no rule knows a translation would mend nothing, and could break the fork.

@@ -23,6 +23,7 @@ from syncbot.places import enclosing
 from syncbot.upstream import Commit
 
 _FORK_COMMITS_READ = 300
+_TWO_LETTERS = re.compile(r"\w\w")
 _NAMED = 5
 _LINES_OF_A_MOVE = 3
 
@@ -38,7 +39,7 @@ class _Change(NamedTuple):
 
 def _telling(text_lines: Iterable[str]) -> set[str]:
     """The lines that say enough to be recognised elsewhere."""
-    return {stripped for line in text_lines if re.search(r"\w\w", stripped := line.strip())}
+    return set(filter(_TWO_LETTERS.search, map(str.strip, text_lines)))
 
 
 def _history(git: Git, paths: Collection[str], *selection: str) -> dict[str, list[_Change]]:
