@@ -44,6 +44,8 @@ def test_keeps_quiet_on_a_name_that_is_bound(code):
         ("def f(p):\n    p.add_argument('--a')\n    p.add_argument('-x', '--a')\n", "duplicate-option", "--a"),
         ("def f(p): p.add_argument('--a')\n\ndef g(p): p.add_argument('--a')\n", "duplicate-option", "--a"),
         ("x = {\n    'a': 1,\n    'a': 2}\n", "duplicate-key", "a"),
+        ("f(a=1,\n  **b,\n  a=2, **c)\n", "duplicate-argument", "a"),
+        ("def f(a,\n  b, *,\n  a=2): ...\n", "duplicate-argument", "a"),
     ],
 )
 def test_reports_a_thing_given_twice(code, check, subject):

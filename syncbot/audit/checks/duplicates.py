@@ -1,4 +1,4 @@
-"""A definition, option or key given twice. git merges two additions in different places without a conflict."""
+"""A definition, option, key or argument given twice. git merges additions in two places without a conflict."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ REPORTS = {
     "duplicate-definition": "A function or class is defined twice in one block, so the first is lost.",
     "duplicate-option": "An argparse option is added twice, which stops the program at start.",
     "duplicate-key": "A dictionary display has one key twice, so the first value is lost.",
+    "duplicate-argument": "A call has one keyword twice, or a function one parameter, so the file does not compile.",
 }
 
 

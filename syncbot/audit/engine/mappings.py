@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 import msgspec
 
 from syncbot.audit.engine.entries import Entry
-from syncbot.audit.python.syntax import last_name, parameters, string
+from syncbot.audit.python.syntax import children, last_name, parameters, string
 from syncbot.audit.source import SourceFile
 
 _COPIES = frozenset({"copy", "deepcopy", "dict", "items"})
@@ -95,14 +95,14 @@ class _ScopeReader:
         self.scope = Scope(getattr(root, "name", ""))
         self.inner_functions: list[ast.AST] = []
         self._constants = constants
-        waiting = list(ast.iter_child_nodes(root))
+        waiting = children(root)
         while waiting:
             node = waiting.pop()
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
                 self.inner_functions.append(node)
             else:
                 self._read(node)
-                waiting += ast.iter_child_nodes(node)
+                waiting += children(node)
 
     def _holder(self, node: ast.expr | str) -> Holder:
         name = node if isinstance(node, str) else "" if isinstance(node, ast.Subscript) else last_name(node)

@@ -90,9 +90,8 @@ class _Reader:
                 seen.add(target)
                 self.facts.uses.append(Use(target, attribute.lineno, None))
         for call, scope in self.calls:
-            arguments = syntax.arguments(call)
             if target := scope.trace(call.func):
-                self.facts.uses.append(Use(target, call.lineno, arguments))
+                self.facts.uses.append(Use(target, call.lineno, syntax.arguments(call)))
             if isinstance(call.func, ast.Attribute):
                 self._note_method_call(call.func, call)
 
@@ -118,7 +117,8 @@ class _Reader:
         self.visitors[kind](node)
 
     def visit_children(self, node: ast.AST) -> None:
-        self.visit_all(ast.iter_child_nodes(node))
+        for child in syntax.children(node):
+            self.visit(child)
 
     def visit_all(self, nodes: Iterable[ast.AST | None]) -> None:
         for node in nodes:
@@ -191,6 +191,8 @@ class _Reader:
     def on_call(self, node: ast.Call) -> None:
         if not self.expects_failure:
             self.calls.append((node, self.scope))
+        if len(node.keywords) > 1:
+            self.facts.repeats += repeats.in_arguments(node.keywords)
         callee = syntax.last_name(node.func)
         if option := syntax.option(node):
             self.facts.options.append(option)
@@ -289,6 +291,7 @@ class _Reader:
         self.scope.bind(node.name, syntax.signature(node))
         self.facts.defined_names.add(node.name)
         self.facts.repeats += repeats.in_block(node.body, options_only=True)
+        self.facts.repeats += repeats.in_arguments(syntax.parameters(node.args))
         self.facts.contributed_options += syntax.contributed_options(node)
         values = {each.arg: self._instance_of(each.annotation) for each in syntax.parameters(node.args)}
         values |= dict.fromkeys(each.arg for each in (node.args.vararg, node.args.kwarg) if each)

@@ -97,7 +97,7 @@ class Option(msgspec.Struct, frozen=True, array_like=True):
 
 
 class Repeat(msgspec.Struct, frozen=True, array_like=True):
-    kind: Literal["definition", "option", "key"]
+    kind: Literal["definition", "option", "key", "argument"]
     name: str
     line: int
     first_line: int

@@ -1,7 +1,8 @@
 """Things given twice where both run, which is what a merge leaves when each side added the same thing."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from syncbot.audit.python import syntax
 from syncbot.audit.python.facts import Repeat
@@ -18,12 +19,21 @@ def in_block(body: list[ast.stmt], *, options_only: bool = False) -> Iterator[Re
 
 
 def in_dict(node: ast.Dict) -> Iterator[Repeat]:
+    return _among("key", ((syntax.string(key), key.lineno) for key in node.keys if key))
+
+
+def in_arguments(arguments: Iterable[ast.keyword | ast.arg]) -> Iterator[Repeat]:
+    """A call's keywords or a function's parameters. A repeat parses, but does not compile."""
+    return _among("argument", ((each.arg, each.lineno) for each in arguments))
+
+
+def _among(kind: Literal["key", "argument"], names: Iterable[tuple[str | None, int]]) -> Iterator[Repeat]:
     seen: dict[str, int] = {}
-    for key in node.keys:
-        if key is not None and (text := syntax.string(key)) is not None:
-            if text in seen:
-                yield Repeat("key", text, key.lineno, seen[text])
-            seen.setdefault(text, key.lineno)
+    for name, line in names:
+        if name in seen:
+            yield Repeat(kind, name, line, seen[name])
+        elif name is not None:
+            seen[name] = line
 
 
 def _definitions(body: list[ast.stmt]) -> Iterator[Repeat]:

@@ -15,12 +15,32 @@ _KEEP_THE_SIGNATURE = frozenset(
     }
 )
 _MAKE_A_VALUE = frozenset({"property", "cached_property", "setter", "getter", "deleter", "fixture", "overload"})
+_LINKS = (ast.Attribute, ast.Call)
+_SUFFIXES = (ast.Call, ast.Subscript)
+_LEAF_FIELDS = frozenset({"ctx", "op", "ops", "id", "attr", "arg", "kind", "type_comment"})
+_BRANCH_FIELDS = {
+    kind: tuple(name for name in kind._fields if name not in _LEAF_FIELDS)
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
+}
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """`ast.iter_child_nodes` without operators and contexts, which are many and hold nothing."""
+    found: list[ast.AST] = []
+    for name in _BRANCH_FIELDS[node.__class__]:
+        value = getattr(node, name)
+        if value.__class__ is list:
+            found += [each for each in value if isinstance(each, ast.AST)]
+        elif isinstance(value, ast.AST):
+            found.append(value)
+    return found
 
 
 def chain(node: ast.expr) -> tuple[ast.expr, tuple[str, ...]]:
     """Splits `a.b().c` into its root `a` and the steps after it."""
     steps: list[str] = []
-    while isinstance(node, ast.Attribute | ast.Call):
+    while isinstance(node, _LINKS):
         steps.append(node.attr if isinstance(node, ast.Attribute) else CALL)
         node = node.value if isinstance(node, ast.Attribute) else node.func
     return node, tuple(reversed(steps))
@@ -28,7 +48,7 @@ def chain(node: ast.expr) -> tuple[ast.expr, tuple[str, ...]]:
 
 def last_name(node: ast.expr) -> str:
     """The name that an expression ends in, past calls and subscripts."""
-    while isinstance(node, ast.Call | ast.Subscript):
+    while isinstance(node, _SUFFIXES):
         node = node.func if isinstance(node, ast.Call) else node.value
     if isinstance(node, ast.Attribute):
         return node.attr
@@ -99,11 +119,11 @@ def arguments(call: ast.Call) -> Arguments:
 def option(call: ast.Call) -> Option | None:
     """The option that a call such as `parser.add_argument("--x")` or a helper `add_arg(parser, "--x")` defines."""
     callee = last_name(call.func)
+    if "arg" not in callee and "option" not in callee:
+        return None
     names = tuple(filter(None, map(string, call.args)))
     if callee != "add_argument":
         names = tuple(name for name in names if name.startswith("--") and " " not in name)
-        if "arg" not in callee and "option" not in callee:
-            return None
     if not names:
         return None
     longest = next((name for name in names if name.startswith("--")), names[0])
