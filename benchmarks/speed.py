@@ -60,14 +60,15 @@ def large_fork(folder: Path, slime: Callable[[str], Tree], ours: Tree, ends: tup
     return checkout
 
 
-def one_pr(checkout: Path) -> None:
-    """A merge of one PR that has not been tried before, after an earlier sync has filled the cache."""
+def one_pr(checkout: Path) -> str:
+    """A merge of one PR, after an earlier sync and its audit have filled the cache: when it is new, and repeated."""
     with tempfile.TemporaryDirectory() as cache:
         if syncbot(checkout, Path(cache), "merge", "old").result["state"] == "in-progress":
             syncbot(checkout, Path(cache), "merge", "--continue")
+        syncbot(checkout, Path(cache), "audit", "whole-tree")
         first = syncbot(checkout, Path(cache), "merge", "--dry-run", "one")
         again = syncbot(checkout, Path(cache), "merge", "--dry-run", "one")
-    print(f"one PR of {len(first.result['files'])} files: {first.seconds:.2f} s at first, {again.seconds:.2f} s again")
+    return f"one PR of {len(first.result['files'])} files: {first.seconds:.2f} s at first, {again.seconds:.2f} s again"
 
 
 def main() -> None:
@@ -114,6 +115,7 @@ def main() -> None:
                     "audit": cold_and_warm(checkout, "audit", "whole-tree"),
                 }
             )
+            print(f"{copies} copies, {one_pr(checkout)}")
         for command in sizes[0]:
             for cache, small, large in zip(("empty", "warm"), sizes[0][command], sizes[1][command], strict=True):
                 time_growth, memory_growth = large.seconds / small.seconds, large.megabytes / small.megabytes
@@ -121,7 +123,6 @@ def main() -> None:
                     f"{options.copies} copies, {command}, {cache} cache: {large.seconds:.1f} s, "
                     f"{time_growth:.1f}-fold; {large.megabytes:.0f} MB, {memory_growth:.1f}-fold"
                 )
-        one_pr(checkout)
 
 
 if __name__ == "__main__":

@@ -174,6 +174,12 @@ class Git:
         answers = self.text("cat-file", "--batch-check", stdin="".join(f"{oid}\n" for oid in oids).encode())
         return {answer.split()[0] for answer in answers.splitlines() if answer.endswith(" missing")}
 
+    def content_key(self, *revisions: str) -> str:
+        """Equal only where commits or trees read the same: it has their ids, and the blobs that are lacking."""
+        trees = self.text("rev-parse", *(f"{revision}^{{tree}}" for revision in revisions)).split()
+        objects = self.text("rev-list", "--objects", "--quiet", "--missing=print", *trees)
+        return " ".join([*trees, *sorted(objects.split())])
+
     @cached_property
     def _hash_name(self) -> str:
         return self.text("rev-parse", "--show-object-format")

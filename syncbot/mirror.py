@@ -46,7 +46,7 @@ class Mirror:
         self.commit = commit
         self.translator = rules if isinstance(rules, Translator) else Translator(rules)
         self.files: dict[str, MirrorFile] = {}
-        self._translations: dict[str, Translation] = {}
+        self._translations: dict[MirrorFile, Translation] = {}
         tree = upstream.tree(commit)
         escaping = _escaping_links(upstream, tree)
         for upstream_path, entry in tree.items():
@@ -58,7 +58,9 @@ class Mirror:
 
     def at(self, commit: str) -> "Mirror":
         """Another commit under the same rules."""
-        return Mirror(self.upstream, commit, self.translator)
+        other = Mirror(self.upstream, commit, self.translator)
+        other._translations = self._translations
+        return other
 
     def _add(self, file: MirrorFile) -> None:
         other = self.files.get(file.path)
@@ -81,9 +83,9 @@ class Mirror:
         """Translate files, by default all that the fork should have. Submodules and missing blobs are left out."""
         if paths is None:
             paths = (path for path, file in self.files.items() if file.is_in_fork)
-        files = [self.files[path] for path in paths if self.files[path].source.mode != SUBMODULE]
-        self._load([file for file in files if file.path not in self._translations])
-        return {file.path: self._translations[file.path] for file in files if file.path in self._translations}
+        files = [self.files[path] for path in paths]
+        self.load(files)
+        return {file.path: self._translations[file] for file in files if file in self._translations}
 
     def translation(self, path: str) -> Translation:
         """One file, which must be there."""
@@ -100,9 +102,10 @@ class Mirror:
         """The translated bytes of `translations(paths)`."""
         return {path: translation.data for path, translation in self.translations(paths).items()}
 
-    def _load(self, files: list[MirrorFile]) -> None:
-        found = translate_files(self.upstream, self.translator, files, f"Translating {self.commit[:9]}")
-        self._translations |= {file.path: translation for file, translation in found.items()}
+    def load(self, files: Iterable[MirrorFile]) -> None:
+        """Translate in one batch what will be asked of this mirror, or of those that `at` gave."""
+        pending = [file for file in files if file not in self._translations and file.source.mode != SUBMODULE]
+        self._translations |= translate_files(self.upstream, self.translator, pending, f"Translating {self.commit[:9]}")
 
 
 def translate_files(

@@ -5,11 +5,13 @@ from collections import Counter
 
 from syncbot.audit import reach, runner
 from syncbot.audit.checks import CHECKS
+from syncbot.audit.context import Context
+from syncbot.audit.facts import FactStore
 from syncbot.audit.finding import Finding
-from syncbot.audit.loading import load_context
-from syncbot.audit.python.extract import module_facts
+from syncbot.audit.loading import load_context, setup_digest
 from syncbot.audit.source import Tree
-from syncbot.audit.trees import stored_tree, work_tree
+from syncbot.audit.trees import stored_tree
+from syncbot.cache import Cache, digest
 from syncbot.fork import Fork
 from syncbot.git import Git
 from syncbot.mirror import Mirror
@@ -17,30 +19,43 @@ from syncbot.mirror import Mirror
 FAST_CHECKS = tuple(check for check in CHECKS if check.fast)
 
 
-def merge_findings(
-    fork: Fork, mirror: Mirror, before: str, merged: str | None = None, git: Git | None = None
-) -> list[Finding]:
+def merge_findings(fork: Fork, mirror: Mirror, before: str, merged: str, git: Git | None = None) -> list[Finding]:
     """The fast checks' findings in the merged tree that the fork did not have before.
 
     `mirror` is upstream's new side. `before` and `merged` are commits or trees in `git`, by default the fork's
-    repository; without `merged`, the work tree is read. A finding may be in a file that the merge did not touch,
-    such as a caller of what it removed. Files with conflict markers are skipped, and taken to define anything.
+    repository. A finding may be in a file that the merge did not touch, such as a caller of what it removed.
+    Files with conflict markers are skipped, and taken to define anything.
     """
-    git = git or fork.git
-    earlier = stored_tree(git, before)
-    files = stored_tree(git, merged, like=earlier) if merged else work_tree(git)
-    touched = reach.touched(earlier, files)
-    context = dataclasses.replace(load_context(fork, files, mirror, touched), earlier=earlier)
-    versions = (tree[path] for tree in (earlier, files) for path in touched if path in tree)
-    context.store.prepare((file, [module_facts]) for file in versions if file.language == "python")
+    repository, store = git or fork.git, FactStore(Cache("facts"))
+
+    def compute() -> list[Finding]:
+        earlier = stored_tree(repository, before)
+        files = stored_tree(repository, merged, like=earlier)
+        touched = reach.touched(earlier, files)
+        context = load_context(fork, files, mirror, touched)
+        with runner.without_cycle_collection():
+            return _brought_in(dataclasses.replace(context, earlier=earlier, store=store), touched)
+
+    contents = (repository.content_key(before, merged), mirror.upstream.content_key(mirror.commit))
+    findings = store.get(digest("merge", setup_digest(fork, mirror), *contents), compute, list[Finding])
+    store.save()
+    return list(findings)
+
+
+def _brought_in(context: Context, touched: frozenset[str]) -> list[Finding]:
+    earlier, files = context.earlier, context.fork
+    runner.prepare(dataclasses.replace(context, only=touched), FAST_CHECKS)
     context = dataclasses.replace(context, only=touched | reach.dependents(context, touched))
-    findings = [each for each in runner.run(context, FAST_CHECKS) if each.severity != "note"]
+    findings = [each for each in runner.found(context, FAST_CHECKS) if each.severity != "note"]
     if not findings:
         return []
+    names = {finding.check for finding in findings}
+    checks = [check for check in FAST_CHECKS if not names.isdisjoint(check.reports)]
     moved_away = frozenset(earlier.keys() - files.keys())
     only = moved_away | {finding.path for finding in findings}
-    known = runner.run(dataclasses.replace(context, fork=earlier, earlier=Tree({}), only=only), FAST_CHECKS)
-    return _without(findings, known, arrived=frozenset(files.keys() - earlier.keys()), moved_away=moved_away)
+    known = runner.found(dataclasses.replace(context, fork=earlier, earlier=Tree({}), only=only), checks)
+    new = _without(findings, known, arrived=frozenset(files.keys() - earlier.keys()), moved_away=moved_away)
+    return runner.judged(context, checks, new)
 
 
 def _without(

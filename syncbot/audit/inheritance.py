@@ -28,7 +28,7 @@ def mark_inherited(
         if each.check in inheritable or (each.upstream_text and not each.path.endswith(".py"))
     }
     faults: dict[str, list[Finding]] = {}
-    if only := frozenset(paths & lineage.originals.keys()):
+    if paths and (only := frozenset(paths & lineage.originals.keys())):
         tree = lineage.originals
         upstream = dataclasses.replace(context, fork=tree, mirror=tree, only=only, earlier=Tree({}), lineage=Lineage())
         for fault in run(upstream, checks):

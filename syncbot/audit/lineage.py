@@ -1,6 +1,6 @@
 """How the mirror came from upstream: the rules, what they did to each file, and upstream's history."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -28,9 +28,13 @@ class Lineage:
     translator: Translator = field(default_factory=lambda: Translator(RuleSet({})))
     files: Mapping[str, MirrorFile] = field(default_factory=dict)
     translations: Mapping[str, Translation] = field(default_factory=dict)
-    originals: Tree = field(default_factory=lambda: Tree({}))
-    """Upstream's files before translation, under upstream's paths."""
+    read_originals: Callable[[], Tree] = field(default=lambda: Tree({}))
     history: LineHistory = field(default_factory=LineHistory)
+
+    @cached_property
+    def originals(self) -> Tree:
+        """Upstream's files before translation, under upstream's paths."""
+        return self.read_originals()
 
     @property
     def rules(self) -> RuleSet:

@@ -1,6 +1,7 @@
 """Builds the context of an audit from a fork's checkout."""
 
 from collections.abc import Collection
+from functools import partial
 
 from pathspec import GitIgnoreSpec
 
@@ -37,7 +38,7 @@ def load_context(fork: Fork, files: Tree, mirror: Mirror, touched: Collection[st
         mirror.translator,
         mirror.files,
         mirror.translations(path for path in wanted if mirror.files[path].is_in_fork),
-        stored_tree(mirror.upstream, mirror.commit, like=files),
+        partial(stored_tree, mirror.upstream, mirror.commit, like=files),
         LineHistory.of(fork.upstream, mirror.commit) if touched is None else LineHistory(),
     )
     contents = {path: _content(lineage, store, path) for path in wanted}
@@ -56,7 +57,7 @@ def load_context(fork: Fork, files: Tree, mirror: Mirror, touched: Collection[st
         ci=config.ci,
         engine=engine,
         gaps=fork.ledger(GAPS, Gaps),
-        identity=_identity(fork, mirror, translated, with_history=touched is None),
+        identity=_identity(fork, mirror, translated) if touched is None else None,
         store=store,
     )
 
@@ -78,15 +79,19 @@ def _content(lineage: Lineage, store: FactStore, path: str) -> bytes:
     return store.get(key, lambda: encode(lineage.renamed(path, original.text)), bytes)
 
 
-def _identity(fork: Fork, mirror: Mirror, translated: Tree, *, with_history: bool) -> str:
+def _identity(fork: Fork, mirror: Mirror, translated: Tree) -> str:
+    is_shallow = mirror.upstream.text("rev-parse", "--is-shallow-repository")
+    return digest(setup_digest(fork, mirror), translated.digest, is_shallow)
+
+
+def setup_digest(fork: Fork, mirror: Mirror) -> str:
+    """Identifies what the checks read besides the contents of the two trees."""
     surfaces = (path for folder in surface_folders(fork.root) for path in sorted(folder.glob("*.json")))
     return digest(
         mirror.commit,
         mirror.translator.rules.digest,
-        translated.digest,
         repr(fork.config),
         repr(fork.ledger(GAPS, Gaps)),
-        mirror.upstream.text("rev-parse", "--is-shallow-repository") if with_history else "",
         *(digest(path.name, path.read_bytes()) for path in surfaces),
     )
 

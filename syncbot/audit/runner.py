@@ -20,12 +20,12 @@ from syncbot.audit.python.index import is_broad
 from syncbot.audit.source import SourceFile
 from syncbot.cache import digest
 
-_WORTH_TWO_PROCESSES = 40
+_WORTH_TWO_PROCESSES = 200
 
 
 def run(context: Context, checks: Sequence[Check]) -> list[Finding]:
     """The findings in order of path and line. One that is inherited is at most a warning."""
-    with _without_cycle_collection():
+    with without_cycle_collection():
         if context.identity is None:
             return _run(context, checks)
         findings = context.store.get(_key(context, checks), lambda: _run(context, checks), list[Finding])
@@ -40,18 +40,30 @@ def _key(context: Context, checks: Sequence[Check]) -> str:
 
 
 def _run(context: Context, checks: Sequence[Check]) -> list[Finding]:
-    context.store.prepare(_costly_facts(context, compares=not all(check.fast for check in checks)))
-    if all(check.fast for check in checks) and len(context.files()) > _WORTH_TWO_PROCESSES:
-        # Mostly, the inheritable checks share an index of the Python code, and the others the engine's surface.
-        halves = ([check for check in checks if check.inheritable is side] for side in (True, False))
-        found = context.store.learning([partial(_judged, context, half) for half in halves])
-        return in_order(chain.from_iterable(found))
+    prepare(context, checks)
     with context.lineage.history.reading_ahead():
-        return in_order(_judged(context, checks))
+        return judged(context, checks, _findings(context, checks))
 
 
-def _judged(context: Context, checks: Sequence[Check]) -> list[Finding]:
-    return list(mark_inherited(context, checks, _findings(context, checks), _findings))
+def found(context: Context, checks: Sequence[Check]) -> list[Finding]:
+    """What fast checks find, in order, before upstream's own faults are told apart."""
+    prepare(context, checks)
+    if len(context.fork) <= _WORTH_TWO_PROCESSES:
+        return in_order(_findings(context, checks))
+    # Mostly, the inheritable checks share an index of the Python code, and the others the engine's surface.
+    halves = ([check for check in checks if check.inheritable is side] for side in (True, False))
+    jobs = [partial(_findings, context, half) for half in halves if half]
+    return in_order(chain.from_iterable(context.store.learning(jobs)))
+
+
+def judged(context: Context, checks: Sequence[Check], findings: Sequence[Finding]) -> list[Finding]:
+    """The findings in order, with those marked that upstream has too."""
+    return in_order(mark_inherited(context, checks, findings, _findings))
+
+
+def prepare(context: Context, checks: Sequence[Check]) -> None:
+    """Parses on all cores what the checks are going to read."""
+    context.store.prepare(_costly_facts(context, compares=not all(check.fast for check in checks)))
 
 
 def _costly_facts(context: Context, *, compares: bool) -> Iterator[tuple[SourceFile, list[Extractor]]]:
@@ -71,7 +83,7 @@ def in_order(findings: Iterable[Finding]) -> list[Finding]:
 
 
 @contextmanager
-def _without_cycle_collection() -> Iterator[None]:
+def without_cycle_collection() -> Iterator[None]:
     """Syntax trees are millions of objects without cycles; walking them again and again doubles the time."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -87,10 +99,10 @@ def _without_cycle_collection() -> Iterator[None]:
 def _findings(context: Context, checks: Sequence[Check]) -> list[Finding]:
     skipped_paths = GitIgnoreSpec.from_lines(context.settings.skip_paths)
     skipped_checks = set(context.settings.skip_checks)
-    found = (each for check in checks if not check.reports.keys() <= skipped_checks for each in check.run(context))
+    findings = (each for check in checks if not check.reports.keys() <= skipped_checks for each in check.run(context))
     return [
         finding
-        for finding in dict.fromkeys(found)
+        for finding in dict.fromkeys(findings)
         if context.covers(finding.path)
         and finding.check not in skipped_checks
         and not skipped_paths.match_file(finding.path)

@@ -55,4 +55,4 @@ def merge(
         report = session.preview(fork, span, without or ())
     else:
         report = session.start(fork, span, commit, without or ())
-    show(report, output, describe_finish if finish else partial(describe_merge, verbose=verbose), report.needs_a_person)
+    show(report, output, partial(describe_finish if finish else describe_merge, verbose=verbose), report.needs_a_person)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from syncbot.commands.common import count
-from syncbot.merge.report import Conflict, FileResult, MergeReport, Notice
+from syncbot.merge.report import NOT_CHECKED_AGAIN, Conflict, FileResult, MergeReport, Notice
 
 T = TypeVar("T")
 
@@ -104,13 +104,16 @@ def _files(report: MergeReport, verbose: bool) -> Iterator[str]:
         yield from _items(places, verbose=True)
 
 
-def _problems(report: MergeReport, verbose: bool) -> Iterator[str]:
+def _findings(report: MergeReport, verbose: bool) -> Iterator[str]:
     if report.findings:
         yield from ("", f"Found by the fast checks in what was merged ({len(report.findings)}):")
     ordered = sorted(report.findings, key=lambda finding: finding.severity != "error")
     for heading, found in _grouped((f"{each.severity}: {each.check}", each) for each in ordered).items():
         yield f"  {heading}"
         yield from _items([f"{_place(each.path, each.line)}  {each.message}" for each in found], verbose)
+
+
+def _conflicts(report: MergeReport, verbose: bool) -> Iterator[str]:
     conflicts = [(file, conflict) for file in report.having("conflict") for conflict in file.conflicts]
     if conflicts:
         yield from ("", f"Conflicts ({len(conflicts)} in {count(len(report.having('conflict')), 'file')}):")
@@ -149,10 +152,16 @@ def describe_merge(report: MergeReport, verbose: bool = False) -> Iterator[str]:
             yield f"This range does not follow on from the cutoff, which stays at {report.cutoff[:9]}."
         yield from _files(report, verbose)
         yield from describe_notices(report.notices, verbose)
-        yield from _problems(report, verbose)
+        yield from _findings(report, verbose)
+        yield from _conflicts(report, verbose)
         yield from ("", _next_step(report))
 
 
-def describe_finish(report: MergeReport) -> Iterator[str]:
+def describe_finish(report: MergeReport, verbose: bool = False) -> Iterator[str]:
     """After `--continue`, when the person has seen the rest already."""
-    yield from describe_merge(report) if report.blockers else [_next_step(report)]
+    if report.blockers:
+        yield from describe_merge(report)
+        return
+    yield _next_step(report)
+    yield from describe_notices([each for each in report.notices if each.reason == NOT_CHECKED_AGAIN], verbose)
+    yield from _findings(report, verbose)

@@ -10,6 +10,8 @@ Status = Literal["added", "merged", "deleted", "renamed", "resolved", "conflict"
 Cause = Literal["upstream", "rules", "runtime"]
 State = Literal["up-to-date", "dry-run", "in-progress", "finished", "aborted"]
 
+NOT_CHECKED_AGAIN = "The fast checks could not be run on the finished merge."
+
 
 class Conflict(msgspec.Struct, kw_only=True):
     """One block of markers, or one conflict over a whole file."""

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from syncbot import editing
+from syncbot.audit.fast import merge_findings
 from syncbot.documents import FORMAT_VERSION
 from syncbot.errors import SyncbotError
 from syncbot.fork import RULES, Fork
@@ -16,7 +17,7 @@ from syncbot.merge.blockers import blockers, settled, with_markers
 from syncbot.merge.memory import Memory
 from syncbot.merge.pending import PENDING, Journal, Pending, Records, to_json
 from syncbot.merge.plan import Plan, plan_merge
-from syncbot.merge.report import MergeReport, Notice
+from syncbot.merge.report import NOT_CHECKED_AGAIN, MergeReport, Notice
 from syncbot.merge.store import Store
 
 SAVED_REF = "refs/syncbot/aborted"
@@ -184,7 +185,19 @@ def finish(fork: Fork, keep: Collection[str] = ()) -> MergeReport:
             _apply_again(fork, records, journal)
         pending.report.commit = None
         pending.report.blockers = blockers(fork, pending, records.was_staged_here(pending), keep)
-        return pending.report if pending.report.blockers else _conclude(fork, records, pending, keep)
+        if pending.report.blockers:
+            return pending.report
+        report = _conclude(fork, records, pending, keep)
+    _check_again(fork, pending.start, report)
+    return report
+
+
+def _check_again(fork: Fork, start: str, report: MergeReport) -> None:
+    """The files in conflict were not checked, and faults may have been mended since. The commit stands either way."""
+    try:
+        report.findings = merge_findings(fork, fork.mirror(report.new), start, "HEAD")
+    except SyncbotError as error:  # another clone may lack upstream, or the commit that the merge started from
+        report.notices.append(Notice(action="note", path=".", reason=NOT_CHECKED_AGAIN, detail=error.message))
 
 
 def _record_sync(fork: Fork, pending: Pending) -> None:

@@ -59,12 +59,11 @@ class SideBuilder:
         for path in sorted(old.keys() | new.keys()):
             if old.get(path) != new.get(path):
                 sides.changed[path] = new.get(path) or old[path]
+        files = old | new
+        self._translate({path for path, file in files.items() if self._earlier or self._needs_content(file)})
         if self._earlier:
             self._follow_rule_changes(self._earlier)
-        files = old | new
         wanted = {path for path, file in files.items() if self._needs_content(file)}
-        self._old.translations(wanted & old.keys())
-        self._new.translations(wanted & new.keys())
         for path, file in files.items():
             if file.treatment in ("theirs", "dropped"):
                 self._overwrite(file)
@@ -74,6 +73,11 @@ class SideBuilder:
                 sides.base[path] = sides.theirs[path] = sides.ours[path]
         self._pin_missing_blobs()
         return sides
+
+    def _translate(self, paths: set[str]) -> None:
+        """Both ends in one batch, since each batch's workers have to start LibCST anew."""
+        files = (mirror.files.get(path) for path in sorted(paths) for mirror in (self._old, self._new))
+        self._new.load(file for file in files if file and file.treatment in ("carried", "theirs"))
 
     def _needs_content(self, file: MirrorFile) -> bool:
         if file.treatment != "carried":

@@ -1,11 +1,12 @@
 """Calls that cannot work: the method is not there, or the arguments do not fit."""
 
+import re
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
 from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.python.facts import Arguments, MethodCall, Reference, Use
-from syncbot.audit.python.index import last_word
+from syncbot.audit.python.index import classes_of, last_word
 from syncbot.audit.python.project import ClassAt, FunctionAt, Instance, Missing, Project, is_test
 from syncbot.audit.python.signatures import constructor, misfits
 from syncbot.audit.wording import suggestion
@@ -29,6 +30,8 @@ class _Calls:
     def __init__(self, context: Context) -> None:
         self.project = context.shared(Project)
         self.modules = self.project.modules
+        self._fork = context.fork
+        self._found_classes: dict[tuple[str, str], list[ClassAt]] = {}
         self.lost = {
             name: path
             for path, facts in self.project.elsewhere
@@ -81,11 +84,14 @@ class _Calls:
 
     def remote(self, path: str, call: MethodCall) -> Iterator[Finding]:
         """An actor's handle has no type, so the call must fit some class that the receiver's name points to."""
-        if is_test(path) or any(not facts.readable for _, facts in self.modules.about(call.method)):
-            return
+        findings = [] if is_test(path) else list(self._remote_faults(path, call))
+        if findings and all(facts.readable for _, facts in self.modules.about(call.method)):
+            yield from findings
+
+    def _remote_faults(self, path: str, call: MethodCall) -> Iterator[Finding]:
         kind = last_word(call.receiver).removesuffix("s")
-        named = [each for each in self._classes(kind) if last_word(each.facts.name) == kind] if kind else []
-        owners = named or [each for each in self._classes(call.method) if call.method in each.facts.members]
+        named = self._classes_of_kind(kind) if kind else []
+        owners = named or [each for each in self._classes(call.method, "class ") if call.method in each.facts.members]
         lacks = all(isinstance(self.project.step(Instance(owner), call.method), Missing) for owner in owners)
         if lacks and (named or not self._is_defined(call.method)):
             known = {name for owner in owners for name in owner.facts.members}
@@ -95,8 +101,18 @@ class _Calls:
         elif methods := self._methods(owners, call.method):
             yield from self._arguments(path, call.line, call.arguments, methods)
 
-    def _classes(self, name: str) -> list[ClassAt]:
-        return [owner for owner in self.project.classes_about(name) if not is_test(owner.path)]
+    def _classes_of_kind(self, kind: str) -> list[ClassAt]:
+        definition = rf"class\s+\w*(?i:{re.escape(kind)})\b"
+        return [each for each in self._classes(kind, definition) if last_word(each.facts.name) == kind]
+
+    def _classes(self, name: str, sign: str) -> list[ClassAt]:
+        """Those about a name, outside tests. Only modules whose text matches `sign` are parsed."""
+        if (name, sign) not in self._found_classes:
+            paths = (path for path in self.modules.paths_about(name) if not is_test(path))
+            likely = (path for path in paths if re.search(sign, self._fork[path].text))
+            classes = [ClassAt(path, each) for path in likely for each in classes_of(self.modules[path])]
+            self._found_classes[name, sign] = classes
+        return self._found_classes[name, sign]
 
     def untraced(self, path: str, call: MethodCall) -> Iterator[Finding]:
         """With nothing known of the receiver, only a method that was the project's own and is gone is a fault."""

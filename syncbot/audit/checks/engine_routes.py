@@ -48,8 +48,16 @@ def check(engine: Engine) -> Iterator[Finding]:
 
 def written_paths(file: SourceFile) -> list[Request]:
     """For `context.facts`."""
-    urls = [Request(match["path"], match.start("path"), match["address"]) for match in _URL.finditer(file.text)]
-    return urls + [Request(match["path"], match.start("path"), None) for match in _QUOTED.finditer(file.text)]
+    urls = [Request(match["path"], match.start("path"), match["address"]) for match in _in_lines(_URL, file.text)]
+    return urls + [Request(match["path"], match.start("path"), None) for match in _in_lines(_QUOTED, file.text)]
+
+
+def _in_lines(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """Searches only the lines that have a slash, which is much faster."""
+    end = 0
+    while (slash := text.find("/", end)) >= 0:
+        end = text.find("\n", slash) % (len(text) + 1)
+        yield from pattern.finditer(text, text.rfind("\n", 0, slash) + 1, end)
 
 
 def _requests(engine: Engine, file: SourceFile) -> Iterator[Request]:

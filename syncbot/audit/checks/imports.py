@@ -19,6 +19,7 @@ REPORTS = {
 }
 
 _DOTTED = re.compile(r"(?<![\w./@$-])[a-z_]\w*(?:\.[A-Za-z_]\w*){2,}(?![\w/*{<-])|(?<=-m )[a-z_]\w*\.\w+(?![\w./-])")
+_MAY_CITE = re.compile(r"""['"]|path |-m """)
 _FILE_SUFFIXES = frozenset({"py", "sh", "md", "json", "jsonl", "yaml", "yml", "txt", "patch", "html", "io", "com"})
 _PLACEHOLDER = re.compile(r"(?:^|[._])(?:my|your|xxx|foo|some|path\.to)(?:$|[._])")
 
@@ -84,7 +85,7 @@ def dotted_names(file: SourceFile) -> dict[str, int]:
     """The first line of each thing that looks like a dotted path."""
     found: dict[str, int] = {}
     for number, line in enumerate(file.lines, 1):
-        if "." in line and "getLogger" not in line:
+        if "." in line and "getLogger" not in line and (file.language != "python" or _MAY_CITE.search(line)):
             for match in _DOTTED.finditer(line):
                 if file.language != "python" or line[: match.start()].rstrip("`").endswith(("'", '"', "path ", "-m ")):
                     found.setdefault(match[0], number)

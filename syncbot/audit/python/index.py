@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import tee
 
 from syncbot.audit.context import Context
 from syncbot.audit.python.extract import module_facts
@@ -33,7 +34,7 @@ class ModuleIndex:
         self._context = context
         self._files = {file.path: file for file in context.fork.written_in("python")}
         self._is_broad = is_broad(context)
-        self._searched: dict[str, list[str]] = {}
+        self._searches: dict[str, Iterator[str]] = {}
 
     def __getitem__(self, path: str) -> ModuleFacts:
         """A namespace package's missing `__init__.py` is empty; a file that is not text may define anything."""
@@ -49,10 +50,14 @@ class ModuleIndex:
 
     def about(self, name: str) -> Iterator[tuple[str, ModuleFacts]]:
         """At least the modules that define or set the name, or have a class that ends in it or is derived from it."""
-        if not self._is_broad and name not in self._searched:
-            self._searched[name] = self._search(name)
-        paths = self._by_name.get(name, []) if self._is_broad else self._searched[name]
-        return ((path, self[path]) for path in paths)
+        return ((path, self[path]) for path in self.paths_about(name))
+
+    def paths_about(self, name: str) -> Iterable[str]:
+        """The paths of `about`. A search goes only as far as it is followed, and no part of it is made twice."""
+        if self._is_broad:
+            return self._by_name.get(name, [])
+        self._searches[name], paths = tee(self._searches.get(name) or self._search(name))
+        return paths
 
     def may_have(self, name: str, names: Callable[[ModuleFacts], Iterable[str]]) -> bool:
         """Whether it is among these names of any module, or in the text of one that cannot be read."""
@@ -66,16 +71,16 @@ class ModuleIndex:
                 found.setdefault(name, []).append(path)
         return found
 
-    def _search(self, name: str) -> list[str]:
+    def _search(self, name: str) -> Iterator[str]:
         spellings = {name, name.replace("_", "-")}
         word = f"(?:{'|'.join(map(re.escape, spellings))})"
         forms = (rf"""(?:def |class .*|import .*|["']-*){word}\b""", rf"{word}\b(?:\s*:|[^\n(]*=)", rf"^\s*{word},")
         defines = re.compile("|".join(forms))
-        return [
-            path
-            for path, file in self._files.items()
-            if any(file.conflict_line or defines.search(line) for each in spellings for line in _lines_with(each, file))
-        ]
+        for path, file in self._files.items():
+            for each in spellings:
+                if each in file.text and (file.conflict_line or any(map(defines.search, _lines_with(each, file)))):
+                    yield path
+                    break
 
 
 def _lines_with(text: str, file: SourceFile) -> Iterator[str]:
