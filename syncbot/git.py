@@ -54,6 +54,11 @@ class Result(NamedTuple):
         """The output of a command run with `-z`."""
         return decode(self.output).split("\0")[:-1]
 
+    def fix(self, usual: str) -> str:
+        """What to do about this failure. Any command can fail for lack of room, whatever its usual cause."""
+        is_full = re.search("No space left|Out of diskspace|quota exceeded", self.errors)
+        return "Free some disk space, then run the command again." if is_full else usual
+
 
 def encode(text: str) -> bytes:
     """The inverse of `decode`."""
@@ -120,7 +125,7 @@ class Git:
             verb = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
             raise SyncbotError(
                 f"git {verb} failed in {self.directory}: {result.errors or decode(result.output).strip()}",
-                "Put right what git names, then run the command again.",
+                result.fix("Put right what git names, then run the command again."),
             )
         return result.output
 

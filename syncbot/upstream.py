@@ -95,10 +95,8 @@ class Upstream:
             options = ("--quiet", "--prune", "--no-write-fetch-head", "--update-shallow", "--no-auto-maintenance")
             result = git.attempt("fetch", *options, "--", self._source, *_REFSPECS)
         if result.status != 0:
-            raise SyncbotError(
-                f"cannot fetch {self.source}: {result.errors}",
-                f"Check the URL, the network and your credentials, or set {SOURCE_VARIABLE} to a local clone.",
-            )
+            usual = f"Check the URL, the network and your credentials, or set {SOURCE_VARIABLE} to a local clone."
+            raise SyncbotError(f"cannot fetch {self.source}: {result.errors}", result.fix(usual))
         self._is_current = True
 
     def refresh(self) -> None:

@@ -42,7 +42,7 @@ def merge_trees(store: Store, sides: Sides, labels: Labels) -> Merged:
     theirs = git.synthetic_commit(store.write_tree(sides.theirs), [base])
     result = git.attempt(*_OPTIONS, "merge-tree", "--write-tree", "-z", ours, theirs)
     if result.status not in (0, 1) or not result.output:
-        raise SyncbotError(f"git merge-tree failed: {result.errors}", "Check that git is 2.39 or later.")
+        raise SyncbotError(f"git merge-tree failed: {result.errors}", result.fix("Check that git is 2.39 or later."))
 
     def readable(text: str) -> str:
         return text.replace(f"~{ours}", "~fork").replace(f"~{theirs}", "~upstream")

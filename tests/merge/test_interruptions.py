@@ -7,10 +7,13 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from syncbot.errors import SyncbotError
 from syncbot.fork import Fork
+from syncbot.git import Git
 from tests.repos import Repo
 
 # Stands in for git. It counts the moments before and after each command that writes, and at the chosen one kills
@@ -137,3 +140,12 @@ def test_out_of_room(conflicting, room):
     assert (done.returncode, b"Traceback" in done.stderr, b"\nfix: " in done.stderr) == (2, False, True)
     fork.syncbot("merge", "--abort")
     assert_as_before(fork, start, files)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(("commit", "is_full"), [("HEAD", True), ("no-such-commit", False)])
+def test_a_full_disk_is_named_in_the_fix(conflicting, commit, is_full):
+    _, fork = conflicting
+    with pytest.raises(SyncbotError) as raised:
+        Git(fork.root).run("archive", "--output=/dev/full", commit)
+    assert ("disk space" in raised.value.fix) == is_full
