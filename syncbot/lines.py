@@ -1,9 +1,9 @@
-"""Compares texts line by line."""
+"""Splits texts into lines, and compares them line by line."""
 
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import AnyStr, NamedTuple
 
@@ -24,6 +24,15 @@ def split(text: AnyStr) -> list[AnyStr]:
     if isinstance(text, bytes) and b"\r" not in text:
         return text.splitlines(keepends=True)  # the same, and several times faster
     return re.findall(r"[^\n]*\n|[^\n]+" if isinstance(text, str) else rb"[^\n]*\n|[^\n]+", text)
+
+
+def spans_with(needle: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where each line that has `needle` starts and ends. Matching a pattern in those alone is much faster."""
+    position = text.find(needle)
+    while position >= 0:
+        end = text.find("\n", position) % (len(text) + 1)
+        yield text.rfind("\n", 0, position) + 1, end
+        position = text.find(needle, end + 1)
 
 
 def hunks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Hunk]:

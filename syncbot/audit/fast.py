@@ -32,9 +32,9 @@ def merge_findings(fork: Fork, mirror: Mirror, before: str, merged: str, git: Gi
         earlier = stored_tree(repository, before)
         files = stored_tree(repository, merged, like=earlier)
         touched = reach.touched(earlier, files)
-        context = load_context(fork, files, mirror, touched)
+        context = load_context(fork, files, mirror, touched, store)
         with runner.without_cycle_collection():
-            return _brought_in(dataclasses.replace(context, earlier=earlier, store=store), touched)
+            return _brought_in(dataclasses.replace(context, earlier=earlier), touched)
 
     contents = (repository.content_key(before, merged), mirror.upstream.content_key(mirror.commit))
     findings = store.get(digest("merge", setup_digest(fork, mirror), *contents), compute, list[Finding])

@@ -24,7 +24,9 @@ from syncbot.ledgers.gaps import GAPS, Gaps
 from syncbot.mirror import Mirror
 
 
-def load_context(fork: Fork, files: Tree, mirror: Mirror, touched: Collection[str] | None = None) -> Context:
+def load_context(
+    fork: Fork, files: Tree, mirror: Mirror, touched: Collection[str] | None = None, store: FactStore | None = None
+) -> Context:
     """The context in which `files`, some version of the fork, is held against `mirror`.
 
     With `touched` it is a light one for the fast checks: it has no history, and of the mirror's contents only those
@@ -32,7 +34,7 @@ def load_context(fork: Fork, files: Tree, mirror: Mirror, touched: Collection[st
     """
     config = fork.config
     _check_names(config.audit.skip_checks)
-    store = FactStore(Cache("facts"))
+    store = store or FactStore(Cache("facts"))
     wanted = list(mirror.files) if touched is None else _needed_for(fork, mirror, touched)
     lineage = Lineage(
         mirror.translator,

@@ -63,11 +63,10 @@ class SideBuilder:
         self._translate({path for path, file in files.items() if self._earlier or self._needs_content(file)})
         if self._earlier:
             self._follow_rule_changes(self._earlier)
-        wanted = {path for path, file in files.items() if self._needs_content(file)}
         for path, file in files.items():
             if file.treatment in ("theirs", "dropped"):
                 self._overwrite(file)
-            if file.treatment == "carried" and path in wanted:
+            if file.treatment == "carried" and self._needs_content(file):
                 self._add(path)
             elif path in sides.ours:
                 sides.base[path] = sides.theirs[path] = sides.ours[path]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from syncbot.audit.context import Context
 from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.python.facts import Arguments, MethodCall, Reference, Use
-from syncbot.audit.python.index import classes_of, last_word
+from syncbot.audit.python.index import last_word
 from syncbot.audit.python.project import ClassAt, FunctionAt, Instance, Missing, Project, is_test
 from syncbot.audit.python.signatures import constructor, misfits
 from syncbot.audit.wording import suggestion
@@ -110,8 +110,7 @@ class _Calls:
         if (name, sign) not in self._found_classes:
             paths = (path for path in self.modules.paths_about(name) if not is_test(path))
             likely = (path for path in paths if re.search(sign, self._fork[path].text))
-            classes = [ClassAt(path, each) for path in likely for each in classes_of(self.modules[path])]
-            self._found_classes[name, sign] = classes
+            self._found_classes[name, sign] = self.project.classes_in(likely)
         return self._found_classes[name, sign]
 
     def untraced(self, path: str, call: MethodCall) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from syncbot import lines
 from syncbot.audit.engine.places import place_of, severity_at
 from syncbot.audit.engine.view import Engine, engine_check, remedy
 from syncbot.audit.finding import Finding
@@ -48,16 +49,13 @@ def check(engine: Engine) -> Iterator[Finding]:
 
 def written_paths(file: SourceFile) -> list[Request]:
     """For `context.facts`."""
-    urls = [Request(match["path"], match.start("path"), match["address"]) for match in _in_lines(_URL, file.text)]
-    return urls + [Request(match["path"], match.start("path"), None) for match in _in_lines(_QUOTED, file.text)]
+    spans = list(lines.spans_with("/", file.text))
 
+    def matches(pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        return (match for start, end in spans for match in pattern.finditer(file.text, start, end))
 
-def _in_lines(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
-    """Searches only the lines that have a slash, which is much faster."""
-    end = 0
-    while (slash := text.find("/", end)) >= 0:
-        end = text.find("\n", slash) % (len(text) + 1)
-        yield from pattern.finditer(text, text.rfind("\n", 0, slash) + 1, end)
+    urls = [Request(match["path"], match.start("path"), match["address"]) for match in matches(_URL)]
+    return urls + [Request(match["path"], match.start("path"), None) for match in matches(_QUOTED)]
 
 
 def _requests(engine: Engine, file: SourceFile) -> Iterator[Request]:

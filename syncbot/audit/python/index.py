@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import tee
 
+from syncbot import lines
 from syncbot.audit.context import Context
 from syncbot.audit.python.extract import module_facts
 from syncbot.audit.python.facts import Class, ModuleFacts
@@ -84,12 +85,7 @@ class ModuleIndex:
 
 
 def _lines_with(text: str, file: SourceFile) -> Iterator[str]:
-    """Much faster than a search by pattern, in the many files that lack the text."""
-    position = file.text.find(text)
-    while position >= 0:
-        end = file.text.find("\n", position) % (len(file.text) + 1)
-        yield file.text[file.text.rfind("\n", 0, position) + 1 : end]
-        position = file.text.find(text, end + 1)
+    return (file.text[start:end] for start, end in lines.spans_with(text, file.text))
 
 
 def _names(facts: ModuleFacts) -> set[str]:

@@ -1,7 +1,7 @@
 """Follows imports and attributes from file to file."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -64,9 +64,8 @@ class Project:
         files = [*context.carried("python"), *context.earlier.written_in("python")]
         return [(file.path, self.modules.of(file)) for file in files if not context.fork.holds(file)]
 
-    def classes_about(self, name: str) -> list[ClassAt]:
-        """The classes of the modules that `ModuleIndex.about` gives."""
-        return [ClassAt(path, each) for path, facts in self.modules.about(name) for each in classes_of(facts)]
+    def classes_in(self, paths: Iterable[str]) -> list[ClassAt]:
+        return [ClassAt(path, each) for path in paths for each in classes_of(self.modules[path])]
 
     def resolve(self, path: str, reference: Reference, depth: int = 0) -> Target:
         """What a reference in the file at `path` names."""
@@ -161,7 +160,7 @@ class Project:
     def descendants(self, owner: ClassAt) -> list[ClassAt]:
         if owner not in self._descendants:
             self._descendants[owner] = found = []
-            for each in self.classes_about(owner.facts.name):
+            for each in self.classes_in(self.modules.paths_about(owner.facts.name)):
                 if each != owner and owner in self.ancestry(each):
                     found += [each, *self.descendants(each)]
         return self._descendants[owner]

@@ -27,7 +27,7 @@ def in_arguments(arguments: Iterable[ast.keyword | ast.arg]) -> Iterator[Repeat]
     return _among("argument", ((each.arg, each.lineno) for each in arguments))
 
 
-def _among(kind: Literal["key", "argument"], names: Iterable[tuple[str | None, int]]) -> Iterator[Repeat]:
+def _among(kind: Literal["definition", "key", "argument"], names: Iterable[tuple[str | None, int]]) -> Iterator[Repeat]:
     seen: dict[str, int] = {}
     for name, line in names:
         if name in seen:
@@ -37,15 +37,9 @@ def _among(kind: Literal["key", "argument"], names: Iterable[tuple[str | None, i
 
 
 def _definitions(body: list[ast.stmt]) -> Iterator[Repeat]:
-    seen: dict[str, int] = {}
-    for node in body:
-        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            continue
-        if node.name == "_" or syntax.decorators(node) & _REDEFINE_ON_PURPOSE:
-            continue
-        if node.name in seen:
-            yield Repeat("definition", node.name, node.lineno, seen[node.name])
-        seen.setdefault(node.name, node.lineno)
+    nodes = (node for node in body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef))
+    meant_once = (node for node in nodes if node.name != "_" and not syntax.decorators(node) & _REDEFINE_ON_PURPOSE)
+    return _among("definition", ((node.name, node.lineno) for node in meant_once))
 
 
 def _options(body: list[ast.stmt]) -> Iterator[Repeat]:
