@@ -16,8 +16,8 @@ from typing import Any
 
 from harness import Run, git, syncbot
 
-from syncbot.adoption import pack_files
 from syncbot.rules.model import FlagFamilyRule, FlagRule
+from syncbot.rules.packs import pack_files
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.flags.index import FlagIndex
 from syncbot.translate.translator import Translator

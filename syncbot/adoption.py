@@ -20,6 +20,7 @@ from syncbot.learn.cutoff import Fit, best_cutoff
 from syncbot.ledgers.history import HISTORY, History, Sync
 from syncbot.mirror import Mirror
 from syncbot.rules.model import Example, NameRule, RuleFile
+from syncbot.rules.packs import pack_files
 from syncbot.rules.ruleset import RuleSet, rule_files
 from syncbot.shipped import shipped
 from syncbot.upstream import Upstream, is_url, project_name
@@ -62,17 +63,6 @@ def load_profile(name: str | Profile | None) -> Profile:
     if name not in known:
         raise SyncbotError(f"there is no profile {name}", f"Use one of {', '.join(known)}, or give --rename OLD=NEW.")
     return documents.load(known[name], Profile)
-
-
-def pack_files(packs: Sequence[str]) -> dict[str, bytes]:
-    """The files of shipped packs. Their folders are numbered, since the order of rules is that of their paths."""
-    folders = list(dict.fromkeys(pack.partition("/")[0] for pack in packs))
-    return {
-        f"{number}-{folder}/{name}": data
-        for number, folder in enumerate(folders, 1)
-        for name, data in rule_files(shipped("rules", folder)).items()
-        if folder in packs or f"{folder}/{name}" in packs
-    }
 
 
 def _rename_rule(rename: str) -> NameRule:

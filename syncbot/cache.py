@@ -11,7 +11,8 @@ from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
-from syncbot.git import encode
+from syncbot.encoding import encode
+from syncbot.shipped import PACKAGE
 
 _KEPT_FOR_SECONDS = 30 * 24 * 3600
 _BATCH = 500
@@ -32,7 +33,7 @@ def digest(*parts: str | bytes) -> str:
 
 @cache
 def _code_version() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
+    sources = sorted(PACKAGE.rglob("*.py"))
     return digest(sys.version, *(source.read_bytes() for source in sources))
 
 

@@ -9,9 +9,10 @@ from typing import Literal
 import msgspec
 
 from syncbot import lines
+from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
 from syncbot.fork import Fork
-from syncbot.git import Git, decode
+from syncbot.git import Git
 from syncbot.ledgers.lookup import LedgerEntry, Lookup
 from syncbot.merge.pending import Pending, Records
 from syncbot.merge.report import FileResult

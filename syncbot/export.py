@@ -6,8 +6,9 @@ from pathlib import Path
 
 import msgspec
 
+from syncbot.encoding import encode
 from syncbot.errors import SyncbotError
-from syncbot.git import EXECUTABLE, LINK, SUBMODULE, encode
+from syncbot.git import EXECUTABLE, LINK, SUBMODULE
 from syncbot.merge.notices import notices_of
 from syncbot.merge.report import Notice
 from syncbot.mirror import Mirror

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 from syncbot import documents, editing
 from syncbot.config import Config
+from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
-from syncbot.git import Git, decode
+from syncbot.git import Git
 from syncbot.ledgers.history import HISTORY, History
 from syncbot.mirror import Mirror
 from syncbot.rules.ruleset import RuleSet

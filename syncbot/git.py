@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from syncbot.encoding import decode, encode
 from syncbot.errors import SyncbotError
 
 FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
@@ -58,16 +59,6 @@ class Result(NamedTuple):
         """What to do about this failure. Any command can fail for lack of room, whatever its usual cause."""
         is_full = re.search("No space left|Out of diskspace|quota exceeded", self.errors)
         return "Free some disk space, then run the command again." if is_full else usual
-
-
-def encode(text: str) -> bytes:
-    """The inverse of `decode`."""
-    return text.encode("utf-8", "surrogateescape")
-
-
-def decode(data: bytes) -> str:
-    """Text that encodes back to the same bytes, whatever their real encoding."""
-    return data.decode("utf-8", "surrogateescape")
 
 
 def without_credentials(text: str) -> str:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import msgspec
 
 from syncbot.cache import Cache, digest
+from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
-from syncbot.git import LINK, SUBMODULE, Entry, Git, decode
+from syncbot.git import LINK, SUBMODULE, Entry, Git
 from syncbot.parallel import spread
 from syncbot.progress import counted
 from syncbot.rules.model import Treatment

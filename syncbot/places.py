@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from syncbot.markdown import headings
 from syncbot.translate.language import language_of
-from syncbot.translate.sections import headings
 
 _PYTHON = re.compile(r"\s*(?:async def|def|class) (\w+)")
 _SHELL = re.compile(r"(?:function )?([\w-]+)\s*(?:\(\)\s*\{|\+?=\()\s*$")

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
+import syncbot
+
+PACKAGE = Path(syncbot.__file__).parent
 
 
 def shipped(*parts: str) -> Path:
     """The path of a shipped file or folder, such as `shipped("rules", "profiles")`."""
-    bundled = _PACKAGE / "_shipped"
-    return (bundled if bundled.is_dir() else _PACKAGE.parent).joinpath(*parts)
+    bundled = PACKAGE / "_shipped"
+    return (bundled if bundled.is_dir() else PACKAGE.parent).joinpath(*parts)

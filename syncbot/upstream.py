@@ -9,8 +9,9 @@ from typing import NamedTuple
 import msgspec
 
 from syncbot.cache import cache_folder, digest
+from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
-from syncbot.git import Git, decode, without_credentials
+from syncbot.git import Git, without_credentials
 from syncbot.progress import step
 
 SOURCE_VARIABLE = "SYNCBOT_UPSTREAM"

@@ -10,7 +10,7 @@ import msgspec
 from syncbot.audit.finding import Finding
 from syncbot.audit.source import SourceFile, Tree
 from syncbot.editing import write_atomically
-from syncbot.git import decode, encode
+from syncbot.encoding import decode, encode
 
 
 class Fix(msgspec.Struct, frozen=True):

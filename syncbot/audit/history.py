@@ -13,7 +13,7 @@ import msgspec
 from syncbot.audit.finding import Origin
 from syncbot.audit.wording import printable
 from syncbot.cache import Cache
-from syncbot.git import decode
+from syncbot.encoding import decode
 from syncbot.upstream import Upstream
 
 COMMITS_READ = 3000

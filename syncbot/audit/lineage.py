@@ -7,7 +7,7 @@ from functools import cached_property
 from syncbot.audit.finding import Origin
 from syncbot.audit.history import LineHistory
 from syncbot.audit.source import SourceFile, Tree
-from syncbot.git import decode, encode
+from syncbot.encoding import decode, encode
 from syncbot.mirror import MirrorFile
 from syncbot.rules.model import NameRule, OwnRule, PathRule, ProtectRule, TextRule, Treatment, WatchRule
 from syncbot.rules.ruleset import RuleSet

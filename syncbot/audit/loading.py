@@ -14,12 +14,12 @@ from syncbot.audit.source import Tree
 from syncbot.audit.trees import source_file, stand_in, stored_tree
 from syncbot.audit.wording import suggestion
 from syncbot.cache import Cache, digest
+from syncbot.encoding import encode
 from syncbot.engine.hints import hints_from
 from syncbot.engine.library import surface_folders
 from syncbot.engine.setup import EngineSetup
 from syncbot.errors import SyncbotError
 from syncbot.fork import CONFIG, Fork
-from syncbot.git import encode
 from syncbot.ledgers.gaps import GAPS, Gaps
 from syncbot.mirror import Mirror
 

@@ -13,9 +13,9 @@ from syncbot.audit.checks import CHECKS, LEDGER_REPORTS, MEANINGS
 from syncbot.audit.finding import Finding
 from syncbot.audit.parity.classes import classify
 from syncbot.audit.whole_tree import Audit
+from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
 from syncbot.fork import Fork
-from syncbot.git import decode
 from syncbot.ledgers.divergences import DIVERGENCES, AcceptedFinding, Divergence, Divergences, content_digest
 
 

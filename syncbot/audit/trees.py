@@ -5,7 +5,8 @@ import stat
 from collections.abc import Mapping
 
 from syncbot.audit.source import SourceFile, Tree
-from syncbot.git import EXECUTABLE, LINK, SUBMODULE, Entry, Git, encode
+from syncbot.encoding import encode
+from syncbot.git import EXECUTABLE, LINK, SUBMODULE, Entry, Git
 
 _OWN_FOLDER = ".syncbot/"
 _SHA1_LENGTH = 40

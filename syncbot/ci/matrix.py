@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from syncbot.audit.wording import suggestion
 from syncbot.ci.upstream_list import CiTest, read_list
+from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
-from syncbot.git import decode
 from syncbot.ledgers.renames import Renames
 from syncbot.ledgers.state import State
 from syncbot.ledgers.suites import SUITES, Machine, Override

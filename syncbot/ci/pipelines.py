@@ -10,9 +10,10 @@ from syncbot import documents
 from syncbot.ci.matrix import Matrix
 from syncbot.ci.quoting import comment, for_buildkite, for_github
 from syncbot.editing import write_atomically
+from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
 from syncbot.fork import CONFIG, Fork
-from syncbot.git import decode, without_credentials
+from syncbot.git import without_credentials
 from syncbot.ledgers.state import State
 from syncbot.ledgers.suites import Machine
 from syncbot.templating import Templates

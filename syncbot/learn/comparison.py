@@ -10,7 +10,8 @@ import msgspec
 
 from syncbot import lines
 from syncbot.documents import FORMAT_VERSION
-from syncbot.git import Entry, Git, decode
+from syncbot.encoding import decode
+from syncbot.git import Entry, Git
 from syncbot.learn.pairing import pair_files, pair_lines
 from syncbot.learn.proposal import Evidence, Place
 from syncbot.rules.model import AnyRule, RuleFile

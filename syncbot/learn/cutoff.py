@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
-from syncbot.git import Entry, Git, decode
+from syncbot.git import Entry, Git
 from syncbot.learn.comparison import Comparison, Snapshot
 from syncbot.learn.names import learn_names
 from syncbot.progress import step

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from syncbot.git import decode
+from syncbot.encoding import decode
 from syncbot.learn.comparison import Change, Comparison
 from syncbot.learn.proposal import MIN_SUPPORT, Evidence, Proposal, propose, slug
 from syncbot.rules.model import Example, FlagFamilyRule, FlagRule

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from syncbot.audit.wording import listing
+from syncbot.encoding import decode
 from syncbot.engine.library import neighbours, plain_release, recorded_releases, surface_folders
 from syncbot.engine.surface import Surface, read_surface
-from syncbot.git import decode
 from syncbot.ledgers.gaps import Gap
 from syncbot.ledgers.state import State
 from syncbot.rules.model import FlagFamilyRule

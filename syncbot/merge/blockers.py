@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
+from syncbot.encoding import decode
 from syncbot.fork import Fork
-from syncbot.git import decode
 from syncbot.merge import checkout
 from syncbot.merge.ort import OURS
 from syncbot.merge.pending import PENDING, Pending

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from syncbot import lines
-from syncbot.git import decode
+from syncbot.encoding import decode
 from syncbot.rules.model import CallRule, FlagRule, ModuleRule, NameRule, RouteRule
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.language import is_well_formed, language_of

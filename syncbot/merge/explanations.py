@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from syncbot import lines
+from syncbot.encoding import decode
 from syncbot.fork import Fork
-from syncbot.git import Entry, Git, decode
+from syncbot.git import Entry, Git
 from syncbot.ledgers.lookup import Lookup
 from syncbot.merge import blocks
 from syncbot.merge.blocks import Block

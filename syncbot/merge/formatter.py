@@ -3,8 +3,8 @@
 import shlex
 import subprocess
 
+from syncbot.encoding import decode
 from syncbot.fork import Fork
-from syncbot.git import decode
 from syncbot.merge.blocks import Block
 from syncbot.merge.ort import Merged
 from syncbot.merge.report import Notice

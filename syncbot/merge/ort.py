@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
+from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
-from syncbot.git import Entry, decode
+from syncbot.git import Entry
 from syncbot.merge import blocks
 from syncbot.merge.blocks import Block, Labels, Segment
 from syncbot.merge.sides import Sides, Tree

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from syncbot.audit.fast import merge_findings
 from syncbot.audit.finding import Finding
+from syncbot.encoding import decode, encode
 from syncbot.fork import Fork
-from syncbot.git import decode, encode
 from syncbot.merge import blocks
 from syncbot.merge.blocks import Labels, Segment
 from syncbot.merge.formatter import reformat_mirrors

@@ -6,7 +6,8 @@ entry in all three trees: git then leaves it alone, and cannot take it for the o
 
 from dataclasses import dataclass, field
 
-from syncbot.git import SUBMODULE, Entry, decode, encode
+from syncbot.encoding import decode, encode
+from syncbot.git import SUBMODULE, Entry
 from syncbot.merge.catch_up import catch_up
 from syncbot.merge.store import Store
 from syncbot.mirror import Mirror, MirrorFile

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from syncbot.git import decode
+from syncbot.encoding import decode
 from syncbot.merge.report import FileResult
 from syncbot.mirror import MirrorFile
 from syncbot.replay.report import Miss, RuleScore

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from syncbot.git import SUBMODULE, Entry, Git, decode, encode
+from syncbot.encoding import decode, encode
+from syncbot.git import SUBMODULE, Entry, Git
 from syncbot.mirror import Mirror
 from syncbot.translate.translator import is_binary
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from syncbot.git import decode, encode
+from syncbot.encoding import decode, encode
 from syncbot.rules.model import SCOPE_ONLY_KINDS, Example, OwnRule, PathRule, Rule, WatchRule
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.paths import covers

@@ -11,12 +11,12 @@ from typing import Literal
 import msgspec
 
 from syncbot import documents, editing
-from syncbot.adoption import pack_files
 from syncbot.documents import FORMAT_VERSION, Record
 from syncbot.errors import SyncbotError
 from syncbot.fork import HOME, RULES
 from syncbot.ledgers.gaps import GAPS, Gap, Gaps
 from syncbot.mirror import Mirror
+from syncbot.rules.packs import pack_files
 from syncbot.rules.ruleset import RuleSet
 from syncbot.shipped import shipped
 

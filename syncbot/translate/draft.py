@@ -2,15 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
-from syncbot.git import encode
+from syncbot.encoding import encode
+from syncbot.spans import Span, merged
 from syncbot.translate.language import Language
 from syncbot.translate.record import Action, Firing
 
-Span = tuple[int, int]
 _QUOTED_LENGTH = 200
 _NEAR = 1000
 
@@ -145,17 +144,6 @@ class Draft:
                 origins[-1] = old[line]
             position = end
         self.origins = origins + old[line + 1 :]
-
-
-def merged(spans: Iterable[Span]) -> list[Span]:
-    """The spans in order, with those that touch or overlap joined."""
-    result: list[Span] = []
-    for start, end in sorted(spans):
-        if result and start <= result[-1][1]:
-            result[-1] = (result[-1][0], max(end, result[-1][1]))
-        else:
-            result.append((start, end))
-    return result
 
 
 def _disjoint(splices: list[Splice]) -> list[Splice]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from syncbot.rules.model import RouteRule, listed
-from syncbot.translate.draft import Changes, Draft, Span
+from syncbot.spans import Span
+from syncbot.translate.draft import Changes, Draft
 from syncbot.translate.python_tokens import CodeMap
 from syncbot.translate.search import compiled
 

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Sequence
 from typing import TypeVar
 
-from syncbot.git import decode, encode
+from syncbot.encoding import decode, encode
 from syncbot.rules import model
 from syncbot.rules.ruleset import RuleSet, in_scope
 from syncbot.translate import patterns

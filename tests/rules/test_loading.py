@@ -1,8 +1,9 @@
 import pytest
 
-from syncbot.adoption import load_profile, pack_files
+from syncbot.adoption import load_profile
 from syncbot.errors import SyncbotError
 from syncbot.rules.examples import check_examples
+from syncbot.rules.packs import pack_files
 from syncbot.rules.ruleset import RuleSet
 from syncbot.shipped import shipped
 

@@ -1,6 +1,6 @@
 from functools import cache
 
-from syncbot.adoption import pack_files
+from syncbot.rules.packs import pack_files
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.translator import Translator
 

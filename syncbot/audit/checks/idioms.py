@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from syncbot.audit.context import Context
 from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.source import SourceFile
-from syncbot.git import decode, encode
+from syncbot.encoding import decode, encode
 from syncbot.rules.model import ShellRule
 from syncbot.translate.paths import covers
 

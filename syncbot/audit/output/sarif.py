@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from syncbot.audit.finding import Finding
 from syncbot.audit.output.text import sentence
-from syncbot.git import encode
+from syncbot.encoding import encode
 
 
 def sarif_log(findings: Sequence[Finding], meanings: Mapping[str, str]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from syncbot import lines
 from syncbot.audit.patches.reading import FilePatch, Hunk
 from syncbot.audit.patches.source import EngineSource
 from syncbot.audit.wording import excerpt
-from syncbot.git import decode
+from syncbot.encoding import decode
 
 Outcome = Literal["applies", "already-upstream", "conflicts", "unchecked"]
 

@@ -9,7 +9,8 @@ from syncbot.audit.prs.traces import Trace, traces
 from syncbot.audit.prs.versions import Versions
 from syncbot.audit.source import SourceFile
 from syncbot.audit.wording import excerpt, printable
-from syncbot.git import EXECUTABLE, SUBMODULE, encode
+from syncbot.encoding import encode
+from syncbot.git import EXECUTABLE, SUBMODULE
 from syncbot.ledgers.dispositions import Disposition
 from syncbot.ledgers.state import State
 from syncbot.mirror import MirrorFile

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from syncbot import lines
-from syncbot.git import decode, encode
+from syncbot.encoding import decode, encode
 from syncbot.merge.resolvers.site import Site
 from syncbot.mirror import Mirror
 from syncbot.upstream import Commit

@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Sequence
 
+from syncbot.spans import Span
 from syncbot.translate.arguments.model import Arguments, Option, UnwritableError, Value, Word, is_dynamic, plain, runs
-from syncbot.translate.draft import Span, Splice
+from syncbot.translate.draft import Splice
 
 _TRAILER = re.compile(r"[ \t]*(?P<comma>,)?[ \t]*(?:(?:#[^\r\n]*)?(?P<newline>\r?\n))?")
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
+from syncbot.spans import merged
 from syncbot.translate.arguments.model import UnwritableError
 from syncbot.translate.arguments.view import HOLE, View, ViewBuilder
-from syncbot.translate.draft import Splice, merged
+from syncbot.translate.draft import Splice
 from syncbot.translate.python_tokens import Token
 
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"', "'": "'"}

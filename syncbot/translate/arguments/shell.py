@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
+from syncbot.spans import Span
 from syncbot.translate.arguments.model import Arguments, Option, UnwritableError, Value, Word, plain, runs
 from syncbot.translate.arguments.shell_words import Lexer, Statement, decoded
 from syncbot.translate.arguments.view import HOLE, View, inside_quotes
-from syncbot.translate.draft import Span, Splice
+from syncbot.translate.draft import Splice
 
 # script: real shell. listing: a fenced block or here-document. text: may be prose. inline: a code span in prose.
 Setting = Literal["script", "listing", "text", "inline"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from syncbot.translate.draft import Span
+from syncbot.spans import Span
 
 _PLAIN = re.compile(r"""(?:[^\s;&|<>()'"`\\$]++|\\[^\r\n]|\$(?![({']))++""")
 _BLANK = re.compile(r"(?:[^\S\n]++|\\\r?\n)++")

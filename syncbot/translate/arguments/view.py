@@ -8,8 +8,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from syncbot.spans import Span, merged
 from syncbot.translate.arguments.model import UnwritableError
-from syncbot.translate.draft import Span, Splice, merged
+from syncbot.translate.draft import Splice
 
 # Something that an outer layer fills in at run time, such as an f-string's field, reads as one private character.
 _FIRST_HOLE = 0xF0000

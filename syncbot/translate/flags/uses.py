@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from syncbot.rules.model import PLACEHOLDER, FlagCase, FlagRule, Place
+from syncbot.spans import Span
 from syncbot.translate.arguments.model import Arguments, Option, UnwritableError, Value, Word, plain
 from syncbot.translate.arguments.scan import scan
-from syncbot.translate.draft import Changes, Draft, Mark, Span, Splice
+from syncbot.translate.draft import Changes, Draft, Mark, Splice
 from syncbot.translate.flags.index import FlagIndex, Known
 from syncbot.translate.python_tokens import CodeMap
 from syncbot.translate.record import Action

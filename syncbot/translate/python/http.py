@@ -6,8 +6,9 @@ from itertools import pairwise
 import libcst as cst
 
 from syncbot.rules.model import PayloadKey, RouteRule
+from syncbot.spans import Span
 from syncbot.translate.arguments.items import cut_item
-from syncbot.translate.draft import Changes, Draft, Mark, Span, Splice
+from syncbot.translate.draft import Changes, Draft, Mark, Splice
 from syncbot.translate.python.outline import Outline
 from syncbot.translate.python.unit import Unit, dotted, string_value, units
 

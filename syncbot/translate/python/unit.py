@@ -9,7 +9,7 @@ from typing import TypeVar, cast
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
-from syncbot.translate.draft import Span
+from syncbot.spans import Span
 from syncbot.translate.language import parsable_copy
 from syncbot.translate.python.outline import Outline, lines_of
 from syncbot.translate.python_tokens import tokens
