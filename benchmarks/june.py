@@ -16,7 +16,7 @@ from pathlib import Path
 import yaml
 from harness import adopted, load_scorer, syncbot
 
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 
 READERS: dict[str, Callable[[bytes], object]] = {
     ".py": ast.parse,

@@ -26,7 +26,7 @@ from typing import Any, NamedTuple
 
 from harness import adopted, git, syncbot
 
-from syncbot.git import Git
+from syncbot.git.runner import Git
 from syncbot.learn.cutoff import Fitter
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.translator import Translator

@@ -13,8 +13,8 @@ import msgspec
 import typer
 
 from syncbot import cli
+from syncbot.report.schemas import FORMATS, field_notes, schema_of
 from syncbot.rules import model
-from syncbot.schemas import FORMATS, field_notes, schema_of
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "<!-- Written by scripts/generate.py. -->"

@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 
 from syncbot.commands.common import BAD_INPUT, print_json, printable
 from syncbot.errors import SyncbotError
-from syncbot.git import without_credentials
+from syncbot.git.runner import without_credentials
 
 # Each is a module of syncbot.commands with a Typer `app`: one command, or a group of them.
 VERBS = (

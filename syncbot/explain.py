@@ -8,17 +8,17 @@ from typing import Literal
 
 import msgspec
 
-from syncbot import lines
-from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
-from syncbot.fork import Fork
-from syncbot.git import Git
-from syncbot.ledgers.lookup import LedgerEntry, Lookup
-from syncbot.merge.pending import Pending, Records
-from syncbot.merge.report import FileResult
-from syncbot.mirror import Mirror, MirrorFile
-from syncbot.places import enclosing
-from syncbot.translate.record import Firing
+from syncbot.fork.ledger_lookup import LedgerEntry, Lookup
+from syncbot.fork.merge_report import FileResult
+from syncbot.fork.pending_merge import Pending, Records
+from syncbot.fork.repository import Fork
+from syncbot.git.runner import Git
+from syncbot.rewrite.record import Firing
+from syncbot.system.encoding import decode
+from syncbot.text import lines
+from syncbot.text.enclosing import enclosing
+from syncbot.translate.mirror import Mirror, MirrorFile
 
 Origin = Literal["upstream", "translated", "fork", "edited", "conflict", "absent"]
 

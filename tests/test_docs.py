@@ -12,10 +12,10 @@ import pytest
 import typer
 
 from syncbot import cli
-from syncbot.markdown import headings
-from syncbot.rules.examples import check_examples
+from syncbot.rulecheck.examples import check_examples
 from syncbot.rules.packs import pack_files
 from syncbot.rules.ruleset import RuleSet
+from syncbot.text.markdown import headings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

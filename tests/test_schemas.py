@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from syncbot.schemas import FORMATS
+from syncbot.report.schemas import FORMATS
 from tests.repos import adopt
 
 SCHEMAS = Path(__file__).parent.parent / "schemas"

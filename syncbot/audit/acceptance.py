@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from syncbot.audit.checks import PARITY_FINDINGS
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
-from syncbot.audit.source import Tree
-from syncbot.audit.wording import printable
+from syncbot.formats.finding import Finding
 from syncbot.ledgers.divergences import AcceptedFinding, Divergences, content_digest
+from syncbot.text.source import Tree
+from syncbot.text.wording import printable
 
 
 class Fingerprint(NamedTuple):

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, TypeVar
 
-from syncbot.audit.facts import FactStore
 from syncbot.audit.lineage import Lineage
-from syncbot.audit.settings import AuditConfig
-from syncbot.audit.source import Language, SourceFile, Tree
-from syncbot.ci.settings import CiConfig
+from syncbot.audit.reading_cache import FactStore
 from syncbot.engine.setup import EngineSetup
+from syncbot.fork.audit_config import AuditConfig
+from syncbot.fork.ci_config import CiConfig
 from syncbot.ledgers.gaps import Gaps
+from syncbot.text.source import Language, SourceFile, Tree
 
 T = TypeVar("T")
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from syncbot.audit.finding import Finding
-from syncbot.audit.source import SourceFile, Tree
-from syncbot.editing import write_atomically
-from syncbot.encoding import decode, encode
+from syncbot.formats.editing import write_atomically
+from syncbot.formats.finding import Finding
+from syncbot.system.encoding import decode, encode
+from syncbot.text.source import SourceFile, Tree
 
 
 class Fix(msgspec.Struct, frozen=True):

@@ -7,9 +7,9 @@ import msgspec
 
 from syncbot.audit.checks import Check
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
 from syncbot.audit.lineage import Lineage
-from syncbot.audit.source import Tree
+from syncbot.formats.finding import Finding
+from syncbot.text.source import Tree
 
 
 def mark_inherited(

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from syncbot.audit.finding import Origin
-from syncbot.audit.history import LineHistory
-from syncbot.audit.source import SourceFile, Tree
-from syncbot.encoding import decode, encode
-from syncbot.mirror import MirrorFile
+from syncbot.formats.finding import Origin
+from syncbot.git.line_history import LineHistory
+from syncbot.rewrite.record import Translation
 from syncbot.rules.model import NameRule, OwnRule, PathRule, ProtectRule, TextRule, Treatment, WatchRule
 from syncbot.rules.ruleset import RuleSet
+from syncbot.rules.sections import find_section
+from syncbot.system.encoding import decode, encode
+from syncbot.text.source import SourceFile, Tree
+from syncbot.translate.mirror import MirrorFile
 from syncbot.translate.names import Names
 from syncbot.translate.paths import covers
-from syncbot.translate.record import Translation
-from syncbot.translate.sections import find_section
 from syncbot.translate.translator import Translator
 
 _RULES_FOR_NAMES = (NameRule, PathRule, ProtectRule, TextRule)

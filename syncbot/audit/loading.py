@@ -7,21 +7,21 @@ from pathspec import GitIgnoreSpec
 
 from syncbot.audit.checks import MEANINGS
 from syncbot.audit.context import Context
-from syncbot.audit.facts import FactStore
-from syncbot.audit.history import LineHistory
 from syncbot.audit.lineage import Lineage
-from syncbot.audit.source import Tree
-from syncbot.audit.trees import source_file, stand_in, stored_tree
-from syncbot.audit.wording import suggestion
-from syncbot.cache import Cache, digest
-from syncbot.encoding import encode
+from syncbot.audit.reading_cache import FactStore
 from syncbot.engine.hints import hints_from
 from syncbot.engine.library import surface_folders
 from syncbot.engine.setup import EngineSetup
 from syncbot.errors import SyncbotError
-from syncbot.fork import CONFIG, Fork
+from syncbot.fork.repository import CONFIG, Fork
+from syncbot.git.line_history import LineHistory
+from syncbot.git.trees import source_file, stand_in, stored_tree
 from syncbot.ledgers.gaps import GAPS, Gaps
-from syncbot.mirror import Mirror
+from syncbot.system.cache import Cache, digest
+from syncbot.system.encoding import encode
+from syncbot.text.source import Tree
+from syncbot.text.wording import suggestion
+from syncbot.translate.mirror import Mirror
 
 
 def load_context(

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from pathspec import GitIgnoreSpec
 
 from syncbot.audit.context import Context
-from syncbot.audit.source import SourceFile
+from syncbot.text.source import SourceFile
 
 PAGE_SUFFIXES = ("", ".md", ".rst", ".ipynb")
 

@@ -5,9 +5,9 @@ from typing import get_args
 
 import msgspec
 
-from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.fixes import Fix
 from syncbot.audit.parity.classes import STATUSES, PathClass
+from syncbot.formats.finding import Finding, Severity
 
 
 class Report(msgspec.Struct, kw_only=True):

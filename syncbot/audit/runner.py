@@ -11,14 +11,14 @@ from pathspec import GitIgnoreSpec
 from syncbot.audit.checks import Check
 from syncbot.audit.checks.syntax_errors import faults
 from syncbot.audit.context import Context
-from syncbot.audit.facts import Extractor
-from syncbot.audit.finding import Finding
 from syncbot.audit.inheritance import mark_inherited
 from syncbot.audit.parity.pairs import reading
-from syncbot.audit.python.extract import module_facts
 from syncbot.audit.python.index import is_broad
-from syncbot.audit.source import SourceFile
-from syncbot.cache import digest
+from syncbot.audit.reading_cache import Extractor
+from syncbot.formats.finding import Finding
+from syncbot.system.cache import digest
+from syncbot.text.python.summarize import module_facts
+from syncbot.text.source import SourceFile
 
 _WORTH_TWO_PROCESSES = 200
 

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 
 import msgspec
 
-from syncbot import documents
 from syncbot.audit import fixes, runner
 from syncbot.audit.acceptance import Acceptance, Fingerprint, content
 from syncbot.audit.checks import CHECKS
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
 from syncbot.audit.loading import load_context
 from syncbot.audit.parity.classes import classify
 from syncbot.audit.report import Report
-from syncbot.audit.trees import stored_tree, work_tree
 from syncbot.errors import SyncbotError
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
+from syncbot.formats import documents
+from syncbot.formats.finding import Finding
+from syncbot.git.trees import stored_tree, work_tree
 from syncbot.ledgers.divergences import DIVERGENCES, Divergences, content_digest
 from syncbot.ledgers.history import HISTORY, History
 

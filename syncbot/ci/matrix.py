@@ -10,15 +10,15 @@ from itertools import chain, count
 import msgspec
 from msgspec.structs import replace
 
-from syncbot.audit.wording import suggestion
 from syncbot.ci.upstream_list import CiTest, read_list
-from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
-from syncbot.ledgers.renames import Renames
-from syncbot.ledgers.state import State
+from syncbot.fork.ledger_renames import Renames
+from syncbot.fork.state import State
 from syncbot.ledgers.suites import SUITES, Machine, Override
 from syncbot.ledgers.suites import Suite as SuiteSettings
 from syncbot.rules.ruleset import in_scope
+from syncbot.system.encoding import decode
+from syncbot.text.wording import suggestion
 
 _LIST_SUFFIXES = (".j2", ".jinja", ".jinja2", ".yml", ".yaml")
 _FOUND_TESTS = "tests"

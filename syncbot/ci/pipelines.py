@@ -6,18 +6,18 @@ from typing import Literal
 
 import msgspec
 
-from syncbot import documents
 from syncbot.ci.matrix import Matrix
 from syncbot.ci.quoting import comment, for_buildkite, for_github
-from syncbot.editing import write_atomically
-from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
-from syncbot.fork import CONFIG, Fork
-from syncbot.git import without_credentials
-from syncbot.ledgers.state import State
+from syncbot.fork.repository import CONFIG, Fork
+from syncbot.fork.state import State
+from syncbot.fork.templating import Templates
+from syncbot.formats import documents
+from syncbot.formats.editing import write_atomically
+from syncbot.git.runner import without_credentials
+from syncbot.git.upstream import is_url
 from syncbot.ledgers.suites import Machine
-from syncbot.templating import Templates
-from syncbot.upstream import is_url
+from syncbot.system.encoding import decode
 
 Service = Literal["github", "buildkite"]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from syncbot.audit.wording import printable
+from syncbot.text.wording import printable
 
 _BEYOND_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _STRAY_BYTES = re.compile("[\ud800-\udfff]")

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from syncbot import documents
-from syncbot.ci.settings import CiConfig
 from syncbot.errors import SyncbotError
+from syncbot.fork.ci_config import CiConfig
+from syncbot.formats import documents
 
 _SET = re.compile(r"[<{]%-?\s*set\s+(\w+)\s*=(.*?)-?%[>}]", re.DOTALL)
 _MATRIX_VARIABLE = re.compile(

@@ -22,10 +22,10 @@ from syncbot.commands.common import (
     show,
 )
 from syncbot.errors import SyncbotError
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
+from syncbot.git.locks import exclusive
 from syncbot.ledgers.divergences import DIVERGENCES
-from syncbot.locks import exclusive
-from syncbot.progress import step
+from syncbot.system.progress import step
 
 if TYPE_CHECKING:
     from syncbot.audit.report import Report
@@ -84,7 +84,7 @@ def whole_tree(
 def _audit(fork: Fork, paths: Sequence[str] = (), since: str | None = None) -> "Audit":
     """During a merge, the fork is held against the commit that it is being brought to."""
     from syncbot.audit.whole_tree import Audit
-    from syncbot.merge.pending import Records
+    from syncbot.fork.pending_merge import Records
 
     pending = Records(fork).pending()
     return Audit(fork, paths, since, cutoff=pending.report.cutoff if pending else None)
@@ -118,18 +118,18 @@ def accept(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Record findings in the ledger, so that the audit fails only on new ones."""
-    from syncbot.audit import signing
     from syncbot.audit.output.text import finding_lines
+    from syncbot.review import accepting
 
     if bool(places) == everything:
         raise SyncbotError("it is unclear which findings to accept", "Give either PATH[:LINE] or --all.")
     fork = Fork(repo)
-    sign_off = signing.SignOff.today(fork, reason, by)
-    wanted = [signing.Place.parse(_from_the_top(fork, repo, place)) for place in places or ()]
+    sign_off = accepting.SignOff.today(fork, reason, by)
+    wanted = [accepting.Place.parse(_from_the_top(fork, repo, place)) for place in places or ()]
     with exclusive(fork.git):
         audit = _audit(fork)
-        findings = signing.select(audit.report().findings, wanted, check or (), subject)
-        signing.accept_findings(audit, findings, sign_off)
+        findings = accepting.select(audit.report().findings, wanted, check or (), subject)
+        accepting.accept_findings(audit, findings, sign_off)
     lines = [] if everything else list(finding_lines(findings, {}))
     lines.append(f"Accepted {count(len(findings), 'finding')} in {DIVERGENCES}.")
     show({"findings": findings}, output, lambda _: lines)
@@ -145,27 +145,27 @@ def accept_divergence(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Record that files differ from upstream on purpose, until either side changes. Faults in them stay reported."""
-    from syncbot.audit import signing
+    from syncbot.review import accepting
 
     if bool(paths) == everything:
         raise SyncbotError("it is unclear which files to accept", "Give either PATH or --all.")
     fork = Fork(repo)
-    sign_off = signing.SignOff.today(fork, reason, by)
+    sign_off = accepting.SignOff.today(fork, reason, by)
     with exclusive(fork.git):
         audit = _audit(fork)
-        chosen = signing.diverging(audit, [_from_the_top(fork, repo, path) for path in paths or ()])
-        signing.accept_divergences(audit, chosen, sign_off)
+        chosen = accepting.diverging(audit, [_from_the_top(fork, repo, path) for path in paths or ()])
+        accepting.accept_divergences(audit, chosen, sign_off)
     show({"paths": chosen}, output, lambda _: [f"Accepted {count(len(chosen), 'divergence')} in {DIVERGENCES}."])
 
 
 @app.command()
 def prune(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
     """Drop accepted findings that no longer occur, and divergences of files that no longer differ."""
-    from syncbot.audit import signing
+    from syncbot.review import accepting
 
     fork = Fork(repo)
     with exclusive(fork.git):
-        removed = signing.prune(_audit(fork))
+        removed = accepting.prune(_audit(fork))
     show({"removed": removed}, output, lambda _: [f"Removed {count(removed, 'acceptance')} from {DIVERGENCES}."])
 
 

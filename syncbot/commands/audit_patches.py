@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 
 if TYPE_CHECKING:
     from syncbot.audit.patches.report import PatchReport, Trial
@@ -36,7 +36,7 @@ def patches(
 ) -> None:
     """Hold the engine patches against the ledger, the Dockerfile, the engine's source and upstream's patches."""
     from syncbot.audit.patches.audit import audit_patches
-    from syncbot.ledgers.state import State
+    from syncbot.fork.state import State
 
     state = State(Fork(repo))
     report = audit_patches(state, against or (), state.window(span) if span else None)
@@ -46,7 +46,7 @@ def patches(
 def _describe(report: "PatchReport") -> Iterator[str]:
     from syncbot.audit.output.text import finding_lines
     from syncbot.audit.patches.audit import MEANINGS
-    from syncbot.audit.wording import printable
+    from syncbot.text.wording import printable
 
     present = [patch for patch in report.patches if patch.present]
     pin = f", pinned to {report.pin}" if report.pin else ""

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
-from syncbot.fork import Fork
-from syncbot.progress import step
+from syncbot.fork.repository import Fork
+from syncbot.system.progress import step
 
 if TYPE_CHECKING:
     from syncbot.audit.prs.report import PrReport, PullRequest
@@ -31,7 +31,7 @@ def prs(
 ) -> None:
     """Say for each upstream pull request and direct commit whether the fork has it."""
     from syncbot.audit.prs.audit import audit_prs
-    from syncbot.ledgers.state import State
+    from syncbot.fork.state import State
 
     state = State(Fork(repo))
     window = state.window(span, last)
@@ -41,7 +41,7 @@ def prs(
 
 
 def _describe(report: "PrReport", verbose: bool) -> Iterator[str]:
-    from syncbot.audit.wording import printable
+    from syncbot.text.wording import printable
 
     for pr in report.prs:
         yield from map(printable, _pr_lines(pr, verbose))

@@ -9,7 +9,7 @@ import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
 from syncbot.errors import SyncbotError
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 
 if TYPE_CHECKING:
     from syncbot.ci.matrix import Matrix
@@ -42,8 +42,8 @@ def matrix(
     """Write the pipeline that runs upstream's tests, translated, and the fork's own."""
     from syncbot.ci.matrix import build_matrix
     from syncbot.ci.pipelines import pipeline_file, render_pipeline
+    from syncbot.fork.state import State
     from syncbot.ledgers.fields import from_the_command_line
-    from syncbot.ledgers.state import State
     from syncbot.ledgers.suites import check_image
 
     with from_the_command_line():
@@ -70,7 +70,7 @@ def schedule(
 ) -> None:
     """Write the GitHub workflow that merges upstream on a schedule and opens the pull request."""
     from syncbot.ci.pipelines import SYNC_WORKFLOW, render_sync_workflow
-    from syncbot.ledgers.state import State
+    from syncbot.fork.state import State
 
     state = State(Fork(repo))
     _deliver(state.fork, render_sync_workflow(state, cron, install), out or SYNC_WORKFLOW, check, output, {}, [])
@@ -98,7 +98,7 @@ def _deliver(
 
 
 def _describe(built: "Matrix") -> Iterator[str]:
-    from syncbot.audit.wording import printable
+    from syncbot.text.wording import printable
 
     yield printable(f"From upstream's {built.source}:" if built.source else "Upstream lists no tests; from the folder:")
     for suite in built.suites:

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from syncbot.adoption.demo import Demo, run_demo
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
-from syncbot.demo import Demo, run_demo
 
 app = typer.Typer()
 

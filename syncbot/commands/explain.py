@@ -8,7 +8,7 @@ import typer
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.commands.summary import describe_conflict
 from syncbot.explain import Explanation, explain
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 
 app = typer.Typer()
 

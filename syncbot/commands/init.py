@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from syncbot.adoption import Adoption, adopt
+from syncbot.adoption.existing_fork import Adoption, adopt
+from syncbot.adoption.new_fork import NewFork, start_fork
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
-from syncbot.fork import HOME
+from syncbot.fork.repository import HOME
 from syncbot.learn.cutoff import Fit
 from syncbot.ledgers.history import HISTORY
-from syncbot.runtime_fork.bundle import FOLDER
-from syncbot.runtime_fork.new_fork import NewFork, start_fork
+from syncbot.merge.runtime_bundle import FOLDER
 
 app = typer.Typer()
 

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
+from syncbot.git.locks import exclusive
 from syncbot.learn import learner, rule_file
-from syncbot.locks import exclusive
-from syncbot.progress import step
+from syncbot.system.progress import step
 
 
 def learn(

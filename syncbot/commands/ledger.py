@@ -13,15 +13,15 @@ from syncbot.commands import ledger_add
 from syncbot.commands.audit_prs import LastOption, WindowArgument
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, print_lines, show
 from syncbot.commands.ledger_add import ByOption, GapOption, ReasonOption
-from syncbot.editing import write_atomically
 from syncbot.errors import SyncbotError
-from syncbot.fork import Fork
-from syncbot.locks import exclusive
-from syncbot.progress import step
+from syncbot.fork.repository import Fork
+from syncbot.formats.editing import write_atomically
+from syncbot.git.locks import exclusive
+from syncbot.system.progress import step
 
 if TYPE_CHECKING:
-    from syncbot.audit.finding import Finding
-    from syncbot.ledgers.review import Item
+    from syncbot.formats.finding import Finding
+    from syncbot.review.items import Item
 
 app = typer.Typer(help="Check and change what the fork does on purpose.", no_args_is_help=True)
 app.add_typer(ledger_add.app, name="add")
@@ -40,8 +40,8 @@ def check(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Find ledger entries that are broken, lead nowhere or no longer hold."""
-    from syncbot.ledgers.checks import check_ledgers
-    from syncbot.ledgers.state import State
+    from syncbot.fork.state import State
+    from syncbot.review.checks import check_ledgers
 
     findings = check_ledgers(State(Fork(repo)))
     fails = any(each.severity == "error" or (strict and each.severity == "warning") for each in findings)
@@ -50,7 +50,7 @@ def check(
 
 def _describe_findings(findings: "list[Finding]") -> Iterator[str]:
     from syncbot.audit.output.text import finding_lines
-    from syncbot.ledgers.checks import MEANINGS
+    from syncbot.review.checks import MEANINGS
 
     yield from finding_lines(findings, MEANINGS)
     tally = Counter(each.severity for each in findings)
@@ -71,8 +71,8 @@ def review(
 ) -> None:
     """List what needs a decision, and why. RANGE says which pull requests to look at."""
     from syncbot.audit.prs.audit import audit_prs
-    from syncbot.ledgers.review import review_items
-    from syncbot.ledgers.state import State
+    from syncbot.fork.state import State
+    from syncbot.review.items import review_items
 
     if interactive and output is not ReviewFormat.TEXT:
         raise SyncbotError(f"--interactive cannot write {output}", "Give one of the two.")
@@ -105,7 +105,7 @@ def _write_page(fork: Fork, page: str, out: Path | None) -> None:
 
 
 def _item_lines(item: "Item") -> Iterator[str]:
-    from syncbot.audit.wording import printable
+    from syncbot.text.wording import printable
 
     yield printable(f"{item.kind} {item.id}: {item.title}")
     yield from (printable(f"    {why}") for why in item.why)
@@ -124,9 +124,9 @@ def _describe_items(items: "list[Item]") -> Iterator[str]:
 
 def _ask_about(fork: Fork, items: "list[Item]", by: str | None) -> None:
     """Each decision is written at once, so that leaving early loses none."""
-    from syncbot.audit.signing import SignOff
-    from syncbot.ledgers.deciding import Ruling, decide
-    from syncbot.ledgers.state import State
+    from syncbot.fork.state import State
+    from syncbot.review.accepting import SignOff
+    from syncbot.review.deciding import Ruling, decide
 
     decided = 0
     for number, item in enumerate(items, 1):
@@ -167,9 +167,9 @@ def decide_entry(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Record a decision about one entry."""
-    from syncbot.audit.signing import SignOff
-    from syncbot.ledgers.deciding import Ruling, decide
-    from syncbot.ledgers.state import State
+    from syncbot.fork.state import State
+    from syncbot.review.accepting import SignOff
+    from syncbot.review.deciding import Ruling, decide
 
     fork = Fork(repo)
     with exclusive(fork.git):

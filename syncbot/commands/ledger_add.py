@@ -9,7 +9,7 @@ import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.errors import SyncbotError
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 from syncbot.ledgers.approvals import Approval
 from syncbot.ledgers.fields import from_the_command_line
 from syncbot.ledgers.gaps import Gap, GapReview, GapStatus
@@ -19,8 +19,8 @@ from syncbot.ledgers.sign_offs import Overlay
 from syncbot.ledgers.suites import Addition, Override
 
 if TYPE_CHECKING:
-    from syncbot.ledgers.adding import Entry
-    from syncbot.ledgers.state import State
+    from syncbot.fork.state import State
+    from syncbot.review.adding import Entry
 
 app = typer.Typer(help="Add an entry to a ledger.", no_args_is_help=True)
 
@@ -34,9 +34,9 @@ TestArgument = Annotated[str, typer.Argument(help="Its path from the top folder,
 
 
 def _add(repo: Path, output: Format, make: "Callable[[State], Entry]", parent: str | None = None) -> None:
-    from syncbot.ledgers.adding import add
-    from syncbot.ledgers.state import State
-    from syncbot.locks import exclusive
+    from syncbot.fork.state import State
+    from syncbot.git.locks import exclusive
+    from syncbot.review.adding import add
 
     state = State(Fork(repo))
     with exclusive(state.fork.git):
@@ -71,7 +71,7 @@ def gap(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Record a feature gap. Options that name things may be repeated."""
-    from syncbot.ledgers.adding import next_id
+    from syncbot.review.adding import next_id
 
     def make(state: "State") -> Gap:
         return Gap(
@@ -129,7 +129,7 @@ def approval(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Propose a change to the fork's own code. That does not approve it."""
-    from syncbot.ledgers.adding import next_id
+    from syncbot.review.adding import next_id
 
     def make(state: "State") -> Approval:
         number = next_id("A", (each.id for each in state.book.approvals.approvals), width=2)
@@ -148,7 +148,7 @@ def overlay(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Sign off files that only the fork has."""
-    from syncbot.audit.signing import SignOff
+    from syncbot.review.accepting import SignOff
 
     def make(state: "State") -> Overlay:
         why, name, date = SignOff.today(state.fork, reason, by)

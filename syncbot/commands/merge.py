@@ -8,7 +8,7 @@ import typer
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.commands.summary import describe_finish, describe_merge
 from syncbot.errors import SyncbotError
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 from syncbot.merge import session
 
 app = typer.Typer()

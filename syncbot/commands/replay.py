@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 from syncbot.replay.past import find_sync
 from syncbot.replay.report import FileScore, Replay, RuleScore
 

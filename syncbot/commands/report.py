@@ -8,10 +8,10 @@ import typer
 
 from syncbot.commands.audit_prs import LastOption, WindowArgument
 from syncbot.commands.common import HERE, RepoOption, print_json, print_lines, printable
-from syncbot.editing import write_atomically
 from syncbot.errors import SyncbotError
-from syncbot.fork import Fork
-from syncbot.progress import step
+from syncbot.fork.repository import Fork
+from syncbot.formats.editing import write_atomically
+from syncbot.system.progress import step
 
 app = typer.Typer(help="Write reports for people.", no_args_is_help=True)
 
@@ -39,9 +39,9 @@ def pr(
     output: Annotated[ReportFormat, typer.Option("--format", help="text is markdown too.")] = ReportFormat.MARKDOWN,
 ) -> None:
     """Write the pull request of a sync, during its merge or after it."""
+    from syncbot.fork.state import State
     from syncbot.ledgers.fields import from_the_command_line
     from syncbot.ledgers.runs import image_digest
-    from syncbot.ledgers.state import State
     from syncbot.report.content import gather
     from syncbot.report.pull_request import GITHUB_LIMIT, render_pull_request
 

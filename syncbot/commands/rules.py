@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import msgspec
 import typer
 
-from syncbot.audit.engine.rule_targets import TargetReport, check_targets
-from syncbot.audit.trees import work_tree
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
 from syncbot.commands.learn import learn
 from syncbot.commands.replay import replay
 from syncbot.engine.library import surface_folders
 from syncbot.engine.setup import EngineSetup
-from syncbot.fork import Fork
-from syncbot.rules.examples import Problem, check_examples
-from syncbot.rules.usage import unused_rules
+from syncbot.fork.repository import Fork
+from syncbot.git.trees import work_tree
+from syncbot.rulecheck.examples import Problem, check_examples
+from syncbot.rulecheck.pinned_targets import TargetReport, check_targets
+from syncbot.rulecheck.unused import unused_rules
 
 app = typer.Typer(help="Test rules, learn them from the fork, and score them on a past sync.", no_args_is_help=True)
 

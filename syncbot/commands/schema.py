@@ -6,7 +6,7 @@ import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, print_json
 from syncbot.errors import SyncbotError
-from syncbot.schemas import FORMATS, schema_of
+from syncbot.report.schemas import FORMATS, schema_of
 
 app = typer.Typer()
 

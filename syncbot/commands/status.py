@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
-from syncbot.fork import Fork
-from syncbot.status import Status, fork_status
+from syncbot.fork.repository import Fork
+from syncbot.report.status import Status, fork_status
 
 app = typer.Typer()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from syncbot.commands.common import count
-from syncbot.merge.report import NOT_CHECKED_AGAIN, Conflict, FileResult, MergeReport, Notice
+from syncbot.fork.merge_report import NOT_CHECKED_AGAIN, Conflict, FileResult, MergeReport, Notice
 
 T = TypeVar("T")
 

@@ -9,8 +9,8 @@ import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.commands.summary import describe_notices
-from syncbot.export import Export, export
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
+from syncbot.merge.export import Export, export
 
 app = typer.Typer()
 

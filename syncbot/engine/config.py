@@ -2,8 +2,8 @@
 
 import re
 
-from syncbot.documents import Record
 from syncbot.engine.surface import Surface
+from syncbot.formats.documents import Record
 
 
 class PinConfig(Record, kw_only=True):

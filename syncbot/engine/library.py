@@ -6,7 +6,7 @@ from pathlib import Path
 
 from syncbot.engine.surface import Program, Setting, Surface, read_surface
 from syncbot.errors import SyncbotError
-from syncbot.shipped import shipped
+from syncbot.system.shipped import shipped
 
 FORK_SURFACES = ".syncbot/surfaces"
 

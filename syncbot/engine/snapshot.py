@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from syncbot import documents
 from syncbot.engine.modules import list_modules
 from syncbot.engine.surface import Surface
 from syncbot.errors import SyncbotError
+from syncbot.formats import documents
 
 _PROBE_SECONDS = 600
 _LINES_OF_OUTPUT_SHOWN = 12

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from syncbot import lines
-from syncbot.documents import FORMAT_VERSION
-from syncbot.encoding import decode
-from syncbot.git import Entry, Git
+from syncbot.formats.documents import FORMAT_VERSION
+from syncbot.git.runner import Entry, Git
 from syncbot.learn.pairing import pair_files, pair_lines
 from syncbot.learn.proposal import Evidence, Place
 from syncbot.rules.model import AnyRule, RuleFile
 from syncbot.rules.ruleset import RuleSet
+from syncbot.system.encoding import decode
+from syncbot.text import lines
 from syncbot.translate.paths import is_safe
 from syncbot.translate.translator import MAX_FILE_BYTES, Translator, is_binary
 

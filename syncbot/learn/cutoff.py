@@ -13,17 +13,17 @@ from typing import NamedTuple
 
 import msgspec
 
-from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
-from syncbot.git import Entry, Git
+from syncbot.git.runner import Entry, Git
+from syncbot.git.upstream import Upstream
 from syncbot.learn.comparison import Comparison, Snapshot
 from syncbot.learn.names import learn_names
-from syncbot.progress import step
 from syncbot.rules.model import NameRule
 from syncbot.rules.ruleset import RuleSet
+from syncbot.system.encoding import decode
+from syncbot.system.progress import step
 from syncbot.translate.names import Names
 from syncbot.translate.translator import Translator, is_binary
-from syncbot.upstream import Upstream
 
 MAX_COMMITS = 5000
 # A fork drops many lines of a commit that it took, but seldom has a line of one that it did not take.

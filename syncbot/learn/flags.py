@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from syncbot.encoding import decode
 from syncbot.learn.comparison import Change, Comparison
 from syncbot.learn.proposal import MIN_SUPPORT, Evidence, Proposal, propose, slug
 from syncbot.rules.model import Example, FlagFamilyRule, FlagRule
+from syncbot.system.encoding import decode
 from syncbot.translate.flags.index import FlagIndex
 
 _NAME = r"--(?<![\w-]--)[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*(?![\w-])"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import msgspec
 
 from syncbot.errors import SyncbotError
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 from syncbot.learn.comparison import Comparison, Snapshot
 from syncbot.learn.files import learn_exclusions, learn_moves, learn_ownership
 from syncbot.learn.flags import learn_flags

@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 
-from syncbot import editing
-from syncbot.documents import FORMAT_VERSION
-from syncbot.fork import RULES, Fork
+from syncbot.fork.repository import RULES, Fork
+from syncbot.formats import editing
+from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.learn.comparison import LEARNED, with_rules
 from syncbot.learn.proposal import Place, Proposal
-from syncbot.mirror import Mirror
 from syncbot.rules.model import RuleFile
+from syncbot.translate.mirror import Mirror
 
 _WIDTH = 116
 

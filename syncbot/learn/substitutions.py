@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from syncbot import lines
+from syncbot.text import lines
 
 _CHUNK = re.compile(r"-{0,2}\w+(?:[-./]\w+)*|\S", re.ASCII)
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|.")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import msgspec
 
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 from syncbot.learn.comparison import with_rules
 from syncbot.learn.proposal import Proposal
-from syncbot.rules.examples import check_examples, run_example
+from syncbot.rulecheck.examples import check_examples, run_example
 from syncbot.rules.model import FlagFamilyRule, FlagRule
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.translator import Translator
@@ -67,10 +67,10 @@ def _wrong_targets(fork: Fork, proposals: Sequence[Proposal]) -> dict[str, str]:
     """A fork can be wrong itself. Where it names its engine, a flag that the engine lacks is not learned."""
     if fork.config.engine is None:
         return {}
-    from syncbot.audit.engine.rule_targets import check_targets
-    from syncbot.audit.trees import work_tree
     from syncbot.engine.library import surface_folders
     from syncbot.engine.setup import EngineSetup
+    from syncbot.git.trees import work_tree
+    from syncbot.rulecheck.pinned_targets import check_targets
 
     rules = with_rules(fork.rules, [proposal.rule for proposal in proposals])
     setup = EngineSetup(fork.config.engine, surface_folders(fork.root))

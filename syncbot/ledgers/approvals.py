@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from syncbot.documents import Record
+from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_id
 from syncbot.rules.model import Text
 

@@ -3,9 +3,9 @@
 import re
 from typing import Literal
 
-from syncbot.documents import Record
+from syncbot.formats.documents import Record
+from syncbot.git.upstream import Commit
 from syncbot.rules.model import Text
-from syncbot.upstream import Commit
 
 DISPOSITIONS = ".syncbot/ledgers/prs.yaml"
 

@@ -3,8 +3,8 @@
 Each entry holds a digest of the content on both sides, and stops counting when either changes.
 """
 
-from syncbot.cache import digest
-from syncbot.documents import Record
+from syncbot.formats.documents import Record
+from syncbot.system.cache import digest
 
 DIVERGENCES = ".syncbot/ledgers/divergences.yaml"
 NOTHING = "none"

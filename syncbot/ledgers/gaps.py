@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from syncbot.documents import Record
+from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_id, check_patterns, names_any
 from syncbot.rules.model import Text
 

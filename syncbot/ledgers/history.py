@@ -1,6 +1,6 @@
 """The sync history. Its last entry holds the cutoff: the upstream commit that the fork has taken in."""
 
-from syncbot.documents import Record
+from syncbot.formats.documents import Record
 
 HISTORY = ".syncbot/ledgers/history.yaml"
 

@@ -3,7 +3,7 @@
 import posixpath
 from typing import Literal
 
-from syncbot.documents import Record
+from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_path
 from syncbot.rules.model import Text
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from syncbot.documents import Record
+from syncbot.formats.documents import Record
 from syncbot.rules.model import Text
 
 RUNS = ".syncbot/ledgers/runs.yaml"

@@ -1,6 +1,6 @@
 """Who answers for the files that the fork leaves out, and for those that it owns."""
 
-from syncbot.documents import Record
+from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_patterns
 from syncbot.rules.model import Text
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from syncbot.documents import Record
+from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_path, check_patterns, check_variables
 from syncbot.rules.model import Text
 

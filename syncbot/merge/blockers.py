@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterator
 
-from syncbot.encoding import decode
-from syncbot.fork import Fork
+from syncbot.fork.pending_merge import PENDING, Pending
+from syncbot.fork.repository import Fork
 from syncbot.merge import checkout
 from syncbot.merge.ort import OURS
-from syncbot.merge.pending import PENDING, Pending
-from syncbot.translate.language import is_well_formed, language_of
+from syncbot.system.encoding import decode
+from syncbot.text.language import is_well_formed, language_of
 
 _MIDDLE = "======="
 _ANY_MARKER = re.compile(rf"(?m)^(?:(?:<{{7}}|\|{{7}}|>{{7}})(?: [^\r\n]*)?|{_MIDDLE})(?=\r?$)")

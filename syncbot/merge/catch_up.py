@@ -9,12 +9,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from syncbot import lines
-from syncbot.encoding import decode
+from syncbot.rewrite.record import Firing, Translation
 from syncbot.rules.model import CallRule, FlagRule, ModuleRule, NameRule, RouteRule
 from syncbot.rules.ruleset import RuleSet
-from syncbot.translate.language import is_well_formed, language_of
-from syncbot.translate.record import Firing, Translation
+from syncbot.system.encoding import decode
+from syncbot.text import lines
+from syncbot.text.language import is_well_formed, language_of
 
 Lines = dict[int, list[bytes]]
 """The lines of a translation, by the upstream line that they came from."""

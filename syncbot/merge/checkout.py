@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from syncbot.errors import SyncbotError
-from syncbot.fork import CONFIG, HOME
-from syncbot.git import SUBMODULE, Entry, Git, nul_joined
+from syncbot.fork.repository import CONFIG, HOME
+from syncbot.git.runner import SUBMODULE, Entry, Git, nul_joined
 
 _OPERATIONS = {
     "MERGE_HEAD": "merge",

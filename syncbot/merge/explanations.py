@@ -7,21 +7,20 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple
 
-from syncbot import lines
-from syncbot.encoding import decode
-from syncbot.fork import Fork
-from syncbot.git import Entry, Git
-from syncbot.ledgers.lookup import Lookup
-from syncbot.merge import blocks
-from syncbot.merge.blocks import Block
+from syncbot.fork.ledger_lookup import Lookup
+from syncbot.fork.merge_report import Conflict, FileResult
+from syncbot.fork.repository import Fork
+from syncbot.git.blob_store import Store
+from syncbot.git.runner import Entry, Git
+from syncbot.git.upstream import Commit
 from syncbot.merge.ort import BASE, Merged, Unmerged
-from syncbot.merge.report import Conflict, FileResult
 from syncbot.merge.sides import Sides
-from syncbot.merge.store import Store
 from syncbot.merge.suggestions import suggest
-from syncbot.mirror import Mirror
-from syncbot.places import enclosing
-from syncbot.upstream import Commit
+from syncbot.system.encoding import decode
+from syncbot.text import conflict_blocks, lines
+from syncbot.text.conflict_blocks import Block
+from syncbot.text.enclosing import enclosing
+from syncbot.translate.mirror import Mirror
 
 _FORK_COMMITS_READ = 300
 _TWO_LETTERS = re.compile(r"\w\w")
@@ -114,7 +113,7 @@ class Explainer:
             conflict.fork_commits = [change.label for change in fork_changes[:_NAMED]]
             if file.path not in self._new.files:
                 conflict.moved_to = self._moved_to(self._lines(unmerged.stages.get(BASE)))
-        starts = blocks.starting_lines(unmerged.segments)
+        starts = conflict_blocks.starting_lines(unmerged.segments)
         old_sources, new_sources = (self._untranslated(mirror, file.path) for mirror in (self._old, self._new))
         above: list[str] = []
         for index, block in enumerate(unmerged.segments):

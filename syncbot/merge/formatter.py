@@ -3,16 +3,16 @@
 import shlex
 import subprocess
 
-from syncbot.encoding import decode
-from syncbot.fork import Fork
-from syncbot.merge.blocks import Block
+from syncbot.fork.merge_report import Notice
+from syncbot.fork.repository import Fork
+from syncbot.git.blob_store import Store
 from syncbot.merge.ort import Merged
-from syncbot.merge.report import Notice
 from syncbot.merge.resolvers.formatting import skeleton
 from syncbot.merge.sides import Sides
-from syncbot.merge.store import Store
 from syncbot.rules.model import listed
 from syncbot.rules.ruleset import in_scope
+from syncbot.system.encoding import decode
+from syncbot.text.conflict_blocks import Block
 
 _TIMEOUT_SECONDS = 60
 

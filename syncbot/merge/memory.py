@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import msgspec
 
-from syncbot import lines
-from syncbot.cache import digest
-from syncbot.documents import FORMAT_VERSION
-from syncbot.editing import write_atomically
-from syncbot.git import Entry, Git
+from syncbot.formats.documents import FORMAT_VERSION
+from syncbot.formats.editing import write_atomically
+from syncbot.git.blob_store import Store
+from syncbot.git.runner import Entry, Git
 from syncbot.merge.catch_up import find_run
 from syncbot.merge.ort import BASE, OURS, THEIRS
-from syncbot.merge.store import Store
+from syncbot.system.cache import digest
+from syncbot.text import lines
 from syncbot.translate.translator import is_binary
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from syncbot.merge.report import MergeReport
+from syncbot.fork.merge_report import MergeReport
 
 CUTOFF_TRAILER = "Syncbot-Cutoff"
 RANGE_TRAILER = "Syncbot-Range"

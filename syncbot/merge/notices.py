@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from syncbot import lines
-from syncbot.merge.report import Notice
-from syncbot.mirror import Mirror
+from syncbot.fork.merge_report import Notice
+from syncbot.rewrite.record import Firing, Translation
 from syncbot.rules.model import WatchRule
 from syncbot.rules.ruleset import RuleSet
+from syncbot.text import lines
+from syncbot.translate.mirror import Mirror
 from syncbot.translate.paths import covers
-from syncbot.translate.record import Firing, Translation
 
 _NOTEWORTHY = ("dropped", "review", "held")
 

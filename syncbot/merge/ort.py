@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
-from syncbot.encoding import decode
 from syncbot.errors import SyncbotError
-from syncbot.git import Entry
-from syncbot.merge import blocks
-from syncbot.merge.blocks import Block, Labels, Segment
+from syncbot.git.blob_store import Store
+from syncbot.git.runner import Entry
 from syncbot.merge.sides import Sides, Tree
-from syncbot.merge.store import Store
+from syncbot.system.encoding import decode
+from syncbot.text import conflict_blocks
+from syncbot.text.conflict_blocks import Block, Labels, Segment
 
 _OPTIONS = ("-c", "merge.conflictStyle=diff3", "-c", "merge.renames=true", "-c", "merge.renameLimit=0")
 BASE, OURS, THEIRS = 1, 2, 3
@@ -82,7 +82,7 @@ def _read_blocks(store: Store, merged: Merged, git_labels: Labels) -> None:
         conflict = merged.unmerged[path]
         base, theirs = (conflict.stages.get(stage) for stage in (BASE, THEIRS))
         texts = (decode(store.read(side)) if side and side.is_file else "" for side in (base, theirs))
-        conflict.segments = blocks.parse(decode(store.read(entry)), git_labels, *texts)
+        conflict.segments = conflict_blocks.parse(decode(store.read(entry)), git_labels, *texts)
 
 
 def _add_message(merged: Merged, paths: list[str], kind: str, message: str) -> None:

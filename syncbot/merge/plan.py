@@ -3,22 +3,22 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from syncbot.fork import RULES, Fork
-from syncbot.git import Entry, Git
-from syncbot.merge.accounts import Accounts
-from syncbot.merge.blocks import Labels
+from syncbot.fork.merge_report import MergeReport, Notice
+from syncbot.fork.repository import RULES, Fork
+from syncbot.git.blob_store import Store
+from syncbot.git.runner import Entry, Git
+from syncbot.git.upstream import Range
 from syncbot.merge.explanations import Explainer
-from syncbot.merge.report import MergeReport, Notice
+from syncbot.merge.file_results import Accounts
 from syncbot.merge.resolvers import switched_on
+from syncbot.merge.runtime_update import add_runtime_update
 from syncbot.merge.settling import Settler
 from syncbot.merge.sides import SideBuilder, Tree
-from syncbot.merge.store import Store
-from syncbot.mirror import Mirror
-from syncbot.progress import step
 from syncbot.rules.ruleset import RuleSet
-from syncbot.runtime_fork.update import add_runtime_update
+from syncbot.system.progress import step
+from syncbot.text.conflict_blocks import Labels
+from syncbot.translate.mirror import Mirror
 from syncbot.translate.paths import Paths
-from syncbot.upstream import Range
 
 
 @dataclass

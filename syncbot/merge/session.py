@@ -4,21 +4,21 @@ import datetime
 from collections.abc import Collection
 from contextlib import suppress
 
-from syncbot import editing
-from syncbot.audit.fast import merge_findings
-from syncbot.documents import FORMAT_VERSION
+from syncbot.audit.merge_checks import merge_findings
 from syncbot.errors import SyncbotError
-from syncbot.fork import RULES, Fork
-from syncbot.git import FILE
+from syncbot.fork.merge_report import NOT_CHECKED_AGAIN, MergeReport, Notice
+from syncbot.fork.pending_merge import PENDING, Journal, Pending, Records, to_json
+from syncbot.fork.repository import RULES, Fork
+from syncbot.formats import editing
+from syncbot.formats.documents import FORMAT_VERSION
+from syncbot.git.blob_store import Store
+from syncbot.git.locks import check_index_is_free, exclusive, private_index
+from syncbot.git.runner import FILE
 from syncbot.ledgers.history import HISTORY, History, Sync
-from syncbot.locks import check_index_is_free, exclusive, private_index
 from syncbot.merge import checkout, messages
 from syncbot.merge.blockers import blockers, settled, with_markers
 from syncbot.merge.memory import Memory
-from syncbot.merge.pending import PENDING, Journal, Pending, Records, to_json
 from syncbot.merge.plan import Plan, plan_merge
-from syncbot.merge.report import NOT_CHECKED_AGAIN, MergeReport, Notice
-from syncbot.merge.store import Store
 
 SAVED_REF = "refs/syncbot/aborted"
 

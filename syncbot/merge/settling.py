@@ -3,24 +3,24 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from syncbot.audit.fast import merge_findings
-from syncbot.audit.finding import Finding
-from syncbot.encoding import decode, encode
-from syncbot.fork import Fork
-from syncbot.merge import blocks
-from syncbot.merge.blocks import Labels, Segment
+from syncbot.audit.merge_checks import merge_findings
+from syncbot.fork.merge_report import Notice, Resolution
+from syncbot.fork.repository import Fork
+from syncbot.formats.finding import Finding
+from syncbot.git.blob_store import Store
+from syncbot.git.upstream import Commit
 from syncbot.merge.formatter import reformat_mirrors
 from syncbot.merge.memory import Memory
 from syncbot.merge.ort import BASE, Merged, Unmerged, merge_trees
-from syncbot.merge.report import Notice, Resolution
 from syncbot.merge.resolvers import BLOCK_RESOLVERS, FORMATTING, REMEMBERED
 from syncbot.merge.resolvers.ported import Steps
 from syncbot.merge.resolvers.site import Site
 from syncbot.merge.sides import Sides
-from syncbot.merge.store import Store
-from syncbot.mirror import Mirror
-from syncbot.translate.language import compiles, is_well_formed, language_of
-from syncbot.upstream import Commit
+from syncbot.system.encoding import decode, encode
+from syncbot.text import conflict_blocks
+from syncbot.text.conflict_blocks import Labels, Segment
+from syncbot.text.language import compiles, is_well_formed, language_of
+from syncbot.translate.mirror import Mirror
 
 
 class Settler:
@@ -78,7 +78,7 @@ class Settler:
     def _write_markers(self, merged: Merged, paths: Collection[str]) -> None:
         for path in paths:
             if merged.unmerged[path].blocks:
-                self._write(merged, path, blocks.render(merged.unmerged[path].segments, self._labels))
+                self._write(merged, path, conflict_blocks.render(merged.unmerged[path].segments, self._labels))
 
     def _write(self, merged: Merged, path: str, text: str) -> None:
         merged.tree[path] = self._store.add(merged.tree[path].mode, encode(text))
@@ -116,12 +116,12 @@ class Settler:
                 index += 2
                 continue
             resolver, text = found
-            line = blocks.starting_lines(segments)[index]
+            line = conflict_blocks.starting_lines(segments)[index]
             segments[index - 1 : index + 2] = [text]
             resolutions.append(Resolution(resolver=resolver, line=line))
         if not resolutions:
             return
-        text = blocks.render(segments, self._labels)
+        text = conflict_blocks.render(segments, self._labels)
         stages = (decode(self._store.read(entry)) for stage, entry in conflict.stages.items() if stage != BASE)
         if not any(side.endswith("\n") for side in stages) and len(segments) == 1:  # git ends each block's last line
             text = text.removesuffix("\n").removesuffix("\r")
@@ -145,7 +145,7 @@ class Settler:
 
 def _breaks(path: str, before: list[Segment], after: list[Segment]) -> bool:
     """Whether the file no longer parses: when whole, or with the fork's side of the blocks that are left."""
-    text, earlier = blocks.taking(after, "ours"), blocks.taking(before, "ours")
+    text, earlier = conflict_blocks.taking(after, "ours"), conflict_blocks.taking(before, "ours")
     language = language_of(path, text)
     if language == "python" and compiles(text):
         return False

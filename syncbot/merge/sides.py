@@ -6,15 +6,15 @@ entry in all three trees: git then leaves it alone, and cannot take it for the o
 
 from dataclasses import dataclass, field
 
-from syncbot.encoding import decode, encode
-from syncbot.git import SUBMODULE, Entry
+from syncbot.git.blob_store import Store
+from syncbot.git.runner import SUBMODULE, Entry
 from syncbot.merge.catch_up import catch_up
-from syncbot.merge.store import Store
-from syncbot.mirror import Mirror, MirrorFile
+from syncbot.rewrite.record import Firing
 from syncbot.rules.model import OwnRule
+from syncbot.rules.sections import count_sections, find_section
+from syncbot.system.encoding import decode, encode
+from syncbot.translate.mirror import Mirror, MirrorFile
 from syncbot.translate.paths import covers
-from syncbot.translate.record import Firing
-from syncbot.translate.sections import count_sections, find_section
 from syncbot.translate.translator import is_binary
 
 Tree = dict[str, Entry]

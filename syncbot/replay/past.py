@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from syncbot import documents
 from syncbot.errors import SyncbotError
-from syncbot.fork import RULES, Fork
+from syncbot.fork.repository import RULES, Fork
+from syncbot.formats import documents
+from syncbot.git.upstream import Range
 from syncbot.learn.cutoff import Fit, Fitter
 from syncbot.ledgers.history import HISTORY, History, Sync
-from syncbot.progress import step
 from syncbot.rules.ruleset import RuleSet
+from syncbot.system.progress import step
 from syncbot.translate.translator import Translator
-from syncbot.upstream import Range
 
 Source = Literal["ledger", "arguments", "fit"]
 

@@ -5,17 +5,17 @@ import difflib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from syncbot import lines
-from syncbot.fork import Fork
+from syncbot.fork.merge_report import FileResult
+from syncbot.fork.repository import Fork
 from syncbot.merge.plan import plan_at
-from syncbot.merge.report import FileResult
 from syncbot.merge.resolvers import REMEMBERED
-from syncbot.mirror import Mirror
 from syncbot.replay.past import PastSync
 from syncbot.replay.report import FileScore, LostLine, Replay, Totals
 from syncbot.replay.tally import tally_rules
 from syncbot.replay.versions import UpstreamLines, Version, lines_of, read_versions
-from syncbot.translate.language import is_well_formed, language_of, parse_python
+from syncbot.text import lines
+from syncbot.text.language import is_well_formed, language_of, parse_python
+from syncbot.translate.mirror import Mirror
 
 
 def replay(fork: Fork, sync: PastSync, without: Collection[str] = (), with_diffs: bool = False) -> Replay:

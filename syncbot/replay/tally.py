@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from syncbot.encoding import decode
-from syncbot.merge.report import FileResult
-from syncbot.mirror import MirrorFile
+from syncbot.fork.merge_report import FileResult
 from syncbot.replay.report import Miss, RuleScore
 from syncbot.replay.versions import UpstreamLines, Version, lines_of
-from syncbot.translate.record import Firing, Translation
+from syncbot.rewrite.record import Firing, Translation
+from syncbot.system.encoding import decode
+from syncbot.translate.mirror import MirrorFile
 
 _Verdict = tuple[str, Miss | None]
 

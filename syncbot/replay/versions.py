@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from syncbot.encoding import decode, encode
-from syncbot.git import SUBMODULE, Entry, Git
-from syncbot.mirror import Mirror
+from syncbot.git.runner import SUBMODULE, Entry, Git
+from syncbot.system.encoding import decode, encode
+from syncbot.translate.mirror import Mirror
 from syncbot.translate.translator import is_binary
 
 

@@ -2,7 +2,6 @@
 
 import msgspec
 
-from syncbot.audit.finding import Finding
 from syncbot.audit.parity.classes import STATUSES
 from syncbot.audit.patches.audit import audit_patches
 from syncbot.audit.patches.report import PatchReport
@@ -10,12 +9,13 @@ from syncbot.audit.prs.audit import audit_prs
 from syncbot.audit.prs.report import Evidence, PrReport
 from syncbot.audit.report import Report
 from syncbot.audit.whole_tree import Audit
+from syncbot.fork.merge_report import FileResult, MergeReport, Notice
+from syncbot.fork.state import State
+from syncbot.formats.finding import Finding
+from syncbot.git.upstream import Range
 from syncbot.ledgers.approvals import Approval
 from syncbot.ledgers.gaps import Gap
-from syncbot.ledgers.state import State
-from syncbot.merge.report import FileResult, MergeReport, Notice
 from syncbot.report.validation import Validation, validate
-from syncbot.upstream import Range
 
 _BY_CLASS = {
     "identical": "taken from upstream",

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from syncbot import lines
-from syncbot.audit.source import SourceFile
+from syncbot.text import lines
+from syncbot.text.source import SourceFile
 
 Row = tuple[str, int | None, str, int | None, str]
 """`same`, `changed` or `gap`, then the number and text of the line on each side."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from syncbot.audit.wording import printable
+from syncbot.text.wording import printable
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _PLAIN_CODE = re.compile(r"[\w ./@#:+=,*-]+")

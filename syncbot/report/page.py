@@ -13,12 +13,12 @@ from syncbot.audit.parity.classes import PathClass
 from syncbot.audit.patches.audit import audit_patches
 from syncbot.audit.prs.report import PrReport
 from syncbot.audit.whole_tree import Audit
-from syncbot.audit.wording import printable
-from syncbot.ledgers.checks import check_ledgers
-from syncbot.ledgers.review import Item
-from syncbot.ledgers.state import State
+from syncbot.fork.state import State
+from syncbot.fork.templating import Templates
 from syncbot.report.diffs import side_by_side
-from syncbot.templating import Templates
+from syncbot.review.checks import check_ledgers
+from syncbot.review.items import Item
+from syncbot.text.wording import printable
 
 _WITH_A_DIFF = ("formatting-only", "accepted-divergence", "unexplained-divergence", "missing")
 _CROWDED = 40

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from syncbot.errors import SyncbotError
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
+from syncbot.fork.templating import TEMPLATES, Templates
 from syncbot.report import markdown
 from syncbot.report.content import Content
-from syncbot.templating import TEMPLATES, Templates
 
 GITHUB_LIMIT = 65_536
 

@@ -6,9 +6,9 @@ import msgspec
 
 from syncbot.ci.matrix import Suite, build_matrix
 from syncbot.errors import SyncbotError
-from syncbot.fork import HOME
+from syncbot.fork.repository import HOME
+from syncbot.fork.state import State
 from syncbot.ledgers.runs import NO_IMAGE, RUNS, Run, image_digest
-from syncbot.ledgers.state import State
 
 
 class Check(msgspec.Struct, kw_only=True):

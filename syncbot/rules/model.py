@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
-from syncbot.documents import Record
+from syncbot.formats.documents import Record
 
 Text = Annotated[str, Meta(min_length=1)]
 Names = str | list[str]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from syncbot.rules.ruleset import rule_files
-from syncbot.shipped import shipped
+from syncbot.system.shipped import shipped
 
 
 def pack_files(packs: Sequence[str]) -> dict[str, bytes]:

@@ -8,11 +8,11 @@ from typing import NamedTuple, Self, TypeVar
 
 from pathspec import GitIgnoreSpec
 
-from syncbot import documents
-from syncbot.cache import digest
 from syncbot.errors import SyncbotError
-from syncbot.git import Git
+from syncbot.formats import documents
+from syncbot.git.runner import Git
 from syncbot.rules.model import SCOPE_ONLY_KINDS, FlagFamilyRule, FlagRule, NameRule, PathRule, Rule, RuleFile, listed
+from syncbot.system.cache import digest
 
 R = TypeVar("R", bound=Rule)
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from syncbot.rewrite.draft import Changes, Draft
 from syncbot.rules.model import ModuleRule
-from syncbot.translate.draft import Changes, Draft
 from syncbot.translate.names import Names
 
 

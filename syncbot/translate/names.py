@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 
+from syncbot.rewrite.draft import Changes, Draft
 from syncbot.rules.model import NameRule
-from syncbot.translate.draft import Changes, Draft
-from syncbot.translate.python_tokens import CodeMap
+from syncbot.text.python.tokens import CodeMap
 
 _LETTERS, _LOWER, _UPPER = frozenset(ascii_letters), frozenset(ascii_lowercase), frozenset(ascii_uppercase)
 _IDENTIFIER = frozenset(ascii_letters + digits + "_")

@@ -4,6 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from syncbot.rewrite.draft import Draft
 from syncbot.rules.model import (
     TREATMENT_KINDS,
     ExcludeRule,
@@ -17,7 +18,6 @@ from syncbot.rules.model import (
     listed,
 )
 from syncbot.rules.ruleset import RuleSet, any_pattern, in_scope
-from syncbot.translate.draft import Draft
 from syncbot.translate.names import Names
 from syncbot.translate.patterns import protect
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from syncbot.rewrite.draft import Changes, Draft
+from syncbot.rewrite.search import compiled, matches
 from syncbot.rules.model import EnvRule, PathRule, ProtectRule, TextRule, listed
-from syncbot.translate.draft import Changes, Draft
-from syncbot.translate.search import compiled, matches
 
 
 def protect(draft: Draft, rules: Sequence[ProtectRule]) -> None:

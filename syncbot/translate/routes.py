@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
+from syncbot.rewrite.draft import Changes, Draft
+from syncbot.rewrite.search import compiled
 from syncbot.rules.model import RouteRule, listed
-from syncbot.spans import Span
-from syncbot.translate.draft import Changes, Draft
-from syncbot.translate.python_tokens import CodeMap
-from syncbot.translate.search import compiled
+from syncbot.text.python.tokens import CodeMap
+from syncbot.text.spans import Span
 
 # A route starts a URL's path: it follows a host, a variable or nothing, but not a folder.
 _BEFORE_A_ROUTE = re.compile(r"""(?:^|[^\w./-]|://[^/\s]+|\$\w+|:\d+)\Z""", re.ASCII)

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from syncbot.rewrite.arguments.model import UnwritableError
+from syncbot.rewrite.arguments.scan import scan
+from syncbot.rewrite.draft import Changes, Draft, Mark
+from syncbot.rewrite.search import compiled
 from syncbot.rules.model import ShellRule
-from syncbot.translate.arguments.model import UnwritableError
-from syncbot.translate.arguments.scan import scan
-from syncbot.translate.draft import Changes, Draft, Mark
-from syncbot.translate.search import compiled
 
 
 def rewrite_commands(draft: Draft, rules: Sequence[ShellRule]) -> None:

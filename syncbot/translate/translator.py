@@ -4,19 +4,19 @@ import codecs
 from collections.abc import Sequence
 from typing import TypeVar
 
-from syncbot.encoding import decode, encode
+from syncbot.rewrite.draft import Draft
+from syncbot.rewrite.record import Translation
 from syncbot.rules import model
 from syncbot.rules.ruleset import RuleSet, in_scope
+from syncbot.system.encoding import decode, encode
+from syncbot.text.language import is_well_formed, language_of
 from syncbot.translate import patterns
-from syncbot.translate.draft import Draft
 from syncbot.translate.flags.index import FlagIndex
 from syncbot.translate.flags.mentions import translate_mentions
 from syncbot.translate.flags.uses import translate_uses
-from syncbot.translate.language import is_well_formed, language_of
 from syncbot.translate.modules import Modules
 from syncbot.translate.names import Names
 from syncbot.translate.paths import Paths
-from syncbot.translate.record import Translation
 from syncbot.translate.routes import rewrite_routes
 from syncbot.translate.shell_commands import rewrite_commands
 

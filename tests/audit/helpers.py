@@ -3,7 +3,7 @@
 from textwrap import dedent
 
 from syncbot.audit.context import Context
-from syncbot.audit.source import Tree
+from syncbot.text.source import Tree
 
 
 def tree(files):

@@ -1,5 +1,5 @@
 from syncbot.audit.checks import ci_lists
-from syncbot.ci.settings import CiConfig
+from syncbot.fork.ci_config import CiConfig
 from tests.audit.helpers import brief, run
 
 TESTS = {"tests/test_a.py": "", "tests/test_b.py": "", "tests/unit/test_c.py": ""}

@@ -1,5 +1,5 @@
-from syncbot.audit.fast import merge_findings
-from syncbot.fork import Fork
+from syncbot.audit.merge_checks import merge_findings
+from syncbot.fork.repository import Fork
 
 BROKEN = "from elm.engine import Gone\n"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from syncbot.audit.checks import links, script_paths
-from syncbot.audit.settings import AuditConfig
+from syncbot.fork.audit_config import AuditConfig
 from tests.audit.helpers import brief, run
 
 FILES = {"docs/guide/a b.md": "", "docs/guide/run.md": "", "scripts/models/m.sh": "", ".gitignore": "build/\n"}

@@ -3,7 +3,7 @@ from textwrap import dedent
 import pytest
 
 from syncbot.audit.checks import missing_files, omissions
-from syncbot.audit.settings import AuditConfig
+from syncbot.fork.audit_config import AuditConfig
 from tests.audit.helpers import run
 
 SETTINGS = AuditConfig(engine_words=["turbo"])

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.ledgers.forks import ci_list, found, ledger, ported, result, sync
+from tests.ported_fork import ci_list, found, ledger, ported, result, sync
 from tests.repos import adopt
 
 TRAIN = {"test_file": "test_acme_train.py", "num_gpus": 8, "test_args": "--acme-steps 2", "fast": "1"}

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.ledgers.forks import AWKWARD, ci_list, ledger, ported, result
+from tests.ported_fork import AWKWARD, ci_list, ledger, ported, result
 from tests.repos import Executable, Repo, adopt
 
 SCHEMAS = {"github": "vendor.github-workflows", "buildkite": "vendor.buildkite"}

@@ -1,8 +1,8 @@
 import pytest
 
-from syncbot.ci.settings import CiConfig
 from syncbot.ci.upstream_list import CiTest, read_list
 from syncbot.errors import SyncbotError
+from syncbot.fork.ci_config import CiConfig
 
 TEMPLATE = """
 <% set large = [

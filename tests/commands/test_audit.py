@@ -1,7 +1,7 @@
 import pytest
 
-from syncbot.git import Git
-from syncbot.locks import exclusive
+from syncbot.git.locks import exclusive
+from syncbot.git.runner import Git
 from tests.repos import adopt
 
 

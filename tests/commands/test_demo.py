@@ -1,4 +1,4 @@
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 from tests.repos import Repo, syncbot
 
 

@@ -1,11 +1,11 @@
 import msgspec
 import pytest
 
-from syncbot import documents
-from syncbot.config import Config
 from syncbot.engine.pinned import files_under, pinned_engine
 from syncbot.engine.surface import Program, Setting, read_surface
 from syncbot.errors import SyncbotError
+from syncbot.fork.config import Config
+from syncbot.formats import documents
 from tests.engine import motor
 
 

@@ -5,15 +5,15 @@ import os
 import msgspec
 import pytest
 
-from syncbot import documents
-from syncbot.audit.engine.rule_targets import check_targets
 from syncbot.engine.config import EngineConfig
 from syncbot.engine.library import find_description, recorded_releases, snapshot_name, surface_folders
 from syncbot.engine.setup import EngineSetup
 from syncbot.engine.snapshot import take_snapshot
 from syncbot.engine.surface import read_surface, write_surface
+from syncbot.formats import documents
+from syncbot.rulecheck.pinned_targets import check_targets
 from syncbot.rules.ruleset import RuleSet, rule_files
-from syncbot.shipped import shipped
+from syncbot.system.shipped import shipped
 from tests.audit.helpers import tree
 
 FOLDERS = surface_folders(None)

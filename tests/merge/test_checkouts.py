@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from syncbot.git import Git
-from syncbot.locks import exclusive
+from syncbot.git.locks import exclusive
+from syncbot.git.runner import Git
 from tests.repos import Repo, adopt, syncbot
 
 MERGED = {"a.txt": b"zenith 2\n", "docs/new.txt": b"new\n"}

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from syncbot.errors import SyncbotError
-from syncbot.fork import Fork
-from syncbot.git import Git
+from syncbot.fork.repository import Fork
+from syncbot.git.runner import Git
 from tests.repos import Repo
 
 # Stands in for git. It counts the moments before and after each command that writes, and at the chosen one kills

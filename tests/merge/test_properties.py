@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from syncbot.cache import cache_folder
+from syncbot.system.cache import cache_folder
 from tests.repos import Executable, Link, Repo, adopt
 
 pytestmark = pytest.mark.parametrize("seed", range(6))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 from tests.repos import Repo, adopt
 
 

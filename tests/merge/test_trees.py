@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from syncbot.fork import Fork
+from syncbot.fork.repository import Fork
 from syncbot.merge import session
 from tests.repos import Executable, Link, Repo, adopt
 

@@ -7,9 +7,9 @@ from html.parser import HTMLParser
 
 import pytest
 
-from syncbot.audit.source import SourceFile
 from syncbot.report.diffs import side_by_side
-from tests.ledgers.forks import AWKWARD, ledger, ported, sync
+from syncbot.text.source import SourceFile
+from tests.ported_fork import AWKWARD, ledger, ported, sync
 
 PATH = "\"><img src=x>'.txt"
 BROWSER = shutil.which("chromium")

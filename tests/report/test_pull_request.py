@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from syncbot.report.markdown import code, escape
-from tests.ledgers.forks import AWKWARD, ci_list, ledger, ported, result, sync
+from tests.ported_fork import AWKWARD, ci_list, ledger, ported, result, sync
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 IMAGE, OTHER_IMAGE = "sha256:" + "a" * 64, "sha256:" + "b" * 64

@@ -1,11 +1,11 @@
 import pytest
 
-from syncbot.adoption import load_profile
+from syncbot.adoption.existing_fork import load_profile
 from syncbot.errors import SyncbotError
-from syncbot.rules.examples import check_examples
+from syncbot.rulecheck.examples import check_examples
 from syncbot.rules.packs import pack_files
 from syncbot.rules.ruleset import RuleSet
-from syncbot.shipped import shipped
+from syncbot.system.shipped import shipped
 
 
 def rule_set(*rules, **files):

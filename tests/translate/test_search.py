@@ -1,6 +1,6 @@
 import pytest
 
-from syncbot.translate.search import required_words
+from syncbot.rewrite.search import required_words
 
 
 @pytest.mark.parametrize(

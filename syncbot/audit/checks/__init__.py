@@ -35,7 +35,7 @@ from syncbot.audit.checks import (
     variables,
 )
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
+from syncbot.formats.finding import Finding
 
 
 class Check(NamedTuple):

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 
 from syncbot.audit.context import Context
 from syncbot.audit.engine_text import EngineText
-from syncbot.audit.finding import Finding
-from syncbot.audit.python.facts import ModuleFacts, Option
 from syncbot.audit.python.project import Project, is_test
-from syncbot.audit.wording import suggestion
 from syncbot.engine.flags import field_of
+from syncbot.formats.finding import Finding
+from syncbot.text.python.summary import ModuleFacts, Option
+from syncbot.text.wording import suggestion
 
 REPORTS = {
     "undefined-args-attribute": "`args.x` is read, but no option or assignment defines it.",

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding, Severity
-from syncbot.audit.python.facts import Arguments, MethodCall, Reference, Use
 from syncbot.audit.python.index import last_word
 from syncbot.audit.python.project import ClassAt, FunctionAt, Instance, Missing, Project, is_test
 from syncbot.audit.python.signatures import constructor, misfits
-from syncbot.audit.wording import suggestion
+from syncbot.formats.finding import Finding, Severity
+from syncbot.text.python.summary import Arguments, MethodCall, Reference, Use
+from syncbot.text.wording import suggestion
 
 REPORTS = {
     "wrong-arguments": "A call, direct or through `.remote()`, passes arguments that the callee does not take.",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
-from syncbot.audit.source import SourceFile, words
+from syncbot.formats.finding import Finding
 from syncbot.rules.model import NameRule
+from syncbot.text.source import SourceFile, words
 from syncbot.translate.names import spellings
 from syncbot.translate.paths import covers
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from pathspec import GitIgnoreSpec
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
-from syncbot.audit.source import SourceFile, Tree
 from syncbot.ci.upstream_list import read_list
 from syncbot.errors import SyncbotError
+from syncbot.formats.finding import Finding
+from syncbot.text.source import SourceFile, Tree
 
 REPORTS = {
     "listed-test-gone": "CI names a test file that does not exist.",

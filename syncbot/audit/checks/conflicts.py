@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
+from syncbot.formats.finding import Finding
 
 REPORTS = {"conflict-marker": "A whole conflict block is left in a file. Other checks skip that file."}
 

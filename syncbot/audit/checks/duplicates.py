@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding, Severity
-from syncbot.audit.python.facts import ModuleFacts
 from syncbot.audit.python.project import Project
+from syncbot.formats.finding import Finding, Severity
+from syncbot.text.python.summary import ModuleFacts
 
 REPORTS = {
     "duplicate-definition": "A function or class is defined twice in one block, so the first is lost.",

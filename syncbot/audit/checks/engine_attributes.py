@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from syncbot.audit.engine.context import Engine, engine_check, remedy
 from syncbot.audit.engine.own_flags import fork_flags
-from syncbot.audit.engine.places import place_of
-from syncbot.audit.engine.view import Engine, engine_check, remedy
-from syncbot.audit.finding import Finding
+from syncbot.audit.engine.usage import place_of
 from syncbot.audit.python.project import is_test
-from syncbot.audit.source import SourceFile
 from syncbot.engine.advice import Advice
 from syncbot.engine.flags import field_of
+from syncbot.formats.finding import Finding
+from syncbot.text.source import SourceFile
 
 UNKNOWN_ATTRIBUTE = "unknown-engine-attribute"
 REPORTS = {UNKNOWN_ATTRIBUTE: "Code reads a prefixed `args.` attribute that no flag fills and nothing assigns."}

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from syncbot.audit.context import Context
+from syncbot.audit.engine.context import Engine, engine_check
 from syncbot.audit.engine.http_calls import HttpScope, Route, http_scopes
-from syncbot.audit.engine.view import Engine, engine_check
-from syncbot.audit.finding import Finding
-from syncbot.audit.python.extract import module_facts
-from syncbot.audit.python.facts import Import, ModuleFacts
 from syncbot.audit.python.project import is_test
-from syncbot.audit.source import SourceFile
 from syncbot.engine.config import BindingConfig
 from syncbot.engine.patches import ROUTE_DEFINITION
+from syncbot.formats.finding import Finding
 from syncbot.rules.model import ModuleRule, RouteRule, Rule, listed
+from syncbot.text.python.summarize import module_facts
+from syncbot.text.python.summary import Import, ModuleFacts
+from syncbot.text.source import SourceFile
 
 UNCOVERED = "uncovered-engine-call"
 UNDER_A_GAP = "engine-call-under-gap"

@@ -5,14 +5,14 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from syncbot.audit.engine import entries
+from syncbot.audit.engine.context import Engine, engine_check
 from syncbot.audit.engine.entries import Entry, EntryChecker, parse_entries
 from syncbot.audit.engine.mappings import Scope, needle_of, scopes
-from syncbot.audit.engine.view import Engine, engine_check
-from syncbot.audit.finding import Finding
 from syncbot.audit.python.project import is_test
-from syncbot.audit.source import SourceFile
 from syncbot.engine.config import OverridesConfig, ProgramConfig
 from syncbot.engine.surface import Setting
+from syncbot.formats.finding import Finding
+from syncbot.text.source import SourceFile
 
 REPORTS = entries.REPORTS
 

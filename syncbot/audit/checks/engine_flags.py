@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 
 from syncbot.audit.engine import entries
 from syncbot.audit.engine.command_lines import ANY_FLAG, FlagUse, command_spans, flag_uses
+from syncbot.audit.engine.context import Engine, engine_check, remedy
 from syncbot.audit.engine.entries import Entry, EntryChecker
 from syncbot.audit.engine.own_flags import flags_defined_in, fork_flags
-from syncbot.audit.engine.places import severity_at
-from syncbot.audit.engine.view import Engine, engine_check, remedy
-from syncbot.audit.finding import Finding
-from syncbot.audit.source import SourceFile
+from syncbot.audit.engine.usage import severity_at
 from syncbot.engine.advice import Advice
 from syncbot.engine.flags import FlagTable
 from syncbot.engine.surface import Setting
+from syncbot.formats.finding import Finding
+from syncbot.text.source import SourceFile
 
 UNKNOWN_FLAG = "unknown-engine-flag"
 WITHHELD_FLAG = "withheld-engine-flag"

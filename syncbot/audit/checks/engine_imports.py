@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from syncbot.audit.engine.places import place_of, severity_at
-from syncbot.audit.engine.view import Engine, engine_check, remedy
-from syncbot.audit.finding import Finding, Severity
-from syncbot.audit.python.extract import module_facts
-from syncbot.audit.python.facts import ModuleFacts
-from syncbot.audit.source import SourceFile
+from syncbot.audit.engine.context import Engine, engine_check, remedy
+from syncbot.audit.engine.usage import place_of, severity_at
 from syncbot.engine.modules import missing_part
+from syncbot.formats.finding import Finding, Severity
+from syncbot.text.python.summarize import module_facts
+from syncbot.text.python.summary import ModuleFacts
+from syncbot.text.source import SourceFile
 
 UNKNOWN_MODULE = "unknown-engine-module"
 REPORTS = {UNKNOWN_MODULE: "An import, a `-m` module or a dotted path that the engine's packages do not have."}

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from syncbot.audit.engine.places import place_of
-from syncbot.audit.engine.view import Engine, engine_check, remedy
-from syncbot.audit.finding import Finding
-from syncbot.audit.source import SourceFile
+from syncbot.audit.engine.context import Engine, engine_check, remedy
+from syncbot.audit.engine.usage import place_of
 from syncbot.engine.flags import field_of
+from syncbot.formats.finding import Finding
+from syncbot.text.source import SourceFile
 
 UPSTREAM_OPTION = "upstream-engine-option"
 REPORTS = {UPSTREAM_OPTION: "A page names an option that only upstream's engine has, in a line about this engine."}

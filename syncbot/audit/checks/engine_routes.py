@@ -8,15 +8,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from syncbot import lines
-from syncbot.audit.engine.places import place_of, severity_at
-from syncbot.audit.engine.view import Engine, engine_check, remedy
-from syncbot.audit.finding import Finding
+from syncbot.audit.engine.context import Engine, engine_check, remedy
+from syncbot.audit.engine.usage import place_of, severity_at
 from syncbot.audit.python.project import is_test
-from syncbot.audit.source import SourceFile
 from syncbot.engine.advice import Advice
 from syncbot.engine.patches import ROUTE_DEFINITION
+from syncbot.formats.finding import Finding
 from syncbot.rules.model import RouteRule, listed
+from syncbot.text import lines
+from syncbot.text.source import SourceFile
 
 UNKNOWN_ROUTE = "unknown-engine-route"
 REPORTS = {UNKNOWN_ROUTE: "A request goes to a route that the engine does not serve."}

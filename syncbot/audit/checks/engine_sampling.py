@@ -7,12 +7,12 @@ function that returns a dict of the engine's sampling fields which it has picked
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from syncbot.audit.engine.context import Engine, engine_check, remedy
 from syncbot.audit.engine.entries import Entry
 from syncbot.audit.engine.mappings import Holder, Scope, needle_of, scopes
-from syncbot.audit.engine.view import Engine, engine_check, remedy
-from syncbot.audit.finding import Finding
 from syncbot.audit.python.project import is_test
-from syncbot.audit.source import SourceFile
+from syncbot.formats.finding import Finding
+from syncbot.text.source import SourceFile
 
 LOST_KEY = "lost-sampling-key"
 UNKNOWN_KEY = "unknown-sampling-key"

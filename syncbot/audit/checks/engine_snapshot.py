@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.engine.view import pinned
-from syncbot.audit.finding import Finding
+from syncbot.audit.engine.context import pinned
+from syncbot.formats.finding import Finding
 
 REPORTS = {"no-engine-snapshot": "The pinned release of the engine is unknown, or has no snapshot."}
 

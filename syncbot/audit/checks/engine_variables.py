@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from syncbot.audit.engine.places import line_before, place_of
-from syncbot.audit.engine.view import Engine, engine_check, remedy
-from syncbot.audit.finding import Finding
+from syncbot.audit.engine.context import Engine, engine_check, remedy
+from syncbot.audit.engine.usage import line_before, place_of
 from syncbot.audit.python.project import is_test
-from syncbot.audit.source import SourceFile
+from syncbot.formats.finding import Finding
+from syncbot.text.source import SourceFile
 
 UNKNOWN_VARIABLE = "unknown-engine-variable"
 UNUSED_VARIABLE = "unused-engine-variable"

@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding, Severity
-from syncbot.audit.source import SourceFile
-from syncbot.encoding import decode, encode
+from syncbot.formats.finding import Finding, Severity
 from syncbot.rules.model import ShellRule
+from syncbot.system.encoding import decode, encode
+from syncbot.text.source import SourceFile
 from syncbot.translate.paths import covers
 
 REPORTS = {"bad-idiom": "A command that a `shell` rule replaces, or text that `audit.idioms` lists."}

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding, Severity
-from syncbot.audit.python.facts import Import
 from syncbot.audit.python.modules import Absent, Module
 from syncbot.audit.python.project import Missing, Project, Target, is_test
-from syncbot.audit.source import SourceFile
-from syncbot.audit.wording import listing, suggestion
+from syncbot.formats.finding import Finding, Severity
+from syncbot.text.python.summary import Import
+from syncbot.text.source import SourceFile
+from syncbot.text.wording import listing, suggestion
 
 REPORTS = {
     "missing-module": "An import names a module of this project that the fork does not have.",

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.parity.pairs import Side
-from syncbot.audit.source import SourceFile, words
+from syncbot.formats.finding import Finding, Severity
+from syncbot.rewrite.draft import Draft
 from syncbot.rules.model import NameRule, ProtectRule
-from syncbot.translate.draft import Draft
-from syncbot.translate.language import language_of
+from syncbot.text.language import language_of
+from syncbot.text.source import SourceFile, words
 from syncbot.translate.names import Names
 from syncbot.translate.paths import covers
 from syncbot.translate.patterns import protect

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from syncbot.audit import shell
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
 from syncbot.audit.paths import PAGE_SUFFIXES, beside, may_exist, why_absent
-from syncbot.audit.source import SourceFile
+from syncbot.formats.finding import Finding
+from syncbot.text.shell import scripts
+from syncbot.text.source import SourceFile
 
 REPORTS = {"dead-link": "A link, image or table of contents names a file that the fork does not have."}
 
@@ -55,7 +55,7 @@ def _source_of(context: Context, path: str) -> str:
 
 
 def _markdown_links(file: SourceFile) -> Iterator[tuple[int, str]]:
-    prose = _CODE_OR_COMMENT.sub(lambda code: "\n" * code[0].count("\n"), shell.without_fences(file.text))
+    prose = _CODE_OR_COMMENT.sub(lambda code: "\n" * code[0].count("\n"), scripts.without_fences(file.text))
     for match in _LINK.finditer(prose):
         yield prose.count("\n", 0, match.start()) + 1, match[1] or match[2] or match[3]
 

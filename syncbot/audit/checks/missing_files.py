@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.parity.pairs import Pairs, Side
-from syncbot.audit.source import SourceFile
+from syncbot.formats.finding import Finding, Severity
+from syncbot.text.source import SourceFile
 
 REPORTS = {
     "omitted-file": "Upstream has a file that the fork neither carries nor excludes.",

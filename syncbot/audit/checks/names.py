@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
 from syncbot.audit.python.modules import Module
 from syncbot.audit.python.project import Missing, Project
-from syncbot.audit.wording import suggestion
+from syncbot.formats.finding import Finding
+from syncbot.text.wording import suggestion
 
 REPORTS = {"undefined-name": "A name is read that no scope, import or builtin binds."}
 

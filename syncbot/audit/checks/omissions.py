@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
 from syncbot.audit.parity.comparison import Comparison
 from syncbot.audit.parity.lost_lines import lost_lines
 from syncbot.audit.parity.lost_parts import lost_parts
 from syncbot.audit.parity.pairs import Pairs
 from syncbot.audit.parity.values import changed_values, lost_options
+from syncbot.formats.finding import Finding
 
 REPORTS = {
     "omitted-definition": "A function, class, constant or field of upstream's is nowhere in the fork.",

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
-from syncbot.audit.source import SourceFile
-from syncbot.audit.wording import excerpt
+from syncbot.formats.finding import Finding
+from syncbot.rewrite.record import Firing
 from syncbot.rules.model import NameRule, ProtectRule, Rule, TextRule
-from syncbot.translate.record import Firing
+from syncbot.text.source import SourceFile
+from syncbot.text.wording import excerpt
 
 REPORTS = {
     "translated-provenance": "Credit or an address was word-swapped, so that it names something else or nothing.",

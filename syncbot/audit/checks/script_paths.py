@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.paths import beside, may_exist, why_absent
-from syncbot.audit.source import SourceFile
+from syncbot.formats.finding import Finding, Severity
+from syncbot.text.source import SourceFile
 
 REPORTS = {"dead-path": "A script or page sources, runs or copies a file of the repository that is not there."}
 

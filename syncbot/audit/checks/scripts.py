@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from syncbot.audit import shell
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
-from syncbot.audit.source import SourceFile
-from syncbot.audit.wording import excerpt
+from syncbot.formats.finding import Finding
+from syncbot.text.shell import scripts
+from syncbot.text.source import SourceFile
+from syncbot.text.wording import excerpt
 
 REPORTS = {
     "lost-continuation": "A command's arguments go on in the next line, but the backslash is missing or has no effect.",
@@ -35,13 +35,13 @@ def check(context: Context) -> Iterator[Finding]:
                 "misplaced-shebang", "warning", file.path, file.line_at(shebang.start(1)), message, shebang[1]
             )
     for file in context.files("shell", "docker", "markdown"):
-        for script in shell.scripts(file):
+        for script in scripts.scripts(file):
             yield from _continuations(file, script)
             yield from _bounds(file, script)
 
 
-def _continuations(file: SourceFile, script: list[shell.Line]) -> Iterator[Finding]:
-    command: list[shell.Line] = []
+def _continuations(file: SourceFile, script: list[scripts.Line]) -> Iterator[Finding]:
+    command: list[scripts.Line] = []
     array_depth = 0
     for line, following in pairwise(script):
         code = line.code.rstrip()
@@ -63,7 +63,7 @@ def _continuations(file: SourceFile, script: list[shell.Line]) -> Iterator[Findi
         command = []
 
 
-def _stranded(file: SourceFile, command: list[shell.Line], following: shell.Line) -> str | None:
+def _stranded(file: SourceFile, command: list[scripts.Line], following: scripts.Line) -> str | None:
     """The argument that starts the next line. Pages also list bare options, which belong to no command."""
     is_continued = len(command) > 1 or following.code.endswith("\\")
     if _ARGUMENT.match(command[0].code) or _CASE_LABEL.match(following.code):
@@ -74,7 +74,7 @@ def _stranded(file: SourceFile, command: list[shell.Line], following: shell.Line
     return expansion[1] if expansion and len(command) > 1 and following.text[0].isspace() else None
 
 
-def _bounds(file: SourceFile, script: list[shell.Line]) -> Iterator[Finding]:
+def _bounds(file: SourceFile, script: list[scripts.Line]) -> Iterator[Finding]:
     installing = False
     for line in script:
         installing = installing or _INSTALL.search(line.code) is not None

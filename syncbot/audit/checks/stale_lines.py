@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding, Origin, Severity
 from syncbot.audit.parity.comparison import Comparison
 from syncbot.audit.parity.pairs import Pairs
-from syncbot.audit.source import words
-from syncbot.audit.wording import excerpt, listing
+from syncbot.formats.finding import Finding, Origin, Severity
+from syncbot.text.source import words
+from syncbot.text.wording import excerpt, listing
 
 REPORTS = {"kept-deleted-lines": "The fork still has lines that upstream deleted or replaced before the cutoff."}
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import yaml
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
 from syncbot.audit.python.project import Project
-from syncbot.audit.source import SourceFile
+from syncbot.formats.finding import Finding
+from syncbot.text.source import SourceFile
 
 REPORTS = {"syntax-error": "A Python, shell, YAML, TOML or JSON file does not parse."}
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import msgspec
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
-from syncbot.audit.source import SourceFile
+from syncbot.formats.finding import Finding
+from syncbot.text.source import SourceFile
 
 REPORTS = {"unread-variable": "A variable is set, but only upstream, or a patch that is not carried, reads it."}
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from syncbot.audit.engine.places import Place, line_before, place_of
-from syncbot.audit.source import SourceFile
+from syncbot.audit.engine.usage import Place, line_before, place_of
+from syncbot.text.source import SourceFile
 
 ANY_FLAG = re.compile(r"(?<![\w-])--[A-Za-z][\w-]*(?:\.[a-z_]\w*)*")
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 import yaml
 
-from syncbot.audit.engine.view import Engine, remedy
-from syncbot.audit.finding import Finding, Severity
-from syncbot.audit.wording import listing
+from syncbot.audit.engine.context import Engine, remedy
 from syncbot.engine.surface import Setting
+from syncbot.formats.finding import Finding, Severity
+from syncbot.text.wording import listing
 
 UNKNOWN_FIELD = "unknown-engine-field"
 INVALID_VALUE = "invalid-engine-value"

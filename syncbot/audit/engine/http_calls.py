@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from syncbot.audit.python.syntax import last_name, string
-from syncbot.audit.source import SourceFile
+from syncbot.text.python.syntax import last_name, string
+from syncbot.text.source import SourceFile
 
 _ROUTE = re.compile(r"(?::\d+)?((?:/[a-z][\w-]*)+)(?![\w-]|\.\w)")
 _WHOLE_URL = re.compile(r"(https?://[^/\s]+)(/\S*)")

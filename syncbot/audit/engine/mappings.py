@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 import msgspec
 
 from syncbot.audit.engine.entries import Entry
-from syncbot.audit.python.syntax import children, last_name, parameters, string
-from syncbot.audit.source import SourceFile
+from syncbot.text.python.syntax import children, last_name, parameters, string
+from syncbot.text.source import SourceFile
 
 _COPIES = frozenset({"copy", "deepcopy", "dict", "items"})
 _RETURNED = "(returned)"  # The holder of a dict that is written out in a `return`.

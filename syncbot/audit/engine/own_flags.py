@@ -4,13 +4,13 @@ import ast
 import re
 
 from syncbot.audit.context import Context
-from syncbot.audit.engine.view import Engine
+from syncbot.audit.engine.context import Engine
 from syncbot.audit.python.project import is_test
-from syncbot.audit.python.syntax import last_name, option, string
-from syncbot.audit.source import SourceFile
 from syncbot.engine.config import ProgramConfig
 from syncbot.engine.flags import FlagTable
 from syncbot.engine.surface import Setting
+from syncbot.text.python.syntax import last_name, option, string
+from syncbot.text.source import SourceFile
 
 _SHELL_OPTION = re.compile(r"(--[\w-]+)(?:=\*)?(?:\|[\w-]+)*\)\s*(?:$|\w+=|shift)", re.MULTILINE)
 _DEFINES = re.compile(r"""(?:arg|option)\w*\(\s*(?:\w+,\s*)?["']-""")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from syncbot.audit.finding import Finding
 from syncbot.audit.output.text import sentence
-from syncbot.audit.wording import printable
+from syncbot.formats.finding import Finding
+from syncbot.text.wording import printable
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

@@ -5,9 +5,9 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from syncbot.audit.finding import Finding
 from syncbot.audit.output.text import sentence
-from syncbot.encoding import encode
+from syncbot.formats.finding import Finding
+from syncbot.system.encoding import encode
 
 
 def sarif_log(findings: Sequence[Finding], meanings: Mapping[str, str]) -> dict[str, Any]:

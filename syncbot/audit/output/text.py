@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import get_args
 
-from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.parity.classes import STATUSES
 from syncbot.audit.report import Report
-from syncbot.audit.wording import printable
+from syncbot.formats.finding import Finding, Severity
+from syncbot.text.wording import printable
 
 _RANK = {severity: rank for rank, severity in enumerate(get_args(Severity))}
 

@@ -10,8 +10,8 @@ import msgspec
 from syncbot.audit.context import Context
 from syncbot.audit.parity.outline import dependencies
 from syncbot.audit.parity.pairs import Side
-from syncbot.audit.source import SourceFile
-from syncbot.cache import digest
+from syncbot.system.cache import digest
+from syncbot.text.source import SourceFile
 
 Status = Literal[
     "identical", "formatting-only", "accepted-divergence", "unexplained-divergence", "fork-only", "excluded", "missing"

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from syncbot.audit.context import Context
 from syncbot.audit.engine_text import EngineText
-from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.parity.pairs import Pair, Pairs
-from syncbot.audit.python.extract import module_facts
-from syncbot.audit.python.facts import ModuleFacts
-from syncbot.audit.source import words
-from syncbot.audit.wording import listing
+from syncbot.formats.finding import Finding, Severity
+from syncbot.text.python.summarize import module_facts
+from syncbot.text.python.summary import ModuleFacts
+from syncbot.text.source import words
+from syncbot.text.wording import listing
 
 _FILE_NAME = re.compile(r"[\w.-]+/|[\w.-]+\.\w+", re.ASCII)
 _CALLED = re.compile(r"[A-Za-z_][\w.]*\.\w+(?=\()", re.ASCII)

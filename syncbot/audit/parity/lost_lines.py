@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
 from syncbot.audit.parity.comparison import Comparison
 from syncbot.audit.parity.pairs import Hunk
 from syncbot.audit.python.project import Project, is_test
-from syncbot.audit.source import words
-from syncbot.audit.wording import excerpt
+from syncbot.formats.finding import Finding
+from syncbot.text.source import words
+from syncbot.text.wording import excerpt
 
 _SHARE_LOST_WITH_A_LINE = 0.5
 _FEWEST_WORDS_OF_A_STEP = 5

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from syncbot.audit.finding import Finding
 from syncbot.audit.parity.comparison import Comparison
 from syncbot.audit.parity.outline import Part
-from syncbot.audit.source import words
+from syncbot.formats.finding import Finding
+from syncbot.text.source import words
 
 _CHECK_BY_KIND = {
     "argument": "omitted-argument",

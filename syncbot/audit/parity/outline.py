@@ -8,9 +8,9 @@ from typing import Literal
 
 import msgspec
 
-from syncbot.audit import shell
-from syncbot.audit.python import syntax
-from syncbot.audit.source import SourceFile
+from syncbot.text.python import syntax
+from syncbot.text.shell import scripts
+from syncbot.text.source import SourceFile
 
 Kind = Literal["function", "class", "constant", "field", "argument", "option", "section", "table", "dependency"]
 
@@ -46,7 +46,7 @@ def outline(file: SourceFile) -> list[Part]:
     if file.syntax:
         return list(_python(file.syntax.body, "", in_function=False))
     if file.language == "markdown":
-        lines = enumerate(shell.without_fences(file.text).split("\n"), 1)
+        lines = enumerate(scripts.without_fences(file.text).split("\n"), 1)
         headings = [(number, match[2]) for number, line in lines if (match := _HEADING.match(line))]
         return _spans("section", headings, file)
     if file.language == "rst":

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import msgspec
 
 from syncbot.audit.context import Context
-from syncbot.audit.parity.code import code_lines
 from syncbot.audit.parity.outline import Part, dependencies, outline
-from syncbot.audit.source import SourceFile, words
+from syncbot.text.code_lines import code_lines
+from syncbot.text.source import SourceFile, words
 
 _SHORTEST_TELLING_LINE = 12
 

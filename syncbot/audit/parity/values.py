@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import msgspec
 
 from syncbot.audit.context import Context
-from syncbot.audit.finding import Finding
 from syncbot.audit.parity.comparison import Comparison
 from syncbot.audit.parity.pairs import Hunk
-from syncbot.audit.source import words
+from syncbot.formats.finding import Finding
+from syncbot.text.source import words
 
 _LITERAL = r"""-?\d[\w.+-]*|True|False|None|true|false|"[^"{$ ]*"|'[^'{$ ]*'"""
 _SETTING = re.compile(

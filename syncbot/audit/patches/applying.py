@@ -8,11 +8,11 @@ from typing import Literal
 
 import msgspec
 
-from syncbot import lines
 from syncbot.audit.patches.reading import FilePatch, Hunk
 from syncbot.audit.patches.source import EngineSource
-from syncbot.audit.wording import excerpt
-from syncbot.encoding import decode
+from syncbot.system.encoding import decode
+from syncbot.text import lines
+from syncbot.text.wording import excerpt
 
 Outcome = Literal["applies", "already-upstream", "conflicts", "unchecked"]
 

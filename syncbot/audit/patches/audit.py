@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.patches.applying import HunkResult, Scratch
 from syncbot.audit.patches.reading import FilePatch, read_patch
 from syncbot.audit.patches.report import PatchReport, PatchResult, Trial, Verdict
@@ -12,8 +11,9 @@ from syncbot.audit.patches.source import EngineSource
 from syncbot.audit.patches.uncovered import Uncovered, uncovered_patches
 from syncbot.engine.library import plain_release
 from syncbot.errors import SyncbotError
-from syncbot.ledgers.state import State
-from syncbot.upstream import Range
+from syncbot.fork.state import State
+from syncbot.formats.finding import Finding, Severity
+from syncbot.git.upstream import Range
 
 MEANINGS = {
     "patch-conflict": "A hunk does not apply.",

@@ -4,9 +4,9 @@ import codecs
 import re
 from typing import Any, NamedTuple
 
-from syncbot import lines
-from syncbot.encoding import decode, encode
 from syncbot.errors import SyncbotError
+from syncbot.system.encoding import decode, encode
+from syncbot.text import lines
 
 _NO_FILE = "/dev/null"
 _FIX = "Write the patch again with `git diff`; a hunk that was edited by hand needs its counts corrected."

@@ -4,9 +4,9 @@ from typing import Literal
 
 import msgspec
 
-from syncbot.audit.finding import Finding
 from syncbot.audit.patches.applying import HunkResult
 from syncbot.audit.patches.uncovered import Uncovered
+from syncbot.formats.finding import Finding
 
 Verdict = Literal["applies", "already-upstream", "partly-upstream", "conflicts", "unreadable"]
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from syncbot.audit.finding import Finding, Severity
 from syncbot.audit.patches.dockerfile import Dockerfile, holds
 from syncbot.audit.patches.report import PatchState
 from syncbot.engine.library import plain_release
+from syncbot.fork.state import State
+from syncbot.formats.finding import Finding, Severity
 from syncbot.ledgers.patches import PATCHES
-from syncbot.ledgers.state import State
 
 _SUFFIXES = (".patch", ".diff")
 _LAST = float("inf")

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from syncbot.ledgers.state import State
-from syncbot.upstream import Commit, Range
+from syncbot.fork.state import State
+from syncbot.git.upstream import Commit, Range
 
 
 class Uncovered(msgspec.Struct, kw_only=True):

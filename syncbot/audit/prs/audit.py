@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from syncbot.audit.finding import Finding, Origin, Severity
 from syncbot.audit.prs.changes import Change, read_changes
 from syncbot.audit.prs.evidence import Judge
 from syncbot.audit.prs.report import LACKING, Evidence, PrReport, PullRequest
 from syncbot.audit.prs.versions import Versions
-from syncbot.audit.wording import listing, printable
+from syncbot.fork.state import State
+from syncbot.formats.finding import Finding, Origin, Severity
+from syncbot.git.upstream import Commit, Range
 from syncbot.ledgers.dispositions import Decision, Disposition
-from syncbot.ledgers.state import State
-from syncbot.upstream import Commit, Range
+from syncbot.text.wording import listing, printable
 
 MEANINGS = {
     "omitted-pr": "The fork has nothing of a change that survives upstream.",

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from syncbot.git import Entry, Git
-from syncbot.mirror import MirrorFile
+from syncbot.git.runner import Entry, Git
+from syncbot.git.upstream import Commit
+from syncbot.translate.mirror import MirrorFile
 from syncbot.translate.paths import Paths
-from syncbot.upstream import Commit
 
 _DIFF = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "--no-abbrev")
 

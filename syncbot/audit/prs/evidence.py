@@ -7,14 +7,14 @@ from syncbot.audit.prs.changes import Change
 from syncbot.audit.prs.report import LACKING, Evidence
 from syncbot.audit.prs.traces import Trace, traces
 from syncbot.audit.prs.versions import Versions
-from syncbot.audit.source import SourceFile
-from syncbot.audit.wording import excerpt, printable
-from syncbot.encoding import encode
-from syncbot.git import EXECUTABLE, SUBMODULE
+from syncbot.fork.state import State
+from syncbot.git.runner import EXECUTABLE, SUBMODULE
 from syncbot.ledgers.dispositions import Disposition
-from syncbot.ledgers.state import State
-from syncbot.mirror import MirrorFile
 from syncbot.rules.model import Rule
+from syncbot.system.encoding import encode
+from syncbot.text.source import SourceFile
+from syncbot.text.wording import excerpt, printable
+from syncbot.translate.mirror import MirrorFile
 
 _LINES_SHOWN = 8
 _SHARE_BY_CHANCE = 0.2

@@ -5,7 +5,7 @@ from typing import get_args
 
 import msgspec
 
-from syncbot.audit.finding import Finding
+from syncbot.formats.finding import Finding
 from syncbot.ledgers.dispositions import Decision, Disposition
 
 DISPOSITIONS: tuple[Disposition, ...] = get_args(Disposition)

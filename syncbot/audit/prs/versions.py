@@ -7,11 +7,11 @@ from functools import cached_property
 from syncbot.audit.lineage import Lineage
 from syncbot.audit.prs.changes import Change
 from syncbot.audit.prs.traces import Text, Tokens
-from syncbot.audit.source import SourceFile
-from syncbot.audit.trees import source_file
-from syncbot.git import SUBMODULE
-from syncbot.ledgers.state import State
-from syncbot.mirror import MirrorFile, translate_files
+from syncbot.fork.state import State
+from syncbot.git.runner import SUBMODULE
+from syncbot.git.trees import source_file
+from syncbot.text.source import SourceFile
+from syncbot.translate.mirror import MirrorFile, translate_files
 
 # What follows the fork's side of a conflict. Upstream's side is not ported until a person has chosen it.
 _THEIR_SIDE = re.compile(r"^(?:\|{7}(?: [^\n]*)?|={7})\n(?:(?!<{7}).*\n)*?>{7}(?: .*)?$", re.MULTILINE)

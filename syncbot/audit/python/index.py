@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import tee
 
-from syncbot import lines
 from syncbot.audit.context import Context
-from syncbot.audit.python.extract import module_facts
-from syncbot.audit.python.facts import Class, ModuleFacts
-from syncbot.audit.source import SourceFile
+from syncbot.text import lines
+from syncbot.text.python.summarize import module_facts
+from syncbot.text.python.summary import Class, ModuleFacts
+from syncbot.text.source import SourceFile
 
 _SHARE_WORTH_AN_INDEX = 1 / 8
 

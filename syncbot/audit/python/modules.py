@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from syncbot.audit.source import Tree
+from syncbot.text.source import Tree
 
 _SOURCE_ROOTS = ("", "src")
 _COMPILED_SUFFIXES = (".pyi", ".pyx", ".so", ".c", ".cc", ".cpp", ".cu")

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from syncbot.audit.context import Context
-from syncbot.audit.python.facts import CALL, Binding, Class, Function, ModuleFacts, Reference
 from syncbot.audit.python.index import ModuleIndex, classes_of
 from syncbot.audit.python.modules import Module, ModuleFinder
+from syncbot.text.python.summary import CALL, Binding, Class, Function, ModuleFacts, Reference
 
 _BASES_THAT_ADD_NOTHING = frozenset({"abc.ABC", "typing.Generic", "typing.Protocol"})
 _DEEPEST_LOOKUP = 24

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from syncbot.audit.python.facts import Arguments, Function
 from syncbot.audit.python.project import ClassAt, FunctionAt, Project
+from syncbot.text.python.summary import Arguments, Function
 
 
 class Misfit(NamedTuple):

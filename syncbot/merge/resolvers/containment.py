@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from syncbot import lines
 from syncbot.merge.resolvers.site import Site
+from syncbot.text import lines
 
 Edit = tuple[int, int, tuple[str, ...]]
 

@@ -4,13 +4,13 @@ import ast
 import re
 from collections.abc import Sequence
 
-from syncbot import lines
 from syncbot.merge.resolvers.site import Site
+from syncbot.rewrite.draft import Draft
 from syncbot.rules.model import NameRule
-from syncbot.translate.draft import Draft
-from syncbot.translate.language import parse_python
+from syncbot.text import lines
+from syncbot.text.language import parse_python
+from syncbot.text.python.tokens import CodeMap
 from syncbot.translate.names import Names
-from syncbot.translate.python_tokens import CodeMap
 
 
 def skeleton(text_lines: Sequence[str]) -> str:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from syncbot.merge.resolvers.keyed import ClashError, merge_order, merge_values
 from syncbot.merge.resolvers.site import Site
-from syncbot.translate.language import parse_python
-from syncbot.translate.python_tokens import CodeMap
+from syncbot.text.language import parse_python
+from syncbot.text.python.tokens import CodeMap
 
 _LINE_LENGTH = 100
 

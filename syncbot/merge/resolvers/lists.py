@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
-from syncbot import lines
 from syncbot.merge.resolvers.keyed import ClashError, merge_order, merge_values
 from syncbot.merge.resolvers.site import Site
-from syncbot.translate.python_tokens import tokens
+from syncbot.text import lines
+from syncbot.text.python.tokens import tokens
 
 KeyOf = Callable[[str], str | None]
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from syncbot import lines
-from syncbot.encoding import decode, encode
+from syncbot.git.upstream import Commit
 from syncbot.merge.resolvers.site import Site
-from syncbot.mirror import Mirror
-from syncbot.upstream import Commit
+from syncbot.system.encoding import decode, encode
+from syncbot.text import lines
+from syncbot.translate.mirror import Mirror
 
 _CONTEXT = 2
 _TRIED = 50

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from syncbot.merge import blocks
-from syncbot.merge.blocks import Block, Segment
 from syncbot.rules.ruleset import RuleSet
-from syncbot.translate.language import language_of
+from syncbot.text import conflict_blocks
+from syncbot.text.conflict_blocks import Block, Segment
+from syncbot.text.language import language_of
 
 if TYPE_CHECKING:
     from syncbot.merge.resolvers.ported import Steps
@@ -21,9 +21,9 @@ class Site:
         self.before = before
         """The clean text between the previous block and this one."""
         self.after = after
-        self.above = blocks.taking(segments[:index], "ours")
+        self.above = conflict_blocks.taking(segments[:index], "ours")
         """The whole file up to the block, with the fork's side of other blocks."""
-        self.below = blocks.taking(segments[index + 1 :], "ours")
+        self.below = conflict_blocks.taking(segments[index + 1 :], "ours")
         self.language = language_of(path, self.above[:100])
         self.rules = rules
         self.steps = steps

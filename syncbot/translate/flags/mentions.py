@@ -2,7 +2,7 @@
 
 import re
 
-from syncbot.translate.draft import Changes, Draft
+from syncbot.rewrite.draft import Changes, Draft
 from syncbot.translate.flags.index import FlagIndex, Known, snake
 
 _DEFINITION = re.compile(r"""add_argument\(\s*(?:["']-[\w-]+["'],\s*)*?["'](--[\w-]+)["']""")

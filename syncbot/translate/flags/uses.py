@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from syncbot.rewrite.arguments.model import Arguments, Option, UnwritableError, Value, Word, plain
+from syncbot.rewrite.arguments.scan import scan
+from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
+from syncbot.rewrite.record import Action
 from syncbot.rules.model import PLACEHOLDER, FlagCase, FlagRule, Place
-from syncbot.spans import Span
-from syncbot.translate.arguments.model import Arguments, Option, UnwritableError, Value, Word, plain
-from syncbot.translate.arguments.scan import scan
-from syncbot.translate.draft import Changes, Draft, Mark, Splice
+from syncbot.text.python.tokens import CodeMap
+from syncbot.text.spans import Span
 from syncbot.translate.flags.index import FlagIndex, Known
-from syncbot.translate.python_tokens import CodeMap
-from syncbot.translate.record import Action
 
 _FLAG = re.compile(r"--?[A-Za-z]")
 _F_WITHOUT_FIELDS = re.compile(r"""f(?<!\wf)(?:"[^"{}\\\n]*"(?!")|'[^'{}\\\n]*'(?!'))""")

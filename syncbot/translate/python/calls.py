@@ -6,11 +6,11 @@ from fnmatch import fnmatchcase
 
 import libcst as cst
 
+from syncbot.rewrite.arguments.items import cut_item
+from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
+from syncbot.rewrite.python_outline import Outline
+from syncbot.rewrite.python_unit import Unit, dotted, units
 from syncbot.rules.model import CallRule
-from syncbot.translate.arguments.items import cut_item
-from syncbot.translate.draft import Changes, Draft, Mark, Splice
-from syncbot.translate.python.outline import Outline
-from syncbot.translate.python.unit import Unit, dotted, units
 
 
 def rewrite_calls(draft: Draft, rules: Sequence[CallRule]) -> None:

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import libcst as cst
 
+from syncbot.rewrite.arguments.items import cut_item
+from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
+from syncbot.rewrite.python_outline import Outline
+from syncbot.rewrite.python_unit import Unit, dotted, string_value, units
 from syncbot.rules.model import PayloadKey, RouteRule
-from syncbot.spans import Span
-from syncbot.translate.arguments.items import cut_item
-from syncbot.translate.draft import Changes, Draft, Mark, Splice
-from syncbot.translate.python.outline import Outline
-from syncbot.translate.python.unit import Unit, dotted, string_value, units
+from syncbot.text.spans import Span
 
 _METHODS = ("get", "post", "put", "patch", "delete")
 _TAKE_A_METHOD = ("request", "stream")

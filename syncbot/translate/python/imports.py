@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import libcst as cst
 
-from syncbot.translate.arguments.items import cut_item
-from syncbot.translate.draft import Changes, Draft, Mark, Splice
+from syncbot.rewrite.arguments.items import cut_item
+from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
+from syncbot.rewrite.python_outline import Outline, lines_of
+from syncbot.rewrite.python_unit import Unit, dotted, units
+from syncbot.text.python.tokens import CodeMap
 from syncbot.translate.names import Names
-from syncbot.translate.python.outline import Outline, lines_of
-from syncbot.translate.python.unit import Unit, dotted, units
-from syncbot.translate.python_tokens import CodeMap
 
 if TYPE_CHECKING:
     from syncbot.translate.modules import Modules

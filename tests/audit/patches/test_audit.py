@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from tests.ledgers.forks import found, ledger, ported, result, sync
+from tests.ported_fork import found, ledger, ported, result, sync
 from tests.repos import adopt
 
 PATCH = "--- a/motor/core.py\n+++ b/motor/core.py\n@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.ledgers.forks import ledger, ported, result, sync
+from tests.ported_fork import ledger, ported, result, sync
 from tests.repos import Executable, Repo, adopt
 
 CODE = "".join(f"def step_{number}():\n    return acme_value({number})\n\n\n" for number in range(8))

@@ -1,0 +1,5 @@
+"""Brings a fork under syncbot: one that exists, a new one on the runtime, or the demo's."""
+
+from syncbot.adoption.existing_fork import Adoption, Profile, adopt
+
+__all__ = ["Adoption", "Profile", "adopt"]

@@ -1,0 +1,134 @@
+"""Adopts a fork: writes its `.syncbot/` folder, whole or not at all."""
+
+import datetime
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from syncbot.errors import SyncbotError
+from syncbot.fork.config import Config
+from syncbot.fork.repository import CONFIG, HOME, RULES, work_tree_root
+from syncbot.formats import documents, editing
+from syncbot.formats.documents import FORMAT_VERSION, Record
+from syncbot.git.runner import Git
+from syncbot.git.upstream import Upstream, is_url, project_name
+from syncbot.learn.cutoff import Fit, best_cutoff
+from syncbot.ledgers.history import HISTORY, History, Sync
+from syncbot.rules.model import Example, NameRule, RuleFile
+from syncbot.rules.packs import pack_files
+from syncbot.rules.ruleset import RuleSet, rule_files
+from syncbot.system.shipped import shipped
+from syncbot.translate.mirror import Mirror
+
+_LOCAL_RULES = b"""\
+# The fork's own rules. They come after the packs in the folders beside this file, and a later rule wins.
+# `syncbot rules check` tests them.
+version: 1
+disable: []
+rules:
+"""
+
+
+class Profile(Record, kw_only=True):
+    """A file under `rules/profiles/`: what `init --profile` starts a fork with."""
+
+    version: int
+    packs: list[str] = []
+    """Folders under `rules/`, or single files of them."""
+    ledgers: str | None = None
+    config: dict[str, Any] = {}
+
+
+class Adoption(msgspec.Struct):
+    root: str
+    upstream: str
+    cutoff: str
+    rules: int
+    files: list[str]
+    fit: Fit | None = None
+    """How the cutoff was found, if none was given."""
+
+
+def load_profile(name: str | Profile | None) -> Profile:
+    if isinstance(name, Profile):
+        return name
+    if name is None:
+        return Profile(version=FORMAT_VERSION)
+    known = {path.stem: path for path in sorted(shipped("rules", "profiles").glob("*.yaml"))}
+    if name not in known:
+        raise SyncbotError(f"there is no profile {name}", f"Use one of {', '.join(known)}, or give --rename OLD=NEW.")
+    return documents.load(known[name], Profile)
+
+
+def _rename_rule(rename: str) -> NameRule:
+    old, _, new = rename.partition("=")
+    if not all(re.fullmatch(r"\w[\w.-]*", name) for name in (old, new)) or old == new:
+        raise SyncbotError(f"--rename {rename} is not two different names", "Write it as OLD=NEW, such as acme=zenith.")
+    if old.istitle() and new.istitle():  # the lower-case form covers the other cases too
+        old, new = old.lower(), new.lower()
+    reason = f"The fork calls {old} {new}."
+    return NameRule(id=f"rename-{old}", reason=reason, source=old, to=new, examples=[Example(before=old, after=new)])
+
+
+def _rules(profile: Profile, renames: Sequence[str]) -> dict[str, bytes]:
+    files = pack_files(profile.packs) | {"local.yaml": _LOCAL_RULES}
+    rules = {rule.source: rule for rule in map(_rename_rule, renames)}
+    if rules:
+        files["renames.yaml"] = editing.dump(RuleFile(version=FORMAT_VERSION, rules=list(rules.values())))
+    return files
+
+
+def _config(profile: Profile, root: Path, upstream: Upstream, is_relative: bool) -> dict[str, Any]:
+    source = upstream.source
+    if not is_url(source):  # a relative path must hold from the top folder, wherever init ran
+        folder = upstream.git.directory
+        source = os.path.relpath(folder, root) if is_relative else str(folder)
+    settings = {
+        "name": project_name(source if is_url(source) else str(upstream.git.directory)),
+        "source": source,
+    } | profile.config.get("upstream", {})
+    if source.startswith("https://"):
+        settings.setdefault("url", source.removesuffix(".git"))
+    data = {"version": FORMAT_VERSION, "name": root.name, **profile.config, "upstream": settings}
+    msgspec.convert(data, Config, strict=False)
+    return data  # as the profile has it, without the defaults that a struct would add
+
+
+def adopt(
+    directory: Path, source: str, at: str | None, profile_name: str | Profile | None = None, renames: Sequence[str] = ()
+) -> Adoption:
+    """`source` is a URL, or a path from the current directory. `at` is the upstream commit that the fork has reached.
+
+    Without `at`, the commit that fits the fork best is taken.
+    """
+    root = work_tree_root(directory.absolute())
+    if (root / HOME).exists():
+        raise SyncbotError(f"{root / HOME} exists already", f"Edit the files there, or remove {HOME} to start again.")
+    profile = load_profile(profile_name)
+    rules = RuleSet(_rules(profile, renames), RULES)
+    upstream = Upstream(source, Path.cwd())
+    fit = None
+    if at is None:
+        fit = best_cutoff(Git(root), upstream, rules)
+        at = fit.commit
+    cutoff = upstream.resolve(at)
+    Mirror(upstream.git, cutoff, rules)  # refuses rules that send two paths to one
+
+    adoption = Sync(cutoff=cutoff, date=datetime.date.today().isoformat(), fork=Git(root).resolve("HEAD"))
+    files = {f"{RULES}/{name}": data for name, data in rules.files.items()}
+    if profile.ledgers:
+        ledgers = rule_files(shipped("ledgers", profile.ledgers))
+        files |= {f"{HOME}/ledgers/{name}": data for name, data in ledgers.items()}
+    files[CONFIG] = editing.dump(_config(profile, root, upstream, source.startswith(".")))
+    files[HISTORY] = editing.dump(History(version=FORMAT_VERSION, syncs=[adoption]))
+    with tempfile.TemporaryDirectory(dir=root, prefix=f"{HOME}-") as folder:
+        for name, data in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(data)
+        Path(folder, HOME).rename(root / HOME)
+    return Adoption(str(root), upstream.source, cutoff, len(rules.rules), sorted(files), fit)

@@ -1,0 +1,51 @@
+"""The format of `.syncbot/config.yaml`."""
+
+from msgspec import field
+
+from syncbot.engine.config import EngineConfig
+from syncbot.fork.audit_config import AuditConfig
+from syncbot.fork.ci_config import CiConfig
+from syncbot.formats.documents import Record
+
+
+class UpstreamConfig(Record, kw_only=True):
+    """Where the fork's changes come from."""
+
+    source: str
+    """A URL, or a path: absolute, or from the fork's top folder."""
+    name: str = "upstream"
+    """What reports and conflict markers call it."""
+    branch: str | None = None
+    """The branch to follow; by default the repository's HEAD."""
+    url: str | None = None
+    """Its web address, for links to commits and pull requests."""
+
+
+class Formatter(Record, kw_only=True):
+    """A program that the fork formats its files with."""
+
+    scope: str | list[str]
+    """The paths that it formats, as in .gitignore."""
+    run: str
+    """A command that reads standard input and writes standard output; `{path}` stands for the file."""
+
+
+class MergeConfig(Record, kw_only=True):
+    """How conflicts are settled."""
+
+    without: list[str] = []
+    """Resolvers to switch off, or `all`."""
+    formatters: list[Formatter] = []
+
+
+class Config(Record, kw_only=True):
+    """A fork's settings."""
+
+    version: int
+    upstream: UpstreamConfig
+    name: str = "fork"
+    """What reports and conflict markers call the fork."""
+    merge: MergeConfig = field(default_factory=MergeConfig)
+    audit: AuditConfig = field(default_factory=AuditConfig)
+    ci: CiConfig = field(default_factory=CiConfig)
+    engine: EngineConfig | None = None

@@ -1,0 +1,98 @@
+"""What a merge did. This is the JSON that `merge` prints, and what a merge in progress keeps."""
+
+from typing import Literal
+
+import msgspec
+
+from syncbot.formats.finding import Finding
+
+Status = Literal["added", "merged", "deleted", "renamed", "resolved", "conflict", "held", "unchanged"]
+Cause = Literal["upstream", "rules", "runtime"]
+State = Literal["up-to-date", "dry-run", "in-progress", "finished", "aborted"]
+
+NOT_CHECKED_AGAIN = "The fast checks could not be run on the finished merge."
+
+
+class Conflict(msgspec.Struct, kw_only=True):
+    """One block of markers, or one conflict over a whole file."""
+
+    kind: str
+    """`content`, or git's name for it, such as `modify/delete`."""
+    line: int | None = None
+    message: str = ""
+    where: str | None = None
+    """The function or section around it."""
+    upstream_commits: list[str] = []
+    fork_commits: list[str] = []
+    ledger: str | None = None
+    moved_to: str | None = None
+    """Where upstream moved the code that the fork had edited."""
+    suggestion: str | None = None
+    """Text that would join both sides' edits. It is never applied, since nothing proves it right."""
+
+
+class Resolution(msgspec.Struct, kw_only=True):
+    """A conflict that a resolver settled."""
+
+    resolver: str
+    line: int | None = None
+
+
+class FileResult(msgspec.Struct, kw_only=True):
+    path: str
+    status: Status
+    causes: list[Cause] = []
+    upstream_path: str | None = None
+    renamed_from: str | None = None
+    upstream_commits: list[str] = []
+    """The PRs, as `#123`, and the direct commits that changed it."""
+    rules: list[str] = []
+    """The rules that changed it, or that held it back."""
+    held: str | None = None
+    """Why upstream's change, or a part of it, was held back."""
+    conflicts: list[Conflict] = []
+    resolutions: list[Resolution] = []
+
+
+class Notice(msgspec.Struct, frozen=True, kw_only=True):
+    """Something that a person should look at, although it is no conflict."""
+
+    action: Literal["dropped", "review", "note"]
+    path: str
+    line: int | None = None
+    rule: str | None = None
+    text: str = ""
+    """What upstream wrote."""
+    reason: str
+    detail: str = ""
+    """What is particular about this place."""
+    gap: str | None = None
+
+
+class MergeReport(msgspec.Struct, kw_only=True):
+    state: State
+    old: str
+    new: str
+    cutoff: str
+    """The cutoff once this merge is finished."""
+    upstream_commits: list[str] = []
+    files: list[FileResult] = []
+    notices: list[Notice] = []
+    findings: list[Finding] = []
+    """What the fast audit checks found that the fork did not have before."""
+    commit: str | None = None
+    """The commit that this command made."""
+    blockers: list[str] = []
+    """Why `--continue` refused."""
+    saved: str | None = None
+    """Where `--abort` saved the edits that it undid."""
+
+    def having(self, *statuses: Status) -> list[FileResult]:
+        return [file for file in self.files if file.status in statuses]
+
+    @property
+    def needs_a_person(self) -> bool:
+        if self.state not in ("dry-run", "in-progress"):
+            return False
+        has_errors = any(finding.severity == "error" for finding in self.findings)
+        return has_errors or bool(self.blockers or self.having("conflict"))

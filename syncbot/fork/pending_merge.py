@@ -1,0 +1,103 @@
+"""A merge in progress.
+
+Its record is a tracked file, staged with the merge. So it travels with the mechanical commit to another clone, and
+whatever throws the merge away, such as `git reset --hard`, throws the record away too: the cutoff cannot advance
+past changes that are gone. While syncbot itself changes the checkout, a journal in the git directory stands in.
+"""
+
+import json
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import msgspec
+
+from syncbot.errors import SyncbotError
+from syncbot.fork.merge_report import MergeReport
+from syncbot.fork.repository import HOME, Fork
+from syncbot.formats.documents import FORMAT_VERSION
+from syncbot.formats.editing import write_atomically
+from syncbot.git.runner import Entry
+from syncbot.text.conflict_blocks import Labels
+
+PENDING = f"{HOME}/merge.json"
+
+T = TypeVar("T")
+
+
+class Pending(msgspec.Struct, kw_only=True):
+    version: int
+    start: str
+    """The fork's commit before the merge."""
+    rules: str | None
+    """The tree of the rules that the base of the next merge is translated with."""
+    labels: Labels
+    stages: dict[str, dict[int, Entry]]
+    sources: dict[str, tuple[str, str]]
+    """For each conflict, upstream's untranslated blobs at the two ends of the range."""
+    paths: list[str]
+    """Every path that the merge wrote or removed."""
+    report: MergeReport
+
+
+class Journal(msgspec.Struct, kw_only=True):
+    version: int
+    phase: Literal["applying", "finishing", "aborting"]
+    pending: Pending
+    tree: str | None = None
+    """While applying, the merged tree."""
+    commit: bool = False
+
+
+def to_json(value: Pending | Journal) -> bytes:
+    return json.dumps(msgspec.to_builtins(value), indent=1).encode() + b"\n"
+
+
+def _read(path: Path, shape: type[T]) -> T | None:
+    try:
+        data = json.loads(path.read_bytes())
+        if data["version"] != FORMAT_VERSION:
+            raise ValueError(f"it has format version {data['version']}")
+        return msgspec.convert(data, shape, str_keys=True)
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise SyncbotError(
+            f"the record of the merge in progress cannot be read: {error}",
+            f"Restore it with `git checkout -- {PENDING}`, or finish the merge with the syncbot that started it.",
+            file=str(path),
+        ) from None
+
+
+class Records:
+    """The files that say whether a merge is in progress."""
+
+    def __init__(self, fork: Fork) -> None:
+        self._tracked = fork.root / PENDING
+        self.folder = fork.git.private_path("syncbot")
+        self._journal = self.folder / "journal.json"
+        self._staged = self.folder / "staged"
+
+    def journal(self) -> Journal | None:
+        """What syncbot was doing when it was interrupted."""
+        return _read(self._journal, Journal)
+
+    def pending(self) -> Pending | None:
+        journal = self.journal()
+        return journal.pending if journal else _read(self._tracked, Pending)
+
+    def begin(self, journal: Journal) -> None:
+        write_atomically(self._journal, to_json(journal))
+
+    def end(self) -> None:
+        self._journal.unlink(missing_ok=True)
+
+    def note_staged_here(self, pending: Pending) -> None:
+        write_atomically(self._staged, _identity(pending))
+
+    def was_staged_here(self, pending: Pending) -> bool:
+        """Whether this clone's index got the merge's conflicts, so that their absence means that they were settled."""
+        return self._staged.exists() and self._staged.read_bytes() == _identity(pending)
+
+
+def _identity(pending: Pending) -> bytes:
+    return f"{pending.start} {pending.report.old}..{pending.report.new}\n".encode()

@@ -1,0 +1,83 @@
+"""A fork's checkout and what it keeps under `.syncbot/`."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from syncbot.errors import SyncbotError
+from syncbot.fork.config import Config
+from syncbot.formats import documents, editing
+from syncbot.git.runner import Git
+from syncbot.git.upstream import SOURCE_VARIABLE, Upstream
+from syncbot.ledgers.history import HISTORY, History
+from syncbot.rules.ruleset import RuleSet
+from syncbot.system.encoding import decode
+from syncbot.translate.mirror import Mirror
+
+HOME = ".syncbot"
+CONFIG = f"{HOME}/config.yaml"
+RULES = f"{HOME}/rules"
+
+T = TypeVar("T")
+
+
+def work_tree_root(directory: Path) -> Path:
+    """The top folder of the checkout that holds a directory."""
+    found = Git(directory).attempt("rev-parse", "--show-toplevel")
+    if found.status != 0:
+        raise SyncbotError(
+            f"{directory} is not in a git work tree ({found.errors})",
+            "Run syncbot in the fork's checkout, or name that with --repo DIR.",
+        )
+    return Path(decode(found.output).removesuffix("\n"))
+
+
+class Fork:
+    """The checkout that holds `directory`. Its config, rules and ledgers are read when first used."""
+
+    def __init__(self, directory: Path | str = ".") -> None:
+        self.root = work_tree_root(Path(directory).absolute())
+        self.git = Git(self.root)
+        if not (self.root / CONFIG).is_file():
+            raise SyncbotError(
+                f"{self.root} has no {CONFIG}", "Adopt the fork first: syncbot init --upstream SRC --at REV"
+            )
+
+    @cached_property
+    def config(self) -> Config:
+        return documents.load(self.root / CONFIG, Config, CONFIG)
+
+    @cached_property
+    def rules(self) -> RuleSet:
+        return RuleSet.from_folder(self.root / RULES, RULES)
+
+    @cached_property
+    def upstream(self) -> Upstream:
+        settings = self.config.upstream
+        override = os.environ.get(SOURCE_VARIABLE)
+        return Upstream(override or settings.source, Path.cwd() if override else self.root, settings.branch)
+
+    @property
+    def history(self) -> History:
+        return documents.load(self.root / HISTORY, History, HISTORY)
+
+    @property
+    def cutoff(self) -> str:
+        """The upstream commit that the fork has taken in, as the ledger gives it."""
+        return self.history.syncs[-1].cutoff
+
+    def mirror(self, revision: str | None = None) -> Mirror:
+        """Upstream at a revision, by default the cutoff, under today's rules."""
+        commit = self.upstream.resolve(revision) if revision else self.upstream.resolve(self.cutoff, "cutoff")
+        return Mirror(self.upstream.git, commit, self.rules)
+
+    def ledger(self, name: str, shape: type[T]) -> T:
+        """A ledger by its path from the top folder. One that does not exist is empty."""
+        path = self.root / name
+        document = documents.read(path, name) if path.exists() else documents.parse(b"", name)
+        return document.convert(shape)
+
+    def edit_ledger(self, name: str, shape: type, change: Callable[[Any], object]) -> None:
+        editing.edit(self.root / name, shape, change, name)

@@ -1,0 +1,1 @@
+"""How files that people edit are read and changed, and what a finding is."""

@@ -1,0 +1,1 @@
+"""Runs git, and reads trees and history through it."""

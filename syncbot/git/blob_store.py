@@ -1,0 +1,43 @@
+"""The blobs of a merge: the fork's, and new ones that are written to git in batches."""
+
+from collections.abc import Iterable, Mapping
+
+from syncbot.errors import SyncbotError
+from syncbot.git.runner import Entry, Git
+
+
+class Store:
+    def __init__(self, git: Git) -> None:
+        self.git = git
+        self._known: dict[str, bytes] = {}
+        self._unwritten: list[bytes] = []
+
+    def add(self, mode: str, data: bytes) -> Entry:
+        oid = self.git.blob_id(data)
+        if oid not in self._known:
+            self._known[oid] = data
+            self._unwritten.append(data)
+        return Entry(mode, oid)
+
+    def load(self, entries: Iterable[Entry | None]) -> None:
+        """Read many blobs at once, ahead of `read`."""
+        self._known |= self.git.blobs(entry.oid for entry in entries if entry and entry.oid not in self._known)
+
+    def has(self, entry: Entry) -> bool:
+        """Whether `load` found the blob."""
+        return entry.oid in self._known
+
+    def read(self, entry: Entry) -> bytes:
+        if entry.oid not in self._known:
+            self.load([entry])
+        if entry.oid not in self._known:
+            raise SyncbotError(f"the fork lacks the blob {entry.oid}", "Use a complete clone of the fork.")
+        return self._known[entry.oid]
+
+    def flush(self) -> None:
+        self.git.write_blobs(self._unwritten)
+        self._unwritten.clear()
+
+    def write_tree(self, entries: Mapping[str, Entry]) -> str:
+        self.flush()
+        return self.git.write_tree(entries)

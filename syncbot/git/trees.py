@@ -1,0 +1,73 @@
+"""Reads a work tree or a commit into a `Tree`, without syncbot's own folder."""
+
+import os
+import stat
+from collections.abc import Mapping
+
+from syncbot.git.runner import EXECUTABLE, LINK, SUBMODULE, Entry, Git
+from syncbot.system.encoding import encode
+from syncbot.text.source import SourceFile, Tree
+
+_OWN_FOLDER = ".syncbot/"
+_SHA1_LENGTH = 40
+_LARGEST_READ = 256 * 1024 * 1024
+
+
+def source_file(path: str, mode: str, data: bytes) -> SourceFile:
+    return SourceFile(path, data, is_link=mode in (LINK, SUBMODULE), is_executable=mode == EXECUTABLE)
+
+
+def stored_tree(git: Git, revision: str, like: Tree | None = None) -> Tree:
+    """A commit or tree of a repository. What another tree has in common with it is not read or decoded again."""
+    return Tree(_stored_files(git, git.tree(revision), like or {}))
+
+
+def work_tree(git: Git) -> Tree:
+    """Tracked files and those that git does not ignore, as they are on disk."""
+    index: dict[str, Entry] = {}
+    not_checked_out: dict[str, Entry] = {}
+    for record in git.records("ls-files", "-z", "-t", "--stage"):
+        details, path = record.split("\t", 1)
+        tag, mode, oid, _ = details.split()
+        (not_checked_out if tag == "S" or mode == SUBMODULE else index)[path] = Entry(mode, oid)
+    trusts_modes = git.text("config", "--type=bool", "--default=true", "core.fileMode") == "true"
+    files = _stored_files(git, not_checked_out, {})
+    for path in [*index, *git.records("ls-files", "-z", "--others", "--exclude-standard")]:
+        recorded = index[path].mode if path in index and not trusts_modes else None
+        if not path.startswith(_OWN_FOLDER) and (file := _from_disk(git, path, recorded)):
+            files[path] = file
+    return Tree(files)
+
+
+def _stored_files(git: Git, entries: Mapping[str, Entry], like: Mapping[str, SourceFile]) -> dict[str, SourceFile]:
+    """A submodule, or a blob that the repository lacks, is stood in for by its id."""
+    entries = {path: entry for path, entry in entries.items() if not path.startswith(_OWN_FOLDER)}
+    known = {file.digest: file.data for file in like.values()}
+    blobs = known | git.blobs(oid for mode, oid in entries.values() if mode != SUBMODULE and oid not in known)
+    files = {}
+    for path, (mode, oid) in entries.items():
+        file, twin = source_file(path, mode, blobs.get(oid, stand_in(oid))), like.get(path)
+        if oid in blobs and len(oid) == _SHA1_LENGTH:
+            file.digest = oid
+        is_same = twin and (twin.digest, twin.is_link, twin.is_executable) == (oid, file.is_link, file.is_executable)
+        files[path] = twin if twin and is_same else file
+    return files
+
+
+def stand_in(identity: str) -> bytes:
+    """Binary content for a file that cannot be read, equal only to that of the same file."""
+    return b"\0" + encode(identity)
+
+
+def _from_disk(git: Git, path: str, recorded_mode: str | None) -> SourceFile | None:
+    place = git.directory / path
+    try:
+        status = place.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISLNK(status.st_mode):
+        return source_file(path, LINK, os.fsencode(place.readlink()))
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    data = place.read_bytes() if status.st_size <= _LARGEST_READ else stand_in(f"{status.st_size} bytes")
+    return source_file(path, recorded_mode or (EXECUTABLE if status.st_mode & stat.S_IXUSR else ""), data)

@@ -1,0 +1,46 @@
+"""Brings the runtime that this syncbot ships into a merge, three-way, so that the fork's edits to it are kept."""
+
+from collections.abc import Iterator
+
+from syncbot.fork.merge_report import Notice
+from syncbot.fork.repository import RULES
+from syncbot.git.blob_store import Store
+from syncbot.git.runner import FILE
+from syncbot.merge.runtime_bundle import BUNDLE, FOLDER, Bundle, parse_bundle, shipped_bundle
+from syncbot.merge.sides import Sides
+from syncbot.translate.mirror import Mirror
+
+
+def add_runtime_update(store: Store, sides: Sides, upstream: Mirror) -> list[Notice]:
+    """Changes `sides`. A fork that was not started from the runtime is left alone."""
+    if BUNDLE not in sides.ours:
+        return []
+    old = parse_bundle(store.read(sides.ours[BUNDLE]))
+    old.require_room_beside(upstream)
+    new = shipped_bundle(old.packs)
+    if old.is_newer_than(new):
+        reason = f"The fork has runtime {old.release}, and this syncbot ships only {new.release}, so it stays."
+        return [Notice(action="note", path=FOLDER, reason=reason)]
+    new.require_room_beside(upstream)
+    for path in old.files.keys() | new.files.keys():
+        if old.files.get(path) == new.files.get(path):
+            if path in sides.ours:
+                sides.base[path] = sides.theirs[path] = sides.ours[path]
+            continue
+        sides.by_runtime.add(path)
+        for side, bundle in ((sides.base, old), (sides.theirs, new)):
+            if path in bundle.files:
+                side[path] = store.add(FILE, bundle.files[path].encode())
+    if sides.by_runtime:
+        sides.by_runtime.add(BUNDLE)
+        sides.base[BUNDLE], sides.theirs[BUNDLE] = sides.ours[BUNDLE], store.add(FILE, new.to_json())
+    return list(_notices(sides.by_runtime, new))
+
+
+def _notices(changed: set[str], new: Bundle) -> Iterator[Notice]:
+    if f"{FOLDER}/pyproject.toml" in changed:
+        reason = f"The runtime is now {new.release}, and its requirements may have changed. Install it again."
+        yield Notice(action="note", path=f"{FOLDER}/pyproject.toml", reason=reason)
+    if any(path.startswith(f"{RULES}/") for path in changed):
+        reason = "The runtime brings new rules. Once this merge is finished, run `syncbot merge` again to apply them."
+        yield Notice(action="review", path=RULES, reason=reason)

@@ -1,0 +1,55 @@
+"""Where a fork stands."""
+
+import msgspec
+
+from syncbot.fork.pending_merge import Records
+from syncbot.fork.repository import Fork
+from syncbot.ledgers.gaps import GAPS, Gaps, GapStatus
+from syncbot.merge.blockers import blockers
+
+
+class Waiting(msgspec.Struct):
+    commit: str
+    pr: int | None
+    title: str
+    date: str
+
+
+class InProgress(msgspec.Struct):
+    old: str
+    new: str
+    interrupted: bool
+    blockers: list[str]
+
+
+class OpenGap(msgspec.Struct):
+    id: str
+    status: GapStatus
+    capability: str
+
+
+class Status(msgspec.Struct):
+    upstream: str
+    cutoff: str
+    tip: str
+    waiting: list[Waiting]
+    merge: InProgress | None
+    gaps: list[OpenGap]
+    """Those that are neither closed nor native, sub-items among them."""
+
+
+def fork_status(fork: Fork) -> Status:
+    span = fork.upstream.range(None, fork.cutoff)
+    waiting = [Waiting(commit.id, commit.pr, commit.title, commit.date) for commit in fork.upstream.commits(*span)]
+    gaps = [OpenGap(gap.id, gap.status, gap.capability) for gap in fork.ledger(GAPS, Gaps).walk() if gap.is_active]
+    return Status(fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork), gaps)
+
+
+def _in_progress(fork: Fork) -> InProgress | None:
+    records = Records(fork)
+    pending = records.pending()
+    if pending is None:
+        return None
+    is_interrupted = records.journal() is not None
+    left = [] if is_interrupted else list(blockers(fork, pending, records.was_staged_here(pending), ()))
+    return InProgress(pending.report.old, pending.report.new, is_interrupted, left)

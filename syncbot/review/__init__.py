@@ -1,0 +1,1 @@
+"""Checks the ledgers, lists what needs a decision, and records decisions."""

@@ -1,0 +1,153 @@
+"""Writes acceptances into the ledger."""
+
+import datetime
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from syncbot.audit import runner
+from syncbot.audit.acceptance import Acceptance, Fingerprint, content
+from syncbot.audit.checks import CHECKS, LEDGER_REPORTS, MEANINGS
+from syncbot.audit.parity.classes import classify
+from syncbot.audit.whole_tree import Audit
+from syncbot.errors import SyncbotError
+from syncbot.fork.repository import Fork
+from syncbot.formats import editing
+from syncbot.formats.finding import Finding
+from syncbot.ledgers.divergences import DIVERGENCES, AcceptedFinding, Divergence, Divergences, content_digest
+from syncbot.system.encoding import decode
+
+
+class SignOff(NamedTuple):
+    reason: str
+    name: str
+    date: str
+
+    @classmethod
+    def today(cls, fork: Fork, reason: str, name: str | None = None) -> "SignOff":
+        """Without a name, git's author signs."""
+        name = name or decode(fork.git.attempt("config", "user.name").output) or os.environ.get("GIT_AUTHOR_NAME", "")
+        name = name.strip()
+        if not reason.strip():
+            raise SyncbotError("no reason was given", "Say why this is on purpose, with --reason TEXT.")
+        if not name:
+            raise SyncbotError("nobody signs this off: git has no user.name", "Give --by NAME.")
+        return cls(reason.strip(), name, datetime.date.today().isoformat())
+
+
+class Place(NamedTuple):
+    """A file or folder, or one line of a file."""
+
+    path: str
+    line: int | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> "Place":
+        path, _, line = text.rpartition(":")
+        return cls(path, int(line)) if path and line.isdecimal() else cls(text)
+
+    def holds(self, path: str, line: int | None = None) -> bool:
+        return (self.path in (".", path) or path.startswith(f"{self.path}/")) and self.line in (None, line)
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+def select(
+    findings: Iterable[Finding], places: Sequence[Place], checks: Sequence[str], subject: str | None
+) -> list[Finding]:
+    """The open errors and warnings at these places, or everywhere. Each place must have one."""
+    if unknown := [name for name in checks if name not in MEANINGS]:
+        raise SyncbotError(f"there is no check `{unknown[0]}`", "Use a name from `syncbot audit checks`.")
+    # Findings about the ledger itself are settled by changing it, and a conflict by resolving it.
+    names = set(checks or MEANINGS) - {*LEDGER_REPORTS, "conflict-marker"}
+    chosen = [
+        each for each in findings if each.severity != "note" and each.check in names and subject in (None, each.subject)
+    ]
+    for place in places:
+        if not any(place.holds(each.path, each.line) for each in chosen):
+            raise SyncbotError(
+                f"there is no such finding to accept at {place}", "Give a place as `syncbot audit whole-tree` shows it."
+            )
+    return [each for each in chosen if not places or any(place.holds(each.path, each.line) for place in places)]
+
+
+def diverging(audit: Audit, paths: Sequence[str]) -> list[str]:
+    """The files at these paths, or anywhere, that differ or are missing without an explanation that still holds."""
+    reasons = Acceptance(audit.context, audit.ledger).divergences
+    recorded = {entry.path for entry in audit.ledger.divergences}
+    candidates = [
+        each.path
+        for each in classify(audit.context, reasons)
+        if each.status in ("unexplained-divergence", "missing")
+        or (each.status == "fork-only" and each.path in paths)
+        or (each.path in recorded and (each.path in paths or each.path not in reasons))
+    ]
+    for path in paths:
+        if not any(map(Place(path).holds, candidates)):
+            raise SyncbotError(
+                f"{path} has no divergence to accept", "Choose from the paths of `syncbot audit whole-tree --classes`."
+            )
+    return [each for each in candidates if not paths or any(Place(path).holds(each) for path in paths)]
+
+
+def accept_findings(audit: Audit, findings: Sequence[Finding], sign_off: SignOff) -> None:
+    counts = Counter(Fingerprint.of(finding, audit.context.fork) for finding in findings)
+    signed = {"reason": sign_off.reason, "signed_off_by": sign_off.name, "date": sign_off.date}
+
+    def change(ledger: Any) -> None:
+        for fingerprint, count in counts.items():
+            editing.append(ledger, "findings", AcceptedFinding(**fingerprint._asdict(), **signed, count=count))
+
+    if counts:
+        audit.fork.edit_ledger(DIVERGENCES, Divergences, change)
+
+
+def accept_divergences(audit: Audit, paths: Sequence[str], sign_off: SignOff) -> None:
+    """Records each file as it is now on both sides, in place of any earlier entry for it."""
+
+    def change(ledger: Any) -> None:
+        _remove(ledger, "divergences", audit.ledger.divergences, lambda entry: entry.path in paths)
+        for path in paths:
+            entry = Divergence(
+                path=path,
+                reason=sign_off.reason,
+                signed_off_by=sign_off.name,
+                date=sign_off.date,
+                fork=content_digest(content(audit.context.fork, path)),
+                mirror=content_digest(content(audit.context.mirror, path)),
+            )
+            editing.append(ledger, "divergences", entry)
+
+    if paths:
+        audit.fork.edit_ledger(DIVERGENCES, Divergences, change)
+
+
+def prune(audit: Audit) -> int:
+    """Removes the entries of findings that no longer occur and of files that no longer diverge. Returns how many."""
+    context, entries = audit.context, audit.ledger
+    occurring = {Fingerprint.of(finding, context.fork) for finding in runner.run(context, CHECKS)}
+    differing = {each.path for each in classify(context, {}) if each.status not in ("identical", "formatting-only")}
+
+    def is_gone(entry: AcceptedFinding) -> bool:
+        return Fingerprint.of_entry(entry) not in occurring
+
+    def is_level(entry: Divergence) -> bool:
+        return entry.path not in differing
+
+    def change(ledger: Any) -> None:
+        _remove(ledger, "findings", entries.findings, is_gone)
+        _remove(ledger, "divergences", entries.divergences, is_level)
+
+    count = sum(map(is_gone, entries.findings)) + sum(map(is_level, entries.divergences))
+    if count:
+        audit.fork.edit_ledger(DIVERGENCES, Divergences, change)
+    return count
+
+
+def _remove(ledger: Any, key: str, entries: Sequence[Any], unwanted: Callable[[Any], bool]) -> None:
+    """`entries` are the structs of the list under `key`, in its order."""
+    for index in reversed(range(len(entries))):
+        if unwanted(entries[index]):
+            del ledger[key][index]

@@ -1,0 +1,66 @@
+"""What flag and shell rules see of a command, whatever syntax it is written in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from syncbot.rewrite.draft import Splice
+
+
+class Word(NamedTuple):
+    """One argument. `start` and `end` are offsets in the file, and `text` has no quotes."""
+
+    text: str
+    start: int
+    end: int
+    is_dynamic: bool = False
+    """Part of it is known only at run time."""
+
+
+Value = Sequence[str | Word]
+"""A new argument: literal text, and words carried over from the old ones."""
+Option = Sequence[Value]
+"""New arguments that belong on one line, such as a flag and its value."""
+
+
+class UnwritableError(Exception):
+    """The change cannot be written in this place without risk. The message says why."""
+
+
+class Arguments(ABC):
+    """The words of one command, array, list or mapping."""
+
+    words: list[Word]
+    is_command = True
+    """False where the words may be prose that only mentions a flag."""
+    is_certain = True
+    """The syntax alone shows that these are arguments."""
+    is_mapping = False
+    """The words are keys and values in turn."""
+
+    @abstractmethod
+    def replace(self, first: int, last: int, options: Sequence[Option]) -> list[Splice]:
+        """Write options in place of the words from `first` to `last`, both included."""
+
+    @abstractmethod
+    def remove(self, indexes: Sequence[int]) -> list[Splice]:
+        """Take words out, with whatever would be left dangling."""
+
+
+def runs(indexes: Sequence[int]) -> list[tuple[int, int]]:
+    """The first and last of each run of consecutive numbers."""
+    result: list[tuple[int, int]] = []
+    for index in sorted(indexes):
+        if result and result[-1][1] == index - 1:
+            result[-1] = (result[-1][0], index)
+        else:
+            result.append((index, index))
+    return result
+
+
+def plain(value: Value) -> str:
+    return "".join(part if isinstance(part, str) else part.text for part in value)
+
+
+def is_dynamic(value: Value) -> bool:
+    return any(isinstance(part, Word) and part.is_dynamic for part in value)

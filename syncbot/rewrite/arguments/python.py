@@ -1,0 +1,98 @@
+"""Arguments in Python source: adjacent strings, lists of strings, dicts of settings and comments."""
+
+import keyword
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from syncbot.rewrite.arguments.decoded import View
+from syncbot.rewrite.arguments.items import DictArguments, ListArguments
+from syncbot.rewrite.arguments.model import Arguments, Word
+from syncbot.rewrite.arguments.python_strings import string_view
+from syncbot.rewrite.arguments.shell import scan_comments, scan_prose, scan_shell
+from syncbot.text.python.tokens import Token, tokens
+
+
+@dataclass
+class _Bracket:
+    """An open bracket, with the tokens before it and the items read so far."""
+
+    opener: str
+    before: list[Token]
+    items: list[list[Token]] = field(default_factory=lambda: [[]])
+    colons: int = 0
+
+    @property
+    def is_list(self) -> bool:
+        """A list or tuple of values, as opposed to a call, a subscript or the right side of `in`."""
+        last = self.before[-1].text if self.before else "="
+        is_applied = (last.isidentifier() and not keyword.iskeyword(last)) or last[-1] in ")]\"'"
+        return self.opener in "[(" and not is_applied and last != "in" and not self.colons and len(self.items) > 1
+
+    def is_dict_under(self, parents: Sequence[str]) -> bool:
+        if self.opener != "{" or len(self.before) < 2 or self.before[-1].text not in ":=":
+            return False
+        return self.before[-2].text.strip("\"'") in parents and sum(map(bool, self.items)) == 2 * self.colons
+
+
+def scan_python(source: str, trigger: re.Pattern[str], parents: Sequence[str]) -> Iterator[Arguments]:
+    """The argument lists that hold the trigger, and the dicts under any of the parent keys."""
+    comments: list[Token] = []
+    code: list[Token] = []
+    for token in tokens(source):
+        (comments if token.kind == "comment" else code).append(token)
+    stack: list[_Bracket] = []
+    literals: list[Token] = []
+    for index, token in enumerate(code):
+        if literals and not (token.kind == "string" and (stack or _on_one_line(source, literals[-1], token))):
+            yield from _scan_literals(source, literals, trigger)
+            literals = []
+        if token.kind == "string":
+            literals.append(token)
+        if token.kind == "mark" and token.text in ")]}" and stack:
+            yield from _scan_bracket(source, stack.pop(), trigger, parents)
+        if stack and token.kind == "mark" and token.text in ",:":
+            stack[-1].items.append([])
+            stack[-1].colons += token.text == ":"
+        elif stack:
+            stack[-1].items[-1].append(token)
+        if token.kind == "mark" and token.text in "([{":
+            stack.append(_Bracket(token.text, code[max(0, index - 2) : index]))
+    if literals:
+        yield from _scan_literals(source, literals, trigger)
+    yield from scan_comments(View(source, source), [(comment.start, comment.end) for comment in comments], trigger)
+
+
+def _on_one_line(source: str, first: Token, second: Token) -> bool:
+    return re.search(r"(?<![\\\r])\r?\n", source[first.end : second.start]) is None
+
+
+def _scan_literals(source: str, literals: list[Token], trigger: re.Pattern[str]) -> Iterator[Arguments]:
+    if not trigger.search(source, literals[0].start, literals[-1].end):
+        return
+    view = string_view(source, literals)
+    if "\n" in view.text.strip():
+        yield from scan_prose(view, trigger)
+    elif re.search(r"\s", view.text):  # a flag alone is a name: a definition, a comparison or an item of a list
+        yield from scan_shell(view, (0, len(view.text)), "text", trigger)
+
+
+def _scan_bracket(
+    source: str, bracket: _Bracket, trigger: re.Pattern[str], parents: Sequence[str]
+) -> Iterator[Arguments]:
+    items = [item for item in bracket.items if item]
+    if not items:
+        return
+    if bracket.is_list and trigger.search(source, items[0][0].start, items[-1][-1].end):
+        yield ListArguments(source, [_word(source, item) for item in items])
+    elif bracket.is_dict_under(parents):
+        yield DictArguments(source, [_word(source, item) for item in items])
+
+
+def _word(source: str, item: list[Token]) -> Word:
+    start, end = item[0].start, item[-1].end
+    if len(item) == 1 and item[0].kind == "string":
+        body = source[slice(*item[0].body)]
+        return Word(body, start, end, "\\" in body or ("f" in item[0].prefix and "{" in body))
+    text = source[start:end]
+    return Word(text, start, end, re.fullmatch(r"-?[\d.]+|True|False", text) is None)

@@ -1,0 +1,97 @@
+"""Decodes adjacent Python string literals into one view."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from syncbot.rewrite.arguments.decoded import HOLE, View, ViewBuilder
+from syncbot.rewrite.arguments.model import UnwritableError
+from syncbot.rewrite.draft import Splice
+from syncbot.text.python.tokens import Token
+from syncbot.text.spans import merged
+
+_ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
+_TEMPLATE_FIELD = re.compile(r"(?<!\$)\{[\w.]*(?:[!:][^{}\s]*)?}|%(?:\(\w+\))?[sd]\b")
+_FORMATTED = re.compile(r"\s*\)?\s*(?:\.format\(|%)")
+_SPLIT = re.compile(r"\s*\)?\s*\.split\(\)")
+
+
+def encode(literal: Token, text: str) -> str:
+    """Text as it must be written inside a literal."""
+    mark = literal.quote[0]
+    if "f" in literal.prefix:
+        text = text.replace("{", "{{").replace("}", "}}")
+    elif HOLE.search(text):
+        raise UnwritableError("a value from an f-string would land in a plain string")
+    if "r" in literal.prefix:
+        if mark in text and len(literal.quote) == 1:
+            raise UnwritableError("a raw string cannot hold its own quote")
+        return text
+    text = text.replace("\\", "\\\\")
+    if len(literal.quote) == 3 and not text.endswith(mark):
+        return text
+    return text.replace(mark, f"\\{mark}").replace("\n", "\\n")
+
+
+def _encode_template(literal: Token, text: str) -> str:
+    if re.search("[{}%]", text):
+        raise UnwritableError("the string is a format template")
+    return encode(literal, text)
+
+
+def string_view(source: str, literals: Sequence[Token]) -> View:
+    has_blanks = any(_TEMPLATE_FIELD.search(literal.text) for literal in literals if "f" not in literal.prefix)
+    is_template = has_blanks or _FORMATTED.match(source, literals[-1].end) is not None
+    builder = ViewBuilder(source, [])
+    for literal in literals:
+        encoder = partial(_encode_template if is_template else encode, literal)
+        is_raw, has_fields = "r" in literal.prefix, "f" in literal.prefix
+        position, end = literal.body
+        while position < end:
+            character, following = source[position], source[position + 1]
+            stop = position + 1
+            if character == "\\" and not is_raw and following in _ESCAPES:
+                character, stop = _ESCAPES[following], stop + 1
+            elif has_fields and character in "{}" and following == character:
+                stop += 1
+            elif has_fields and character == "{":
+                character, stop = "", _field_end(source, position, end)
+            if character:
+                builder.add(character, (position, stop), encoder)
+            else:
+                builder.add_hole((position, stop), encoder)
+            position = stop
+    view = builder.build()
+    view.tidy = partial(_without_empty_literals, source, literals)
+    view.is_template, view.is_split_only = is_template, _SPLIT.match(source, literals[-1].end) is not None
+    return view
+
+
+def _field_end(source: str, start: int, limit: int) -> int:
+    depth = 0
+    for brace in re.compile("[{}]").finditer(source, start, limit):
+        depth += 1 if brace[0] == "{" else -1
+        if depth == 0:
+            return brace.end()
+    return limit
+
+
+def _without_empty_literals(source: str, literals: Sequence[Token], splices: list[Splice]) -> list[Splice]:
+    """Widen deletions to the literals that they empty. One literal always stays, so the expression does too."""
+    deleted = merged((splice.start, splice.end) for splice in splices)
+    bodies = set(deleted)
+    emptied = [literal.body in bodies for literal in literals]
+    if all(emptied):
+        emptied[0] = False
+    for index, literal in enumerate(literals):
+        if not emptied[index]:
+            continue
+        line_start = source.rfind("\n", 0, literal.start) + 1
+        rest = re.compile(r"[ \t]*(#[^\r\n]*)?\r?\n").match(source, literal.end)
+        if rest and not source[line_start : literal.start].strip() and not source[:line_start].rstrip().endswith("\\"):
+            deleted.append((line_start, rest.end()))
+        elif not all(emptied[:index]) and "#" not in source[literals[index - 1].end : literal.start]:
+            deleted.append((literals[index - 1].end, literal.end))
+        elif index + 1 < len(literals) and "#" not in source[literal.end : literals[index + 1].start]:
+            deleted.append((literal.start, literals[index + 1].start))
+    return [Splice(*span, "") for span in merged(deleted)]

@@ -1,0 +1,37 @@
+"""Names the function or section around a line. It goes by indentation, so it works on a file with conflict markers."""
+
+import re
+from collections.abc import Sequence
+
+from syncbot.text.language import language_of
+from syncbot.text.markdown import headings
+
+_PYTHON = re.compile(r"\s*(?:async def|def|class) (\w+)")
+_SHELL = re.compile(r"(?:function )?([\w-]+)\s*(?:\(\)\s*\{|\+?=\()\s*$")
+_YAML = re.compile(r"\s*(?:- )?([\w-]+):\s*$")
+_UNDERLINE = re.compile(r"(?m)^(\S.*)\n([=~^-])\2{3,}\s*$|^\s+:caption: (.*)")
+
+
+def enclosing(path: str, above: Sequence[str], line: str) -> str | None:
+    """`above` is the lines before it."""
+    text = "".join(above)
+    language = language_of(path, text[:100])
+    if path.endswith(".rst"):
+        titles = [match[1] or match[3] for match in _UNDERLINE.finditer(text)]
+        return titles[-1].strip() if titles else None
+    if language in ("prose", "toml"):
+        tables = re.findall(r"(?m)^\[+([^\]\n]+)\]", text) if language == "toml" else []
+        found = tables or [title for _, _, title in headings(text) if path.endswith((".md", ".markdown"))]
+        return found[-1] if found else None
+    pattern = {"python": _PYTHON, "shell": _SHELL}.get(language, _YAML)
+    names, indent = [], _indent(line)
+    for earlier in reversed(above):
+        if earlier.strip() and not earlier.lstrip().startswith(("#", ")")) and _indent(earlier) < indent:
+            indent = _indent(earlier)
+            if match := pattern.match(earlier):
+                names.append(match[1])
+    return ".".join(reversed(names)) or None
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -1,0 +1,1 @@
+"""Reads Python, without importing or running it."""

@@ -1,0 +1,1 @@
+"""Reads shell, without running it."""

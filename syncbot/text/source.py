@@ -1,0 +1,163 @@
+"""A file and a tree as the checks see them: decoded and parsed at most once."""
+
+import ast
+import hashlib
+import posixpath
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Literal
+
+from syncbot.system.cache import digest
+
+Language = Literal["python", "shell", "docker", "markdown", "rst", "yaml", "toml", "json", "patch", "text", "binary"]
+
+LARGEST_TEXT = 4 * 1024 * 1024
+
+_LANGUAGE_BY_SUFFIX: dict[str, Language] = {
+    ".py": "python",
+    ".sh": "shell",
+    ".bash": "shell",
+    ".md": "markdown",
+    ".rst": "rst",
+    ".yaml": "yaml",
+    ".yml": "yaml",
+    ".toml": "toml",
+    ".json": "json",
+    ".patch": "patch",
+    ".diff": "patch",
+}
+_SHELL_SHEBANG = re.compile(rb"\s*#!.*\b(?:ba|da|z)?sh\b")
+_CONFLICT = re.compile(r"^<{7}(?: [^\n]*)?\r?\n.*?^={7}\r?\n.*?^>{7}(?: |\r?$)", re.MULTILINE | re.DOTALL)
+_BYTES_THAT_GIT_SNIFFS = 8000
+_WORD = re.compile(r"(?<![\w-])--[a-zA-Z][\w-]*|\d+(?:\.\d+)+\w*|\d+e-\d+|[A-Za-z0-9_]+|[^\W\x00-\x7f]+")
+
+
+def words(text: str) -> list[str]:
+    """The identifiers, flags and numbers of a text: what is left of it when formatting is ignored."""
+    return _WORD.findall(text)
+
+
+class SourceFile:
+    """One file of the fork or the mirror. A symbolic link holds its target; it and a huge file count as binary."""
+
+    def __init__(self, path: str, data: bytes, *, is_link: bool = False, is_executable: bool = False) -> None:
+        self.path = path
+        self.data = data
+        self.is_link = is_link
+        self.is_executable = is_executable
+
+    @cached_property
+    def language(self) -> Language:
+        if self.is_link or len(self.data) > LARGEST_TEXT or b"\0" in self.data[:_BYTES_THAT_GIT_SNIFFS]:
+            return "binary"
+        name = posixpath.basename(self.path)
+        if language := _LANGUAGE_BY_SUFFIX.get(posixpath.splitext(name)[1]):
+            return language
+        if name.startswith("Dockerfile") or name.endswith(".dockerfile"):
+            return "docker"
+        return "shell" if _SHELL_SHEBANG.match(self.data) else "text"
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the content, for caches. It is git's id for it, so that a stored file needs no hashing."""
+        return hashlib.sha1(b"blob %d\0%s" % (len(self.data), self.data), usedforsecurity=False).hexdigest()
+
+    @cached_property
+    def text(self) -> str:
+        """The content without a byte order mark and with plain newlines; empty for a binary file."""
+        if self.language == "binary":
+            return ""
+        return self.data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Split as git does, at newlines only: line `n` is `lines[n - 1]`."""
+        return self.text.split("\n")
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(words(self.text))
+
+    def line_at(self, offset: int) -> int:
+        """The number of the line that holds this offset into `text`."""
+        return self.text.count("\n", 0, offset) + 1
+
+    @cached_property
+    def conflict_line(self) -> int | None:
+        """Where the first whole conflict block starts. A heading's underline alone is no conflict."""
+        if b"<<<<<<<" not in self.data:
+            return None
+        block = _CONFLICT.search(self.text)
+        return self.line_at(block.start()) if block else None
+
+    @cached_property
+    def parsed(self) -> ast.Module | SyntaxError | None:
+        """The syntax tree, or why there is none; None for a file that is not Python or is too deep to parse."""
+        if self.language != "python":
+            return None
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse(self.data)
+        except SyntaxError as error:
+            return error
+        except (ValueError, RecursionError, MemoryError):
+            return None
+
+    @property
+    def syntax(self) -> ast.Module | None:
+        """The syntax tree of a Python file that parses."""
+        return self.parsed if isinstance(self.parsed, ast.Module) else None
+
+
+class Tree(Mapping[str, SourceFile]):
+    """Files by path."""
+
+    def __init__(self, files: Mapping[str, SourceFile]) -> None:
+        self._files = dict(sorted(files.items()))
+
+    @classmethod
+    def of(cls, contents: Mapping[str, bytes]) -> "Tree":
+        return cls({path: SourceFile(path, data) for path, data in contents.items()})
+
+    def __getitem__(self, path: str) -> SourceFile:
+        return self._files[path]
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._files
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def holds(self, file: SourceFile) -> bool:
+        """Whether this tree has the same content at the same path."""
+        return file.path in self._files and self._files[file.path].data == file.data
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(*(f"{file.is_link} {file.is_executable} {file.digest} {path}" for path, file in self.items()))
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        """Every folder that holds a file at any depth; the root is the empty string."""
+        found = {""}
+        for path in self._files:
+            while (path := posixpath.dirname(path)) not in found:
+                found.add(path)
+        return frozenset(found)
+
+    @cached_property
+    def packages(self) -> frozenset[str]:
+        """The names of its top-level Python packages. One of them is most likely the project's name."""
+        paths = (path.removeprefix("src/") for path in self._files if path.endswith("/__init__.py"))
+        return frozenset(path.partition("/")[0] for path in paths if path.count("/") == 1)
+
+    def written_in(self, *languages: Language) -> list[SourceFile]:
+        """The files in these languages, or every text file when none is named."""
+        if languages:
+            return [file for file in self._files.values() if file.language in languages]
+        return [file for file in self._files.values() if file.language != "binary"]

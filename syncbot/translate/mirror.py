@@ -1,0 +1,161 @@
+"""The mirror: an upstream commit as the rules translate it. Paths are placed at once, contents only when asked for."""
+
+import posixpath
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from syncbot.errors import SyncbotError
+from syncbot.git.runner import LINK, SUBMODULE, Entry, Git
+from syncbot.rewrite.record import Translation
+from syncbot.rules.model import Treatment
+from syncbot.rules.ruleset import RuleSet
+from syncbot.system.cache import Cache, digest
+from syncbot.system.encoding import decode
+from syncbot.system.parallel import spread
+from syncbot.system.progress import counted
+from syncbot.translate.paths import is_safe
+from syncbot.translate.translator import Translator
+
+NOT_IN_THE_FORK: tuple[Treatment, ...] = ("excluded", "patch", "dropped", "unsafe")
+_ENCODER = msgspec.msgpack.Encoder()
+_DECODER = msgspec.msgpack.Decoder(Translation)
+
+
+class MirrorFile(NamedTuple):
+    path: str
+    """Its path in the fork."""
+    upstream_path: str
+    source: Entry
+    """Its mode and blob upstream."""
+    treatment: Treatment
+    rule: str | None
+    """The rule behind the treatment."""
+
+    @property
+    def is_in_fork(self) -> bool:
+        """Whether the fork is meant to have a counterpart of it."""
+        return self.treatment not in NOT_IN_THE_FORK
+
+
+class Mirror:
+    """`files` has every upstream path, under its path in the fork, whatever its treatment."""
+
+    def __init__(self, upstream: Git, commit: str, rules: RuleSet | Translator) -> None:
+        self.upstream = upstream
+        self.commit = commit
+        self.translator = rules if isinstance(rules, Translator) else Translator(rules)
+        self.files: dict[str, MirrorFile] = {}
+        self._translations: dict[MirrorFile, Translation] = {}
+        tree = upstream.tree(commit)
+        escaping = _escaping_links(upstream, tree)
+        for upstream_path, entry in tree.items():
+            path, treatment, rule = self.translator.paths.place(upstream_path)
+            if upstream_path in escaping and treatment not in NOT_IN_THE_FORK:
+                treatment, rule = "unsafe", None
+            self._add(MirrorFile(path, upstream_path, entry, treatment, rule))
+        self._check_folders()
+
+    def at(self, commit: str) -> "Mirror":
+        """Another commit under the same rules."""
+        other = Mirror(self.upstream, commit, self.translator)
+        other._translations = self._translations
+        return other
+
+    def _add(self, file: MirrorFile) -> None:
+        other = self.files.get(file.path)
+        if other and other.is_in_fork and file.is_in_fork:
+            raise _collision(other.upstream_path, file.upstream_path, file.path)
+        if other:  # the one that is held back gives way, and is listed under a path that nothing else has
+            file, other = (file, other) if file.is_in_fork else (other, file)
+            spare = other.upstream_path if other.upstream_path != file.path else f"{other.path} (upstream)"
+            self.files[spare] = other._replace(path=spare)
+        self.files[file.path] = file
+
+    def _check_folders(self) -> None:
+        carried = {path: file for path, file in self.files.items() if file.is_in_fork}
+        for path, file in carried.items():
+            while path := path.rpartition("/")[0]:
+                if path in carried:
+                    raise _collision(carried[path].upstream_path, file.upstream_path, path)
+
+    def translations(self, paths: Iterable[str] | None = None) -> dict[str, Translation]:
+        """Translate files, by default all that the fork should have. Submodules and missing blobs are left out."""
+        if paths is None:
+            paths = (path for path, file in self.files.items() if file.is_in_fork)
+        files = [self.files[path] for path in paths]
+        self.load(files)
+        return {file.path: self._translations[file] for file in files if file in self._translations}
+
+    def translation(self, path: str) -> Translation:
+        """One file, which must be there."""
+        found = self.translations([path])
+        if path not in found:
+            file = self.files[path]
+            raise SyncbotError(
+                f"upstream lacks the content of {file.upstream_path} at {self.commit[:9]} (blob {file.source.oid[:9]})",
+                "Use a complete clone of upstream, or exclude the path with a rule.",
+            )
+        return found[path]
+
+    def read(self, paths: Iterable[str] | None = None) -> dict[str, bytes]:
+        """The translated bytes of `translations(paths)`."""
+        return {path: translation.data for path, translation in self.translations(paths).items()}
+
+    def load(self, files: Iterable[MirrorFile]) -> None:
+        """Translate in one batch what will be asked of this mirror, or of those that `at` gave."""
+        pending = [file for file in files if file not in self._translations and file.source.mode != SUBMODULE]
+        self._translations |= translate_files(self.upstream, self.translator, pending, f"Translating {self.commit[:9]}")
+
+
+def translate_files(
+    upstream: Git, translator: Translator, files: Iterable[MirrorFile], label: str
+) -> dict[MirrorFile, Translation]:
+    """Translate files of any commits in one batch, through the cache. Those whose blob is missing are left out."""
+    rules = translator.rules.digest
+    keys = {file: digest(rules, file.upstream_path, file.source.oid, str(file.source.is_file)) for file in files}
+    if not keys:
+        return {}
+    cache = Cache("translations")
+    stored = cache.get(keys.values())
+    blobs = upstream.blobs(file.source.oid for file, key in keys.items() if key not in stored)
+    pending = [file for file, key in keys.items() if key not in stored and file.source.oid in blobs]
+
+    def translate(file: MirrorFile) -> bytes:
+        method = translator.translate if file.source.is_file else translator.translate_link
+        return _ENCODER.encode(method(file.upstream_path, blobs[file.source.oid]))
+
+    results = counted(spread(translate, pending), len(pending), label)
+    fresh = dict(zip((keys[file] for file in pending), results, strict=True))
+    cache.put(fresh)
+    stored |= fresh
+    return {file: _DECODER.decode(stored[key]) for file, key in keys.items() if key in stored}
+
+
+def _collision(first: str, second: str, path: str) -> SyncbotError:
+    return SyncbotError(
+        f"upstream's {first} and {second} both translate to {path}",
+        "Add a `path` rule that moves one of them, or an `exclude` rule.",
+    )
+
+
+def _escaping_links(upstream: Git, tree: Mapping[str, Entry]) -> set[str]:
+    """The links that lead out of the work tree or into .git or .syncbot, by themselves or through other links."""
+    links = {path: entry.oid for path, entry in tree.items() if entry.mode == LINK}
+    blobs = upstream.blobs(links.values())
+    targets = {path: decode(blobs[oid]) for path, oid in links.items() if oid in blobs}
+    return {path for path in targets if not _stays_inside(path, targets)}
+
+
+def _stays_inside(link: str, targets: Mapping[str, str]) -> bool:
+    place, steps, hops = "", link.split("/"), 0
+    while steps and hops <= len(targets) + 40:  # a loop of links leads nowhere
+        place = posixpath.normpath(posixpath.join(place, steps.pop(0)))
+        if place != "." and not is_safe(place):
+            return False
+        if place in targets:
+            if targets[place].startswith("/"):
+                return False
+            place, steps, hops = posixpath.dirname(place), [*targets[place].split("/"), *steps], hops + 1
+    return True
