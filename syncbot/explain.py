@@ -11,7 +11,7 @@ import msgspec
 from syncbot.errors import SyncbotError
 from syncbot.fork.ledger_lookup import LedgerEntry, Lookup
 from syncbot.fork.merge_report import FileResult
-from syncbot.fork.pending_merge import Pending, Records
+from syncbot.fork.pending_merge import MergeRecords, PendingMerge
 from syncbot.fork.repository import Fork
 from syncbot.git.runner import Git
 from syncbot.rewrite.record import Firing
@@ -20,7 +20,7 @@ from syncbot.text import lines
 from syncbot.text.enclosing import enclosing
 from syncbot.translate.mirror import Mirror, MirrorFile
 
-Origin = Literal["upstream", "translated", "fork", "edited", "conflict", "absent"]
+LineSource = Literal["upstream", "translated", "fork", "edited", "conflict", "absent"]
 
 
 class RuleUse(msgspec.Struct, frozen=True):
@@ -33,7 +33,7 @@ class RuleUse(msgspec.Struct, frozen=True):
 class Explanation(msgspec.Struct, kw_only=True):
     path: str
     line: int | None
-    origin: Origin
+    origin: LineSource
     """Upstream's own text, its translation, the fork's own, or the fork's edit of upstream's."""
     upstream_commit: str
     """The commit that the mirror is of."""
@@ -54,7 +54,7 @@ class Explanation(msgspec.Struct, kw_only=True):
 
 def explain(fork: Fork, place: str) -> Explanation:
     """`place` is `PATH` or `PATH:LINE`. The path is the fork's or upstream's."""
-    pending = Records(fork).pending()
+    pending = MergeRecords(fork).pending()
     mirror = fork.mirror(pending.report.new if pending else None)
     path, line = _locate(fork, mirror, place)
     file, data = mirror.files.get(path), _content(fork.root / path)
@@ -125,7 +125,7 @@ def _plain(text_lines: list[str]) -> list[str]:
     return [line.rstrip("\r\n") for line in text_lines]
 
 
-def _origin(ours: list[str], theirs: list[str], source: list[str]) -> Origin:
+def _origin(ours: list[str], theirs: list[str], source: list[str]) -> LineSource:
     if _plain(ours) != _plain(theirs):
         return "edited"
     return "upstream" if _plain(theirs) == _plain(source) else "translated"
@@ -154,7 +154,7 @@ def _last_change(git: Git, revision: str | None, path: str, line: int | None) ->
     return decode(git.attempt("log", *options, *start, "--", path).output).strip() or None
 
 
-def _add_conflicts(result: Explanation, pending: Pending, ours: list[str]) -> None:
+def _add_conflicts(result: Explanation, pending: PendingMerge, ours: list[str]) -> None:
     file = next((file for file in pending.report.having("conflict") if file.path == result.path), None)
     if file is None:
         return

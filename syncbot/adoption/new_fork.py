@@ -12,8 +12,8 @@ from syncbot.adoption.runtime_profiles import runtime_profile
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import HOME, RULES, Fork
 from syncbot.formats import editing
-from syncbot.git.blob_store import Store
-from syncbot.git.runner import FILE, SUBMODULE, Entry, Git
+from syncbot.git.blob_store import BlobStore
+from syncbot.git.runner import FILE, SUBMODULE, Git, TreeEntry
 from syncbot.git.upstream import Upstream
 from syncbot.ledgers.history import HISTORY
 from syncbot.merge import checkout
@@ -47,8 +47,8 @@ def start_fork(
         bundle.require_room_beside(mirror)
         left_out = _commit_runtime_and_mirror(fork, bundle, mirror)
     adoption.files = sorted(fork.git.tree("HEAD"))
-    facts = msgspec.structs.asdict(adoption)
-    return NewFork(**facts, runtime=bundle.release, commit=fork.git.text("rev-parse", "HEAD"), left_out=left_out)
+    fields = msgspec.structs.asdict(adoption)
+    return NewFork(**fields, runtime=bundle.release, commit=fork.git.text("rev-parse", "HEAD"), left_out=left_out)
 
 
 def _require_empty(directory: Path) -> None:
@@ -90,7 +90,7 @@ def _remove(path: Path) -> None:
 
 def _commit_runtime_and_mirror(fork: Fork, bundle: Bundle, mirror: Mirror) -> list[str]:
     """Builds trees rather than adding files, so that no .gitignore can drop one. Returns what had to be left out."""
-    store = Store(fork.git)
+    store = BlobStore(fork.git)
     translations = mirror.translations()
     own_files = (path for path in (fork.root / HOME).rglob("*") if path.is_file())
     contents = {path.relative_to(fork.root).as_posix(): path.read_bytes() for path in own_files}
@@ -109,6 +109,6 @@ def _commit_runtime_and_mirror(fork: Fork, bundle: Bundle, mirror: Mirror) -> li
     return sorted(carried.keys() - tree.keys())
 
 
-def _commit(store: Store, tree: dict[str, Entry], message: str) -> None:
+def _commit(store: BlobStore, tree: dict[str, TreeEntry], message: str) -> None:
     store.git.run("read-tree", "--reset", "-u", "--no-recurse-submodules", store.write_tree(tree))
     checkout.commit(store.git, message, verify=False)

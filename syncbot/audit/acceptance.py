@@ -8,7 +8,7 @@ from syncbot.audit.checks import PARITY_FINDINGS
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 from syncbot.ledgers.divergences import AcceptedFinding, Divergences, content_digest
-from syncbot.text.source import Tree
+from syncbot.text.source import SourceTree
 from syncbot.text.wording import printable
 
 
@@ -22,7 +22,7 @@ class Fingerprint(NamedTuple):
     mirror: str
 
     @classmethod
-    def of(cls, finding: Finding, fork: Tree) -> "Fingerprint":
+    def of(cls, finding: Finding, fork: SourceTree) -> "Fingerprint":
         file, line = fork.get(finding.path), None
         if file and finding.line and finding.line <= len(file.lines):
             line = file.lines[finding.line - 1].strip()
@@ -36,7 +36,7 @@ class Fingerprint(NamedTuple):
         return cls(entry.check, entry.path, entry.subject, entry.fork, entry.mirror)
 
 
-def content(tree: Tree, path: str) -> bytes | None:
+def content(tree: SourceTree, path: str) -> bytes | None:
     return tree[path].data if path in tree else None
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import msgspec
 
 from syncbot.audit.context import Context
-from syncbot.text.python.summarize import module_facts
-from syncbot.text.python.summary import Binding, Class, Function, ModuleFacts
-from syncbot.text.source import Tree
+from syncbot.text.python.summarize import summarize_module
+from syncbot.text.python.summary import Binding, Class, Function, ModuleSummary
+from syncbot.text.source import SourceTree
 
 
-def touched(before: Tree, after: Tree) -> frozenset[str]:
+def touched(before: SourceTree, after: SourceTree) -> frozenset[str]:
     return frozenset(path for path in {*before, *after} if path not in after or not before.holds(after[path]))
 
 
@@ -29,17 +29,17 @@ def _withdrawn(context: Context, path: str) -> Iterator[str]:
         if folder not in context.fork.folders:
             yield posixpath.basename(folder)
     if before.language == "python":
-        old = context.facts(before, module_facts, ModuleFacts)
-        new = context.facts(after, module_facts, ModuleFacts) if after else ModuleFacts()
+        old = context.cached(before, summarize_module, ModuleSummary)
+        new = context.cached(after, summarize_module, ModuleSummary) if after else ModuleSummary()
         if new.readable:
             yield from (name for name, _ in set(_interface(old)) - set(_interface(new)))
 
 
-def _interface(facts: ModuleFacts) -> Iterator[tuple[str, object]]:
+def _interface(summary: ModuleSummary) -> Iterator[tuple[str, object]]:
     """Each name that other files can use, with the form in which they can."""
-    yield from ((name, None) for name in facts.args_writes | facts.defined_names)
-    yield from ((name, None) for option in facts.options for name in (option.dest, *option.flags))
-    for name, value in facts.bindings.items():
+    yield from ((name, None) for name in summary.args_writes | summary.defined_names)
+    yield from ((name, None) for option in summary.options for name in (option.dest, *option.flags))
+    for name, value in summary.bindings.items():
         yield name, _form(value)
         if isinstance(value, Class):
             yield from ((member, (name, _form(each))) for member, each in value.members.items() if member != "__init__")

@@ -6,12 +6,12 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from syncbot.audit.lineage import Lineage
-from syncbot.audit.reading_cache import FactStore
+from syncbot.audit.reading_cache import ReadingCache
 from syncbot.engine.setup import EngineSetup
 from syncbot.fork.audit_config import AuditConfig
 from syncbot.fork.ci_config import CiConfig
 from syncbot.ledgers.gaps import Gaps
-from syncbot.text.source import Language, SourceFile, Tree
+from syncbot.text.source import Language, SourceFile, SourceTree
 
 T = TypeVar("T")
 
@@ -20,12 +20,12 @@ T = TypeVar("T")
 class Context:
     """The fork's work tree beside the mirror of its cutoff."""
 
-    fork: Tree
-    mirror: Tree
+    fork: SourceTree
+    mirror: SourceTree
     """All of upstream, translated: also the files that the fork does not carry."""
     only: frozenset[str] | None = None
     """The paths to report on; None for all. Other files are still read, for what they define."""
-    earlier: Tree = field(default_factory=lambda: Tree({}))
+    earlier: SourceTree = field(default_factory=lambda: SourceTree({}))
     """The fork before a merge. Like the mirror, it shows that a name which is gone was the project's own."""
     lineage: Lineage = field(default_factory=Lineage)
     settings: AuditConfig = field(default_factory=AuditConfig)
@@ -34,7 +34,7 @@ class Context:
     gaps: Gaps = field(default_factory=lambda: Gaps(version=1))
     identity: str | None = None
     """A digest of all that the checks read besides the fork's files. With it, findings can be cached."""
-    store: FactStore = field(default_factory=FactStore)
+    readings: ReadingCache = field(default_factory=ReadingCache)
     _shared: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     def files(self, *languages: Language) -> list[SourceFile]:
@@ -57,11 +57,11 @@ class Context:
         result: T = self._shared[build]
         return result
 
-    def facts(self, file: SourceFile, extract: Callable[[SourceFile], T], shape: type[T]) -> T:
+    def cached(self, file: SourceFile, extract: Callable[[SourceFile], T], shape: type[T]) -> T:
         """`extract(file)`, cached by content across runs, so that a warm audit parses nothing.
 
         `extract` is a module-level function that reads only the file's content and language, and `shape` is
         its return type, which msgspec must be able to store.
         """
         peers = chain(self.fork.values(), self.mirror.values()) if self.only is None else ()
-        return self.store.of_file(file, extract, shape, peers)
+        return self.readings.of_file(file, extract, shape, peers)

@@ -10,7 +10,7 @@ import msgspec
 from syncbot.formats.editing import write_atomically
 from syncbot.formats.finding import Finding
 from syncbot.system.encoding import decode, encode
-from syncbot.text.source import SourceFile, Tree
+from syncbot.text.source import SourceFile, SourceTree
 
 
 class Fix(msgspec.Struct, frozen=True):
@@ -20,7 +20,7 @@ class Fix(msgspec.Struct, frozen=True):
     diff: str
 
 
-def fix(root: Path, fork: Tree, findings: Iterable[Finding], *, write: bool = True) -> list[Fix]:
+def fix(root: Path, fork: SourceTree, findings: Iterable[Finding], *, write: bool = True) -> list[Fix]:
     """Only the named text changes; every other byte stays. A change that would break a Python file is not made."""
     by_path: dict[str, list[Finding]] = {}
     for finding in findings:

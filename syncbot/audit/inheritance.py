@@ -9,7 +9,7 @@ from syncbot.audit.checks import Check
 from syncbot.audit.context import Context
 from syncbot.audit.lineage import Lineage
 from syncbot.formats.finding import Finding
-from syncbot.text.source import Tree
+from syncbot.text.source import SourceTree
 
 
 def mark_inherited(
@@ -30,7 +30,9 @@ def mark_inherited(
     faults: dict[str, list[Finding]] = {}
     if paths and (only := frozenset(paths & lineage.originals.keys())):
         tree = lineage.originals
-        upstream = dataclasses.replace(context, fork=tree, mirror=tree, only=only, earlier=Tree({}), lineage=Lineage())
+        upstream = dataclasses.replace(
+            context, fork=tree, mirror=tree, only=only, earlier=SourceTree({}), lineage=Lineage()
+        )
         for fault in run(upstream, checks):
             faults.setdefault(lineage.fork_path(fault.path), []).append(fault)
     for finding in findings:

@@ -11,7 +11,7 @@ from syncbot.rules.model import NameRule, OwnRule, PathRule, ProtectRule, TextRu
 from syncbot.rules.ruleset import RuleSet
 from syncbot.rules.sections import find_section
 from syncbot.system.encoding import decode, encode
-from syncbot.text.source import SourceFile, Tree
+from syncbot.text.source import SourceFile, SourceTree
 from syncbot.translate.mirror import MirrorFile
 from syncbot.translate.names import Names
 from syncbot.translate.paths import covers
@@ -28,11 +28,11 @@ class Lineage:
     translator: Translator = field(default_factory=lambda: Translator(RuleSet({})))
     files: Mapping[str, MirrorFile] = field(default_factory=dict)
     translations: Mapping[str, Translation] = field(default_factory=dict)
-    read_originals: Callable[[], Tree] = field(default=lambda: Tree({}))
+    read_originals: Callable[[], SourceTree] = field(default=lambda: SourceTree({}))
     history: LineHistory = field(default_factory=LineHistory)
 
     @cached_property
-    def originals(self) -> Tree:
+    def originals(self) -> SourceTree:
         """Upstream's files before translation, under upstream's paths."""
         return self.read_originals()
 

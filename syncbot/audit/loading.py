@@ -5,10 +5,10 @@ from functools import partial
 
 from pathspec import GitIgnoreSpec
 
-from syncbot.audit.checks import MEANINGS
+from syncbot.audit.checks import AUDIT_FINDINGS
 from syncbot.audit.context import Context
 from syncbot.audit.lineage import Lineage
-from syncbot.audit.reading_cache import FactStore
+from syncbot.audit.reading_cache import ReadingCache
 from syncbot.engine.hints import hints_from
 from syncbot.engine.library import surface_folders
 from syncbot.engine.setup import EngineSetup
@@ -19,13 +19,17 @@ from syncbot.git.trees import source_file, stand_in, stored_tree
 from syncbot.ledgers.gaps import GAPS, Gaps
 from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import encode
-from syncbot.text.source import Tree
+from syncbot.text.source import SourceTree
 from syncbot.text.wording import suggestion
 from syncbot.translate.mirror import Mirror
 
 
 def load_context(
-    fork: Fork, files: Tree, mirror: Mirror, touched: Collection[str] | None = None, store: FactStore | None = None
+    fork: Fork,
+    files: SourceTree,
+    mirror: Mirror,
+    touched: Collection[str] | None = None,
+    readings: ReadingCache | None = None,
 ) -> Context:
     """The context in which `files`, some version of the fork, is held against `mirror`.
 
@@ -34,7 +38,7 @@ def load_context(
     """
     config = fork.config
     _check_names(config.audit.skip_checks)
-    store = store or FactStore(Cache("facts"))
+    readings = readings or ReadingCache(Cache("readings"))
     wanted = list(mirror.files) if touched is None else _needed_for(fork, mirror, touched)
     lineage = Lineage(
         mirror.translator,
@@ -43,8 +47,8 @@ def load_context(
         partial(stored_tree, mirror.upstream, mirror.commit, like=files),
         LineHistory.of(fork.upstream, mirror.commit) if touched is None else LineHistory(),
     )
-    contents = {path: _content(lineage, store, path) for path in wanted}
-    translated = Tree(
+    contents = {path: _content(lineage, readings, path) for path in wanted}
+    translated = SourceTree(
         {
             path: source_file(path, file.source.mode, contents.get(path, stand_in(file.source.oid)))
             for path, file in mirror.files.items()
@@ -60,7 +64,7 @@ def load_context(
         engine=engine,
         gaps=fork.ledger(GAPS, Gaps),
         identity=_identity(fork, mirror, translated) if touched is None else None,
-        store=store,
+        readings=readings,
     )
 
 
@@ -70,7 +74,7 @@ def _needed_for(fork: Fork, mirror: Mirror, touched: Collection[str]) -> list[st
     return [path for path in mirror.files if path in touched or path == ci.upstream_list or pipelines.match_file(path)]
 
 
-def _content(lineage: Lineage, store: FactStore, path: str) -> bytes:
+def _content(lineage: Lineage, readings: ReadingCache, path: str) -> bytes:
     """What the fork does not carry is only searched for names, so the costly rules are spared."""
     if path in lineage.translations:
         return lineage.translations[path].data
@@ -78,10 +82,10 @@ def _content(lineage: Lineage, store: FactStore, path: str) -> bytes:
     if original is None or original.language == "binary":
         return original.data if original else stand_in(path)
     key = digest("renamed", lineage.rules.digest, original.path, original.digest)
-    return store.get(key, lambda: encode(lineage.renamed(path, original.text)), bytes)
+    return readings.get(key, lambda: encode(lineage.renamed(path, original.text)), bytes)
 
 
-def _identity(fork: Fork, mirror: Mirror, translated: Tree) -> str:
+def _identity(fork: Fork, mirror: Mirror, translated: SourceTree) -> str:
     is_shallow = mirror.upstream.text("rev-parse", "--is-shallow-repository")
     return digest(setup_digest(fork, mirror), translated.digest, is_shallow)
 
@@ -100,6 +104,6 @@ def setup_digest(fork: Fork, mirror: Mirror) -> str:
 
 def _check_names(checks: list[str]) -> None:
     for name in checks:
-        if name not in MEANINGS:
-            cause = f"`audit.skip_checks` names `{name}`, which is no check{suggestion(name, MEANINGS)}"
+        if name not in AUDIT_FINDINGS:
+            cause = f"`audit.skip_checks` names `{name}`, which is no check{suggestion(name, AUDIT_FINDINGS)}"
             raise SyncbotError(cause, "Use a name from `syncbot audit checks`.", file=CONFIG)

@@ -7,13 +7,13 @@ from syncbot.audit import affected_files, runner
 from syncbot.audit.checks import CHECKS
 from syncbot.audit.context import Context
 from syncbot.audit.loading import load_context, setup_digest
-from syncbot.audit.reading_cache import FactStore
+from syncbot.audit.reading_cache import ReadingCache
 from syncbot.fork.repository import Fork
 from syncbot.formats.finding import Finding
 from syncbot.git.runner import Git
 from syncbot.git.trees import stored_tree
 from syncbot.system.cache import Cache, digest
-from syncbot.text.source import Tree
+from syncbot.text.source import SourceTree
 from syncbot.translate.mirror import Mirror
 
 FAST_CHECKS = tuple(check for check in CHECKS if check.fast)
@@ -26,19 +26,19 @@ def merge_findings(fork: Fork, mirror: Mirror, before: str, merged: str, git: Gi
     repository. A finding may be in a file that the merge did not touch, such as a caller of what it removed.
     Files with conflict markers are skipped, and taken to define anything.
     """
-    repository, store = git or fork.git, FactStore(Cache("facts"))
+    repository, readings = git or fork.git, ReadingCache(Cache("readings"))
 
     def compute() -> list[Finding]:
         earlier = stored_tree(repository, before)
         files = stored_tree(repository, merged, like=earlier)
         touched = affected_files.touched(earlier, files)
-        context = load_context(fork, files, mirror, touched, store)
+        context = load_context(fork, files, mirror, touched, readings)
         with runner.without_cycle_collection():
             return _brought_in(dataclasses.replace(context, earlier=earlier), touched)
 
     contents = (repository.content_key(before, merged), mirror.upstream.content_key(mirror.commit))
-    findings = store.get(digest("merge", setup_digest(fork, mirror), *contents), compute, list[Finding])
-    store.save()
+    findings = readings.get(digest("merge", setup_digest(fork, mirror), *contents), compute, list[Finding])
+    readings.save()
     return list(findings)
 
 
@@ -53,7 +53,7 @@ def _brought_in(context: Context, touched: frozenset[str]) -> list[Finding]:
     checks = [check for check in FAST_CHECKS if not names.isdisjoint(check.reports)]
     moved_away = frozenset(earlier.keys() - files.keys())
     only = moved_away | {finding.path for finding in findings}
-    known = runner.found(dataclasses.replace(context, fork=earlier, earlier=Tree({}), only=only), checks)
+    known = runner.found(dataclasses.replace(context, fork=earlier, earlier=SourceTree({}), only=only), checks)
     new = _without(findings, known, arrived=frozenset(files.keys() - earlier.keys()), moved_away=moved_away)
     return runner.judged(context, checks, new)
 

@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 import msgspec
 
 from syncbot.system.cache import Cache
-from syncbot.system.parallel import spread
+from syncbot.system.parallel import parallel_map
 from syncbot.text.source import SourceFile
 
 T = TypeVar("T")
 Extractor = Callable[[SourceFile], object]
 
 
-class FactStore:
+class ReadingCache:
     """Without a cache, nothing outlives the store."""
 
     def __init__(self, cache: Cache | None = None) -> None:
@@ -54,7 +54,7 @@ class FactStore:
         for key, (file, extract) in wanted.items():
             if key not in self._stored and key not in self._known:
                 by_file.setdefault(file, []).append(extract)
-        for learnt in spread(_learn, list(by_file.items())):
+        for learnt in parallel_map(_learn, list(by_file.items())):
             self._stored |= learnt
             self._new |= learnt
 
@@ -66,7 +66,7 @@ class FactStore:
             result = job()
             return result, {key: value for key, value in self._new.items() if key not in known}
 
-        for result, learnt in spread(run, jobs, are_long=True):
+        for result, learnt in parallel_map(run, jobs, are_long=True):
             self._stored |= learnt
             self._new |= learnt
             yield result

@@ -17,7 +17,7 @@ from syncbot.audit.python.index import is_broad
 from syncbot.audit.reading_cache import Extractor
 from syncbot.formats.finding import Finding
 from syncbot.system.cache import digest
-from syncbot.text.python.summarize import module_facts
+from syncbot.text.python.summarize import summarize_module
 from syncbot.text.source import SourceFile
 
 _WORTH_TWO_PROCESSES = 200
@@ -28,8 +28,8 @@ def run(context: Context, checks: Sequence[Check]) -> list[Finding]:
     with without_cycle_collection():
         if context.identity is None:
             return _run(context, checks)
-        findings = context.store.get(_key(context, checks), lambda: _run(context, checks), list[Finding])
-    context.store.save()
+        findings = context.readings.get(_key(context, checks), lambda: _run(context, checks), list[Finding])
+    context.readings.save()
     return list(findings)
 
 
@@ -53,7 +53,7 @@ def found(context: Context, checks: Sequence[Check]) -> list[Finding]:
     # Mostly, the inheritable checks share an index of the Python code, and the others the engine's surface.
     halves = ([check for check in checks if check.inheritable is side] for side in (True, False))
     jobs = [partial(_findings, context, half) for half in halves if half]
-    return in_order(chain.from_iterable(context.store.learning(jobs)))
+    return in_order(chain.from_iterable(context.readings.learning(jobs)))
 
 
 def judged(context: Context, checks: Sequence[Check], findings: Sequence[Finding]) -> list[Finding]:
@@ -63,17 +63,17 @@ def judged(context: Context, checks: Sequence[Check], findings: Sequence[Finding
 
 def prepare(context: Context, checks: Sequence[Check]) -> None:
     """Parses on all cores what the checks are going to read."""
-    context.store.prepare(_costly_facts(context, compares=not all(check.fast for check in checks)))
+    context.readings.prepare(_costly_readings(context, compares=not all(check.fast for check in checks)))
 
 
-def _costly_facts(context: Context, *, compares: bool) -> Iterator[tuple[SourceFile, list[Extractor]]]:
+def _costly_readings(context: Context, *, compares: bool) -> Iterator[tuple[SourceFile, list[Extractor]]]:
     """Those that need a parse."""
     reads_all = is_broad(context)
     for tree in (context.mirror, context.earlier, context.fork):
         for file in tree.written_in("python"):
             if context.covers(file.path) or (reads_all and tree is context.fork):
                 differs = not (context.fork.holds(file) and context.mirror.holds(file))
-                yield file, [module_facts, reading] if compares and differs else [module_facts]
+                yield file, [summarize_module, reading] if compares and differs else [summarize_module]
     for file in context.files("shell"):
         yield file, [faults]
 

@@ -43,7 +43,7 @@ class Audit:
             then = self._context_at(self._since)
             findings = self._new(findings, then)
             paths = [each for each in paths if self._has_changed(each.path, then)]
-        self.context.store.save()
+        self.context.readings.save()
         findings, accepted = runner.in_order(findings), runner.in_order(accepted)
         return Report(cutoff=self._mirror.commit, since=self._since, findings=findings, accepted=accepted, paths=paths)
 

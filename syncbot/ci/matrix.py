@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from syncbot.ci.upstream_list import CiTest, read_list
 from syncbot.errors import SyncbotError
 from syncbot.fork.ledger_renames import Renames
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.ledgers.suites import SUITES, Machine, Override
 from syncbot.ledgers.suites import Suite as SuiteSettings
 from syncbot.rules.ruleset import in_scope
@@ -37,7 +37,7 @@ class Job(msgspec.Struct, kw_only=True):
         return f"{self.test} {self.arguments}".strip()
 
 
-class Suite(msgspec.Struct, kw_only=True):
+class MatrixSuite(msgspec.Struct, kw_only=True):
     name: str
     key: str
     """The name as an identifier, unique in the matrix."""
@@ -57,19 +57,19 @@ class LeftOut(msgspec.Struct, kw_only=True):
 class Matrix(msgspec.Struct, kw_only=True):
     source: str | None
     """Upstream's list of tests; None if it has none, and the test folder stands in."""
-    suites: list[Suite]
+    suites: list[MatrixSuite]
     left_out: list[LeftOut]
 
 
-def build_matrix(state: State, only: Sequence[str] = (), image: str | None = None) -> Matrix:
+def build_matrix(state: ForkState, only: Sequence[str] = (), image: str | None = None) -> Matrix:
     """`only` selects suites by name. `image` takes the place of every image in the ledger."""
     return _Builder(state).build(only, image)
 
 
 class _Builder:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ForkState) -> None:
         self._state = state
-        self._ledger = state.book.suites
+        self._ledger = state.ledgers.suites
         self._config = state.fork.config.ci
         self._renames = Renames(state)
         self._source, self._listed = self._upstream_list()
@@ -94,7 +94,9 @@ class _Builder:
                 needs_gpus = any(job.gpus for job in jobs)
                 manual = settings.gate == "manual" if settings.gate else needs_gpus
                 chosen = image or settings.image or self._ledger.image
-                suite = Suite(name=name, key=keys[name], needs_gpus=needs_gpus, manual=manual, image=chosen, jobs=jobs)
+                suite = MatrixSuite(
+                    name=name, key=keys[name], needs_gpus=needs_gpus, manual=manual, image=chosen, jobs=jobs
+                )
                 matrix.suites.append(suite)
         return matrix
 
@@ -131,7 +133,7 @@ class _Builder:
         def because(reason: str, gap: str | None = None) -> LeftOut:
             return LeftOut(suite=test.suite, test=test.path, reason=reason, gap=gap)
 
-        for gap in (gap for gap in self._state.book.gaps.walk() if gap.is_blocking):
+        for gap in (gap for gap in self._state.ledgers.gaps.walk() if gap.is_blocking):
             if test.path in self._renames.matching_each(gap.tests):
                 return because(f"waits on the gap {gap.id}: {gap.capability}", gap.id)
         if settings.skip:

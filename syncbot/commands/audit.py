@@ -36,7 +36,7 @@ app.command()(audit_prs.prs)
 app.command()(audit_patches.patches)
 
 
-class ReportFormat(StrEnum):
+class AuditFormat(StrEnum):
     TEXT = "text"
     JSON = "json"
     SARIF = "sarif"
@@ -66,7 +66,7 @@ def whole_tree(
     classes: Annotated[bool, typer.Option("--classes", help="List each path that is not identical.")] = False,
     fail_on: Annotated[FailOn, typer.Option(help="The least severity that gives exit status 1.")] = FailOn.ERROR,
     repo: RepoOption = HERE,
-    output: Annotated[ReportFormat, typer.Option("--format", help="github writes annotations.")] = ReportFormat.TEXT,
+    output: Annotated[AuditFormat, typer.Option("--format", help="github writes annotations.")] = AuditFormat.TEXT,
 ) -> None:
     """Hold the work tree against the translated upstream at the cutoff."""
 
@@ -84,26 +84,26 @@ def whole_tree(
 def _audit(fork: Fork, paths: Sequence[str] = (), since: str | None = None) -> "Audit":
     """During a merge, the fork is held against the commit that it is being brought to."""
     from syncbot.audit.whole_tree import Audit
-    from syncbot.fork.pending_merge import Records
+    from syncbot.fork.pending_merge import MergeRecords
 
-    pending = Records(fork).pending()
+    pending = MergeRecords(fork).pending()
     return Audit(fork, paths, since, cutoff=pending.report.cutoff if pending else None)
 
 
-def _print_report(report: "Report", output: ReportFormat, *, notes: bool, classes: bool) -> None:
-    from syncbot.audit.checks import MEANINGS
+def _print_report(report: "Report", output: AuditFormat, *, notes: bool, classes: bool) -> None:
+    from syncbot.audit.checks import AUDIT_FINDINGS
     from syncbot.audit.output import github, sarif, text
 
     listed = [finding for finding in report.findings if notes or finding.severity != "note"]
     match output:
-        case ReportFormat.JSON:
+        case AuditFormat.JSON:
             print_json(report)
-        case ReportFormat.SARIF:
-            print_json(sarif.sarif_log(listed, MEANINGS))
-        case ReportFormat.GITHUB:
+        case AuditFormat.SARIF:
+            print_json(sarif.sarif_log(listed, AUDIT_FINDINGS))
+        case AuditFormat.GITHUB:
             print_lines([*github.annotations(listed), *text.summary_lines(report)])
-        case ReportFormat.TEXT:
-            print_lines(text.report_lines(report, MEANINGS, notes=notes, paths=classes))
+        case AuditFormat.TEXT:
+            print_lines(text.report_lines(report, AUDIT_FINDINGS, notes=notes, paths=classes))
 
 
 @app.command()
@@ -125,7 +125,7 @@ def accept(
         raise SyncbotError("it is unclear which findings to accept", "Give either PATH[:LINE] or --all.")
     fork = Fork(repo)
     sign_off = accepting.SignOff.today(fork, reason, by)
-    wanted = [accepting.Place.parse(_from_the_top(fork, repo, place)) for place in places or ()]
+    wanted = [accepting.PathOrLine.parse(_from_the_top(fork, repo, place)) for place in places or ()]
     with exclusive(fork.git):
         audit = _audit(fork)
         findings = accepting.select(audit.report().findings, wanted, check or (), subject)
@@ -172,9 +172,13 @@ def prune(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
 @app.command()
 def checks(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
     """List the checks of `audit whole-tree`."""
-    from syncbot.audit.checks import MEANINGS
+    from syncbot.audit.checks import AUDIT_FINDINGS
 
-    show({"checks": MEANINGS}, output, lambda _: (f"{name:<26} {meaning}" for name, meaning in MEANINGS.items()))
+    show(
+        {"checks": AUDIT_FINDINGS},
+        output,
+        lambda _: (f"{name:<26} {meaning}" for name, meaning in AUDIT_FINDINGS.items()),
+    )
 
 
 def _from_the_top(fork: Fork, repo: Path, given: str) -> str:

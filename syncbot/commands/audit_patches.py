@@ -10,7 +10,7 @@ from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.fork.repository import Fork
 
 if TYPE_CHECKING:
-    from syncbot.audit.patches.report import PatchReport, Trial
+    from syncbot.audit.patches.report import PatchReport, SeriesTrial
 
 _ABOUT_HUNKS = ("patch-conflict", "patch-already-upstream", "unchecked-hunk")
 _VERDICTS = {
@@ -36,16 +36,16 @@ def patches(
 ) -> None:
     """Hold the engine patches against the ledger, the Dockerfile, the engine's source and upstream's patches."""
     from syncbot.audit.patches.audit import audit_patches
-    from syncbot.fork.state import State
+    from syncbot.fork.state import ForkState
 
-    state = State(Fork(repo))
+    state = ForkState(Fork(repo))
     report = audit_patches(state, against or (), state.window(span) if span else None)
     show(report, output, _describe, report.has_errors)
 
 
 def _describe(report: "PatchReport") -> Iterator[str]:
     from syncbot.audit.output.text import finding_lines
-    from syncbot.audit.patches.audit import MEANINGS
+    from syncbot.audit.patches.audit import PATCH_FINDINGS
     from syncbot.text.wording import printable
 
     present = [patch for patch in report.patches if patch.present]
@@ -57,12 +57,12 @@ def _describe(report: "PatchReport") -> Iterator[str]:
     yield ""
     for trial in report.trials:
         yield from map(printable, _trial_lines(trial))
-    yield from finding_lines([each for each in report.findings if each.check not in _ABOUT_HUNKS], MEANINGS)
+    yield from finding_lines([each for each in report.findings if each.check not in _ABOUT_HUNKS], PATCH_FINDINGS)
     if present and not report.trials:
         yield "No hunk was tried: give the engine's folder or wheel with --against."
 
 
-def _trial_lines(trial: "Trial") -> Iterator[str]:
+def _trial_lines(trial: "SeriesTrial") -> Iterator[str]:
     yield f"Against {trial.source}{f' ({trial.release})' if trial.release else ''}:"
     for patch in trial.patches:
         yield f"  {patch.path} {_VERDICTS[patch.status]}"

@@ -31,9 +31,9 @@ def prs(
 ) -> None:
     """Say for each upstream pull request and direct commit whether the fork has it."""
     from syncbot.audit.prs.audit import audit_prs
-    from syncbot.fork.state import State
+    from syncbot.fork.state import ForkState
 
-    state = State(Fork(repo))
+    state = ForkState(Fork(repo))
     window = state.window(span, last)
     with step("Auditing"):
         report = audit_prs(state, window)

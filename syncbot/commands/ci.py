@@ -24,14 +24,14 @@ CheckOption = Annotated[bool, typer.Option("--check", help="Write nothing; fail 
 OutOption = Annotated[Path | None, typer.Option(metavar="FILE", help="In place of the usual file; - prints it.")]
 
 
-class Target(StrEnum):
+class ServiceChoice(StrEnum):
     GITHUB = "github"
     BUILDKITE = "buildkite"
 
 
 @app.command()
 def matrix(
-    target: Annotated[Target, typer.Option("--for", help="The CI service.")],
+    target: Annotated[ServiceChoice, typer.Option("--for", help="The CI service.")],
     check: CheckOption = False,
     suite: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this suite; may be repeated.")] = None,
     image: Annotated[str | None, typer.Option(metavar="NAME", help="Run every suite in this image.")] = None,
@@ -42,14 +42,14 @@ def matrix(
     """Write the pipeline that runs upstream's tests, translated, and the fork's own."""
     from syncbot.ci.matrix import build_matrix
     from syncbot.ci.pipelines import pipeline_file, render_pipeline
-    from syncbot.fork.state import State
+    from syncbot.fork.state import ForkState
     from syncbot.ledgers.fields import from_the_command_line
     from syncbot.ledgers.suites import check_image
 
     with from_the_command_line():
         check_image(image)
-    service: Service = "github" if target is Target.GITHUB else "buildkite"
-    state = State(Fork(repo))
+    service: Service = "github" if target is ServiceChoice.GITHUB else "buildkite"
+    state = ForkState(Fork(repo))
     built = build_matrix(state, suite or (), image)
     text = render_pipeline(state, built, service)
     details = {"source": built.source, "suites": built.suites, "left_out": built.left_out}
@@ -70,9 +70,9 @@ def schedule(
 ) -> None:
     """Write the GitHub workflow that merges upstream on a schedule and opens the pull request."""
     from syncbot.ci.pipelines import SYNC_WORKFLOW, render_sync_workflow
-    from syncbot.fork.state import State
+    from syncbot.fork.state import ForkState
 
-    state = State(Fork(repo))
+    state = ForkState(Fork(repo))
     _deliver(state.fork, render_sync_workflow(state, cron, install), out or SYNC_WORKFLOW, check, output, {}, [])
 
 

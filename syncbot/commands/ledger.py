@@ -40,19 +40,19 @@ def check(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Find ledger entries that are broken, lead nowhere or no longer hold."""
-    from syncbot.fork.state import State
+    from syncbot.fork.state import ForkState
     from syncbot.review.checks import check_ledgers
 
-    findings = check_ledgers(State(Fork(repo)))
+    findings = check_ledgers(ForkState(Fork(repo)))
     fails = any(each.severity == "error" or (strict and each.severity == "warning") for each in findings)
     show({"findings": findings}, output, lambda _: _describe_findings(findings), fails)
 
 
 def _describe_findings(findings: "list[Finding]") -> Iterator[str]:
     from syncbot.audit.output.text import finding_lines
-    from syncbot.review.checks import MEANINGS
+    from syncbot.review.checks import LEDGER_FINDINGS
 
-    yield from finding_lines(findings, MEANINGS)
+    yield from finding_lines(findings, LEDGER_FINDINGS)
     tally = Counter(each.severity for each in findings)
     yield f"Ledgers: {count(tally['error'], 'error')}, {count(tally['warning'], 'warning')}."
 
@@ -71,14 +71,14 @@ def review(
 ) -> None:
     """List what needs a decision, and why. RANGE says which pull requests to look at."""
     from syncbot.audit.prs.audit import audit_prs
-    from syncbot.fork.state import State
+    from syncbot.fork.state import ForkState
     from syncbot.review.items import review_items
 
     if interactive and output is not ReviewFormat.TEXT:
         raise SyncbotError(f"--interactive cannot write {output}", "Give one of the two.")
     if out and output is not ReviewFormat.HTML:
         raise SyncbotError("--out is for the page", "Add --format html.")
-    state = State(Fork(repo))
+    state = ForkState(Fork(repo))
     with step("Auditing"):
         has_prs = span or last or state.last_sync or output is ReviewFormat.HTML
         prs = audit_prs(state, state.window(span, last)) if has_prs else None
@@ -124,7 +124,7 @@ def _describe_items(items: "list[Item]") -> Iterator[str]:
 
 def _ask_about(fork: Fork, items: "list[Item]", by: str | None) -> None:
     """Each decision is written at once, so that leaving early loses none."""
-    from syncbot.fork.state import State
+    from syncbot.fork.state import ForkState
     from syncbot.review.accepting import SignOff
     from syncbot.review.deciding import Ruling, decide
 
@@ -140,7 +140,7 @@ def _ask_about(fork: Fork, items: "list[Item]", by: str | None) -> None:
         try:
             ruling = Ruling(item.id, choice, SignOff.today(fork, typer.prompt("Reason"), by), gap)
             with exclusive(fork.git):
-                decide(State(fork), ruling, item.kind)
+                decide(ForkState(fork), ruling, item.kind)
             decided += 1
         except SyncbotError as error:
             print_lines([f"Not recorded: {error}"])
@@ -167,12 +167,12 @@ def decide_entry(
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Record a decision about one entry."""
-    from syncbot.fork.state import State
+    from syncbot.fork.state import ForkState
     from syncbot.review.accepting import SignOff
     from syncbot.review.deciding import Ruling, decide
 
     fork = Fork(repo)
     with exclusive(fork.git):
-        ledger = decide(State(fork), Ruling(entry, choice, SignOff.today(fork, reason, by), gap))
+        ledger = decide(ForkState(fork), Ruling(entry, choice, SignOff.today(fork, reason, by), gap))
     result = {"ledger": ledger, "entry": entry, "choice": choice}
     show(result, output, lambda _: [f"Recorded {entry} as {choice} in {ledger}."])

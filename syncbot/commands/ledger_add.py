@@ -14,13 +14,13 @@ from syncbot.ledgers.approvals import Approval
 from syncbot.ledgers.fields import from_the_command_line
 from syncbot.ledgers.gaps import Gap, GapReview, GapStatus
 from syncbot.ledgers.patches import Patch, Standing
-from syncbot.ledgers.runs import Result, Run
+from syncbot.ledgers.runs import Run, RunResult
 from syncbot.ledgers.sign_offs import Overlay
 from syncbot.ledgers.suites import Addition, Override
 
 if TYPE_CHECKING:
-    from syncbot.fork.state import State
-    from syncbot.review.adding import Entry
+    from syncbot.fork.state import ForkState
+    from syncbot.review.adding import NewEntry
 
 app = typer.Typer(help="Add an entry to a ledger.", no_args_is_help=True)
 
@@ -33,12 +33,12 @@ EnvOption = Annotated[Several, typer.Option("--env", metavar="NAME=VALUE", help=
 TestArgument = Annotated[str, typer.Argument(help="Its path from the top folder, or a pattern.")]
 
 
-def _add(repo: Path, output: Format, make: "Callable[[State], Entry]", parent: str | None = None) -> None:
-    from syncbot.fork.state import State
+def _add(repo: Path, output: Format, make: "Callable[[ForkState], NewEntry]", parent: str | None = None) -> None:
+    from syncbot.fork.state import ForkState
     from syncbot.git.locks import exclusive
     from syncbot.review.adding import add
 
-    state = State(Fork(repo))
+    state = ForkState(Fork(repo))
     with exclusive(state.fork.git):
         with from_the_command_line():
             entry = make(state)
@@ -73,9 +73,9 @@ def gap(
     """Record a feature gap. Options that name things may be repeated."""
     from syncbot.review.adding import next_id
 
-    def make(state: "State") -> Gap:
+    def make(state: "ForkState") -> Gap:
         return Gap(
-            id=gap_id or next_id(f"{parent}." if parent else "G", (each.id for each in state.book.gaps.walk())),
+            id=gap_id or next_id(f"{parent}." if parent else "G", (each.id for each in state.ledgers.gaps.walk())),
             capability=capability,
             status=status,
             evidence=evidence or [],
@@ -105,7 +105,7 @@ def patch_(
 ) -> None:
     """Record an engine patch, as written for the release that the fork pins."""
 
-    def make(state: "State") -> Patch:
+    def make(state: "ForkState") -> Patch:
         return Patch(
             path=path,
             reason=reason,
@@ -131,8 +131,8 @@ def approval(
     """Propose a change to the fork's own code. That does not approve it."""
     from syncbot.review.adding import next_id
 
-    def make(state: "State") -> Approval:
-        number = next_id("A", (each.id for each in state.book.approvals.approvals), width=2)
+    def make(state: "ForkState") -> Approval:
+        number = next_id("A", (each.id for each in state.ledgers.approvals.approvals), width=2)
         return Approval(id=number, place=place, proposal=proposal, gap=gap_id)
 
     _add(repo, output, make)
@@ -150,7 +150,7 @@ def overlay(
     """Sign off files that only the fork has."""
     from syncbot.review.accepting import SignOff
 
-    def make(state: "State") -> Overlay:
+    def make(state: "ForkState") -> Overlay:
         why, name, date = SignOff.today(state.fork, reason, by)
         return Overlay(paths=paths, reason=why, signed_off_by=name, date=date, introduced_by=introduced_by)
 
@@ -189,7 +189,7 @@ def override(
 ) -> None:
     """Change how CI runs one of upstream's tests."""
 
-    def make(_: "State") -> Override:
+    def make(_: "ForkState") -> Override:
         return Override(
             test=test,
             reason=reason,
@@ -207,7 +207,7 @@ def override(
 @app.command()
 def run(
     suite: Annotated[str, typer.Argument(help="The suite that ran.")],
-    result: Annotated[Result, typer.Argument(help="How it ended.")],
+    result: Annotated[RunResult, typer.Argument(help="How it ended.")],
     image: Annotated[str, typer.Option(metavar="DIGEST", help="The image's sha256 digest, or none.")],
     commit: Annotated[str, typer.Option(metavar="REV", help="The fork's commit that it ran on.")] = "HEAD",
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Its page.")] = None,
@@ -216,7 +216,7 @@ def run(
 ) -> None:
     """Record a CI run, for the pull request's validation."""
 
-    def make(state: "State") -> Run:
+    def make(state: "ForkState") -> Run:
         resolved = state.fork.git.resolve(commit)
         if resolved is None:
             raise SyncbotError(f"the fork has no commit {commit}", "Fetch it, or correct --commit.")

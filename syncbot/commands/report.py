@@ -39,7 +39,7 @@ def pr(
     output: Annotated[ReportFormat, typer.Option("--format", help="text is markdown too.")] = ReportFormat.MARKDOWN,
 ) -> None:
     """Write the pull request of a sync, during its merge or after it."""
-    from syncbot.fork.state import State
+    from syncbot.fork.state import ForkState
     from syncbot.ledgers.fields import from_the_command_line
     from syncbot.ledgers.runs import image_digest
     from syncbot.report.content import gather
@@ -51,7 +51,7 @@ def pr(
         raise SyncbotError("--out and --details name one file", "Give two.")
     with from_the_command_line():
         digest = image_digest(image) if image else None
-    state = State(Fork(repo))
+    state = ForkState(Fork(repo))
     with step("Auditing"):
         content = gather(state, state.window(span, last), digest)
     if output is ReportFormat.JSON:

@@ -38,7 +38,7 @@ def check(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
     origins, targets = fork.rules.origins, _targets(fork)
     problems = check_examples(fork.rules)
     problems += [Problem(each.rule, *origins[each.rule], each.message) for each in targets.errors]
-    warnings = [targets.doubt] if targets.doubt else []
+    warnings = [targets.mismatch] if targets.mismatch else []
     warnings += [f"{origins[each.rule]}: {each.rule}: {each.message}" for each in targets.warnings]
     examples = sum(len(rule.examples) for rule in rules)
     result = Checked(len(rules), examples, problems, unused_rules(fork.mirror()), targets.engine, warnings)

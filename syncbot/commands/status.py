@@ -6,7 +6,7 @@ import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
 from syncbot.fork.repository import Fork
-from syncbot.report.status import Status, fork_status
+from syncbot.report.status import ForkStatus, fork_status
 
 app = typer.Typer()
 
@@ -20,7 +20,7 @@ def status(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
     show(result, output, _describe, needs_a_person=bool(result.merge and result.merge.blockers))
 
 
-def _describe(status: Status) -> Iterator[str]:
+def _describe(status: ForkStatus) -> Iterator[str]:
     yield f"Cutoff: {status.upstream} {status.cutoff[:9]}"
     if status.waiting:
         yield f"Waiting: {count(len(status.waiting), 'upstream commit')}, up to {status.tip[:9]}"

@@ -26,7 +26,7 @@ class PinnedEngine:
     pin: Pin | None
     surface: Surface | None
     """None when the engine has no snapshot at all."""
-    doubt: str | None = None
+    mismatch: str | None = None
     """Why the surface is not that of the pinned release, and what to do about it."""
 
 
@@ -59,17 +59,17 @@ def pinned_engine(config: EngineConfig, read: ReadFiles, folders: Sequence[Path]
         fix = f"record one with `syncbot engine snapshot {config.name} --python PYTHON`"
         return PinnedEngine(pin, None, f"there is no snapshot of {config.name}, so nothing is held against it; {fix}")
     if pin is None:
-        releases, doubt = list(recorded), _no_pin(config)
+        releases, mismatch = list(recorded), _no_pin(config)
     elif plain_release(pin.release) in recorded:
-        releases, doubt = [plain_release(pin.release)], None
+        releases, mismatch = [plain_release(pin.release)], None
     else:
         releases = neighbours(pin.release, list(recorded))
-        doubt = (
+        mismatch = (
             f"there is no snapshot of {config.name} {pin.release}, so the fork is held against "
             f"{' and '.join(releases)} and faults are only warnings; record one with `syncbot engine snapshot`"
         )
     patches = [text for glob in config.patches for text in read(glob).values()]
-    return PinnedEngine(pin, with_patches(read_union([recorded[each] for each in releases]), patches), doubt)
+    return PinnedEngine(pin, with_patches(read_union([recorded[each] for each in releases]), patches), mismatch)
 
 
 def _no_pin(config: EngineConfig) -> str:

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.git.line_history import LineHistory
 from syncbot.ledgers.fields import names_any
 
@@ -10,7 +10,7 @@ from syncbot.ledgers.fields import names_any
 class Renames:
     """Upstream's history is read only when an entry names something that is not there."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ForkState) -> None:
         self._state = state
         self._matches: dict[tuple[str, ...], frozenset[str]] = {}
 

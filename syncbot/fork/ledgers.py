@@ -33,16 +33,16 @@ SHAPES: dict[str, type] = {
 T = TypeVar("T")
 
 
-class Place(NamedTuple):
+class LedgerSpot(NamedTuple):
     """Where a value stands in a ledger."""
 
     document: Document
     location: Location
 
-    def at(self, *steps: str | int) -> "Place":
-        return Place(self.document, (*self.location, *steps))
+    def at(self, *steps: str | int) -> "LedgerSpot":
+        return LedgerSpot(self.document, (*self.location, *steps))
 
-    def each(self, entries: Iterable[T]) -> Iterator[tuple[T, "Place"]]:
+    def each(self, entries: Iterable[T]) -> Iterator[tuple[T, "LedgerSpot"]]:
         """The entries of the list that stands here, each with its place."""
         return ((entry, self.at(index)) for index, entry in enumerate(entries))
 
@@ -50,7 +50,7 @@ class Place(NamedTuple):
         return Finding(check, severity, self.document.name, self.document.line(*self.location), message, subject)
 
 
-class Book:
+class Ledgers:
     """A ledger that does not exist is empty."""
 
     def __init__(self, fork: Fork) -> None:
@@ -66,13 +66,13 @@ class Book:
     def read(self, name: str, shape: type[T]) -> T:
         return self._document(name).convert(shape)
 
-    def place(self, name: str, *location: str | int) -> Place:
-        return Place(self._document(name), location)
+    def place(self, name: str, *location: str | int) -> LedgerSpot:
+        return LedgerSpot(self._document(name), location)
 
-    def placed_gaps(self) -> Iterator[tuple[Gap, Place]]:
+    def placed_gaps(self) -> Iterator[tuple[Gap, LedgerSpot]]:
         """Every gap and sub-item, with where it is written."""
 
-        def walk(gaps: list[Gap], holder: Place) -> Iterator[tuple[Gap, Place]]:
+        def walk(gaps: list[Gap], holder: LedgerSpot) -> Iterator[tuple[Gap, LedgerSpot]]:
             for gap, place in holder.each(gaps):
                 yield gap, place
                 yield from walk(gap.items, place.at("items"))

@@ -6,9 +6,9 @@ import msgspec
 
 from syncbot.formats.finding import Finding
 
-Status = Literal["added", "merged", "deleted", "renamed", "resolved", "conflict", "held", "unchanged"]
+FileStatus = Literal["added", "merged", "deleted", "renamed", "resolved", "conflict", "held", "unchanged"]
 Cause = Literal["upstream", "rules", "runtime"]
-State = Literal["up-to-date", "dry-run", "in-progress", "finished", "aborted"]
+MergeState = Literal["up-to-date", "dry-run", "in-progress", "finished", "aborted"]
 
 NOT_CHECKED_AGAIN = "The fast checks could not be run on the finished merge."
 
@@ -40,7 +40,7 @@ class Resolution(msgspec.Struct, kw_only=True):
 
 class FileResult(msgspec.Struct, kw_only=True):
     path: str
-    status: Status
+    status: FileStatus
     causes: list[Cause] = []
     upstream_path: str | None = None
     renamed_from: str | None = None
@@ -70,7 +70,7 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class MergeReport(msgspec.Struct, kw_only=True):
-    state: State
+    state: MergeState
     old: str
     new: str
     cutoff: str
@@ -87,7 +87,7 @@ class MergeReport(msgspec.Struct, kw_only=True):
     saved: str | None = None
     """Where `--abort` saved the edits that it undid."""
 
-    def having(self, *statuses: Status) -> list[FileResult]:
+    def having(self, *statuses: FileStatus) -> list[FileResult]:
         return [file for file in self.files if file.status in statuses]
 
     @property

@@ -16,7 +16,7 @@ from syncbot.fork.merge_report import MergeReport
 from syncbot.fork.repository import HOME, Fork
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.formats.editing import write_atomically
-from syncbot.git.runner import Entry
+from syncbot.git.runner import TreeEntry
 from syncbot.text.conflict_blocks import Labels
 
 PENDING = f"{HOME}/merge.json"
@@ -24,14 +24,14 @@ PENDING = f"{HOME}/merge.json"
 T = TypeVar("T")
 
 
-class Pending(msgspec.Struct, kw_only=True):
+class PendingMerge(msgspec.Struct, kw_only=True):
     version: int
     start: str
     """The fork's commit before the merge."""
     rules: str | None
     """The tree of the rules that the base of the next merge is translated with."""
     labels: Labels
-    stages: dict[str, dict[int, Entry]]
+    stages: dict[str, dict[int, TreeEntry]]
     sources: dict[str, tuple[str, str]]
     """For each conflict, upstream's untranslated blobs at the two ends of the range."""
     paths: list[str]
@@ -42,13 +42,13 @@ class Pending(msgspec.Struct, kw_only=True):
 class Journal(msgspec.Struct, kw_only=True):
     version: int
     phase: Literal["applying", "finishing", "aborting"]
-    pending: Pending
+    pending: PendingMerge
     tree: str | None = None
     """While applying, the merged tree."""
     commit: bool = False
 
 
-def to_json(value: Pending | Journal) -> bytes:
+def to_json(value: PendingMerge | Journal) -> bytes:
     return json.dumps(msgspec.to_builtins(value), indent=1).encode() + b"\n"
 
 
@@ -68,7 +68,7 @@ def _read(path: Path, shape: type[T]) -> T | None:
         ) from None
 
 
-class Records:
+class MergeRecords:
     """The files that say whether a merge is in progress."""
 
     def __init__(self, fork: Fork) -> None:
@@ -81,9 +81,9 @@ class Records:
         """What syncbot was doing when it was interrupted."""
         return _read(self._journal, Journal)
 
-    def pending(self) -> Pending | None:
+    def pending(self) -> PendingMerge | None:
         journal = self.journal()
-        return journal.pending if journal else _read(self._tracked, Pending)
+        return journal.pending if journal else _read(self._tracked, PendingMerge)
 
     def begin(self, journal: Journal) -> None:
         write_atomically(self._journal, to_json(journal))
@@ -91,13 +91,13 @@ class Records:
     def end(self) -> None:
         self._journal.unlink(missing_ok=True)
 
-    def note_staged_here(self, pending: Pending) -> None:
+    def note_staged_here(self, pending: PendingMerge) -> None:
         write_atomically(self._staged, _identity(pending))
 
-    def was_staged_here(self, pending: Pending) -> bool:
+    def was_staged_here(self, pending: PendingMerge) -> bool:
         """Whether this clone's index got the merge's conflicts, so that their absence means that they were settled."""
         return self._staged.exists() and self._staged.read_bytes() == _identity(pending)
 
 
-def _identity(pending: Pending) -> bytes:
+def _identity(pending: PendingMerge) -> bytes:
     return f"{pending.start} {pending.report.old}..{pending.report.new}\n".encode()

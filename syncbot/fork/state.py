@@ -4,30 +4,30 @@ from functools import cached_property
 
 from syncbot.engine.pinned import Pin, files_under, find_pin
 from syncbot.errors import SyncbotError
-from syncbot.fork.ledgers import Book
+from syncbot.fork.ledgers import Ledgers
 from syncbot.fork.merge_report import MergeReport
-from syncbot.fork.pending_merge import Records
+from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import Fork
 from syncbot.git.trees import stand_in, work_tree
 from syncbot.git.upstream import DEFAULT_RANGE, Commit, Range
 from syncbot.ledgers.dispositions import is_named
 from syncbot.ledgers.divergences import Divergence
-from syncbot.text.source import Tree
+from syncbot.text.source import SourceTree
 from syncbot.translate.mirror import Mirror
 
 
-class State:
+class ForkState:
     """Everything is read once, so make a new one after changing the fork."""
 
     def __init__(self, fork: Fork) -> None:
         self.fork = fork
-        self.book = Book(fork)
+        self.ledgers = Ledgers(fork)
         self._commits: dict[tuple[str | None, str], list[Commit]] = {}
 
     @cached_property
     def merge(self) -> MergeReport | None:
         """The merge in progress."""
-        pending = Records(self.fork).pending()
+        pending = MergeRecords(self.fork).pending()
         return pending.report if pending else None
 
     @cached_property
@@ -55,7 +55,7 @@ class State:
         return self.mirror if self.tip == self.cutoff else self.mirror.at(self.tip)
 
     @cached_property
-    def files(self) -> Tree:
+    def files(self) -> SourceTree:
         return work_tree(self.fork.git)
 
     @cached_property

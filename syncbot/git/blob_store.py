@@ -3,31 +3,31 @@
 from collections.abc import Iterable, Mapping
 
 from syncbot.errors import SyncbotError
-from syncbot.git.runner import Entry, Git
+from syncbot.git.runner import Git, TreeEntry
 
 
-class Store:
+class BlobStore:
     def __init__(self, git: Git) -> None:
         self.git = git
         self._known: dict[str, bytes] = {}
         self._unwritten: list[bytes] = []
 
-    def add(self, mode: str, data: bytes) -> Entry:
+    def add(self, mode: str, data: bytes) -> TreeEntry:
         oid = self.git.blob_id(data)
         if oid not in self._known:
             self._known[oid] = data
             self._unwritten.append(data)
-        return Entry(mode, oid)
+        return TreeEntry(mode, oid)
 
-    def load(self, entries: Iterable[Entry | None]) -> None:
+    def load(self, entries: Iterable[TreeEntry | None]) -> None:
         """Read many blobs at once, ahead of `read`."""
         self._known |= self.git.blobs(entry.oid for entry in entries if entry and entry.oid not in self._known)
 
-    def has(self, entry: Entry) -> bool:
+    def has(self, entry: TreeEntry) -> bool:
         """Whether `load` found the blob."""
         return entry.oid in self._known
 
-    def read(self, entry: Entry) -> bytes:
+    def read(self, entry: TreeEntry) -> bytes:
         if entry.oid not in self._known:
             self.load([entry])
         if entry.oid not in self._known:
@@ -38,6 +38,6 @@ class Store:
         self.git.write_blobs(self._unwritten)
         self._unwritten.clear()
 
-    def write_tree(self, entries: Mapping[str, Entry]) -> str:
+    def write_tree(self, entries: Mapping[str, TreeEntry]) -> str:
         self.flush()
         return self.git.write_tree(entries)

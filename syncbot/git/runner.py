@@ -35,7 +35,7 @@ _SYNTHETIC = {
 }
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     """A path's record in a tree."""
 
     mode: str
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
         return self.mode in (FILE, EXECUTABLE)
 
 
-class Result(NamedTuple):
+class GitResult(NamedTuple):
     status: int
     output: bytes
     errors: str
@@ -91,7 +91,7 @@ class Git:
     def with_environment(self, **variables: str) -> "Git":
         return Git(self.directory, self._environment | variables)
 
-    def attempt(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> Result:
+    def attempt(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> GitResult:
         """Run a command that may fail."""
         try:
             from git.cmd import Git as Command
@@ -107,7 +107,7 @@ class Git:
             )
         assert child.proc is not None
         output, errors = child.proc.communicate(stdin)
-        return Result(child.proc.returncode, output, without_credentials(decode(errors)).strip())
+        return GitResult(child.proc.returncode, output, without_credentials(decode(errors)).strip())
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         """Run a command that must succeed, and return its output."""
@@ -126,7 +126,7 @@ class Git:
 
     def records(self, *args: str, stdin: bytes = b"") -> list[str]:
         """The output of a command run with `-z`."""
-        return Result(0, self.run(*args, stdin=stdin), "").records()
+        return GitResult(0, self.run(*args, stdin=stdin), "").records()
 
     def resolve(self, revision: str, kind: str = "commit") -> str | None:
         """The full id of a commit or tree, or None if this repository does not have it."""
@@ -140,13 +140,13 @@ class Git:
         """A path in the git directory of this work tree."""
         return Path(self.text("rev-parse", "--path-format=absolute", "--git-path", name))
 
-    def tree(self, revision: str) -> dict[str, Entry]:
+    def tree(self, revision: str) -> dict[str, TreeEntry]:
         """Every file, link and submodule of a commit or tree, by path."""
         entries = {}
         for record in self.records("ls-tree", "-rz", "--full-tree", revision):
             details, path = record.split("\t", 1)
             mode, _, oid = details.split()
-            entries[path] = Entry(mode, oid)
+            entries[path] = TreeEntry(mode, oid)
         return entries
 
     def blobs(self, oids: Iterable[str]) -> dict[str, bytes]:
@@ -190,7 +190,7 @@ class Git:
             options = ("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1")
             self.run(*options, "fast-import", "--quiet", "--depth=0", stdin=stream)
 
-    def write_tree(self, entries: Mapping[str, Entry]) -> str:
+    def write_tree(self, entries: Mapping[str, TreeEntry]) -> str:
         """Store a tree, without touching the index."""
         with tempfile.TemporaryDirectory(prefix="syncbot-") as folder:
             env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}

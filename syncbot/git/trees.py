@@ -4,9 +4,9 @@ import os
 import stat
 from collections.abc import Mapping
 
-from syncbot.git.runner import EXECUTABLE, LINK, SUBMODULE, Entry, Git
+from syncbot.git.runner import EXECUTABLE, LINK, SUBMODULE, Git, TreeEntry
 from syncbot.system.encoding import encode
-from syncbot.text.source import SourceFile, Tree
+from syncbot.text.source import SourceFile, SourceTree
 
 _OWN_FOLDER = ".syncbot/"
 _SHA1_LENGTH = 40
@@ -17,29 +17,29 @@ def source_file(path: str, mode: str, data: bytes) -> SourceFile:
     return SourceFile(path, data, is_link=mode in (LINK, SUBMODULE), is_executable=mode == EXECUTABLE)
 
 
-def stored_tree(git: Git, revision: str, like: Tree | None = None) -> Tree:
+def stored_tree(git: Git, revision: str, like: SourceTree | None = None) -> SourceTree:
     """A commit or tree of a repository. What another tree has in common with it is not read or decoded again."""
-    return Tree(_stored_files(git, git.tree(revision), like or {}))
+    return SourceTree(_stored_files(git, git.tree(revision), like or {}))
 
 
-def work_tree(git: Git) -> Tree:
+def work_tree(git: Git) -> SourceTree:
     """Tracked files and those that git does not ignore, as they are on disk."""
-    index: dict[str, Entry] = {}
-    not_checked_out: dict[str, Entry] = {}
+    index: dict[str, TreeEntry] = {}
+    not_checked_out: dict[str, TreeEntry] = {}
     for record in git.records("ls-files", "-z", "-t", "--stage"):
         details, path = record.split("\t", 1)
         tag, mode, oid, _ = details.split()
-        (not_checked_out if tag == "S" or mode == SUBMODULE else index)[path] = Entry(mode, oid)
+        (not_checked_out if tag == "S" or mode == SUBMODULE else index)[path] = TreeEntry(mode, oid)
     trusts_modes = git.text("config", "--type=bool", "--default=true", "core.fileMode") == "true"
     files = _stored_files(git, not_checked_out, {})
     for path in [*index, *git.records("ls-files", "-z", "--others", "--exclude-standard")]:
         recorded = index[path].mode if path in index and not trusts_modes else None
         if not path.startswith(_OWN_FOLDER) and (file := _from_disk(git, path, recorded)):
             files[path] = file
-    return Tree(files)
+    return SourceTree(files)
 
 
-def _stored_files(git: Git, entries: Mapping[str, Entry], like: Mapping[str, SourceFile]) -> dict[str, SourceFile]:
+def _stored_files(git: Git, entries: Mapping[str, TreeEntry], like: Mapping[str, SourceFile]) -> dict[str, SourceFile]:
     """A submodule, or a blob that the repository lacks, is stood in for by its id."""
     entries = {path: entry for path, entry in entries.items() if not path.startswith(_OWN_FOLDER)}
     known = {file.digest: file.data for file in like.values()}

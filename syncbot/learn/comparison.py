@@ -9,9 +9,9 @@ from typing import NamedTuple
 import msgspec
 
 from syncbot.formats.documents import FORMAT_VERSION
-from syncbot.git.runner import Entry, Git
+from syncbot.git.runner import Git, TreeEntry
 from syncbot.learn.pairing import pair_files, pair_lines
-from syncbot.learn.proposal import Evidence, Place
+from syncbot.learn.proposal import Occurrence, RuleEvidence
 from syncbot.rules.model import AnyRule, RuleFile
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
@@ -28,7 +28,7 @@ class Snapshot:
     """The files of a commit, and the content of those that are text."""
 
     def __init__(self, git: Git, commit: str) -> None:
-        self.entries: dict[str, Entry] = {path: entry for path, entry in git.tree(commit).items() if is_safe(path)}
+        self.entries: dict[str, TreeEntry] = {path: entry for path, entry in git.tree(commit).items() if is_safe(path)}
         files = {path: entry.oid for path, entry in self.entries.items() if entry.is_file}
         blobs = git.blobs(files.values())
         self.binaries = {path for path, oid in files.items() if oid in blobs and is_binary(blobs[oid])}
@@ -40,7 +40,7 @@ class Snapshot:
         self.texts = {path: decode(data) for path, data in self.data.items()}
 
 
-class Change(NamedTuple):
+class UnexplainedLines(NamedTuple):
     """Neighbouring lines that the rules do not explain."""
 
     old: list[str]
@@ -77,9 +77,9 @@ class Twin:
         return lines.hunks(self.translated, self.fork) if self.unexplained else []
 
     @cached_property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[UnexplainedLines]:
         return [
-            Change(self.upstream[start:end], self.translated[start:end], self.fork[new_start:new_end])
+            UnexplainedLines(self.upstream[start:end], self.translated[start:end], self.fork[new_start:new_end])
             for start, end, new_start, new_end in self._hunks
         ]
 
@@ -98,13 +98,13 @@ def _stripped(text: str) -> list[str]:
     return [line.strip() for line in text.split("\n")]
 
 
-class Trial(NamedTuple):
+class RuleTrial(NamedTuple):
     """What would come of adding some rules."""
 
     added: Sequence[AnyRule]
     translator: Translator
     twins: dict[str, Twin]
-    evidence: Evidence
+    evidence: RuleEvidence
 
 
 def with_rules(rules: RuleSet, added: Sequence[AnyRule]) -> RuleSet:
@@ -113,7 +113,7 @@ def with_rules(rules: RuleSet, added: Sequence[AnyRule]) -> RuleSet:
     return RuleSet(rules.files | {_ON_TRIAL: json.dumps(content, ensure_ascii=False).encode()})
 
 
-class Comparison:
+class TreeComparison:
     """Only the files that the rules carry are compared: the others are explained already."""
 
     def __init__(self, upstream: Snapshot, fork: Snapshot, rules: RuleSet) -> None:
@@ -161,18 +161,18 @@ class Comparison:
         numbered = (f"{wanted}-{number}" for number in range(2, len(taken) + 3))
         return next(rule_id for rule_id in (wanted, *numbered) if rule_id not in taken)
 
-    def attempt(self, added: Sequence[AnyRule], trigger: re.Pattern[str]) -> Trial:
+    def attempt(self, added: Sequence[AnyRule], trigger: re.Pattern[str]) -> RuleTrial:
         """Try rules on the paths and texts in which `trigger` occurs."""
         translator = Translator(with_rules(self.given, [*self.learned, *added]))
         twins = {path: self._twin(path, translator) for path in self.twins if trigger.search(self.upstream.texts[path])}
-        evidence = Evidence()
+        evidence = RuleEvidence()
         for path, twin in twins.items():
             _weigh_lines(self.twins[path], twin, evidence)
         for path in filter(trigger.search, self.carried):
             _weigh_path(path, self.placed(path), translator.paths.translate(path), self.fork.entries, evidence)
-        return Trial(added, translator, twins, evidence)
+        return RuleTrial(added, translator, twins, evidence)
 
-    def adopt(self, trial: Trial) -> None:
+    def adopt(self, trial: RuleTrial) -> None:
         self.learned += trial.added
         self.translator = trial.translator
         self.twins |= trial.twins
@@ -190,15 +190,15 @@ class Comparison:
             for index, successor in twin.successors.items():
                 yield path, twin.upstream[index], successor
 
-    def survey(self, is_wanted: Callable[[str], bool]) -> Evidence:
+    def survey(self, is_wanted: Callable[[str], bool]) -> RuleEvidence:
         """How the rules so far fare on some of upstream's lines."""
-        evidence = Evidence()
+        evidence = RuleEvidence()
         for path, twin in self.twins.items():
             for index, line in enumerate(twin.upstream):
                 if is_wanted(line) and twin.is_explained(index):
-                    evidence.agreeing.append(Place(path, index + 1, line, twin.translated[index] or None))
+                    evidence.agreeing.append(Occurrence(path, index + 1, line, twin.translated[index] or None))
                 elif is_wanted(line):
-                    evidence.otherwise.append(Place(path, index + 1, line, twin.successors.get(index)))
+                    evidence.otherwise.append(Occurrence(path, index + 1, line, twin.successors.get(index)))
         return evidence
 
     def divergence(self) -> int:
@@ -212,21 +212,21 @@ class Comparison:
         return total
 
 
-def _weigh_lines(before: Twin, after: Twin, evidence: Evidence) -> None:
+def _weigh_lines(before: Twin, after: Twin, evidence: RuleEvidence) -> None:
     for index, (was, now) in enumerate(zip(before.translated, after.translated, strict=True)):
         if was == now:
             continue
         place = (after.path, index + 1, after.upstream[index])
         if before.is_explained(index) and not (now and after.is_explained(index)):
-            evidence.kept.append(Place(*place, was))
+            evidence.kept.append(Occurrence(*place, was))
         elif not after.is_explained(index):
-            evidence.otherwise.append(Place(*place, before.successors.get(index)))
+            evidence.otherwise.append(Occurrence(*place, before.successors.get(index)))
         elif not before.is_explained(index):
-            evidence.agreeing.append(Place(*place, now or None))
+            evidence.agreeing.append(Occurrence(*place, now or None))
 
 
-def _weigh_path(path: str, was: str, now: str, fork: Mapping[str, Entry], evidence: Evidence) -> None:
+def _weigh_path(path: str, was: str, now: str, fork: Mapping[str, TreeEntry], evidence: RuleEvidence) -> None:
     if was != now and was in fork:
-        evidence.kept.append(Place(path, None, path, was))
+        evidence.kept.append(Occurrence(path, None, path, was))
     elif was != now and now in fork:
-        evidence.agreeing.append(Place(path, None, path, now))
+        evidence.agreeing.append(Occurrence(path, None, path, now))

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import msgspec
 
 from syncbot.errors import SyncbotError
-from syncbot.git.runner import Entry, Git
+from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Upstream
-from syncbot.learn.comparison import Comparison, Snapshot
+from syncbot.learn.comparison import Snapshot, TreeComparison
 from syncbot.learn.names import learn_names
 from syncbot.rules.model import NameRule
 from syncbot.rules.ruleset import RuleSet
@@ -68,7 +68,7 @@ class Fitter:
         """Oldest first."""
         self._changes: dict[str, list[_Change]] = defaultdict(list)
         """By the path in the fork."""
-        self._steps: dict[tuple[str, Entry | None], list[int]] = {}
+        self._steps: dict[tuple[str, TreeEntry | None], list[int]] = {}
         self._read_history(tip, translator, limit)
 
     def _read_history(self, tip: str, translator: Translator, limit: int) -> None:
@@ -122,7 +122,7 @@ class Fitter:
         missed = [position for position in window if added[position][_ABSENT] > _LACKING * added[position][_PRESENT]]
         return [self._subject(self.commits[position]) for position in missed]
 
-    def _score_files(self, fork: Git, entries: Mapping[str, Entry | None]) -> None:
+    def _score_files(self, fork: Git, entries: Mapping[str, TreeEntry | None]) -> None:
         present = {path: entry for path, entry in entries.items() if entry}
         fork_blobs = fork.blobs(entry.oid for entry in present.values() if entry.is_file)
         blobs = self._upstream.blobs(oid for path in present for oid in self._versions(path))
@@ -138,7 +138,7 @@ class Fitter:
         return {oid for change in self._changes[path] for oid in (change.old, change.new) if oid.strip("0")}
 
     def _scores(
-        self, path: str, entry: Entry, data: bytes | None, blobs: Mapping[str, bytes]
+        self, path: str, entry: TreeEntry, data: bytes | None, blobs: Mapping[str, bytes]
     ) -> Iterator[tuple[str, int]]:
         """The score of each version that upstream has had of one of the fork's files."""
         versions = self._versions(path)
@@ -182,7 +182,7 @@ def best_cutoff(fork: Git, upstream: Upstream, rules: RuleSet) -> Fit:
             "the fork has no commit, so no cutoff can fit it", "Commit its files first, or give --at REV."
         )
     with step("Finding the cutoff"):
-        comparison = Comparison(Snapshot(upstream.git, tip), Snapshot(fork, head), rules)
+        comparison = TreeComparison(Snapshot(upstream.git, tip), Snapshot(fork, head), rules)
         list(itertools.islice(learn_names(comparison), _RENAMES))
         fitter = Fitter(upstream.git, tip, comparison.translator)
         fit = fitter.fit(fork, head)

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 
-from syncbot.learn.comparison import Comparison, Twin
+from syncbot.learn.comparison import TreeComparison, Twin
 from syncbot.learn.pairing import likeness
-from syncbot.learn.proposal import Evidence, Place, Proposal, propose, slug
+from syncbot.learn.proposal import Occurrence, Proposal, RuleEvidence, propose, slug
 from syncbot.rules.model import Example, ExcludeRule, OwnRule, PathRule, WatchRule
 from syncbot.translate.paths import covers
 
@@ -20,7 +20,7 @@ _UNRELATED = 0.15
 _PROSE = (".md", ".rst", ".adoc")
 
 
-def learn_moves(comparison: Comparison) -> list[Proposal]:
+def learn_moves(comparison: TreeComparison) -> list[Proposal]:
     moves = {path: target for path, target in comparison.pairs.items() if _is_moved(comparison, path)}
     proposals = []
     for source, target in _grouped_moves(comparison, moves):
@@ -41,7 +41,7 @@ def learn_moves(comparison: Comparison) -> list[Proposal]:
     return proposals
 
 
-def _is_moved(comparison: Comparison, path: str) -> bool:
+def _is_moved(comparison: TreeComparison, path: str) -> bool:
     placed, found = comparison.placed(path), comparison.pairs[path]
     if placed == found or not _can_be_written(path + found):
         return False
@@ -50,7 +50,7 @@ def _is_moved(comparison: Comparison, path: str) -> bool:
     return bool(twin.fork_lines) and likeness(set(twin.translated) - {""}, twin.fork_lines) >= needed
 
 
-def _grouped_moves(comparison: Comparison, moves: dict[str, str]) -> list[tuple[str, str]]:
+def _grouped_moves(comparison: TreeComparison, moves: dict[str, str]) -> list[tuple[str, str]]:
     """Each move as that of the highest folder which went along with the file."""
     grouped = set()
     for source, target in moves.items():
@@ -63,13 +63,13 @@ def _grouped_moves(comparison: Comparison, moves: dict[str, str]) -> list[tuple[
     return sorted(grouped)
 
 
-def _went_whole(comparison: Comparison, folder: str, new_folder: str, moves: dict[str, str]) -> bool:
+def _went_whole(comparison: TreeComparison, folder: str, new_folder: str, moves: dict[str, str]) -> bool:
     below = [path for path in comparison.pairs if _is_within(path, folder)]
     has_stayed = any(comparison.pairs[path] == comparison.placed(path) for path in below)
     return not has_stayed and all(_is_within(moves[path], new_folder) for path in below if path in moves)
 
 
-def learn_exclusions(comparison: Comparison) -> list[Proposal]:
+def learn_exclusions(comparison: TreeComparison) -> list[Proposal]:
     """One rule for each folder in which the fork lacks something. A folder that it lacks whole is named whole."""
     carried = comparison.carried
     lacking = [path for path in carried if comparison.placed(path) not in comparison.fork.entries]
@@ -86,7 +86,7 @@ def learn_exclusions(comparison: Comparison) -> list[Proposal]:
     return sorted(proposals, key=lambda proposal: -proposal.support)
 
 
-def _exclusion(comparison: Comparison, folder: str, name_of: dict[str, str]) -> Proposal:
+def _exclusion(comparison: TreeComparison, folder: str, name_of: dict[str, str]) -> Proposal:
     paths, names = list(name_of), list(dict.fromkeys(name_of.values()))
     rule = ExcludeRule(
         id=comparison.free_id(f"exclude-{slug(folder)}"),
@@ -95,11 +95,13 @@ def _exclusion(comparison: Comparison, folder: str, name_of: dict[str, str]) -> 
         examples=[Example(before=paths[0])],
     )
     comparison.learned.append(rule)
-    evidence = Evidence([Place(path, note="the fork lacks it") for path in paths], list(_mentions(comparison, names)))
+    evidence = RuleEvidence(
+        [Occurrence(path, note="the fork lacks it") for path in paths], list(_mentions(comparison, names))
+    )
     return propose(rule, f"not carried: {_listing(names)}", evidence, "file")
 
 
-def _mentions(comparison: Comparison, names: Sequence[str]) -> Iterator[Place]:
+def _mentions(comparison: TreeComparison, names: Sequence[str]) -> Iterator[Occurrence]:
     """The fork's lines that name a path which it lacks: a sign that it was forgotten, and not left out."""
     for name in names:
         path = comparison.placed(name.rstrip("/"))
@@ -110,10 +112,10 @@ def _mentions(comparison: Comparison, names: Sequence[str]) -> Iterator[Place]:
         for fork_path, text in comparison.fork.texts.items():
             if any(spelling in text for spelling in spellings) and (match := pattern.search(text)):
                 number = text.count("\n", 0, match.start()) + 1
-                yield Place(fork_path, number, note=f"the fork still names {path}")
+                yield Occurrence(fork_path, number, note=f"the fork still names {path}")
 
 
-def learn_ownership(comparison: Comparison) -> list[Proposal]:
+def learn_ownership(comparison: TreeComparison) -> list[Proposal]:
     """Owning a file holds back upstream's changes, so code is only watched unless next to nothing of it is left."""
     shares = {path: _share_left(twin) for path, twin in comparison.twins.items() if _is_open(comparison, path)}
     rewritten = {path: share for path, share in shares.items() if share < _REWRITTEN}
@@ -127,7 +129,7 @@ def learn_ownership(comparison: Comparison) -> list[Proposal]:
     return proposals
 
 
-def _is_open(comparison: Comparison, path: str) -> bool:
+def _is_open(comparison: TreeComparison, path: str) -> bool:
     """Whether a file is where the rules put it, and no rule yet says that the fork rewrote it or parts of it."""
     placed, rules = comparison.placed(path), comparison.given
     is_known = any(covers(rule, path, placed) for rule in (*rules.of(OwnRule), *rules.of(WatchRule)))
@@ -147,7 +149,7 @@ def _share_left(twin: Twin) -> float:
     return len(translated & fork) / min(len(translated), len(fork))
 
 
-def _rewritten(comparison: Comparison, kind: type[OwnRule | WatchRule], path: str, share: float) -> Proposal:
+def _rewritten(comparison: TreeComparison, kind: type[OwnRule | WatchRule], path: str, share: float) -> Proposal:
     twin = comparison.twins[path]
     verb = "own" if kind is OwnRule else "watch"
     rule = kind(
@@ -156,18 +158,18 @@ def _rewritten(comparison: Comparison, kind: type[OwnRule | WatchRule], path: st
         scope=[_pattern(path)],
         examples=[Example(before=path)],
     )
-    evidence = Evidence()
+    evidence = RuleEvidence()
     telling = _telling(twin.translated)
     for index, line in enumerate(twin.translated):
         if line in telling and twin.is_explained(index):
-            evidence.kept.append(Place(path, index + 1, twin.upstream[index], line))
+            evidence.kept.append(Occurrence(path, index + 1, twin.upstream[index], line))
         elif line in telling:
-            evidence.agreeing.append(Place(path, index + 1, twin.upstream[index], twin.successors.get(index)))
+            evidence.agreeing.append(Occurrence(path, index + 1, twin.upstream[index], twin.successors.get(index)))
     comparison.learned.append(rule)
     return propose(rule, f"{'owned' if kind is OwnRule else 'merged, but reviewed'}: {path}", evidence)
 
 
-def _replaced_binaries(comparison: Comparison) -> Iterator[Proposal]:
+def _replaced_binaries(comparison: TreeComparison) -> Iterator[Proposal]:
     upstream, fork = comparison.upstream, comparison.fork
     paths = [
         path
@@ -183,7 +185,7 @@ def _replaced_binaries(comparison: Comparison) -> Iterator[Proposal]:
             examples=[Example(before=paths[0])],
         )
         comparison.learned.append(rule)
-        evidence = Evidence([Place(path, note="the fork has other bytes") for path in paths])
+        evidence = RuleEvidence([Occurrence(path, note="the fork has other bytes") for path in paths])
         yield propose(rule, f"owned: {_listing(paths)}", evidence, "file")
 
 

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from syncbot.learn.comparison import Change, Comparison
-from syncbot.learn.proposal import MIN_SUPPORT, Evidence, Proposal, propose, slug
+from syncbot.learn.comparison import TreeComparison, UnexplainedLines
+from syncbot.learn.proposal import MIN_SUPPORT, Proposal, RuleEvidence, propose, slug
 from syncbot.rules.model import Example, FlagFamilyRule, FlagRule
 from syncbot.system.encoding import decode
 from syncbot.translate.flags.index import FlagIndex
@@ -40,7 +40,7 @@ def flags_in(text: str) -> set[str]:
     return set(_FLAG.findall(text))
 
 
-def learn_flags(comparison: Comparison, min_support: int | None = None) -> list[Proposal]:
+def learn_flags(comparison: TreeComparison, min_support: int | None = None) -> list[Proposal]:
     return _Learner(comparison, min_support or MIN_SUPPORT).proposals()
 
 
@@ -55,7 +55,7 @@ def _trigger(*flags: str) -> re.Pattern[str]:
 
 
 class _Learner:
-    def __init__(self, comparison: Comparison, min_support: int) -> None:
+    def __init__(self, comparison: TreeComparison, min_support: int) -> None:
         self._comparison = comparison
         self._min_support = min_support
         rules = comparison.translator.rules
@@ -90,7 +90,7 @@ class _Learner:
         changes = (change for twin in self._comparison.twins.values() for change in twin.changes)
         return [found for change in changes if (found := self._replacement(change)).gone or found.come]
 
-    def _replacement(self, change: Change) -> _Replacement:
+    def _replacement(self, change: UnexplainedLines) -> _Replacement:
         old, new = ([use for use in _uses(side) if not use.is_quoted] for side in (change.old, change.new))
         present = flags_in("\n".join(change.new))
         expected = {use.flag for use in _uses(change.translated)} | {self._swapped.get(use.flag) for use in old}
@@ -220,7 +220,7 @@ class _Learner:
             examples=[Example(before=f"run {flags[0]} 1", file=_EXAMPLE_FILE)],
         )
 
-    def _lines_with(self, flags: Iterable[str]) -> Evidence:
+    def _lines_with(self, flags: Iterable[str]) -> RuleEvidence:
         wanted = set(flags)
         return self._comparison.survey(lambda line: "--" in line and bool(flags_in(line) & wanted))
 

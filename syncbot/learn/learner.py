@@ -6,7 +6,7 @@ import msgspec
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
-from syncbot.learn.comparison import Comparison, Snapshot
+from syncbot.learn.comparison import Snapshot, TreeComparison
 from syncbot.learn.files import learn_exclusions, learn_moves, learn_ownership
 from syncbot.learn.flags import learn_flags
 from syncbot.learn.names import learn_names
@@ -42,7 +42,7 @@ def learn(
     if head is None:
         raise SyncbotError("the fork has no commit yet", "Commit its files first.")
     commit = fork.upstream.resolve(at) if at else fork.upstream.resolve(fork.cutoff, "cutoff")
-    comparison = Comparison(Snapshot(fork.upstream.git, commit), Snapshot(fork.git, head), fork.rules)
+    comparison = TreeComparison(Snapshot(fork.upstream.git, commit), Snapshot(fork.git, head), fork.rules)
     if not comparison.pairs and comparison.carried:
         raise SyncbotError(
             f"no file of the fork resembles one of upstream at {commit[:9]}",

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from syncbot.learn.comparison import Comparison, Trial
+from syncbot.learn.comparison import RuleTrial, TreeComparison
 from syncbot.learn.flags import flags_in
-from syncbot.learn.proposal import MIN_SUPPORT, Evidence, Proposal, propose, slug
+from syncbot.learn.proposal import MIN_SUPPORT, Proposal, RuleEvidence, propose, slug
 from syncbot.learn.substitutions import Swap, squashed, swaps
 from syncbot.rules.model import Example, NameRule, TextRule
 from syncbot.translate.names import spellings
@@ -37,7 +37,7 @@ class _Candidate:
         return other.old in self.old and other.new in self.new and len(self.swaps) >= _RIVAL * len(other.swaps)
 
 
-def learn_names(comparison: Comparison, min_support: int | None = None) -> Iterator[Proposal]:
+def learn_names(comparison: TreeComparison, min_support: int | None = None) -> Iterator[Proposal]:
     """The best-supported rename first. Each one pairs more files and lines, which can show the next."""
     min_support = min_support or _support_beyond_chance(comparison)
     tried: set[tuple[str, str]] = set()
@@ -49,15 +49,15 @@ def learn_names(comparison: Comparison, min_support: int | None = None) -> Itera
         yield propose(rule, _summary(rule), trial.evidence)
 
 
-def _support_beyond_chance(comparison: Comparison) -> int:
+def _support_beyond_chance(comparison: TreeComparison) -> int:
     """The larger the project, the more often a few unrelated edits swap the same word: one more line a digit."""
     size = sum(len(twin.upstream) for twin in comparison.twins.values())
     return max(MIN_SUPPORT, len(str(size)) - 1)
 
 
 def _next_rename(
-    comparison: Comparison, min_support: int, tried: set[tuple[str, str]]
-) -> tuple[NameRule | TextRule, Trial] | None:
+    comparison: TreeComparison, min_support: int, tried: set[tuple[str, str]]
+) -> tuple[NameRule | TextRule, RuleTrial] | None:
     candidates = _candidates(comparison, min_support)
     unchanged = _unchanged_text(comparison)
     for leader in candidates:
@@ -75,7 +75,7 @@ def _next_rename(
     return None
 
 
-def _candidates(comparison: Comparison, min_support: int) -> list[_Candidate]:
+def _candidates(comparison: TreeComparison, min_support: int) -> list[_Candidate]:
     """By their votes, and the shorter reading first. Flags and their attributes are left to the flag rules."""
     flags = {squashed(flag) for text in comparison.upstream.texts.values() for flag in flags_in(text)}
     known = {squashed(old) for rule in comparison.translator.rules.of(NameRule) for old in spellings(rule)}
@@ -99,12 +99,12 @@ def _candidates(comparison: Comparison, min_support: int) -> list[_Candidate]:
     return sorted(frequent, key=lambda candidate: (-len(candidate.swaps), len(candidate.old), candidate.old))
 
 
-def _is_translated(comparison: Comparison, swap: Swap) -> bool:
+def _is_translated(comparison: TreeComparison, swap: Swap) -> bool:
     """Whether the rules make this swap already, so that its line differs for another reason."""
     return comparison.translator.translate("example.py", swap.old.encode()).data == swap.new.encode()
 
 
-def _unchanged_text(comparison: Comparison) -> str:
+def _unchanged_text(comparison: TreeComparison) -> str:
     """The lines that the fork has just as upstream wrote them."""
     return "\n".join(line for twin in comparison.twins.values() for line in twin.upstream if line in twin.fork_lines)
 
@@ -122,7 +122,7 @@ def _is_mostly_kept(candidate: _Candidate, unchanged: str) -> bool:
     return _occurrences(commonest, unchanged) > len(candidate.swaps)
 
 
-def _is_convincing(evidence: Evidence, min_support: int) -> bool:
+def _is_convincing(evidence: RuleEvidence, min_support: int) -> bool:
     agreeing = len(evidence.agreeing)
     return (
         agreeing >= max(min_support, _AGREEING_PER_KEPT * len(evidence.kept))
@@ -131,13 +131,13 @@ def _is_convincing(evidence: Evidence, min_support: int) -> bool:
     )
 
 
-def _merit(evidence: Evidence) -> float:
+def _merit(evidence: RuleEvidence) -> float:
     """Of two readings that explain about the same lines, this favours the one that touches fewer others."""
     mistakes = _AGREEING_PER_KEPT * len(evidence.kept) + len(evidence.otherwise) / _OTHERWISE_PER_AGREEING
     return len(evidence.agreeing) - mistakes
 
 
-def _rule(comparison: Comparison, candidate: _Candidate, unchanged: str) -> NameRule | TextRule:
+def _rule(comparison: TreeComparison, candidate: _Candidate, unchanged: str) -> NameRule | TextRule:
     votes = Counter((swap.old, swap.new) for swap in candidate.swaps)
     old, new = max(votes, key=lambda pair: (pair[0].islower(), votes[pair]))
     rule_id = comparison.free_id(f"rename-{slug(old)}")

@@ -13,7 +13,7 @@ _SHORTLIST = 5
 _MAX_COMPARISONS = 40_000
 
 
-def tokens(text: str) -> frozenset[str]:
+def line_tokens(text: str) -> frozenset[str]:
     return frozenset(_TOKEN.findall(text))
 
 
@@ -32,15 +32,15 @@ def pair_files(upstream: Mapping[str, str], fork: Mapping[str, str]) -> dict[str
     for path, text in fork.items():
         for clue in _clues(path, text):
             holders[clue].append(path)
-    fork_tokens = {path: tokens(text) for path, text in fork.items()}
+    fork_tokens = {path: line_tokens(text) for path, text in fork.items()}
     scored = []
     for path, text in upstream.items():
         rare = [holders[clue] for clue in sorted(_clues(path, text)) if 0 < len(holders.get(clue, ())) <= _COMMON]
-        own_tokens = tokens(text)
+        own_tokens = line_tokens(text)
         for other, _ in Counter(other for group in rare for other in group).most_common(_SHORTLIST):
             score = likeness(own_tokens, fork_tokens[other])
             if score >= _ALIKE:
-                scored.append((score + likeness(tokens(path), tokens(other)), path, other))
+                scored.append((score + likeness(line_tokens(path), line_tokens(other)), path, other))
     pairs: dict[str, str] = {}
     taken: set[str] = set()
     for _, path, other in sorted(scored, reverse=True):
@@ -57,14 +57,14 @@ def pair_lines(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, in
         return
     if not new or len(old) * len(new) > _MAX_COMPARISONS:
         return
-    new_tokens = [tokens(line) for line in new]
+    new_tokens = [line_tokens(line) for line in new]
     for index, line in enumerate(old):
-        own_tokens = tokens(line)
+        own_tokens = line_tokens(line)
         scores = [likeness(own_tokens, other) for other in new_tokens]
         if line and max(scores) >= _ALIKE:
             yield index, scores.index(max(scores))
 
 
 def _may_be_an_edit(old: str, new: str) -> bool:
-    before, after = tokens(old), tokens(new)
+    before, after = line_tokens(old), line_tokens(new)
     return len(before) == len(after) == 1 or likeness(before, after) >= _ALIKE / 2

@@ -13,7 +13,7 @@ SAMPLES = 3
 """How many places of each sort a proposal shows."""
 
 
-class Place(msgspec.Struct, frozen=True):
+class Occurrence(msgspec.Struct, frozen=True):
     """A line of upstream, or a whole file, and what the fork has there."""
 
     path: str
@@ -23,14 +23,14 @@ class Place(msgspec.Struct, frozen=True):
     note: str = ""
 
 
-class Evidence(msgspec.Struct):
+class RuleEvidence(msgspec.Struct):
     """The places that a rule would change."""
 
-    agreeing: list[Place] = []
+    agreeing: list[Occurrence] = []
     """The fork has what the rule writes."""
-    kept: list[Place] = []
+    kept: list[Occurrence] = []
     """The fork has what was there without the rule."""
-    otherwise: list[Place] = []
+    otherwise: list[Occurrence] = []
     """The fork has neither."""
 
     @property
@@ -53,11 +53,11 @@ class Proposal(msgspec.Struct, kw_only=True):
     """The places where the fork shows the opposite."""
     unclear: int
     """The places that it changes, and where the fork has something else altogether."""
-    supporting_examples: list[Place]
-    counter_examples: list[Place]
+    supporting_examples: list[Occurrence]
+    counter_examples: list[Occurrence]
 
 
-def propose(rule: AnyRule, summary: str, evidence: Evidence, unit: Literal["line", "file"] = "line") -> Proposal:
+def propose(rule: AnyRule, summary: str, evidence: RuleEvidence, unit: Literal["line", "file"] = "line") -> Proposal:
     return Proposal(
         rule=rule,
         summary=summary,
@@ -71,9 +71,9 @@ def propose(rule: AnyRule, summary: str, evidence: Evidence, unit: Literal["line
     )
 
 
-def _sample(places: Iterable[Place]) -> list[Place]:
+def _sample(places: Iterable[Occurrence]) -> list[Occurrence]:
     """A few places, from different files."""
-    first_in_file: dict[str, Place] = {}
+    first_in_file: dict[str, Occurrence] = {}
     for place in places:
         first_in_file.setdefault(place.path, place)
     return list(first_in_file.values())[:SAMPLES]

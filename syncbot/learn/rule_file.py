@@ -9,7 +9,7 @@ from syncbot.fork.repository import RULES, Fork
 from syncbot.formats import editing
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.learn.comparison import LEARNED, with_rules
-from syncbot.learn.proposal import Place, Proposal
+from syncbot.learn.proposal import Occurrence, Proposal
 from syncbot.rules.model import RuleFile
 from syncbot.translate.mirror import Mirror
 
@@ -69,7 +69,7 @@ def _evidence(proposal: Proposal) -> Iterator[str]:
             yield from _place(label, place)
 
 
-def _place(label: str, place: Place) -> Iterator[str]:
+def _place(label: str, place: Occurrence) -> Iterator[str]:
     where = f"{place.path}:{place.line}" if place.line else place.path
     if place.note:
         yield f"  {label}: {where}: {place.note}"

@@ -5,7 +5,7 @@ from typing import Literal
 
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_id
-from syncbot.rules.model import Text
+from syncbot.rules.model import NonEmptyText
 
 APPROVALS = ".syncbot/ledgers/approvals.yaml"
 
@@ -13,10 +13,10 @@ ApprovalStatus = Literal["proposed", "approved", "rejected", "deferred", "done"]
 
 
 class Approval(Record, kw_only=True):
-    id: Text
-    place: Text
+    id: NonEmptyText
+    place: NonEmptyText
     """A file or folder of the fork, or `FILE:LINE`."""
-    proposal: Text
+    proposal: NonEmptyText
     status: ApprovalStatus = "proposed"
     gap: str | None = None
     reason: str | None = None

@@ -5,7 +5,7 @@ from typing import Literal
 
 from syncbot.formats.documents import Record
 from syncbot.git.upstream import Commit
-from syncbot.rules.model import Text
+from syncbot.rules.model import NonEmptyText
 
 DISPOSITIONS = ".syncbot/ledgers/prs.yaml"
 
@@ -31,11 +31,11 @@ def is_named(commit: Commit, name: str) -> bool:
 
 
 class Decision(Record, kw_only=True):
-    pr: Text
+    pr: NonEmptyText
     """Its number, or the id of a direct commit."""
     disposition: Disposition
-    reason: Text
-    decided_by: Text
+    reason: NonEmptyText
+    decided_by: NonEmptyText
     date: str | None = None
     gap: str | None = None
 

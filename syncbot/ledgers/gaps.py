@@ -5,7 +5,7 @@ from typing import Literal
 
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_id, check_patterns, names_any
-from syncbot.rules.model import Text
+from syncbot.rules.model import NonEmptyText
 
 GAPS = ".syncbot/ledgers/gaps.yaml"
 
@@ -27,8 +27,8 @@ class GapReview(Record, kw_only=True):
 class Gap(Record, kw_only=True):
     """A gap, or a sub-item of one."""
 
-    id: Text
-    capability: Text
+    id: NonEmptyText
+    capability: NonEmptyText
     status: GapStatus = "open"
     """`carried`: a patch provides it; `partial`: only in part; `native`: the engine turned out to do it."""
     evidence: list[str] = []

@@ -5,7 +5,7 @@ from typing import Literal
 
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_path
-from syncbot.rules.model import Text
+from syncbot.rules.model import NonEmptyText
 
 PATCHES = ".syncbot/ledgers/patches.yaml"
 
@@ -13,8 +13,8 @@ Standing = Literal["unknown", "not-submitted", "submitted", "merged", "declined"
 
 
 class Patch(Record, kw_only=True):
-    path: Text
-    reason: Text
+    path: NonEmptyText
+    reason: NonEmptyText
     order: int | None = None
     """Its place in the series. Without it, the Dockerfile's order counts."""
     pin: str | None = None
@@ -38,12 +38,12 @@ class Patch(Record, kw_only=True):
 class JudgedPatch(Record, kw_only=True):
     """One of upstream's engine patches that needs no gap."""
 
-    path: Text
+    path: NonEmptyText
     """Upstream's own path."""
-    up_to: Text
+    up_to: NonEmptyText
     """The upstream commit up to which it was read. A later change comes up again."""
-    reason: Text
-    decided_by: Text
+    reason: NonEmptyText
+    decided_by: NonEmptyText
     date: str | None = None
 
 

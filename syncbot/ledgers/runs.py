@@ -4,12 +4,12 @@ import re
 from typing import Literal
 
 from syncbot.formats.documents import Record
-from syncbot.rules.model import Text
+from syncbot.rules.model import NonEmptyText
 
 RUNS = ".syncbot/ledgers/runs.yaml"
 NO_IMAGE = "none"
 
-Result = Literal["passed", "failed", "pending"]
+RunResult = Literal["passed", "failed", "pending"]
 
 
 def image_digest(image: str) -> str:
@@ -24,11 +24,11 @@ def image_digest(image: str) -> str:
 
 
 class Run(Record, kw_only=True):
-    suite: Text
-    result: Result
-    commit: Text
+    suite: NonEmptyText
+    result: RunResult
+    commit: NonEmptyText
     """The fork's commit."""
-    image: Text
+    image: NonEmptyText
     url: str | None = None
     date: str | None = None
 

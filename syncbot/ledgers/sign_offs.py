@@ -2,13 +2,13 @@
 
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_patterns
-from syncbot.rules.model import Text
+from syncbot.rules.model import NonEmptyText
 
 SIGN_OFFS = ".syncbot/ledgers/sign-offs.yaml"
 
 
 class Signed(Record, kw_only=True):
-    reason: Text
+    reason: NonEmptyText
     signed_off_by: str | None = None
     date: str | None = None
     as_of: str | None = None
@@ -21,7 +21,7 @@ class Signed(Record, kw_only=True):
 class Exclusion(Signed, kw_only=True):
     """The sign-off of a rule that keeps upstream's files out of the fork."""
 
-    rule: Text
+    rule: NonEmptyText
     seen: str | None = None
     """The upstream commit whose files were looked at; by default the one at which the fork was adopted."""
     any_content: bool = False

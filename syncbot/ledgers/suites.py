@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_path, check_patterns, check_variables
-from syncbot.rules.model import Text
+from syncbot.rules.model import NonEmptyText
 
 SUITES = ".syncbot/ledgers/ci.yaml"
 
@@ -34,7 +34,7 @@ class Machine(Record, kw_only=True):
 class Suite(Record, kw_only=True):
     """Settings for one of upstream's suites, or for one that `additions` fill."""
 
-    name: Text
+    name: NonEmptyText
     image: str | None = None
     gate: Literal["manual", "none"] | None = None
     """By default a suite that needs a GPU is manual."""
@@ -50,9 +50,9 @@ class Suite(Record, kw_only=True):
 class Addition(Record, kw_only=True):
     """A test that upstream's list does not have."""
 
-    test: Text
+    test: NonEmptyText
     """A path, or a pattern as in .gitignore."""
-    suite: Text
+    suite: NonEmptyText
     gpus: Count = 0
     arguments: str = ""
     environment: dict[str, str] = {}
@@ -67,9 +67,9 @@ class Addition(Record, kw_only=True):
 class Override(Record, kw_only=True):
     """A change to the runs of a test. It follows the test when upstream renames it."""
 
-    test: Text
+    test: NonEmptyText
     """A path, or a pattern as in .gitignore."""
-    reason: Text
+    reason: NonEmptyText
     suite: str | None = None
     """By default, every suite."""
     gpus: Count | None = None

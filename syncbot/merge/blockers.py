@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from syncbot.fork.pending_merge import PENDING, Pending
+from syncbot.fork.pending_merge import PENDING, PendingMerge
 from syncbot.fork.repository import Fork
 from syncbot.merge import checkout
 from syncbot.merge.ort import OURS
@@ -18,7 +18,7 @@ _UNSTAGED = (
 )
 
 
-def with_markers(pending: Pending) -> set[str]:
+def with_markers(pending: PendingMerge) -> set[str]:
     """The paths at which the merge left only conflicts with markers, which an edit settles."""
     files = pending.report.having("conflict")
     return {file.path for file in files if file.conflicts and all(each.line is not None for each in file.conflicts)}
@@ -29,7 +29,9 @@ def work_tree_text(fork: Fork, path: str) -> str | None:
     return decode(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
 
 
-def _blocked(fork: Fork, pending: Pending, was_staged_here: bool, kept: Collection[str]) -> Iterator[tuple[str, str]]:
+def _blocked(
+    fork: Fork, pending: PendingMerge, was_staged_here: bool, kept: Collection[str]
+) -> Iterator[tuple[str, str]]:
     unmerged, marked = checkout.unmerged(fork.git), with_markers(pending)
     unstaged = checkout.unstaged(fork.git, [*pending.paths, PENDING])
     if PENDING in unstaged and (fork.root / PENDING).exists():
@@ -55,17 +57,17 @@ def _blocked(fork: Fork, pending: Pending, was_staged_here: bool, kept: Collecti
             yield path, f"{path} has changes that are not staged: `git add` them, or undo them"
 
 
-def blockers(fork: Fork, pending: Pending, was_staged_here: bool, kept: Collection[str] = ()) -> list[str]:
+def blockers(fork: Fork, pending: PendingMerge, was_staged_here: bool, kept: Collection[str] = ()) -> list[str]:
     """What a person has still to do. `kept` is the paths that they accept as they are."""
     return list(dict.fromkeys(message for _, message in _blocked(fork, pending, was_staged_here, kept)))
 
 
-def settled(fork: Fork, pending: Pending, was_staged_here: bool) -> set[str]:
+def settled(fork: Fork, pending: PendingMerge, was_staged_here: bool) -> set[str]:
     """The conflicted paths that a person has resolved."""
     return pending.stages.keys() - {path for path, _ in _blocked(fork, pending, was_staged_here, ())}
 
 
-def _stray_marker(fork: Fork, pending: Pending, path: str, text: str) -> int | None:
+def _stray_marker(fork: Fork, pending: PendingMerge, path: str, text: str) -> int | None:
     """The line of a marker that neither side has: one that was overlooked, or that git wrote again with its labels."""
     markers = list(_ANY_MARKER.finditer(text))
     oids = {entry.oid for entry in pending.stages[path].values() if markers and entry.is_file}
@@ -76,7 +78,7 @@ def _stray_marker(fork: Fork, pending: Pending, path: str, text: str) -> int | N
     return next((text.count("\n", 0, marker.start()) + 1 for marker in markers if marker[0] not in known), None)
 
 
-def _is_broken(fork: Fork, pending: Pending, path: str, text: str) -> bool:
+def _is_broken(fork: Fork, pending: PendingMerge, path: str, text: str) -> bool:
     language = language_of(path, text)
     if is_well_formed(language, text):
         return False
@@ -85,7 +87,7 @@ def _is_broken(fork: Fork, pending: Pending, path: str, text: str) -> bool:
     return is_well_formed(language, decode(before))
 
 
-def _is_untouched(fork: Fork, pending: Pending, path: str) -> bool:
+def _is_untouched(fork: Fork, pending: PendingMerge, path: str) -> bool:
     """Whether the index still has, at this path, what the first commit of the merge has."""
     commits = (
         fork.git.text("rev-list", "--first-parent", f"{pending.start}..HEAD").split()

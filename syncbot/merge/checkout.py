@@ -8,7 +8,7 @@ from pathlib import Path
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import CONFIG, HOME
-from syncbot.git.runner import SUBMODULE, Entry, Git, nul_joined
+from syncbot.git.runner import SUBMODULE, Git, TreeEntry, nul_joined
 
 _OPERATIONS = {
     "MERGE_HEAD": "merge",
@@ -47,7 +47,7 @@ def require_clean(git: Git) -> None:
         )
 
 
-def require_room(git: Git, before: Mapping[str, Entry], after: Mapping[str, Entry], tree: str) -> None:
+def require_room(git: Git, before: Mapping[str, TreeEntry], after: Mapping[str, TreeEntry], tree: str) -> None:
     """Refuse to write over a file that git does not track, even an ignored one, or over a hidden edit."""
     root = git.directory
     obstacles = set()
@@ -82,7 +82,7 @@ def _removals(git: Git, paths: Iterable[str]) -> list[str]:
     return [f"0 {nothing}\t{path}" for path in paths]
 
 
-def stage_conflicts(git: Git, stages: Mapping[str, Mapping[int, Entry]]) -> None:
+def stage_conflicts(git: Git, stages: Mapping[str, Mapping[int, TreeEntry]]) -> None:
     """Put conflicts into the index as git's own merge does, for mergetools and editors."""
     records = _removals(git, (path for path in stages if stages[path]))
     for path, entries in stages.items():

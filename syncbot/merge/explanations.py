@@ -10,8 +10,8 @@ from typing import NamedTuple
 from syncbot.fork.ledger_lookup import Lookup
 from syncbot.fork.merge_report import Conflict, FileResult
 from syncbot.fork.repository import Fork
-from syncbot.git.blob_store import Store
-from syncbot.git.runner import Entry, Git
+from syncbot.git.blob_store import BlobStore
+from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Commit
 from syncbot.merge.ort import BASE, Merged, Unmerged
 from syncbot.merge.sides import Sides
@@ -72,7 +72,7 @@ class Explainer:
     def __init__(
         self,
         fork: Fork,
-        store: Store,
+        store: BlobStore,
         sides: Sides,
         mirrors: tuple[Mirror, Mirror],
         commits: Sequence[Commit],
@@ -134,7 +134,7 @@ class Explainer:
             above += block.ours
         return conflicts
 
-    def _lines(self, entry: Entry | None) -> set[str]:
+    def _lines(self, entry: TreeEntry | None) -> set[str]:
         return _telling(decode(self._store.read(entry)).split("\n")) if entry and entry.is_file else set()
 
     def _untranslated(self, mirror: Mirror, path: str) -> dict[str, set[str]]:

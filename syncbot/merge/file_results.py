@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator
 
-from syncbot.fork.merge_report import Cause, FileResult, Notice, Resolution, Status
-from syncbot.git.blob_store import Store
-from syncbot.git.runner import SUBMODULE, Entry
+from syncbot.fork.merge_report import Cause, FileResult, FileStatus, Notice, Resolution
+from syncbot.git.blob_store import BlobStore
+from syncbot.git.runner import SUBMODULE, TreeEntry
 from syncbot.git.upstream import Commit
 from syncbot.merge.notices import notices_of, upstream_notices, worth_a_look
 from syncbot.merge.ort import Merged
-from syncbot.merge.sides import Sides, Tree
+from syncbot.merge.sides import Sides, TreeEntries
 from syncbot.translate.mirror import Mirror
 
 _HELD = {"excluded": "excluded", "owned": "owned by the fork", "patch": "an engine patch", "dropped": "dropped"}
 _UNSAFE = "its path or link leads outside the work tree, or into .git or .syncbot"
 
 
-class Accounts:
-    def __init__(self, store: Store, fork: Tree, sides: Sides, merged: Merged, old: Mirror, new: Mirror) -> None:
+class FileReporter:
+    def __init__(
+        self, store: BlobStore, fork: TreeEntries, sides: Sides, merged: Merged, old: Mirror, new: Mirror
+    ) -> None:
         self._store = store
         self._fork = fork
         self._sides = sides
@@ -72,7 +74,7 @@ class Accounts:
             result.status = "held"
         return result
 
-    def _status(self, path: str, resolutions: list[Resolution]) -> Status:
+    def _status(self, path: str, resolutions: list[Resolution]) -> FileStatus:
         before, after = self._fork.get(path), self._merged.tree.get(path)
         if path in self._merged.unmerged:
             return "conflict"
@@ -84,7 +86,7 @@ class Accounts:
             return "renamed" if path in self._renames else "added"
         return "deleted" if after is None else "merged"
 
-    def _content(self, entry: Entry | None) -> bytes:
+    def _content(self, entry: TreeEntry | None) -> bytes:
         return self._store.read(entry) if entry and entry.is_file else b""
 
     def _is_translated_away(self, path: str) -> bool:

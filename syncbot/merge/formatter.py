@@ -5,7 +5,7 @@ import subprocess
 
 from syncbot.fork.merge_report import Notice
 from syncbot.fork.repository import Fork
-from syncbot.git.blob_store import Store
+from syncbot.git.blob_store import BlobStore
 from syncbot.merge.ort import Merged
 from syncbot.merge.resolvers.formatting import skeleton
 from syncbot.merge.sides import Sides
@@ -17,7 +17,7 @@ from syncbot.text.conflict_blocks import Block
 _TIMEOUT_SECONDS = 60
 
 
-def reformat_mirrors(fork: Fork, store: Store, sides: Sides, merged: Merged, notices: list[Notice]) -> list[str]:
+def reformat_mirrors(fork: Fork, store: BlobStore, sides: Sides, merged: Merged, notices: list[Notice]) -> list[str]:
     """Change `sides`, and return the paths that are worth merging again."""
     done = []
     for path, conflict in merged.unmerged.items():

@@ -13,8 +13,8 @@ import msgspec
 
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.formats.editing import write_atomically
-from syncbot.git.blob_store import Store
-from syncbot.git.runner import Entry, Git
+from syncbot.git.blob_store import BlobStore
+from syncbot.git.runner import Git, TreeEntry
 from syncbot.merge.catch_up import find_run
 from syncbot.merge.ort import BASE, OURS, THEIRS
 from syncbot.system.cache import digest
@@ -32,7 +32,7 @@ class _Memo(msgspec.Struct):
 
 
 class Recalled(NamedTuple):
-    entry: Entry | None
+    entry: TreeEntry | None
     """None where the person removed the file."""
 
 
@@ -48,7 +48,9 @@ class Memory:
     def _file(self, path: str, sources: tuple[str, str]) -> Path:
         return self._folder / digest(path, sources[0])
 
-    def remember(self, path: str, stages: Mapping[int, Entry], sources: tuple[str, str], result: Entry | None) -> None:
+    def remember(
+        self, path: str, stages: Mapping[int, TreeEntry], sources: tuple[str, str], result: TreeEntry | None
+    ) -> None:
         entries = (stages.get(OURS), stages.get(THEIRS), result)
         blobs = self._git.blobs(entry.oid for entry in entries if entry)
         if not stages or any(entry and not (entry.is_file and entry.oid in blobs) for entry in entries):
@@ -58,7 +60,9 @@ class Memory:
         with suppress(OSError):
             write_atomically(self._file(path, sources), msgspec.msgpack.encode(memo))
 
-    def recall(self, store: Store, path: str, stages: Mapping[int, Entry], sources: tuple[str, str]) -> Recalled | None:
+    def recall(
+        self, store: BlobStore, path: str, stages: Mapping[int, TreeEntry], sources: tuple[str, str]
+    ) -> Recalled | None:
         try:
             memo = msgspec.msgpack.decode(self._file(path, sources).read_bytes(), type=_Memo)
         except (OSError, msgspec.DecodeError):

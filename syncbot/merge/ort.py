@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from syncbot.errors import SyncbotError
-from syncbot.git.blob_store import Store
-from syncbot.git.runner import Entry
-from syncbot.merge.sides import Sides, Tree
+from syncbot.git.blob_store import BlobStore
+from syncbot.git.runner import TreeEntry
+from syncbot.merge.sides import Sides, TreeEntries
 from syncbot.system.encoding import decode
 from syncbot.text import conflict_blocks
 from syncbot.text.conflict_blocks import Block, Labels, Segment
@@ -19,7 +19,7 @@ BASE, OURS, THEIRS = 1, 2, 3
 class Unmerged:
     """A path that git could not merge."""
 
-    stages: dict[int, Entry] = field(default_factory=dict)
+    stages: dict[int, TreeEntry] = field(default_factory=dict)
     messages: dict[str, str] = field(default_factory=dict)
     """What git says about each conflict that has no markers, by its kind."""
     segments: list[Segment] = field(default_factory=list)
@@ -31,11 +31,11 @@ class Unmerged:
 
 @dataclass
 class Merged:
-    tree: Tree
+    tree: TreeEntries
     unmerged: dict[str, Unmerged]
 
 
-def merge_trees(store: Store, sides: Sides, labels: Labels) -> Merged:
+def merge_trees(store: BlobStore, sides: Sides, labels: Labels) -> Merged:
     """Git 2.39 cannot be told the merge base, so the trees become commits that have it as their parent."""
     git = store.git
     base = git.synthetic_commit(store.write_tree(sides.base))
@@ -53,7 +53,7 @@ def merge_trees(store: Store, sides: Sides, labels: Labels) -> Merged:
     while records and (record := records.pop(0)):
         details, path = record.split("\t", 1)
         mode, oid, stage = details.split()
-        merged.unmerged.setdefault(readable(path), Unmerged()).stages[int(stage)] = Entry(mode, oid)
+        merged.unmerged.setdefault(readable(path), Unmerged()).stages[int(stage)] = TreeEntry(mode, oid)
     _read_blocks(store, merged, Labels(ours, base[:4], theirs))
     while len(records) > 1:
         count = int(records.pop(0))
@@ -74,7 +74,7 @@ def _finish_deletions(merged: Merged, sides: Sides) -> None:
             del merged.unmerged[path], merged.tree[path]
 
 
-def _read_blocks(store: Store, merged: Merged, git_labels: Labels) -> None:
+def _read_blocks(store: BlobStore, merged: Merged, git_labels: Labels) -> None:
     files = {path: entry for path, entry in merged.tree.items() if path in merged.unmerged and entry.is_file}
     stages = [entry for path in files for entry in merged.unmerged[path].stages.values()]
     store.load([*files.values(), *stages])

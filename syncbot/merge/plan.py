@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from syncbot.fork.merge_report import MergeReport, Notice
 from syncbot.fork.repository import RULES, Fork
-from syncbot.git.blob_store import Store
-from syncbot.git.runner import Entry, Git
+from syncbot.git.blob_store import BlobStore
+from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Range
 from syncbot.merge.explanations import Explainer
-from syncbot.merge.file_results import Accounts
+from syncbot.merge.file_results import FileReporter
 from syncbot.merge.resolvers import switched_on
 from syncbot.merge.runtime_update import add_runtime_update
 from syncbot.merge.settling import Settler
-from syncbot.merge.sides import SideBuilder, Tree
+from syncbot.merge.sides import SideBuilder, TreeEntries
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.progress import step
 from syncbot.text.conflict_blocks import Labels
@@ -25,10 +25,10 @@ from syncbot.translate.paths import Paths
 class Plan:
     start: str
     """The fork's commit."""
-    before: Tree
-    after: Tree
+    before: TreeEntries
+    after: TreeEntries
     """The merged tree, with markers where there are conflicts."""
-    stages: dict[str, dict[int, Entry]]
+    stages: dict[str, dict[int, TreeEntry]]
     sources: dict[str, tuple[str, str]]
     """For each conflict, upstream's untranslated blobs at the two ends of the range."""
     labels: Labels
@@ -87,7 +87,7 @@ def plan_at(
     `without` names resolvers to switch off.
     """
     resolvers = switched_on([*fork.config.merge.without, *without])
-    upstream, store = fork.upstream, Store(git)
+    upstream, store = fork.upstream, BlobStore(git)
     start = git.text("rev-parse", f"{revision}^{{commit}}")
     before = git.tree(start)
     name = fork.config.upstream.name
@@ -105,9 +105,9 @@ def plan_at(
     with step("Merging"):
         settler = Settler(fork, store, sides, (old, new), commits, labels, resolvers)
         merged, report.findings = settler.merge(start)
-        accounts = Accounts(store, before, sides, merged, old, new)
-        report.files = accounts.files(commits, settler.resolutions)
-        report.notices = [*dict.fromkeys(accounts.notices(report.files)), *settler.notices, *runtime_notices]
+        reporter = FileReporter(store, before, sides, merged, old, new)
+        report.files = reporter.files(commits, settler.resolutions)
+        report.notices = [*dict.fromkeys(reporter.notices(report.files)), *settler.notices, *runtime_notices]
         Explainer(fork, store, sides, (old, new), commits, start).explain(report.having("conflict"), merged)
     store.flush()
     stages = {path: conflict.stages for path, conflict in merged.unmerged.items()}

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from syncbot.fork.merge_report import Notice
 from syncbot.fork.repository import RULES
-from syncbot.git.blob_store import Store
+from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import FILE
 from syncbot.merge.runtime_bundle import BUNDLE, FOLDER, Bundle, parse_bundle, shipped_bundle
 from syncbot.merge.sides import Sides
 from syncbot.translate.mirror import Mirror
 
 
-def add_runtime_update(store: Store, sides: Sides, upstream: Mirror) -> list[Notice]:
+def add_runtime_update(store: BlobStore, sides: Sides, upstream: Mirror) -> list[Notice]:
     """Changes `sides`. A fork that was not started from the runtime is left alone."""
     if BUNDLE not in sides.ours:
         return []

@@ -7,11 +7,11 @@ from contextlib import suppress
 from syncbot.audit.merge_checks import merge_findings
 from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import NOT_CHECKED_AGAIN, MergeReport, Notice
-from syncbot.fork.pending_merge import PENDING, Journal, Pending, Records, to_json
+from syncbot.fork.pending_merge import PENDING, Journal, MergeRecords, PendingMerge, to_json
 from syncbot.fork.repository import RULES, Fork
 from syncbot.formats import editing
 from syncbot.formats.documents import FORMAT_VERSION
-from syncbot.git.blob_store import Store
+from syncbot.git.blob_store import BlobStore
 from syncbot.git.locks import check_index_is_free, exclusive, private_index
 from syncbot.git.runner import FILE
 from syncbot.ledgers.history import HISTORY, History, Sync
@@ -27,7 +27,7 @@ def preview(fork: Fork, range_text: str | None = None, without: Collection[str] 
     """What a merge into HEAD would do, under the rules in the work tree. Nothing is written to the fork."""
     if fork.git.resolve("HEAD") is None:
         raise SyncbotError("the fork has no commit yet", "Commit its files first.")
-    _require_none_pending(Records(fork))
+    _require_none_pending(MergeRecords(fork))
     with fork.git.scratch() as git:
         report = plan_merge(fork, git, fork.upstream.range(range_text, fork.cutoff), without).report
     if dirty := checkout.uncommitted(fork.git):
@@ -41,7 +41,7 @@ def start(
 ) -> MergeReport:
     """Merge into the work tree and the index. `commit` commits that as it is, and finishes a merge that is clean."""
     with exclusive(fork.git):
-        records = Records(fork)
+        records = MergeRecords(fork)
         _require_none_pending(records)
         _ = fork.config, fork.rules  # a bad rule is the more useful thing to hear of than that it is uncommitted
         checkout.require_clean(fork.git)
@@ -53,7 +53,7 @@ def start(
             return report
         report.state = "in-progress"
         pending = _pending(fork, plan)
-        store = Store(fork.git)
+        store = BlobStore(fork.git)
         after = plan.after | {PENDING: store.add(FILE, to_json(pending))}
         tree = store.write_tree(after)
         with private_index(fork.git) as git:
@@ -64,7 +64,7 @@ def start(
         return _conclude(fork, records, pending, ()) if commit and not is_mechanical else report
 
 
-def _require_none_pending(records: Records) -> None:
+def _require_none_pending(records: MergeRecords) -> None:
     if pending := records.pending():
         raise SyncbotError(
             f"the merge of {pending.report.old[:9]}..{pending.report.new[:9]} is in progress",
@@ -72,13 +72,13 @@ def _require_none_pending(records: Records) -> None:
         )
 
 
-def _pending(fork: Fork, plan: Plan) -> Pending:
+def _pending(fork: Fork, plan: Plan) -> PendingMerge:
     differing = {
         path for path in plan.before.keys() | plan.after.keys() if plan.before.get(path) != plan.after.get(path)
     }
     todays = fork.git.attempt("rev-parse", "--verify", "--quiet", f"HEAD:{RULES}").output.decode().strip()
     is_pick = plan.report.cutoff != plan.report.new
-    return Pending(
+    return PendingMerge(
         version=FORMAT_VERSION,
         start=plan.start,
         rules=fork.history.syncs[-1].rules if is_pick else todays or fork.git.write_tree({}),
@@ -90,7 +90,7 @@ def _pending(fork: Fork, plan: Plan) -> Pending:
     )
 
 
-def _apply(fork: Fork, records: Records, journal: Journal) -> None:
+def _apply(fork: Fork, records: MergeRecords, journal: Journal) -> None:
     pending = journal.pending
     assert journal.tree is not None
     records.begin(journal)
@@ -112,11 +112,11 @@ def _apply(fork: Fork, records: Records, journal: Journal) -> None:
     records.end()
 
 
-def _undone_paths(fork: Fork, pending: Pending, target: str) -> set[str]:
+def _undone_paths(fork: Fork, pending: PendingMerge, target: str) -> set[str]:
     return {*pending.paths, *fork.git.records("diff", "--name-only", "-z", "--no-renames", target, "HEAD", "--")}
 
 
-def _undo(fork: Fork, pending: Pending, target: str) -> None:
+def _undo(fork: Fork, pending: PendingMerge, target: str) -> None:
     head = fork.git.text("rev-parse", "HEAD")
     with private_index(fork.git) as git:
         checkout.restore(git, target, {PENDING, *_undone_paths(fork, pending, target)})
@@ -124,32 +124,32 @@ def _undo(fork: Fork, pending: Pending, target: str) -> None:
         fork.git.run("update-ref", "-m", "syncbot merge --abort", "HEAD", target, head)
 
 
-def _require_pending(records: Records) -> Pending:
+def _require_pending(records: MergeRecords) -> PendingMerge:
     pending = records.pending()
     if pending is None:
         raise SyncbotError("no merge is in progress", "Start one with `syncbot merge`.")
     return pending
 
 
-def _is_committed(fork: Fork, pending: Pending) -> bool:
+def _is_committed(fork: Fork, pending: PendingMerge) -> bool:
     """Whether the final commit was made before an interruption."""
     head = fork.git.text("log", "-1", "--no-show-signature", "--format=%H%n%B")
     trailers = messages.final_message("", pending.report).rpartition("\n\n")[2]
     return not head.startswith(pending.start) and trailers.strip() in head
 
 
-def _save_edits(fork: Fork, pending: Pending, target: str) -> None:
+def _save_edits(fork: Fork, pending: PendingMerge, target: str) -> None:
     saved = checkout.snapshot(fork.git, _undone_paths(fork, pending, target))
     fork.git.run("update-ref", "--create-reflog", SAVED_REF, saved)
 
 
-def _remember(fork: Fork, pending: Pending, commit: str, paths: Collection[str]) -> None:
+def _remember(fork: Fork, pending: PendingMerge, commit: str, paths: Collection[str]) -> None:
     memory, tree = Memory(fork.git), fork.git.tree(commit) if paths else {}
     for path in paths:
         memory.remember(path, pending.stages[path], pending.sources[path], tree.get(path))
 
 
-def _undo_target(fork: Fork, pending: Pending) -> str:
+def _undo_target(fork: Fork, pending: PendingMerge) -> str:
     """The commit to go back to. Only the merge's own commits are dropped: the final one, and one with its record."""
     own_commits = int(_is_committed(fork, pending))
     own_commits += fork.git.attempt("cat-file", "-e", f"HEAD~{own_commits}:{PENDING}").status == 0
@@ -162,7 +162,7 @@ def _undo_target(fork: Fork, pending: Pending) -> str:
     return target
 
 
-def _apply_again(fork: Fork, records: Records, journal: Journal) -> None:
+def _apply_again(fork: Fork, records: MergeRecords, journal: Journal) -> None:
     pending = journal.pending
     if _undo_target(fork, pending) != pending.start:
         raise SyncbotError(
@@ -177,7 +177,7 @@ def _apply_again(fork: Fork, records: Records, journal: Journal) -> None:
 def finish(fork: Fork, keep: Collection[str] = ()) -> MergeReport:
     """Commit the merge and advance the cutoff, unless something blocks that. `keep` accepts paths as they are."""
     with exclusive(fork.git):
-        records = Records(fork)
+        records = MergeRecords(fork)
         pending, journal = _require_pending(records), records.journal()
         if journal and journal.phase == "aborting":
             raise SyncbotError("an abort of this merge was interrupted", "Run `syncbot merge --abort` again.")
@@ -200,7 +200,7 @@ def _check_again(fork: Fork, start: str, report: MergeReport) -> None:
         report.notices.append(Notice(action="note", path=".", reason=NOT_CHECKED_AGAIN, detail=error.message))
 
 
-def _record_sync(fork: Fork, pending: Pending) -> None:
+def _record_sync(fork: Fork, pending: PendingMerge) -> None:
     report = pending.report
     sync = Sync(cutoff=report.cutoff, previous=report.old, fork=pending.start, rules=pending.rules)
     sync.date = datetime.date.today().isoformat()
@@ -209,7 +209,7 @@ def _record_sync(fork: Fork, pending: Pending) -> None:
         fork.edit_ledger(HISTORY, History, lambda content: editing.append(content, "syncs", sync))
 
 
-def _conclude(fork: Fork, records: Records, pending: Pending, keep: Collection[str]) -> MergeReport:
+def _conclude(fork: Fork, records: MergeRecords, pending: PendingMerge, keep: Collection[str]) -> MergeReport:
     history, record = (fork.root / HISTORY).read_bytes(), to_json(pending)
     edited = with_markers(pending) | {path for path in keep if pending.stages.get(path)}
     records.begin(Journal(version=FORMAT_VERSION, phase="finishing", pending=pending))
@@ -235,7 +235,7 @@ def _conclude(fork: Fork, records: Records, pending: Pending, keep: Collection[s
 def abort(fork: Fork) -> MergeReport:
     """Put the fork back as it was. What the merged files held is saved under a ref first."""
     with exclusive(fork.git):
-        records = Records(fork)
+        records = MergeRecords(fork)
         pending, journal = _require_pending(records), records.journal()
         target = _undo_target(fork, pending)
         if journal is None or journal.phase != "aborting":

@@ -7,7 +7,7 @@ from syncbot.audit.merge_checks import merge_findings
 from syncbot.fork.merge_report import Notice, Resolution
 from syncbot.fork.repository import Fork
 from syncbot.formats.finding import Finding
-from syncbot.git.blob_store import Store
+from syncbot.git.blob_store import BlobStore
 from syncbot.git.upstream import Commit
 from syncbot.merge.formatter import reformat_mirrors
 from syncbot.merge.memory import Memory
@@ -27,7 +27,7 @@ class Settler:
     def __init__(
         self,
         fork: Fork,
-        store: Store,
+        store: BlobStore,
         sides: Sides,
         mirrors: tuple[Mirror, Mirror],
         commits: Sequence[Commit],

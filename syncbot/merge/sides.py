@@ -6,8 +6,8 @@ entry in all three trees: git then leaves it alone, and cannot take it for the o
 
 from dataclasses import dataclass, field
 
-from syncbot.git.blob_store import Store
-from syncbot.git.runner import SUBMODULE, Entry
+from syncbot.git.blob_store import BlobStore
+from syncbot.git.runner import SUBMODULE, TreeEntry
 from syncbot.merge.catch_up import catch_up
 from syncbot.rewrite.record import Firing
 from syncbot.rules.model import OwnRule
@@ -17,14 +17,14 @@ from syncbot.translate.mirror import Mirror, MirrorFile
 from syncbot.translate.paths import covers
 from syncbot.translate.translator import is_binary
 
-Tree = dict[str, Entry]
+TreeEntries = dict[str, TreeEntry]
 
 
 @dataclass
 class Sides:
-    base: Tree = field(default_factory=dict)
-    ours: Tree = field(default_factory=dict)
-    theirs: Tree = field(default_factory=dict)
+    base: TreeEntries = field(default_factory=dict)
+    ours: TreeEntries = field(default_factory=dict)
+    theirs: TreeEntries = field(default_factory=dict)
     changed: dict[str, MirrorFile] = field(default_factory=dict)
     """What upstream changed, whatever its treatment."""
     held_sections: dict[str, str] = field(default_factory=dict)
@@ -43,7 +43,7 @@ class SideBuilder:
     """`earlier` is the old commit under the rules of the last sync, or None if those are today's."""
 
     def __init__(
-        self, store: Store, fork: Tree, earlier: Mirror | None, old: Mirror, new: Mirror, adopted: bool
+        self, store: BlobStore, fork: TreeEntries, earlier: Mirror | None, old: Mirror, new: Mirror, adopted: bool
     ) -> None:
         self._store = store
         self._earlier = earlier
@@ -51,7 +51,7 @@ class SideBuilder:
         self._new = new
         self._adopted = adopted
         self._rules = new.translator.rules
-        self._bases: dict[str, Entry | None] = {}
+        self._bases: dict[str, TreeEntry | None] = {}
         """Where the base is not today's translation of the old commit."""
         self.sides = Sides(ours=dict(fork))
 
@@ -85,7 +85,7 @@ class SideBuilder:
         # A file that the fork lacks may have been renamed there, and git needs it to see that.
         return file.path in self.sides.changed or file.path in self._bases or file.path not in self.sides.ours
 
-    def _entry(self, mirror: Mirror, path: str) -> Entry | None:
+    def _entry(self, mirror: Mirror, path: str) -> TreeEntry | None:
         file = mirror.files.get(path)
         if file is None or not file.is_in_fork:
             return None
@@ -122,7 +122,7 @@ class SideBuilder:
         """Whether upstream deleted a file that the fork lacks or has unchanged, so that its content is not needed."""
         return path not in self._new.files and self.sides.ours.get(path) in (None, self._old.files[path].source)
 
-    def _keep_owned_sections(self, path: str, base: Entry, theirs: Entry) -> tuple[Entry, Entry]:
+    def _keep_owned_sections(self, path: str, base: TreeEntry, theirs: TreeEntry) -> tuple[TreeEntry, TreeEntry]:
         """Give both mirrors the fork's text in the sections that it owns."""
         upstream_path = self._new.files[path].upstream_path
         rules = [rule for rule in self._rules.of(OwnRule) if rule.sections and covers(rule, upstream_path, path)]

@@ -6,7 +6,7 @@ import msgspec
 
 from syncbot.replay.past import Source
 
-Outcome = Literal["exact", "differs", "conflict"]
+ReplayOutcome = Literal["exact", "differs", "conflict"]
 
 
 class LostLine(msgspec.Struct, frozen=True):
@@ -20,7 +20,7 @@ class LostLine(msgspec.Struct, frozen=True):
 
 class FileScore(msgspec.Struct, kw_only=True):
     path: str
-    status: Outcome
+    status: ReplayOutcome
     is_identical: bool = False
     """Exact to the byte, and not only up to layout."""
     conflicts: int = 0

@@ -12,7 +12,7 @@ from syncbot.merge.resolvers import REMEMBERED
 from syncbot.replay.past import PastSync
 from syncbot.replay.report import FileScore, LostLine, Replay, Totals
 from syncbot.replay.tally import tally_rules
-from syncbot.replay.versions import UpstreamLines, Version, lines_of, read_versions
+from syncbot.replay.versions import UpstreamLines, Version, read_versions, version_lines
 from syncbot.text import lines
 from syncbot.text.language import is_well_formed, language_of, parse_python
 from syncbot.translate.mirror import Mirror
@@ -87,10 +87,10 @@ class _Scorer:
         if committed is None or committed.text is None:
             return
         base = self.old.translated(earlier_path) | self.old.renamed(earlier_path)
-        from_fork = lines_of(self.before, earlier_path) - base
+        from_fork = version_lines(self.before, earlier_path) - base
         nameless = self.new.renamed(path) & set(self.new.original(path))
         from_upstream = (self.new.translated(path) | nameless) - base
-        missing = (from_fork | from_upstream) - lines_of(self.merged, path)
+        missing = (from_fork | from_upstream) - version_lines(self.merged, path)
         for number, line in enumerate(map(str.strip, committed.text.split("\n")), 1):
             if line in missing:
                 missing.remove(line)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from syncbot.fork.merge_report import FileResult
 from syncbot.replay.report import Miss, RuleScore
-from syncbot.replay.versions import UpstreamLines, Version, lines_of
+from syncbot.replay.versions import UpstreamLines, Version, version_lines
 from syncbot.rewrite.record import Firing, Translation
 from syncbot.system.encoding import decode
 from syncbot.translate.mirror import MirrorFile
@@ -25,7 +25,7 @@ def tally_rules(
         file = new.mirror.files.get(result.path) or old.mirror.files.get(result.path)
         verdicts = [*_deciding(file, merged, committed)]
         if result.status != "held":
-            verdicts += _rewriting(result, old, new, lines_of(committed, result.path))
+            verdicts += _rewriting(result, old, new, version_lines(committed, result.path))
         for rule, miss in verdicts:
             score = scores.setdefault(rule, RuleScore(rule))
             if miss:

@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from syncbot.git.runner import SUBMODULE, Entry, Git
+from syncbot.git.runner import SUBMODULE, Git, TreeEntry
 from syncbot.system.encoding import decode, encode
 from syncbot.translate.mirror import Mirror
 from syncbot.translate.translator import is_binary
 
 
 class Version(NamedTuple):
-    entry: Entry
+    entry: TreeEntry
     text: str | None
     """None for a binary file, a submodule, or a blob that the clone lacks."""
 
 
-def read_versions(git: Git, tree: Mapping[str, Entry], paths: set[str]) -> dict[str, Version]:
+def read_versions(git: Git, tree: Mapping[str, TreeEntry], paths: set[str]) -> dict[str, Version]:
     entries = {path: tree[path] for path in paths & tree.keys()}
     blobs = git.blobs(entry.oid for entry in entries.values() if entry.mode != SUBMODULE)
     texts = {oid: decode(data) for oid, data in blobs.items() if not is_binary(data)}
@@ -26,7 +26,7 @@ def line_set(text: str | None) -> set[str]:
     return {line.strip() for line in (text or "").split("\n")} - {""}
 
 
-def lines_of(versions: Mapping[str, Version], path: str) -> set[str]:
+def version_lines(versions: Mapping[str, Version], path: str) -> set[str]:
     return line_set(versions[path].text if path in versions else None)
 
 

@@ -6,11 +6,11 @@ from syncbot.audit.parity.classes import STATUSES
 from syncbot.audit.patches.audit import audit_patches
 from syncbot.audit.patches.report import PatchReport
 from syncbot.audit.prs.audit import audit_prs
-from syncbot.audit.prs.report import Evidence, PrReport
+from syncbot.audit.prs.report import FileEvidence, PrReport
 from syncbot.audit.report import Report
 from syncbot.audit.whole_tree import Audit
 from syncbot.fork.merge_report import FileResult, MergeReport, Notice
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding
 from syncbot.git.upstream import Range
 from syncbot.ledgers.approvals import Approval
@@ -64,7 +64,7 @@ class Content(msgspec.Struct, kw_only=True):
     validation: Validation
 
 
-def gather(state: State, span: Range, image: str | None = None) -> Content:
+def gather(state: ForkState, span: Range, image: str | None = None) -> Content:
     config = state.fork.config
     validation = validate(state, image)
     prs = audit_prs(state, span)
@@ -86,8 +86,8 @@ def gather(state: State, span: Range, image: str | None = None) -> Content:
         counts={name: number for name, number in tree.counts.items() if name not in STATUSES},
         findings=[finding for finding in tree.findings if finding.severity != "note"],
         patches=audit_patches(state, span=span),
-        gaps=[gap for gap in state.book.gaps.walk() if gap.is_active],
-        approvals=[each for each in state.book.approvals.approvals if not each.is_settled],
+        gaps=[gap for gap in state.ledgers.gaps.walk() if gap.is_active],
+        approvals=[each for each in state.ledgers.approvals.approvals if not each.is_settled],
         validation=validation,
     )
 
@@ -97,10 +97,10 @@ def _progress(prs: PrReport) -> str:
     return "merged" if all(merged) else "partly merged" if any(merged) else "not merged"
 
 
-def _files(state: State, prs: PrReport, tree: Report, merge: MergeReport | None) -> list[File]:
+def _files(state: ForkState, prs: PrReport, tree: Report, merge: MergeReport | None) -> list[File]:
     """During a merge, what it did to each file; afterwards, how each file stands to the mirror."""
     labels: dict[str, list[str]] = {}
-    latest: dict[str, tuple[Evidence, bool]] = {}
+    latest: dict[str, tuple[FileEvidence, bool]] = {}
     for pr in prs.prs:
         for evidence in pr.files:
             labels.setdefault(evidence.path, []).append(pr.label)
@@ -121,7 +121,7 @@ def _files(state: State, prs: PrReport, tree: Report, merge: MergeReport | None)
     return files
 
 
-def _merged_file(state: State, file: FileResult, labels: list[str]) -> File:
+def _merged_file(state: ForkState, file: FileResult, labels: list[str]) -> File:
     treatment: str = file.status
     has_markers = file.path in state.files and state.files[file.path].conflict_line is not None
     if file.conflicts and all(conflict.line for conflict in file.conflicts) and not has_markers:

@@ -13,7 +13,7 @@ from syncbot.audit.parity.classes import PathClass
 from syncbot.audit.patches.audit import audit_patches
 from syncbot.audit.prs.report import PrReport
 from syncbot.audit.whole_tree import Audit
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.fork.templating import Templates
 from syncbot.report.diffs import side_by_side
 from syncbot.review.checks import check_ledgers
@@ -26,7 +26,7 @@ _CROWDED = 40
 _SEVERITIES = ("error", "warning", "note")
 
 
-def render_page(state: State, items: list[Item], prs: PrReport) -> str:
+def render_page(state: ForkState, items: list[Item], prs: PrReport) -> str:
     audit = Audit(state.fork, cutoff=state.cutoff)
     tree = audit.report()
     fork, mirror = audit.context.fork, audit.context.mirror
@@ -40,7 +40,7 @@ def render_page(state: State, items: list[Item], prs: PrReport) -> str:
         items=items,
         paths=tree.paths,
         folders=_folders(tree.paths),
-        gaps=list(state.book.gaps.walk()),
+        gaps=list(state.ledgers.gaps.walk()),
         prs=prs,
         findings=sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity)),
         diffs={

@@ -18,13 +18,13 @@ _SHORTENING = (("evidence", 1), ("tree", 1), ("notices", 1), ("files", 1), ("prs
 _MOVED = 3
 
 
-class Text(NamedTuple):
+class PullRequestText(NamedTuple):
     body: str
     details: str | None
     """The whole of each section that had to be shortened."""
 
 
-def render_pull_request(fork: Fork, content: Content, details_name: str, limit: int = GITHUB_LIMIT) -> Text:
+def render_pull_request(fork: Fork, content: Content, details_name: str, limit: int = GITHUB_LIMIT) -> PullRequestText:
     templates = Templates(fork.root, markdown.escape, markdown.FILTERS)
 
     def render(name: str, **values: Any) -> str:
@@ -53,4 +53,4 @@ def render_pull_request(fork: Fork, content: Content, details_name: str, limit: 
         if sections[name] != whole[name] and fits(sections | {name: whole[name]}):
             sections[name] = whole[name]
     moved = [whole[name] for name in SECTIONS if sections[name] != whole[name]]
-    return Text(render("pr", sections=sections), render("details", sections=moved) if moved else None)
+    return PullRequestText(render("pr", sections=sections), render("details", sections=moved) if moved else None)

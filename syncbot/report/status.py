@@ -2,7 +2,7 @@
 
 import msgspec
 
-from syncbot.fork.pending_merge import Records
+from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import Fork
 from syncbot.ledgers.gaps import GAPS, Gaps, GapStatus
 from syncbot.merge.blockers import blockers
@@ -28,7 +28,7 @@ class OpenGap(msgspec.Struct):
     capability: str
 
 
-class Status(msgspec.Struct):
+class ForkStatus(msgspec.Struct):
     upstream: str
     cutoff: str
     tip: str
@@ -38,15 +38,15 @@ class Status(msgspec.Struct):
     """Those that are neither closed nor native, sub-items among them."""
 
 
-def fork_status(fork: Fork) -> Status:
+def fork_status(fork: Fork) -> ForkStatus:
     span = fork.upstream.range(None, fork.cutoff)
     waiting = [Waiting(commit.id, commit.pr, commit.title, commit.date) for commit in fork.upstream.commits(*span)]
     gaps = [OpenGap(gap.id, gap.status, gap.capability) for gap in fork.ledger(GAPS, Gaps).walk() if gap.is_active]
-    return Status(fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork), gaps)
+    return ForkStatus(fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork), gaps)
 
 
 def _in_progress(fork: Fork) -> InProgress | None:
-    records = Records(fork)
+    records = MergeRecords(fork)
     pending = records.pending()
     if pending is None:
         return None

@@ -4,14 +4,14 @@ from typing import Literal
 
 import msgspec
 
-from syncbot.ci.matrix import Suite, build_matrix
+from syncbot.ci.matrix import MatrixSuite, build_matrix
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import HOME
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.ledgers.runs import NO_IMAGE, RUNS, Run, image_digest
 
 
-class Check(msgspec.Struct, kw_only=True):
+class SuiteResult(msgspec.Struct, kw_only=True):
     suite: str
     status: Literal["passed", "failed", "pending", "stale", "not run"]
     why: str = ""
@@ -23,12 +23,12 @@ class Validation(msgspec.Struct, kw_only=True):
     commit: str | None
     image: str | None
     """The digest under test."""
-    checks: list[Check]
+    checks: list[SuiteResult]
 
 
-def validate(state: State, image: str | None = None) -> Validation:
+def validate(state: ForkState, image: str | None = None) -> Validation:
     """Without `image`, the one under test is that of the last run on this commit."""
-    head, runs = state.fork.git.resolve("HEAD"), state.book.runs.runs
+    head, runs = state.fork.git.resolve("HEAD"), state.ledgers.runs.runs
     on_head = [run for run in runs if head and head.startswith(run.commit)]
     digests = [image_digest(run.image) for run in on_head if run.image != NO_IMAGE]
     digest = image_digest(image) if image else next(reversed(digests), None)
@@ -45,14 +45,14 @@ def validate(state: State, image: str | None = None) -> Validation:
     checks = {}
     for run in sorted(runs, key=lambda run: not what_moved(run)):  # the last run that counts, else the last of all
         why = what_moved(run)
-        checks[run.suite] = Check(suite=run.suite, status="stale" if why else run.result, why=why, run=run)
+        checks[run.suite] = SuiteResult(suite=run.suite, status="stale" if why else run.result, why=why, run=run)
     for suite in _expected_suites(state):
         if suite.name not in checks and suite.key not in checks:
-            checks[suite.name] = Check(suite=suite.name, status="not run")
+            checks[suite.name] = SuiteResult(suite=suite.name, status="not run")
     return Validation(commit=head, image=digest, checks=list(checks.values()))
 
 
-def _expected_suites(state: State) -> list[Suite]:
+def _expected_suites(state: ForkState) -> list[MatrixSuite]:
     """A list of upstream's that cannot be read is a finding of the audit, and does not stop the report."""
     try:
         return build_matrix(state).suites

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from syncbot.audit import runner
 from syncbot.audit.acceptance import Acceptance, Fingerprint, content
-from syncbot.audit.checks import CHECKS, LEDGER_REPORTS, MEANINGS
+from syncbot.audit.checks import AUDIT_FINDINGS, CHECKS, LEDGER_REPORTS
 from syncbot.audit.parity.classes import classify
 from syncbot.audit.whole_tree import Audit
 from syncbot.errors import SyncbotError
@@ -36,14 +36,14 @@ class SignOff(NamedTuple):
         return cls(reason.strip(), name, datetime.date.today().isoformat())
 
 
-class Place(NamedTuple):
+class PathOrLine(NamedTuple):
     """A file or folder, or one line of a file."""
 
     path: str
     line: int | None = None
 
     @classmethod
-    def parse(cls, text: str) -> "Place":
+    def parse(cls, text: str) -> "PathOrLine":
         path, _, line = text.rpartition(":")
         return cls(path, int(line)) if path and line.isdecimal() else cls(text)
 
@@ -55,13 +55,13 @@ class Place(NamedTuple):
 
 
 def select(
-    findings: Iterable[Finding], places: Sequence[Place], checks: Sequence[str], subject: str | None
+    findings: Iterable[Finding], places: Sequence[PathOrLine], checks: Sequence[str], subject: str | None
 ) -> list[Finding]:
     """The open errors and warnings at these places, or everywhere. Each place must have one."""
-    if unknown := [name for name in checks if name not in MEANINGS]:
+    if unknown := [name for name in checks if name not in AUDIT_FINDINGS]:
         raise SyncbotError(f"there is no check `{unknown[0]}`", "Use a name from `syncbot audit checks`.")
     # Findings about the ledger itself are settled by changing it, and a conflict by resolving it.
-    names = set(checks or MEANINGS) - {*LEDGER_REPORTS, "conflict-marker"}
+    names = set(checks or AUDIT_FINDINGS) - {*LEDGER_REPORTS, "conflict-marker"}
     chosen = [
         each for each in findings if each.severity != "note" and each.check in names and subject in (None, each.subject)
     ]
@@ -85,11 +85,11 @@ def diverging(audit: Audit, paths: Sequence[str]) -> list[str]:
         or (each.path in recorded and (each.path in paths or each.path not in reasons))
     ]
     for path in paths:
-        if not any(map(Place(path).holds, candidates)):
+        if not any(map(PathOrLine(path).holds, candidates)):
             raise SyncbotError(
                 f"{path} has no divergence to accept", "Choose from the paths of `syncbot audit whole-tree --classes`."
             )
-    return [each for each in candidates if not paths or any(Place(path).holds(each) for path in paths)]
+    return [each for each in candidates if not paths or any(PathOrLine(path).holds(each) for path in paths)]
 
 
 def accept_findings(audit: Audit, findings: Sequence[Finding], sign_off: SignOff) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.ledgers import SHAPES
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.formats import editing
 from syncbot.ledgers.approvals import APPROVALS, Approval
 from syncbot.ledgers.gaps import GAPS, Gap
@@ -16,7 +16,7 @@ from syncbot.ledgers.sign_offs import SIGN_OFFS, Overlay
 from syncbot.ledgers.suites import SUITES, Addition, Override
 from syncbot.review.deciding import gap_entry, require_gaps
 
-Entry = Gap | Approval | Patch | Overlay | Addition | Override | Run
+NewEntry = Gap | Approval | Patch | Overlay | Addition | Override | Run
 
 _LISTS: dict[type, tuple[str, str]] = {
     Gap: (GAPS, "gaps"),
@@ -29,7 +29,7 @@ _LISTS: dict[type, tuple[str, str]] = {
 }
 
 
-def add(state: State, entry: Entry, parent: str | None = None) -> str:
+def add(state: ForkState, entry: NewEntry, parent: str | None = None) -> str:
     """Returns the ledger that changed. `parent` is the gap of which a gap is a sub-item."""
     _check(state, entry)
     require_gaps(state, [parent] if parent else [])
@@ -45,17 +45,17 @@ def add(state: State, entry: Entry, parent: str | None = None) -> str:
     return ledger
 
 
-def _check(state: State, entry: Entry) -> None:
-    book = state.book
+def _check(state: ForkState, entry: NewEntry) -> None:
+    ledgers = state.ledgers
     if isinstance(entry, Gap | Approval):
-        taken = [*(gap.id for gap in book.gaps.walk()), *(each.id for each in book.approvals.approvals)]
+        taken = [*(gap.id for gap in ledgers.gaps.walk()), *(each.id for each in ledgers.approvals.approvals)]
         _require_new(entry.id, taken)
     if isinstance(entry, Approval | Override) and entry.gap:
         require_gaps(state, [entry.gap])
     if isinstance(entry, Overlay):
-        _require_new(entry.name, (each.name for each in book.sign_offs.overlays))
+        _require_new(entry.name, (each.name for each in ledgers.sign_offs.overlays))
     if isinstance(entry, Patch):
-        _require_new(entry.path, (each.path for each in book.patches.patches))
+        _require_new(entry.path, (each.path for each in ledgers.patches.patches))
         require_gaps(state, entry.gaps)
         if not (state.fork.root / entry.path).is_file():
             raise SyncbotError(f"the fork has no file {entry.path}", "Give the patch's path from the top folder.")

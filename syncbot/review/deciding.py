@@ -7,7 +7,7 @@ import msgspec
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.ledgers import SHAPES
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.formats import editing
 from syncbot.ledgers.approvals import APPROVALS
 from syncbot.ledgers.dispositions import DISPOSITIONS, PR_OR_COMMIT, Decision, Disposition, is_named
@@ -17,8 +17,8 @@ from syncbot.ledgers.gaps import GAPS, GapReview
 from syncbot.ledgers.patches import PATCHES, JudgedPatch
 from syncbot.ledgers.sign_offs import SIGN_OFFS, Exclusion, Overlay
 from syncbot.review.accepting import SignOff
-from syncbot.review.gap_changes import GapNews
-from syncbot.review.items import CHOICES, Kind, needs_sign_off
+from syncbot.review.gap_changes import GapChanges
+from syncbot.review.items import CHOICES, ItemKind, needs_sign_off
 from syncbot.rules.model import OwnRule, PrecedenceRule
 from syncbot.text.wording import suggestion
 
@@ -32,7 +32,7 @@ class Ruling(NamedTuple):
     gap: str | None = None
 
 
-def decide(state: State, ruling: Ruling, kind: Kind | None = None) -> str:
+def decide(state: ForkState, ruling: Ruling, kind: ItemKind | None = None) -> str:
     """Returns the ledger that changed. Without `kind`, the name must fit one entry, or be written `KIND:NAME`."""
     if kind is None:
         kind, name = _identify(state, ruling.name)
@@ -48,21 +48,21 @@ def decide(state: State, ruling: Ruling, kind: Kind | None = None) -> str:
     return ledger
 
 
-def require_gaps(state: State, names: Sequence[str]) -> None:
-    known = [gap.id for gap in state.book.gaps.walk()]
+def require_gaps(state: ForkState, names: Sequence[str]) -> None:
+    known = [gap.id for gap in state.ledgers.gaps.walk()]
     for name in names:
         if name not in known:
             raise SyncbotError(f"there is no gap `{name}`{suggestion(name, known)}", "Add it with `ledger add gap`.")
 
 
-def _identify(state: State, given: str) -> tuple[Kind, str]:
-    book = state.book
-    names: dict[Kind, list[str]] = {
-        "approval": [each.id for each in book.approvals.approvals],
-        "gap": [gap.id for gap in book.gaps.walk()],
-        "divergence": [each.path for each in book.divergences.divergences],
+def _identify(state: ForkState, given: str) -> tuple[ItemKind, str]:
+    ledgers = state.ledgers
+    names: dict[ItemKind, list[str]] = {
+        "approval": [each.id for each in ledgers.approvals.approvals],
+        "gap": [gap.id for gap in ledgers.gaps.walk()],
+        "divergence": [each.path for each in ledgers.divergences.divergences],
         "rule": [rule.id for rule in state.fork.rules.rules if needs_sign_off(rule)],
-        "overlay": [each.name for each in book.sign_offs.overlays if each.paths],
+        "overlay": [each.name for each in ledgers.sign_offs.overlays if each.paths],
     }
     prefix, _, rest = given.partition(":")
     wanted, name = (prefix, rest) if prefix in CHOICES else (None, given)
@@ -80,7 +80,7 @@ def _identify(state: State, given: str) -> tuple[Kind, str]:
     return kinds[0], name
 
 
-def _upstream_changed(state: State, path: str) -> bool:
+def _upstream_changed(state: ForkState, path: str) -> bool:
     return any(path in commit.paths for commit in state.commits(None, state.tip))
 
 
@@ -105,60 +105,60 @@ def _set(entry: Any, key: str, value: object) -> None:
         entry.insert(max(len(entry) - 1, 1), key, value)
 
 
-def _approval(state: State, ruling: Ruling, content: Any) -> None:
+def _approval(state: ForkState, ruling: Ruling, content: Any) -> None:
     reason, name, date = ruling.sign_off
-    index = _index(state.book.approvals.approvals, lambda each: each.id == ruling.name)
+    index = _index(state.ledgers.approvals.approvals, lambda each: each.id == ruling.name)
     _put(content, "approvals", index, {"status": ruling.choice, "reason": reason, "decided_by": name, "date": date})
 
 
-def gap_entry(state: State, content: Any, gap_id: str) -> Any:
+def gap_entry(state: ForkState, content: Any, gap_id: str) -> Any:
     """A gap's mapping in the ledger that is being edited."""
-    place = next(place for gap, place in state.book.placed_gaps() if gap.id == gap_id)
+    place = next(place for gap, place in state.ledgers.placed_gaps() if gap.id == gap_id)
     for step in place.location:
         content = content[step]
     return content
 
 
-def _gap(state: State, ruling: Ruling, content: Any) -> None:
+def _gap(state: ForkState, ruling: Ruling, content: Any) -> None:
     reason, name, date = ruling.sign_off
     entry = gap_entry(state, content, ruling.name)
     if ruling.choice != "reviewed":
         _set(entry, "status", ruling.choice)
-    review = GapReview(upstream=state.tip, engine=GapNews(state).newest_release, by=name, date=date, reason=reason)
+    review = GapReview(upstream=state.tip, engine=GapChanges(state).newest_release, by=name, date=date, reason=reason)
     _set(entry, "reviewed", msgspec.to_builtins(review))
 
 
-def _pr(state: State, ruling: Ruling, content: Any) -> None:
+def _pr(state: ForkState, ruling: Ruling, content: Any) -> None:
     commit = state.find_commit(ruling.name)
     assert commit is not None
     reason, name, date = ruling.sign_off
     disposition, pr = cast(Disposition, ruling.choice), commit.label if commit.pr else commit.id
     with from_the_command_line():
         decision = Decision(pr=pr, disposition=disposition, reason=reason, decided_by=name, date=date, gap=ruling.gap)
-    index = _index(state.book.dispositions.decisions, lambda each: is_named(commit, each.pr))
+    index = _index(state.ledgers.dispositions.decisions, lambda each: is_named(commit, each.pr))
     _put(content, "decisions", index, decision)
     if index is not None and not ruling.gap:
         content["decisions"][index].pop("gap", None)
 
 
-def _patch(state: State, ruling: Ruling, content: Any) -> None:
+def _patch(state: ForkState, ruling: Ruling, content: Any) -> None:
     reason, name, date = ruling.sign_off
     judged = JudgedPatch(path=ruling.name, up_to=state.tip, reason=reason, decided_by=name, date=date)
-    _put(content, "judged", _index(state.book.patches.judged, lambda each: each.path == ruling.name), judged)
+    _put(content, "judged", _index(state.ledgers.patches.judged, lambda each: each.path == ruling.name), judged)
 
 
 def _signed(ruling: Ruling) -> dict[str, Any]:
     return {"reason": ruling.sign_off.reason, "signed_off_by": ruling.sign_off.name, "date": ruling.sign_off.date}
 
 
-def _divergence(state: State, ruling: Ruling, content: Any) -> None:
+def _divergence(state: ForkState, ruling: Ruling, content: Any) -> None:
     ours, theirs = map(content_digest, state.contents(ruling.name))
-    index = _index(state.book.divergences.divergences, lambda each: each.path == ruling.name)
+    index = _index(state.ledgers.divergences.divergences, lambda each: each.path == ruling.name)
     _put(content, "divergences", index, _signed(ruling) | {"fork": ours, "mirror": theirs})
 
 
-def _rule(state: State, ruling: Ruling, content: Any) -> None:
-    ledger, rule = state.book.sign_offs, state.fork.rules.get(ruling.name)
+def _rule(state: ForkState, ruling: Ruling, content: Any) -> None:
+    ledger, rule = state.ledgers.sign_offs, state.fork.rules.get(ruling.name)
     if isinstance(rule, OwnRule) or (isinstance(rule, PrecedenceRule) and rule.take == "ours"):
         index = _index(ledger.overlays, lambda each: each.rule == ruling.name)
         _put(content, "overlays", index, Overlay(rule=ruling.name, **_signed(ruling)))
@@ -167,12 +167,12 @@ def _rule(state: State, ruling: Ruling, content: Any) -> None:
         _put(content, "exclusions", index, Exclusion(rule=ruling.name, seen=state.tip, **_signed(ruling)))
 
 
-def _overlay(state: State, ruling: Ruling, content: Any) -> None:
-    index = _index(state.book.sign_offs.overlays, lambda each: each.name == ruling.name)
+def _overlay(state: ForkState, ruling: Ruling, content: Any) -> None:
+    index = _index(state.ledgers.sign_offs.overlays, lambda each: each.name == ruling.name)
     _put(content, "overlays", index, _signed(ruling))
 
 
-_CHANGES: dict[Kind, tuple[str, Callable[[State, Ruling, Any], None]]] = {
+_CHANGES: dict[ItemKind, tuple[str, Callable[[ForkState, Ruling, Any], None]]] = {
     "approval": (APPROVALS, _approval),
     "gap": (GAPS, _gap),
     "pr": (DISPOSITIONS, _pr),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from syncbot.engine.library import neighbours, plain_release, recorded_releases, surface_folders
 from syncbot.engine.surface import Surface, read_surface
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.git.upstream import Commit
 from syncbot.ledgers.gaps import Gap
 from syncbot.rules.model import FlagFamilyRule
@@ -18,8 +18,8 @@ from syncbot.text.wording import listing
 _NAMES_SHOWN = 6
 
 
-class GapNews:
-    def __init__(self, state: State) -> None:
+class GapChanges:
+    def __init__(self, state: ForkState) -> None:
         self._state = state
         self._engine = state.fork.config.engine
         self._names: dict[str, set[str]] = {}

@@ -7,17 +7,17 @@ import msgspec
 
 from syncbot.audit.patches.uncovered import uncovered_patches
 from syncbot.audit.prs.report import DISPOSITIONS, LACKING, PrReport
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.ledgers.gaps import GapStatus
 from syncbot.review.checks.exclusions import swallowed
-from syncbot.review.gap_changes import GapNews
+from syncbot.review.gap_changes import GapChanges
 from syncbot.rules.model import ExcludeRule, OwnRule, PrecedenceRule, Rule
 from syncbot.text.wording import listing
 from syncbot.translate.paths import covers
 
-Kind = Literal["approval", "gap", "pr", "patch", "divergence", "rule", "overlay"]
+ItemKind = Literal["approval", "gap", "pr", "patch", "divergence", "rule", "overlay"]
 
-CHOICES: dict[Kind, tuple[str, ...]] = {
+CHOICES: dict[ItemKind, tuple[str, ...]] = {
     "approval": ("approved", "rejected", "deferred", "done"),
     "gap": ("reviewed", *get_args(GapStatus)),
     "pr": DISPOSITIONS,
@@ -29,7 +29,7 @@ CHOICES: dict[Kind, tuple[str, ...]] = {
 
 
 class Item(msgspec.Struct):
-    kind: Kind
+    kind: ItemKind
     id: str
     """What `ledger decide` takes."""
     title: str
@@ -40,7 +40,7 @@ class Item(msgspec.Struct):
         self.choices = CHOICES[self.kind]
 
 
-def review_items(state: State, prs: PrReport | None) -> list[Item]:
+def review_items(state: ForkState, prs: PrReport | None) -> list[Item]:
     """The most pressing kinds come first."""
     return [
         *_approvals(state),
@@ -59,44 +59,44 @@ def needs_sign_off(rule: Rule) -> bool:
     )
 
 
-def _approvals(state: State) -> Iterator[Item]:
-    for each in state.book.approvals.approvals:
+def _approvals(state: ForkState) -> Iterator[Item]:
+    for each in state.ledgers.approvals.approvals:
         if each.status == "proposed":
             yield Item("approval", each.id, each.proposal, [f"it is proposed for {each.place}, and nobody has decided"])
 
 
-def _gaps(state: State) -> Iterator[Item]:
-    news = GapNews(state)
-    for gap in state.book.gaps.walk():
+def _gaps(state: ForkState) -> Iterator[Item]:
+    news = GapChanges(state)
+    for gap in state.ledgers.gaps.walk():
         if gap.is_active and (why := list(news.about(gap))):
             yield Item("gap", gap.id, gap.capability, why)
 
 
-def _pull_requests(state: State, report: PrReport | None) -> Iterator[Item]:
+def _pull_requests(state: ForkState, report: PrReport | None) -> Iterator[Item]:
     for pr in report.prs if report else ():
-        gap = state.book.gaps.get(pr.decision.gap or "") if pr.decision else None
+        gap = state.ledgers.gaps.get(pr.decision.gap or "") if pr.decision else None
         if pr.decision is None and pr.merged and pr.computed in LACKING:
             yield Item("pr", pr.label, pr.title, [f"{pr.computed.replace('-', ' ')}: {pr.summary}"])
         elif pr.disposition == "waiting-on-gap" and gap and not gap.is_blocking:
             yield Item("pr", pr.label, pr.title, [f"it waits on {gap.id}, which is now {gap.status}"])
 
 
-def _upstream_patches(state: State) -> Iterator[Item]:
+def _upstream_patches(state: ForkState) -> Iterator[Item]:
     for patch in uncovered_patches(state):
         why = f"it changed in {', '.join(patch.commits)}; add it to a gap's `paths`, or say why it is not needed"
         yield Item("patch", patch.path, "One of upstream's engine patches", [why])
 
 
-def _divergences(state: State) -> Iterator[Item]:
-    for entry in state.book.divergences.divergences:
+def _divergences(state: ForkState) -> Iterator[Item]:
+    for entry in state.ledgers.divergences.divergences:
         ours, theirs = state.contents(entry.path)
         if ours != theirs and (sides := entry.changed_sides(ours, theirs)):
             why = f"it changed in {' and '.join(sides)} after {entry.signed_off_by} accepted it"
             yield Item("divergence", entry.path, entry.reason, [why])
 
 
-def _rules(state: State) -> Iterator[Item]:
-    ledger, taken_in = state.book.sign_offs, swallowed(state)
+def _rules(state: ForkState) -> Iterator[Item]:
+    ledger, taken_in = state.ledgers.sign_offs, swallowed(state)
     signed = {entry.rule for entry in ledger.exclusions if entry.signed_off_by}
     signed_overlays = {entry.rule for entry in ledger.overlays if entry.signed_off_by}
     for rule in filter(needs_sign_off, state.fork.rules.rules):
@@ -112,7 +112,7 @@ def _rules(state: State) -> Iterator[Item]:
             yield Item("rule", rule.id, rule.reason, why)
 
 
-def _overlays(state: State) -> Iterator[Item]:
-    for overlay in state.book.sign_offs.overlays:
+def _overlays(state: ForkState) -> Iterator[Item]:
+    for overlay in state.ledgers.sign_offs.overlays:
         if overlay.paths and not overlay.signed_off_by:
             yield Item("overlay", overlay.name, overlay.reason, ["nobody has signed it off"])

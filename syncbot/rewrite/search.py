@@ -47,6 +47,6 @@ def _rarity(group: list[str]) -> int:
     return min(map(len, group))
 
 
-def matches(pattern: str, draft: Draft) -> Iterator[re.Match[str]]:
+def find_pattern(pattern: str, draft: Draft) -> Iterator[re.Match[str]]:
     if all(any(word in draft.folded for word in group) for group in required_words(pattern)):
         yield from compiled(pattern).finditer(draft.text)

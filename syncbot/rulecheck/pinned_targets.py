@@ -9,29 +9,29 @@ from syncbot.engine.library import read_union, recorded_releases
 from syncbot.engine.setup import EngineSetup
 from syncbot.rulecheck.targets import WrongTarget, configured_flags, wrong_targets
 from syncbot.rules.ruleset import RuleSet
-from syncbot.text.source import Tree
+from syncbot.text.source import SourceTree
 
 
 class TargetReport(msgspec.Struct, frozen=True):
     engine: str | None = None
     """The release that the rules were held against."""
-    doubt: str | None = None
+    mismatch: str | None = None
     """Why that is not the pinned one."""
     errors: list[WrongTarget] = []
     warnings: list[WrongTarget] = []
 
 
-def check_targets(rules: RuleSet, setup: EngineSetup, files: Tree) -> TargetReport:
+def check_targets(rules: RuleSet, setup: EngineSetup, files: SourceTree) -> TargetReport:
     """A rule that asks for review may name what only another release has: a person sees each use of it."""
-    context = Context(files, Tree({}), engine=setup)
+    context = Context(files, SourceTree({}), engine=setup)
     found, engine = context.shared(pinned), context.shared(engine_of)
-    doubt = found.doubt if found else None
+    mismatch = found.mismatch if found else None
     if engine is None:
-        return TargetReport(doubt=doubt)
+        return TargetReport(mismatch=mismatch)
     flags = engine.shared(fork_flags)
     wrong = wrong_targets(rules, setup.config, engine.surface, flags)
-    if doubt:
-        return TargetReport(engine.surface.title, doubt, warnings=wrong)
+    if mismatch:
+        return TargetReport(engine.surface.title, mismatch, warnings=wrong)
     reviewed = [each for each in wrong if getattr(rules.get(each.rule), "review", False)]
     excused = _right_in_another_release(rules, setup, reviewed) if reviewed else []
     return TargetReport(engine.surface.title, None, [each for each in wrong if each not in excused], excused)

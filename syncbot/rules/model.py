@@ -7,15 +7,15 @@ from msgspec import Meta, field
 
 from syncbot.formats.documents import Record
 
-Text = Annotated[str, Meta(min_length=1)]
-Names = str | list[str]
-Place = Literal["prefixed", "key", "server"]
+NonEmptyText = Annotated[str, Meta(min_length=1)]
+TextOrList = str | list[str]
+FlagPlace = Literal["prefixed", "key", "server"]
 Treatment = Literal["carried", "excluded", "owned", "patch", "theirs", "dropped", "unsafe"]
 
 PLACEHOLDER = re.compile(r"<([\w-]+)>")
 
 
-def listed(value: Names | None) -> list[str]:
+def listed(value: TextOrList | None) -> list[str]:
     """A field that holds one text or a list of them, as a list."""
     return [value] if isinstance(value, str) else list(value or ())
 
@@ -45,11 +45,11 @@ class Example(Record, kw_only=True):
 class Rule(Record, tag_field="kind", kw_only=True):
     """What every rule has."""
 
-    id: Text
+    id: NonEmptyText
     """Its name in reports; unique in the fork."""
-    reason: Text
+    reason: NonEmptyText
     """Why it exists. A reviewer sees this when it drops something or asks for review."""
-    scope: Names | None = None
+    scope: TextOrList | None = None
     """The paths that it applies to, as in .gitignore; by default the file's `scope`."""
     gap: str | None = None
     """The id of the gap that it points to."""
@@ -64,8 +64,8 @@ class Rule(Record, tag_field="kind", kw_only=True):
 class PathRule(Rule, tag="path", kw_only=True):
     """Moves a file or folder, and rewrites mentions of it. Name rules then apply to the result."""
 
-    source: Text = field(name="from")
-    to: Text
+    source: NonEmptyText = field(name="from")
+    to: NonEmptyText
 
     def __post_init__(self) -> None:
         _check_path(self.source, "from")
@@ -118,8 +118,8 @@ class PrecedenceRule(Rule, tag="precedence", kw_only=True):
 class NameRule(Rule, tag="name", kw_only=True):
     """Renames a word in text and in paths. A lower-case name also covers its Title, UPPER and camelCase forms."""
 
-    source: Text = field(name="from")
-    to: Text
+    source: NonEmptyText = field(name="from")
+    to: NonEmptyText
     forms: dict[str, str] = {}
     """Other spellings, and what each becomes in an identifier."""
     prose: dict[str, str] = {}
@@ -133,7 +133,7 @@ class NameRule(Rule, tag="name", kw_only=True):
 class ProtectRule(Rule, tag="protect", kw_only=True):
     """Text that no other rule may change, such as credit and links to upstream's history."""
 
-    pattern: Text
+    pattern: NonEmptyText
     """A regular expression; `^` and `$` match at each line."""
     review: bool = False
     """Ask for review where upstream adds such text."""
@@ -145,7 +145,7 @@ class ProtectRule(Rule, tag="protect", kw_only=True):
 class TextRule(Rule, tag="text", kw_only=True):
     """Replaces a regular expression, before names are swapped."""
 
-    pattern: Text
+    pattern: NonEmptyText
     to: str
     r"""The replacement; `\1` stands for a group."""
     review: bool = False
@@ -161,7 +161,7 @@ class TextRule(Rule, tag="text", kw_only=True):
 class EnvRule(Rule, tag="env", kw_only=True):
     """Renames an environment variable. Without `to`, it keeps upstream's name and asks for review."""
 
-    source: Names = field(name="from")
+    source: TextOrList = field(name="from")
     """Names, in which `*` stands for any rest."""
     to: str | None = None
     review: bool = False
@@ -183,9 +183,9 @@ class ShellRule(Rule, tag="shell", kw_only=True):
 class FlagFamilyRule(Rule, tag="flag-family", kw_only=True):
     """Says how the engine's flags are spelt and where they sit. One with no rule is kept and sent to review."""
 
-    source: Text = field(name="from")
+    source: NonEmptyText = field(name="from")
     """Upstream's prefix, such as `--old-`."""
-    to: Text
+    to: NonEmptyText
     keys: list[str] = []
     """YAML and dict keys under which the flags appear in snake case."""
     commands: list[str] = []
@@ -213,7 +213,7 @@ class FlagCase(Record, kw_only=True):
 class FlagRule(Rule, tag="flag", kw_only=True):
     """Translates flags. A name is given without the family's prefix, or whole if it starts with `--`."""
 
-    source: Names = field(name="from")
+    source: TextOrList = field(name="from")
     to: str | None = None
     """The new name; by default the same."""
     takes: Literal["none", "one", "many"] = "one"
@@ -230,7 +230,7 @@ class FlagRule(Rule, tag="flag", kw_only=True):
     """Fold the flags of one command into others. The first case that fits counts; if none does, ask for review."""
     review: bool = False
     """Ask for review. With no other action, the flag stays as upstream wrote it."""
-    places: list[Place] = []
+    places: list[FlagPlace] = []
     """Limit the rule to prefixed flags, to keys, or to a standalone server's flags."""
     alias: bool = False
     """Upstream's code defines an attribute of this name itself, so attributes and definitions keep it."""
@@ -273,7 +273,7 @@ class ModuleRule(Rule, tag="module", kw_only=True):
     The longest match counts. Without `to`, the path stays as upstream wrote it and asks for review.
     """
 
-    source: Text = field(name="from")
+    source: NonEmptyText = field(name="from")
     to: str | None = None
     review: bool = False
 
@@ -285,7 +285,7 @@ class ModuleRule(Rule, tag="module", kw_only=True):
 class CallRule(Rule, tag="call", kw_only=True):
     """Rewrites Python calls: the callee and its keywords."""
 
-    callee: Text
+    callee: NonEmptyText
     """A dotted name as imported, whatever its alias; `*` stands for any text, as in `*.method.remote`."""
     to: str | None = None
     """The new callee; a leading `*` keeps what the `*` of `callee` matched."""
@@ -318,7 +318,7 @@ class PayloadKey(Record, kw_only=True):
 class RouteRule(Rule, tag="route", kw_only=True):
     """Rewrites an HTTP call: route, method and payload keys. Without `to`, it asks for review."""
 
-    source: Names = field(name="from")
+    source: TextOrList = field(name="from")
     to: str | None = None
     near: str | None = None
     """For a common route: a regular expression that the line must match. Others stay as they are."""
@@ -364,7 +364,7 @@ class RuleFile(Record, kw_only=True):
     """A file of rules."""
 
     version: int
-    scope: Names = "**"
+    scope: TextOrList = "**"
     """The scope of each rule that gives none."""
     disable: list[str] = []
     """Ids of rules in other files to switch off."""

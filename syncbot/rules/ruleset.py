@@ -20,7 +20,7 @@ EVERYWHERE = ("**",)
 _SUFFIXES = (".yaml", ".yml")
 
 
-class Origin(NamedTuple):
+class RuleLocation(NamedTuple):
     """Where a rule is written."""
 
     file: str
@@ -65,17 +65,17 @@ class RuleSet:
     def __init__(self, files: Mapping[str, bytes], label: str = "") -> None:
         self.files = dict(sorted(files.items(), key=lambda item: ("/" not in item[0], item[0])))
         self.digest = digest(*(part for name, data in self.files.items() for part in (name, data)))
-        self.origins: dict[str, Origin] = {}
+        self.origins: dict[str, RuleLocation] = {}
         self._rules: dict[str, Rule] = {}
         self._label = label
-        disabled: dict[str, Origin] = {}
+        disabled: dict[str, RuleLocation] = {}
         for name, data in self.files.items():
             document = documents.parse(data, f"{label}/{name}" if label else name)
             content = document.convert(RuleFile)
             for index, rule in enumerate(content.rules):
-                self._add(rule, content, Origin(document.name, document.line("rules", index)))
+                self._add(rule, content, RuleLocation(document.name, document.line("rules", index)))
             for index, rule_id in enumerate(content.disable):
-                disabled[rule_id] = Origin(document.name, document.line("disable", index))
+                disabled[rule_id] = RuleLocation(document.name, document.line("disable", index))
         for rule_id, origin in disabled.items():
             if self._rules.pop(rule_id, None) is None:
                 raise _error(f"there is no rule `{rule_id}` to disable", "Correct the id or remove it.", origin)
@@ -92,7 +92,7 @@ class RuleSet:
         blobs = git.blobs(entry.oid for entry in entries.values())
         return cls({path: blobs[entry.oid] for path, entry in entries.items()}, label)
 
-    def _add(self, rule: Rule, content: RuleFile, origin: Origin) -> None:
+    def _add(self, rule: Rule, content: RuleFile, origin: RuleLocation) -> None:
         if rule.id in self._rules:
             raise _error(f"the id `{rule.id}` is taken by {self.origins[rule.id]}", "Give it another id.", origin)
         if isinstance(rule, SCOPE_ONLY_KINDS) and not rule.scope:
@@ -142,5 +142,5 @@ class RuleSet:
         return plain
 
 
-def _error(cause: str, fix: str, origin: Origin) -> SyncbotError:
+def _error(cause: str, fix: str, origin: RuleLocation) -> SyncbotError:
     return SyncbotError(cause, fix, file=origin.file, line=origin.line)

@@ -24,7 +24,7 @@ def _work(index: int) -> Any:
     return function(items[index])
 
 
-def spread(function: Callable[[T], R], items: Sequence[T], are_long: bool = False) -> Iterator[R]:
+def parallel_map(function: Callable[[T], R], items: Sequence[T], are_long: bool = False) -> Iterator[R]:
     """`map`, in forked workers where that is safe and pays. Only the results need to be picklable.
 
     `are_long` says that even two items are worth a worker each.

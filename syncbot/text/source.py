@@ -111,14 +111,14 @@ class SourceFile:
         return self.parsed if isinstance(self.parsed, ast.Module) else None
 
 
-class Tree(Mapping[str, SourceFile]):
+class SourceTree(Mapping[str, SourceFile]):
     """Files by path."""
 
     def __init__(self, files: Mapping[str, SourceFile]) -> None:
         self._files = dict(sorted(files.items()))
 
     @classmethod
-    def of(cls, contents: Mapping[str, bytes]) -> "Tree":
+    def of(cls, contents: Mapping[str, bytes]) -> "SourceTree":
         return cls({path: SourceFile(path, data) for path, data in contents.items()})
 
     def __getitem__(self, path: str) -> SourceFile:

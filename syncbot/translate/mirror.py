@@ -7,13 +7,13 @@ from typing import NamedTuple
 import msgspec
 
 from syncbot.errors import SyncbotError
-from syncbot.git.runner import LINK, SUBMODULE, Entry, Git
+from syncbot.git.runner import LINK, SUBMODULE, Git, TreeEntry
 from syncbot.rewrite.record import Translation
 from syncbot.rules.model import Treatment
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import decode
-from syncbot.system.parallel import spread
+from syncbot.system.parallel import parallel_map
 from syncbot.system.progress import counted
 from syncbot.translate.paths import is_safe
 from syncbot.translate.translator import Translator
@@ -27,7 +27,7 @@ class MirrorFile(NamedTuple):
     path: str
     """Its path in the fork."""
     upstream_path: str
-    source: Entry
+    source: TreeEntry
     """Its mode and blob upstream."""
     treatment: Treatment
     rule: str | None
@@ -126,7 +126,7 @@ def translate_files(
         method = translator.translate if file.source.is_file else translator.translate_link
         return _ENCODER.encode(method(file.upstream_path, blobs[file.source.oid]))
 
-    results = counted(spread(translate, pending), len(pending), label)
+    results = counted(parallel_map(translate, pending), len(pending), label)
     fresh = dict(zip((keys[file] for file in pending), results, strict=True))
     cache.put(fresh)
     stored |= fresh
@@ -140,7 +140,7 @@ def _collision(first: str, second: str, path: str) -> SyncbotError:
     )
 
 
-def _escaping_links(upstream: Git, tree: Mapping[str, Entry]) -> set[str]:
+def _escaping_links(upstream: Git, tree: Mapping[str, TreeEntry]) -> set[str]:
     """The links that lead out of the work tree or into .git or .syncbot, by themselves or through other links."""
     links = {path: entry.oid for path, entry in tree.items() if entry.mode == LINK}
     blobs = upstream.blobs(links.values())

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from syncbot.rewrite.draft import Changes, Draft
-from syncbot.rewrite.search import compiled, matches
+from syncbot.rewrite.search import compiled, find_pattern
 from syncbot.rules.model import EnvRule, PathRule, ProtectRule, TextRule, listed
 
 
 def protect(draft: Draft, rules: Sequence[ProtectRule]) -> None:
     changes = Changes()
     for rule in rules:
-        for match in matches(rule.pattern, draft):
+        for match in find_pattern(rule.pattern, draft):
             if match[0] and draft.is_free(*match.span()):
                 changes.hold(match.span(), rule.id, rule.review)
     draft.apply(changes)
@@ -20,7 +20,7 @@ def protect(draft: Draft, rules: Sequence[ProtectRule]) -> None:
 def replace_text(draft: Draft, rules: Sequence[TextRule]) -> None:
     for rule in rules:
         changes = Changes()
-        for match in matches(rule.pattern, draft):
+        for match in find_pattern(rule.pattern, draft):
             if draft.is_free(*match.span()):
                 changes.replace(match.span(), match.expand(rule.to), rule.id, rule.review)
         draft.apply(changes)
@@ -30,7 +30,7 @@ def rename_variables(draft: Draft, rules: Sequence[EnvRule]) -> None:
     for rule in reversed(rules):  # a later rule gets the first pick
         names = "|".join(re.escape(name).replace(r"\*", "([A-Za-z0-9_]+)") for name in listed(rule.source))
         changes = Changes()
-        for match in matches(rf"(?:{names})(?!\w)", draft):
+        for match in find_pattern(rf"(?:{names})(?!\w)", draft):
             if re.match(r"\w", draft.text[match.start() - 1 : match.start()]) or not draft.is_free(*match.span()):
                 continue
             if rule.to is None:

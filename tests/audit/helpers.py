@@ -3,12 +3,12 @@
 from textwrap import dedent
 
 from syncbot.audit.context import Context
-from syncbot.text.source import Tree
+from syncbot.text.source import SourceTree
 
 
 def tree(files):
     """Text is dedented and loses one leading newline, so that it can be written as an indented block."""
-    return Tree.of(
+    return SourceTree.of(
         {
             path: content if isinstance(content, bytes) else dedent(content).removeprefix("\n").encode()
             for path, content in files.items()

@@ -30,7 +30,7 @@ def test_the_forks_snapshot_wins_over_the_shipped_one(tmp_path):
     motor.record(tmp_path / "own", variables=("OWN",))
     motor.record(tmp_path / "shipped")
     engine = pinned(tmp_path, "1.2.0", tmp_path / "own", tmp_path / "shipped")
-    assert (engine.surface.variables, engine.doubt) == (("OWN",), None)
+    assert (engine.surface.variables, engine.mismatch) == (("OWN",), None)
 
 
 def test_between_two_snapshots_whatever_either_has_counts(tmp_path):
@@ -41,20 +41,20 @@ def test_between_two_snapshots_whatever_either_has_counts(tmp_path):
     flags = engine.surface.programs["server"].flags
     assert (set(flags), flags["--mode"].choices) == ({"--mode", "--b", "--c"}, ("b", "c"))
     assert engine.surface.modules == {"motor": "b c"}
-    assert "1.9.0 and 1.11.0" in engine.doubt
+    assert "1.9.0 and 1.11.0" in engine.mismatch
 
 
 def test_without_any_snapshot_there_is_no_surface(tmp_path):
     engine = pinned(tmp_path, "1.2.0")
     assert engine.surface is None
-    assert "syncbot engine snapshot motor" in engine.doubt
+    assert "syncbot engine snapshot motor" in engine.mismatch
 
 
 def test_a_configured_release_wins_over_the_pin(tmp_path):
     motor.record(tmp_path)
     (tmp_path / "Dockerfile").write_text("FROM motor:v9.0.0\n")
     config = msgspec.structs.replace(motor.CONFIG, release="1.2.0+cpu")
-    assert pinned_engine(config, files_under(tmp_path), [tmp_path]).doubt is None
+    assert pinned_engine(config, files_under(tmp_path), [tmp_path]).mismatch is None
 
 
 def test_a_patch_adds_a_sampling_field_only_in_the_module_that_has_them(tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 
 from syncbot.fork.ledger_lookup import Lookup
-from syncbot.fork.ledgers import Book
+from syncbot.fork.ledgers import Ledgers
 from syncbot.fork.repository import Fork
 from tests.ported_fork import AWKWARD, ported, result
 
@@ -54,7 +54,7 @@ def test_any_text_comes_back_as_it_was_typed(fork, text):
     fork.syncbot("ledger", "add", "approval", "--", "run.sh", text)
     fork.syncbot("ledger", "decide", "A01", "approved", f"--reason={text}", "--by", "tester")
 
-    [approval] = Book(Fork(fork.root)).approvals.approvals
+    [approval] = Ledgers(Fork(fork.root)).approvals.approvals
 
     assert (approval.proposal, approval.reason) == (text, text)
 
@@ -63,7 +63,7 @@ def test_a_second_decision_replaces_the_first(fork):
     fork.syncbot("ledger", "decide", "7", "waiting-on-gap", "--gap", "G1", *SIGNED)
     fork.syncbot("ledger", "decide", "pr:#7", "ported", *SIGNED)
 
-    [decision] = Book(Fork(fork.root)).dispositions.decisions
+    [decision] = Ledgers(Fork(fork.root)).dispositions.decisions
 
     assert (decision.pr, decision.disposition, decision.gap) == ("#7", "ported", None)
 
@@ -113,10 +113,10 @@ def test_patches_and_overlays_can_be_added(fork):
     fork.syncbot("ledger", "add", "patch", "patches/motor.patch", "--reason", "Replays.", "--gap", "G1")
     fork.syncbot("ledger", "add", "overlay", "/patches/", "--introduced-by", "#4", *SIGNED)
 
-    book = Book(Fork(fork.root))
+    ledgers = Ledgers(Fork(fork.root))
 
-    assert [(patch.pin, patch.gaps) for patch in book.patches.patches] == [("1.0", ["G1"])]
-    assert [(each.introduced_by, each.signed_off_by) for each in book.sign_offs.overlays] == [("#4", "tester")]
+    assert [(patch.pin, patch.gaps) for patch in ledgers.patches.patches] == [("1.0", ["G1"])]
+    assert [(each.introduced_by, each.signed_off_by) for each in ledgers.sign_offs.overlays] == [("#4", "tester")]
 
 
 def test_lookup_gives_the_entries_that_concern_a_file(fork):

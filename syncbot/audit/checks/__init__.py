@@ -86,4 +86,4 @@ LEDGER_REPORTS = {
     "changed-divergence": "A file changed, in the fork or upstream, after its divergence was accepted.",
     "unused-acceptance": "An accepted finding no longer occurs, so its entry can go.",
 }
-MEANINGS = {name: meaning for check in CHECKS for name, meaning in check.reports.items()} | LEDGER_REPORTS
+AUDIT_FINDINGS = {name: meaning for check in CHECKS for name, meaning in check.reports.items()} | LEDGER_REPORTS

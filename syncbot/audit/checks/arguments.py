@@ -12,7 +12,7 @@ from syncbot.audit.engine_text import EngineText
 from syncbot.audit.python.project import Project, is_test
 from syncbot.engine.flags import field_of
 from syncbot.formats.finding import Finding
-from syncbot.text.python.summary import ModuleFacts, Option
+from syncbot.text.python.summary import ModuleSummary, ParserOption
 from syncbot.text.wording import suggestion
 
 REPORTS = {
@@ -26,22 +26,23 @@ def check(context: Context) -> Iterator[Finding]:
     yield from _options(context)
 
 
-def _dests(facts: ModuleFacts) -> set[str]:
-    return {option.dest for option in facts.options}
+def _dests(summary: ModuleSummary) -> set[str]:
+    return {option.dest for option in summary.options}
 
 
 def _attributes(context: Context) -> Iterator[Finding]:
     project = context.shared(Project)
     lost = {
         name: path
-        for path, facts in project.elsewhere
-        for name in (_dests(facts) | (set() if is_test(path) else facts.args_writes)) - _dests(project.modules[path])
+        for path, summary in project.elsewhere
+        for name in (_dests(summary) | (set() if is_test(path) else summary.args_writes))
+        - _dests(project.modules[path])
     }
     programs = context.engine.config.programs.values() if context.engine else ()
     declared = {field_of(flag) for program in programs for flag in program.own_flags}
     lost = {name: path for name, path in lost.items() if name not in declared}
-    for path, facts in project.reported():
-        for name, line in {} if is_test(path) else facts.args_reads.items():
+    for path, summary in project.reported():
+        for name, line in {} if is_test(path) else summary.args_reads.items():
             if (name not in lost and _is_another_packages(context, name)) or _is_defined(project, name):
                 continue
             if name in lost:
@@ -56,10 +57,10 @@ def _attributes(context: Context) -> Iterator[Finding]:
 def _is_defined(project: Project, name: str) -> bool:
     """What a test sets on its own stand-in for `args` does not count."""
     return any(
-        not facts.readable
-        or name in _dests(facts)
-        or (not is_test(path) and (name in facts.set_attributes or name in facts.defined_names))
-        for path, facts in project.modules.about(name)
+        not summary.readable
+        or name in _dests(summary)
+        or (not is_test(path) and (name in summary.set_attributes or name in summary.defined_names))
+        for path, summary in project.modules.about(name)
     )
 
 
@@ -81,7 +82,7 @@ def _passed(context: Context) -> set[str]:
     return {flag.replace("-", "_") for flag in flags}.union(*(file.words for file in context.fork.written_in("yaml")))
 
 
-def _flags(options: list[Option]) -> set[str]:
+def _flags(options: list[ParserOption]) -> set[str]:
     return {flag for option in options for flag in option.flags if flag.startswith("--")}
 
 
@@ -90,8 +91,8 @@ def _options(context: Context) -> Iterator[Finding]:
     engine = context.shared(EngineText)
     lost = {
         flag: path
-        for path, facts in project.elsewhere
-        for flag in _flags(facts.contributed_options) - _flags(project.modules[path].options)
+        for path, summary in project.elsewhere
+        for flag in _flags(summary.contributed_options) - _flags(project.modules[path].options)
         if not engine.marks(flag) and not project.modules.may_have(flag, lambda each: _flags(each.options))
     }
     if not lost:

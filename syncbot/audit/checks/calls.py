@@ -8,7 +8,7 @@ from syncbot.audit.python.index import last_word
 from syncbot.audit.python.project import ClassAt, FunctionAt, Instance, Missing, Project, is_test
 from syncbot.audit.python.signatures import constructor, misfits
 from syncbot.formats.finding import Finding, Severity
-from syncbot.text.python.summary import Arguments, MethodCall, Reference, Use
+from syncbot.text.python.summary import CallArguments, MethodCall, NameUse, Reference
 from syncbot.text.wording import suggestion
 
 REPORTS = {
@@ -19,9 +19,9 @@ REPORTS = {
 
 def check(context: Context) -> Iterator[Finding]:
     calls = _Calls(context)
-    for path, facts in calls.project.reported():
-        found = [finding for use in facts.uses for finding in calls.traced(path, use)]
-        for call in facts.method_calls:
+    for path, summary in calls.project.reported():
+        found = [finding for use in summary.uses for finding in calls.traced(path, use)]
+        for call in summary.method_calls:
             found += calls.remote(path, call) if call.remote else calls.untraced(path, call)
         yield from {(each.check, each.line, each.subject): each for each in reversed(found)}.values()
 
@@ -34,18 +34,18 @@ class _Calls:
         self._found_classes: dict[tuple[str, str], list[ClassAt]] = {}
         self.lost = {
             name: path
-            for path, facts in self.project.elsewhere
+            for path, summary in self.project.elsewhere
             if not is_test(path)
-            for name in facts.defined_names - self.modules[path].defined_names
+            for name in summary.defined_names - self.modules[path].defined_names
         }
 
     def _is_set(self, name: str) -> bool:
-        return self.modules.may_have(name, lambda facts: facts.set_attributes)
+        return self.modules.may_have(name, lambda summary: summary.set_attributes)
 
     def _is_defined(self, name: str) -> bool:
-        return self.modules.may_have(name, lambda facts: facts.defined_names | facts.bindings.keys())
+        return self.modules.may_have(name, lambda summary: summary.defined_names | summary.bindings.keys())
 
-    def traced(self, path: str, use: Use) -> Iterator[Finding]:
+    def traced(self, path: str, use: NameUse) -> Iterator[Finding]:
         target = self.project.resolve(path, use.target)
         if isinstance(target, Missing) and isinstance(target.owner, ClassAt):
             yield from self._missing(path, use.line, target.owner, target.name)
@@ -56,7 +56,7 @@ class _Calls:
         elif use.arguments and use.target.steps[-1:] == ("remote",):
             yield from self._remote_constructor(path, use, use.arguments)
 
-    def _remote_constructor(self, path: str, use: Use, given: Arguments) -> Iterator[Finding]:
+    def _remote_constructor(self, path: str, use: NameUse, given: CallArguments) -> Iterator[Finding]:
         """`Actor.remote(...)` and `task.remote(...)`, with or without `.options(...)`."""
         steps = use.target.steps[:-1]
         steps = steps[:-2] if steps[-2:-1] == ("options",) else steps
@@ -70,13 +70,13 @@ class _Calls:
             return  # It may be a mixin that another package joins to a class of its own.
         below = (self.project.step(Instance(each), name) for each in self.project.descendants(owner))
         if not self._is_set(name) and all(isinstance(each, Missing) for each in below):
-            message = f"`{owner.facts.name}` in {owner.path} has no `{name}`{suggestion(name, owner.facts.members)}"
+            message = f"`{owner.summary.name}` in {owner.path} has no `{name}`{suggestion(name, owner.summary.members)}"
             yield Finding("missing-method", "error", path, line, message, name)
 
     def _overrides(self, method: FunctionAt) -> list[FunctionAt]:
         """A value that is declared as a class may be of any class below it."""
         below = self.project.descendants(method.owner) if method.owner and method.bound else []
-        return self._methods(below, method.facts.name)
+        return self._methods(below, method.summary.name)
 
     def _methods(self, owners: list[ClassAt], name: str) -> list[FunctionAt]:
         found = (self.project.step(Instance(owner), name) for owner in owners)
@@ -85,17 +85,17 @@ class _Calls:
     def remote(self, path: str, call: MethodCall) -> Iterator[Finding]:
         """An actor's handle has no type, so the call must fit some class that the receiver's name points to."""
         findings = [] if is_test(path) else list(self._remote_faults(path, call))
-        if findings and all(facts.readable for _, facts in self.modules.about(call.method)):
+        if findings and all(summary.readable for _, summary in self.modules.about(call.method)):
             yield from findings
 
     def _remote_faults(self, path: str, call: MethodCall) -> Iterator[Finding]:
         kind = last_word(call.receiver).removesuffix("s")
         named = self._classes_of_kind(kind) if kind else []
-        owners = named or [each for each in self._classes(call.method, "class ") if call.method in each.facts.members]
+        owners = named or [each for each in self._classes(call.method, "class ") if call.method in each.summary.members]
         lacks = all(isinstance(self.project.step(Instance(owner), call.method), Missing) for owner in owners)
         if lacks and (named or not self._is_defined(call.method)):
-            known = {name for owner in owners for name in owner.facts.members}
-            who = " or ".join(f"`{owner.facts.name}`" for owner in owners) or "any class"
+            known = {name for owner in owners for name in owner.summary.members}
+            who = " or ".join(f"`{owner.summary.name}`" for owner in owners) or "any class"
             message = f"calls `{call.method}` remotely, which is no method of {who}{suggestion(call.method, known)}"
             yield Finding("missing-method", "error", path, call.line, message, call.method)
         elif methods := self._methods(owners, call.method):
@@ -103,7 +103,7 @@ class _Calls:
 
     def _classes_of_kind(self, kind: str) -> list[ClassAt]:
         definition = rf"class\s+\w*(?i:{re.escape(kind)})\b"
-        return [each for each in self._classes(kind, definition) if last_word(each.facts.name) == kind]
+        return [each for each in self._classes(kind, definition) if last_word(each.summary.name) == kind]
 
     def _classes(self, name: str, sign: str) -> list[ClassAt]:
         """Those about a name, outside tests. Only modules whose text matches `sign` are parsed."""
@@ -120,16 +120,16 @@ class _Calls:
             message = f"calls `{name}`, which the fork does not define; it belongs in {self.lost[name]}"
             yield Finding("missing-method", "warning", path, call.line, message, name)
 
-    def _arguments(self, path: str, line: int, given: Arguments, callees: list[FunctionAt]) -> Iterator[Finding]:
+    def _arguments(self, path: str, line: int, given: CallArguments, callees: list[FunctionAt]) -> Iterator[Finding]:
         verdicts = [(misfits(self.project, callee, given), callee) for callee in callees]
         problems, callee = min(verdicts, key=lambda verdict: len(verdict[0]))
-        name = f"{callee.owner.facts.name}.{callee.facts.name}" if callee.owner else callee.facts.name
+        name = f"{callee.owner.summary.name}.{callee.summary.name}" if callee.owner else callee.summary.name
         for problem in problems:
-            hint = suggestion(problem.subject, callee.facts.keywords) if problem.line else ""
+            hint = suggestion(problem.subject, callee.summary.keywords) if problem.line else ""
             message = f"`{name}` in {callee.path} {problem.problem}{hint}"
-            severity: Severity = "warning" if callee.facts.wrapped else "error"
+            severity: Severity = "warning" if callee.summary.wrapped else "error"
             yield Finding("wrong-arguments", severity, path, problem.line or line, message, problem.subject or name)
 
 
 def _has_constructor(owner: ClassAt | None) -> bool:
-    return owner is not None and ("__init__" in owner.facts.members or owner.facts.fields is not None)
+    return owner is not None and ("__init__" in owner.summary.members or owner.summary.fields is not None)

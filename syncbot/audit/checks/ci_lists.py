@@ -12,7 +12,7 @@ from syncbot.audit.context import Context
 from syncbot.ci.upstream_list import read_list
 from syncbot.errors import SyncbotError
 from syncbot.formats.finding import Finding
-from syncbot.text.source import SourceFile, Tree
+from syncbot.text.source import SourceFile, SourceTree
 
 REPORTS = {
     "listed-test-gone": "CI names a test file that does not exist.",
@@ -59,7 +59,7 @@ def check(context: Context) -> Iterator[Finding]:
             yield Finding("unregistered-test", "warning", path, None, message, name, origin=origin)
 
 
-def _pipelines(context: Context, tree: Tree) -> list[SourceFile]:
+def _pipelines(context: Context, tree: SourceTree) -> list[SourceFile]:
     patterns = GitIgnoreSpec.from_lines(context.ci.pipelines)
     files = (file for file in tree.written_in() if file.language not in ("markdown", "rst"))
     return [file for file in files if patterns.match_file(file.path)]
@@ -69,7 +69,7 @@ def _code_lines(file: SourceFile) -> Iterator[tuple[int, str]]:
     return ((number, re.split(r"(?:^|\s)#", line)[0]) for number, line in enumerate(file.lines, 1))
 
 
-def _mentions(context: Context, tree: Tree, pipelines: list[SourceFile]) -> Iterator[_Mention]:
+def _mentions(context: Context, tree: SourceTree, pipelines: list[SourceFile]) -> Iterator[_Mention]:
     by_name = {posixpath.basename(path): path for path in tree}
     for file in pipelines:
         for number, line in _code_lines(file):

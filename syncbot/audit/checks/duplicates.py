@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from syncbot.audit.context import Context
 from syncbot.audit.python.project import Project
 from syncbot.formats.finding import Finding, Severity
-from syncbot.text.python.summary import ModuleFacts
+from syncbot.text.python.summary import ModuleSummary
 
 REPORTS = {
     "duplicate-definition": "A function or class is defined twice in one block, so the first is lost.",
@@ -16,20 +16,20 @@ REPORTS = {
 
 
 def check(context: Context) -> Iterator[Finding]:
-    for path, facts in context.shared(Project).reported():
-        for repeat in facts.repeats:
+    for path, summary in context.shared(Project).reported():
+        for repeat in summary.repeats:
             message = f"the {repeat.kind} `{repeat.name}` is given twice; it is also on line {repeat.first_line}"
             severity: Severity = "warning" if repeat.kind == "key" else "error"
             yield Finding(f"duplicate-{repeat.kind}", severity, path, repeat.line, message, repeat.name)
         if "add_subparsers" not in context.fork[path].text:
-            yield from _across_functions(path, facts)
+            yield from _across_functions(path, summary)
 
 
-def _across_functions(path: str, facts: ModuleFacts) -> Iterator[Finding]:
+def _across_functions(path: str, summary: ModuleSummary) -> Iterator[Finding]:
     """Without subcommands, the functions of one file that fill a parser most likely fill the same one."""
-    certain = {repeat.line for repeat in facts.repeats}
+    certain = {repeat.line for repeat in summary.repeats}
     first_lines: dict[str, int] = {}
-    for option in sorted(facts.contributed_options, key=lambda each: each.line):
+    for option in sorted(summary.contributed_options, key=lambda each: each.line):
         for flag in option.flags:
             if first_lines.setdefault(flag, option.line) != option.line and option.line not in certain:
                 message = f"the option `{flag}` is also added by another function, on line {first_lines[flag]}"

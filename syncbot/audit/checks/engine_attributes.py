@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from syncbot.audit.engine.context import Engine, engine_check, remedy
+from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.own_flags import fork_flags
-from syncbot.audit.engine.usage import place_of
+from syncbot.audit.engine.usage import usage_at
 from syncbot.audit.python.project import is_test
 from syncbot.engine.advice import Advice
 from syncbot.engine.flags import field_of
@@ -17,7 +17,7 @@ REPORTS = {UNKNOWN_ATTRIBUTE: "Code reads a prefixed `args.` attribute that no f
 
 
 @engine_check
-def check(engine: Engine) -> Iterator[Finding]:
+def check(engine: EngineContext) -> Iterator[Finding]:
     for program, config, _ in engine.programs():
         if config.flag_prefix:
             prefix = field_of(config.flag_prefix)
@@ -28,7 +28,7 @@ def check(engine: Engine) -> Iterator[Finding]:
                     yield from _reads(engine, file, program, prefix, defined)
 
 
-def _assigned(engine: Engine, prefix: str) -> set[str]:
+def _assigned(engine: EngineContext, prefix: str) -> set[str]:
     """Set as an attribute, through `dest`, `setattr` or `set_defaults`, or by a key of a YAML file."""
     name = rf"({prefix}\w+)"
     forms = [rf"args\.{name} =", rf"""(?:dest=|setattr\(\w+, )["']{name}""", r"(?:set_defaults|Namespace)\(([^)]*)"]
@@ -41,11 +41,11 @@ def _assigned(engine: Engine, prefix: str) -> set[str]:
     return found
 
 
-def _reads(engine: Engine, file: SourceFile, program: str, prefix: str, defined: set[str]) -> Iterator[Finding]:
+def _reads(engine: EngineContext, file: SourceFile, program: str, prefix: str, defined: set[str]) -> Iterator[Finding]:
     pattern = rf"""args(?<!\wargs)(?:\.(?P<plain>{prefix}\w+)|, ["'](?P<probed>{prefix}\w+)["'], )"""
     for match in re.finditer(pattern, file.text):
         name = match["plain"] or match["probed"]
-        if name in defined or place_of(file, *match.span()) != "code":
+        if name in defined or usage_at(file, *match.span()) != "code":
             continue
         if match["probed"] and not re.search(
             r"getattr\(\s*[\w.]*$", file.text[max(0, match.start() - 80) : match.start()]
@@ -58,7 +58,7 @@ def _reads(engine: Engine, file: SourceFile, program: str, prefix: str, defined:
         yield engine.finding(UNKNOWN_ATTRIBUTE, "error" if match["plain"] else "warning", place, name, message)
 
 
-def _advice(engine: Engine, name: str, prefix: str, defined: set[str]) -> Advice | None:
+def _advice(engine: EngineContext, name: str, prefix: str, defined: set[str]) -> Advice | None:
     advice = engine.hints.fields.get(name.removeprefix(prefix))
     if advice is None or advice.target is None:
         return advice

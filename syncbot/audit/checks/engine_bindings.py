@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from syncbot.audit.context import Context
-from syncbot.audit.engine.context import Engine, engine_check
+from syncbot.audit.engine.context import EngineContext, engine_check
 from syncbot.audit.engine.http_calls import HttpScope, Route, http_scopes
 from syncbot.audit.python.project import is_test
 from syncbot.engine.config import BindingConfig
 from syncbot.engine.patches import ROUTE_DEFINITION
 from syncbot.formats.finding import Finding
 from syncbot.rules.model import ModuleRule, RouteRule, Rule, listed
-from syncbot.text.python.summarize import module_facts
-from syncbot.text.python.summary import Import, ModuleFacts
+from syncbot.text.python.summarize import summarize_module
+from syncbot.text.python.summary import Import, ModuleSummary
 from syncbot.text.source import SourceFile
 
 UNCOVERED = "uncovered-engine-call"
@@ -25,19 +25,19 @@ REPORTS = {
 
 
 @engine_check
-def check(engine: Engine) -> Iterator[Finding]:
+def check(engine: EngineContext) -> Iterator[Finding]:
     if engine.config.binding is None:
         return
     judge = _Judge(engine, engine.config.binding)
     for file in engine.context.files("python"):
         yield from judge.imports(file)
         if not is_test(file.path):  # tests send to stand-ins of their own
-            for scope in engine.context.facts(file, http_scopes, list[HttpScope]):
+            for scope in engine.context.cached(file, http_scopes, list[HttpScope]):
                 yield from judge.requests(file, scope)
 
 
 def _imports(context: Context, file: SourceFile | None) -> list[Import]:
-    return context.facts(file, module_facts, ModuleFacts).imports if file else []
+    return context.cached(file, summarize_module, ModuleSummary).imports if file else []
 
 
 def _dotted(statement: Import) -> str:
@@ -49,7 +49,7 @@ def _under_a_gap(rule: Rule, path: str, line: int, subject: str) -> Finding:
 
 
 class _Judge:
-    def __init__(self, engine: Engine, binding: BindingConfig) -> None:
+    def __init__(self, engine: EngineContext, binding: BindingConfig) -> None:
         self._engine = engine
         self._binding = binding
         lineage = engine.context.lineage
@@ -85,7 +85,7 @@ class _Judge:
         module = source_of(statement.module)
         if module is None or source_of(_dotted(statement)) or statement.name == "*":
             return module is None
-        return statement.name not in context.facts(module, module_facts, ModuleFacts).bindings
+        return statement.name not in context.cached(module, summarize_module, ModuleSummary).bindings
 
     def _is_only_renamed(self, file: SourceFile, statement: Import) -> bool:
         """It names the fork's engine only through a swap of words: neither upstream nor the fork meant to import it."""

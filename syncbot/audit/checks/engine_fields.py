@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from syncbot.audit.engine import entries
-from syncbot.audit.engine.context import Engine, engine_check
-from syncbot.audit.engine.entries import Entry, EntryChecker, parse_entries
-from syncbot.audit.engine.mappings import Scope, needle_of, scopes
+from syncbot.audit.engine.context import EngineContext, engine_check
+from syncbot.audit.engine.entries import EntryChecker, MappingEntry, parse_entries
+from syncbot.audit.engine.mappings import FunctionMappings, needle_of, scopes
 from syncbot.audit.python.project import is_test
 from syncbot.engine.config import OverridesConfig, ProgramConfig
 from syncbot.engine.surface import Setting
@@ -20,7 +20,7 @@ _FLOW_MAPPING = re.compile(r"\{.*\}")
 
 
 @engine_check
-def check(engine: Engine) -> Iterator[Finding]:
+def check(engine: EngineContext) -> Iterator[Finding]:
     for name, config, program in engine.programs():
         fields = dict.fromkeys(config.own_fields, Setting()) | program.fields
         for overrides in config.overrides:
@@ -35,11 +35,11 @@ def check(engine: Engine) -> Iterator[Finding]:
         yield from _config_objects(engine, file)
 
 
-def _python_files(engine: Engine, needles: Sequence[str]) -> Iterator[SourceFile]:
+def _python_files(engine: EngineContext, needles: Sequence[str]) -> Iterator[SourceFile]:
     return (file for file in engine.files_with(*needles) if file.language == "python")
 
 
-def _yaml_blocks(file: SourceFile, overrides: OverridesConfig) -> Iterator[list[Entry]]:
+def _yaml_blocks(file: SourceFile, overrides: OverridesConfig) -> Iterator[list[MappingEntry]]:
     """Found by indentation alone, as the YAML may lie in a heredoc, a page or a Python string."""
     opening = re.compile(rf"^( *(?:- )?){re.escape(overrides.key)}:(.*)", re.MULTILINE)
     for match in opening.finditer(file.text):
@@ -85,12 +85,12 @@ def _sibling_keys(lines: list[str], index: int, column: int) -> set[str]:
 
 
 def _in_python(
-    engine: Engine, file: SourceFile, config: ProgramConfig, fields: dict[str, Setting], owner: str
+    engine: EngineContext, file: SourceFile, config: ProgramConfig, fields: dict[str, Setting], owner: str
 ) -> Iterator[Finding]:
     """A test may fill a holder with anything, to see what the fork makes of it."""
     checker = EntryChecker(engine, file.path, "warning" if is_test(file.path) else "error")
     taken_out = dict.fromkeys(re.findall(r"""\.pop\(\s*["'](\w+)["']""", file.text), Setting())
-    for scope in engine.context.facts(file, scopes, list[Scope]):
+    for scope in engine.context.cached(file, scopes, list[FunctionMappings]):
         if not is_test(file.path):
             for holder in scope.holders_matching(config.holders).values():
                 yield from checker.fields(holder.written + holder.attributes, taken_out | fields, owner)
@@ -101,14 +101,14 @@ def _in_python(
                     yield from checker.fields(block, fields, owner)
 
 
-def _config_objects(engine: Engine, file: SourceFile) -> Iterator[Finding]:
+def _config_objects(engine: EngineContext, file: SourceFile) -> Iterator[Finding]:
     """Keywords given to a config class that is imported from the engine, and attributes set on what it makes."""
     surface = engine.surface
     imports = re.findall(r"from\s+([\w.]+)\s+import\s+(\([^)]*\)|.*)", file.text)
     imported = {name for module, names in imports if module in surface.modules for name in re.findall(r"\w+", names)}
     classes = imported & surface.configs.keys()
     checker = EntryChecker(engine, file.path, "error")
-    for scope in engine.context.facts(file, scopes, list[Scope]) if classes else ():
+    for scope in engine.context.cached(file, scopes, list[FunctionMappings]) if classes else ():
         made = [(holder.made_by.partition(".")[0], holder.attributes) for holder in scope.holders.values()]
         for name, written in [*scope.calls, *made]:
             if name in classes:

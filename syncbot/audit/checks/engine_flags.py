@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 
 from syncbot.audit.engine import entries
 from syncbot.audit.engine.command_lines import ANY_FLAG, FlagUse, command_spans, flag_uses
-from syncbot.audit.engine.context import Engine, engine_check, remedy
-from syncbot.audit.engine.entries import Entry, EntryChecker
+from syncbot.audit.engine.context import EngineContext, engine_check, remedy
+from syncbot.audit.engine.entries import EntryChecker, MappingEntry
 from syncbot.audit.engine.own_flags import flags_defined_in, fork_flags
 from syncbot.audit.engine.usage import severity_at
 from syncbot.engine.advice import Advice
@@ -31,7 +31,7 @@ _FLAG_LINES = re.compile(r"""(?:^[ \t]*(?:f?["'])?--.*\n)+""", re.MULTILINE)
 
 
 @engine_check
-def check(engine: Engine) -> Iterator[Finding]:
+def check(engine: EngineContext) -> Iterator[Finding]:
     prefixes = {config.flag_prefix: name for name, config, _ in engine.programs() if config.flag_prefix}
     if prefixes:
         yield from _prefixed(engine, prefixes)
@@ -42,7 +42,7 @@ def check(engine: Engine) -> Iterator[Finding]:
                 yield from _standalone(engine, name, table, file, span)
 
 
-def _prefixed(engine: Engine, prefixes: Mapping[str, str]) -> Iterator[Finding]:
+def _prefixed(engine: EngineContext, prefixes: Mapping[str, str]) -> Iterator[Finding]:
     table = engine.shared(fork_flags)
     stems = [prefix.removeprefix("--") for prefix in prefixes]
     pattern = re.compile(rf"--(?<![\w-]--)(?:no-)?(?:{'|'.join(map(re.escape, stems))})[\w-]+(?:\.[a-z_]\w*)*")
@@ -56,7 +56,9 @@ def _prefixed(engine: Engine, prefixes: Mapping[str, str]) -> Iterator[Finding]:
         yield from _unprefixed(engine, file, table, prefixes)
 
 
-def _standalone(engine: Engine, program: str, table: FlagTable, file: SourceFile, span: range) -> Iterator[Finding]:
+def _standalone(
+    engine: EngineContext, program: str, table: FlagTable, file: SourceFile, span: range
+) -> Iterator[Finding]:
     for use in flag_uses(file, ANY_FLAG, span):
         setting = table.settings.get(use.name.replace("_", "-"))
         if setting:
@@ -65,7 +67,7 @@ def _standalone(engine: Engine, program: str, table: FlagTable, file: SourceFile
             yield _unknown(engine, use, table, program, "--")
 
 
-def _unknown(engine: Engine, use: FlagUse, table: FlagTable, program: str, prefix: str) -> Finding:
+def _unknown(engine: EngineContext, use: FlagUse, table: FlagTable, program: str, prefix: str) -> Finding:
     name, severity = use.name, severity_at(use.place)
     if name in table.withheld:
         message = f"`{name}` is not on the fork's command line: the fork sets it for the {program} itself"
@@ -83,7 +85,7 @@ def _unknown(engine: Engine, use: FlagUse, table: FlagTable, program: str, prefi
     return engine.finding(UNKNOWN_FLAG, severity, use.at, name, message, replacement)
 
 
-def _advice(engine: Engine, name: str, table: FlagTable, program: str, prefix: str) -> Advice | None:
+def _advice(engine: EngineContext, name: str, table: FlagTable, program: str, prefix: str) -> Advice | None:
     """The right spelling of the same flag, or else what a rule says of upstream's flag of that name."""
     stem = name.removeprefix(prefix).replace("_", "-")
     own_prefix = engine.config.programs[program].flag_prefix or "--"
@@ -99,7 +101,9 @@ def _advice(engine: Engine, name: str, table: FlagTable, program: str, prefix: s
     return Advice(target, advice.remark) if target in table.settings else None
 
 
-def _unprefixed(engine: Engine, file: SourceFile, table: FlagTable, prefixes: Mapping[str, str]) -> Iterator[Finding]:
+def _unprefixed(
+    engine: EngineContext, file: SourceFile, table: FlagTable, prefixes: Mapping[str, str]
+) -> Iterator[Finding]:
     """In a block of flags that are otherwise all prefixed, a bare one reaches no parser."""
     for block in _FLAG_LINES.finditer(file.text):
         names = ANY_FLAG.findall(block[0])
@@ -114,7 +118,7 @@ def _unprefixed(engine: Engine, file: SourceFile, table: FlagTable, prefixes: Ma
                     yield engine.finding(UNPREFIXED_FLAG, "warning", use.at, use.name, message)
 
 
-def _is_the_forks_own(engine: Engine, flag: str) -> bool:
+def _is_the_forks_own(engine: EngineContext, flag: str) -> bool:
     """Whether the fork defines the bare flag, or upstream passes it: then it is for some other parser."""
     context = engine.context
     if any(flag in file.text and flag in flags_defined_in(context, file) for file in context.fork.written_in("python")):
@@ -123,7 +127,7 @@ def _is_the_forks_own(engine: Engine, flag: str) -> bool:
     return any(flag in file.text and passed.search(file.text) for file in context.mirror.written_in("python", "shell"))
 
 
-def _values(engine: Engine, use: FlagUse, setting: Setting) -> Iterator[Finding]:
+def _values(engine: EngineContext, use: FlagUse, setting: Setting) -> Iterator[Finding]:
     if not use.has_arguments:
         return
     checker = EntryChecker(engine, use.file.path, severity_at(use.place))
@@ -132,18 +136,18 @@ def _values(engine: Engine, use: FlagUse, setting: Setting) -> Iterator[Finding]
     if setting.config:
         yield from checker.value(_config_entry(use, words), setting)
     elif problem := _wrong_count(use, setting, words):
-        yield checker.invalid(Entry(use.name, line), use.name, f"`{use.name}` {problem}")
+        yield checker.invalid(MappingEntry(use.name, line), use.name, f"`{use.name}` {problem}")
     elif words and setting.takes != "nothing":
-        yield from checker.value(Entry(use.name, line, words[0]), setting)
+        yield from checker.value(MappingEntry(use.name, line, words[0]), setting)
 
 
-def _config_entry(use: FlagUse, words: list[str]) -> Entry:
+def _config_entry(use: FlagUse, words: list[str]) -> MappingEntry:
     """`--config '{"a": 1}'` and `--config.a 1` as the same entry."""
     keys = use.written.split(".")
     line = use.at[1]
-    entry = Entry(keys.pop(), line, use.json() or next(iter(words), None))
+    entry = MappingEntry(keys.pop(), line, use.json() or next(iter(words), None))
     while keys:
-        entry = Entry(keys.pop(), line, [entry])
+        entry = MappingEntry(keys.pop(), line, [entry])
     return entry
 
 

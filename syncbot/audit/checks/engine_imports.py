@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from syncbot.audit.engine.context import Engine, engine_check, remedy
-from syncbot.audit.engine.usage import place_of, severity_at
+from syncbot.audit.engine.context import EngineContext, engine_check, remedy
+from syncbot.audit.engine.usage import severity_at, usage_at
 from syncbot.engine.modules import missing_part
 from syncbot.formats.finding import Finding, Severity
-from syncbot.text.python.summarize import module_facts
-from syncbot.text.python.summary import ModuleFacts
+from syncbot.text.python.summarize import summarize_module
+from syncbot.text.python.summary import ModuleSummary
 from syncbot.text.source import SourceFile
 
 UNKNOWN_MODULE = "unknown-engine-module"
@@ -18,7 +18,7 @@ REPORTS = {UNKNOWN_MODULE: "An import, a `-m` module or a dotted path that the e
 _FILE_OR_HOST = re.compile(r"\.(?:py|sh|md|json|ya?ml|txt|log|patch|html|io|com|org|ai|git)$")
 
 
-class Use(NamedTuple):
+class EngineReference(NamedTuple):
     dotted: str
     line: int
     severity: Severity
@@ -27,7 +27,7 @@ class Use(NamedTuple):
 
 
 @engine_check
-def check(engine: Engine) -> Iterator[Finding]:
+def check(engine: EngineContext) -> Iterator[Finding]:
     packages = [name for name in engine.surface.modules if "." not in name]
     for file in engine.files_with(*(text for name in packages for text in (f"{name}.", f"from {name} "))):
         imports = list(_imports(engine, file, packages))
@@ -36,34 +36,38 @@ def check(engine: Engine) -> Iterator[Finding]:
             yield from _resolve(engine, file, use)
 
 
-def _imports(engine: Engine, file: SourceFile, packages: list[str]) -> Iterator[Use]:
-    facts = engine.context.facts(file, module_facts, ModuleFacts) if file.language == "python" else None
-    if facts and facts.readable:
-        for each in facts.imports:
+def _imports(engine: EngineContext, file: SourceFile, packages: list[str]) -> Iterator[EngineReference]:
+    summary = engine.context.cached(file, summarize_module, ModuleSummary) if file.language == "python" else None
+    if summary and summary.readable:
+        for each in summary.imports:
             if each.module.partition(".")[0] in packages:
                 dotted = each.module if each.name in (None, "*") else f"{each.module}.{each.name}"
-                yield Use(dotted, each.line, "warning" if each.guarded else "error", is_module=each.name is None)
+                yield EngineReference(
+                    dotted, each.line, "warning" if each.guarded else "error", is_module=each.name is None
+                )
         return
     statement = rf"\bfrom ((?:{'|'.join(packages)})(?:\.\w+)*) import (?:\(([^)]*)\)|(\w+(?:(?: as \w+)?, \w+)*))"
     for match in re.finditer(statement, file.text):
-        place = place_of(file, *match.span())
+        place = usage_at(file, *match.span())
         names = re.findall(r"(\w+)(?: as \w+)?", re.sub(r"#.*", "", match[2] or match[3] or ""))
         for name in names if place != "denial" else ():
-            yield Use(f"{match[1]}.{name}", file.line_at(match.start()), severity_at(place))
+            yield EngineReference(f"{match[1]}.{name}", file.line_at(match.start()), severity_at(place))
 
 
-def _dotted_paths(file: SourceFile, packages: list[str]) -> Iterator[Use]:
+def _dotted_paths(file: SourceFile, packages: list[str]) -> Iterator[EngineReference]:
     for match in re.finditer(rf"(?:{'|'.join(packages)})(?:\.[A-Za-z_]\w*)+(?![\w/*{{-]|\.[*{{])", file.text):
         before = file.text[max(0, match.start() - 80) : match.start()]
         if re.search(r"[\w./@$-]$", before) or _FILE_OR_HOST.search(match[0]):
             continue
         is_run = re.search(r"""(?:-m(?:\s|\\)+|"-m",\s*"|'-m',\s*'|\bimport )$""", before) is not None
-        place = place_of(file, *match.span())
+        place = usage_at(file, *match.span())
         if place != "denial" and (is_run or match[0].count(".") > 1):
-            yield Use(match[0], file.line_at(match.start()), severity_at(place) if is_run else "warning", is_run)
+            yield EngineReference(
+                match[0], file.line_at(match.start()), severity_at(place) if is_run else "warning", is_run
+            )
 
 
-def _resolve(engine: Engine, file: SourceFile, use: Use) -> Iterator[Finding]:
+def _resolve(engine: EngineContext, file: SourceFile, use: EngineReference) -> Iterator[Finding]:
     missing = missing_part(engine.surface.modules, use.dotted, is_module=use.is_module)
     if missing:
         cause = "" if missing == use.dotted else f": there is no `{missing}`"
@@ -73,7 +77,7 @@ def _resolve(engine: Engine, file: SourceFile, use: Use) -> Iterator[Finding]:
         yield engine.finding(UNKNOWN_MODULE, use.severity, (file.path, use.line), use.dotted, message, replacement)
 
 
-def _hint(engine: Engine, use: Use) -> str:
+def _hint(engine: EngineContext, use: EngineReference) -> str:
     parent, _, last = use.dotted.rpartition(".")
     modules = engine.surface.modules
     advice = engine.hints.for_module(use.dotted)

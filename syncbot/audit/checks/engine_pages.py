@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from syncbot.audit.engine.context import Engine, engine_check, remedy
-from syncbot.audit.engine.usage import place_of
+from syncbot.audit.engine.context import EngineContext, engine_check, remedy
+from syncbot.audit.engine.usage import usage_at
 from syncbot.engine.flags import field_of
 from syncbot.formats.finding import Finding
 from syncbot.text.source import SourceFile
@@ -17,7 +17,7 @@ _IN_BACKTICKS = re.compile(r"`(--[a-z][\w-]*|[a-z]{3,}_\w+)[` =:]")
 
 
 @engine_check
-def check(engine: Engine) -> Iterator[Finding]:
+def check(engine: EngineContext) -> Iterator[Finding]:
     programs = engine.surface.programs.values()
     real = {field_of(name) for program in programs for name in (*program.flags, *program.fields)}
     options = engine.hints.flags | engine.hints.fields
@@ -31,13 +31,13 @@ def check(engine: Engine) -> Iterator[Finding]:
                 yield engine.finding(UPSTREAM_OPTION, "warning", place, name, message, advice[name].replacement)
 
 
-def _is_said_of_the_engine(engine: Engine, file: SourceFile, match: re.Match[str]) -> bool:
+def _is_said_of_the_engine(engine: EngineContext, file: SourceFile, match: re.Match[str]) -> bool:
     line = file.lines[file.line_at(match.start()) - 1]
     names_the_engine = engine.config.name.casefold() in line.casefold() and not engine.hints.names_upstream(line)
-    return names_the_engine and place_of(file, *match.span(1)) == "mention"
+    return names_the_engine and usage_at(file, *match.span(1)) == "mention"
 
 
-def _is_in_the_code(engine: Engine, name: str) -> bool:
+def _is_in_the_code(engine: EngineContext, name: str) -> bool:
     """Then the page may be about an option or a variable of the fork's own."""
     use = re.compile(rf"""add_argument\(\s*["']{name}["']""" if name.startswith("--") else rf"""["'.]{name}\b""")
     return any(name in file.text and use.search(file.text) for file in engine.context.fork.written_in("python"))

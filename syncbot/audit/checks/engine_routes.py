@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from syncbot.audit.engine.context import Engine, engine_check, remedy
-from syncbot.audit.engine.usage import place_of, severity_at
+from syncbot.audit.engine.context import EngineContext, engine_check, remedy
+from syncbot.audit.engine.usage import severity_at, usage_at
 from syncbot.audit.python.project import is_test
 from syncbot.engine.advice import Advice
 from syncbot.engine.patches import ROUTE_DEFINITION
@@ -38,7 +38,7 @@ class Request(NamedTuple):
 
 
 @engine_check
-def check(engine: Engine) -> Iterator[Finding]:
+def check(engine: EngineContext) -> Iterator[Finding]:
     routes = _Routes(engine)
     for file in engine.files_with("/", *engine.config.request_helpers):
         if file.language == "python" and engine.config.binding:
@@ -48,7 +48,7 @@ def check(engine: Engine) -> Iterator[Finding]:
 
 
 def written_paths(file: SourceFile) -> list[Request]:
-    """For `context.facts`."""
+    """For `context.cached`."""
     spans = list(lines.spans_with("/", file.text))
 
     def matches(pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
@@ -58,8 +58,8 @@ def written_paths(file: SourceFile) -> list[Request]:
     return urls + [Request(match["path"], match.start("path"), None) for match in matches(_QUOTED)]
 
 
-def _requests(engine: Engine, file: SourceFile) -> Iterator[Request]:
-    yield from engine.context.facts(file, written_paths, list[Request])
+def _requests(engine: EngineContext, file: SourceFile) -> Iterator[Request]:
+    yield from engine.context.cached(file, written_paths, list[Request])
     for helper in () if is_test(file.path) else engine.config.request_helpers:
         for match in re.finditer(rf"""{re.escape(helper)}\(\s*["']/?([\w/-]+)["']""", file.text):
             yield Request(f"/{match[1]}", match.start(1), "", is_the_engines=True)
@@ -79,7 +79,7 @@ def _is_part_of(route: str, path: str) -> bool:
 
 
 class _Routes:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: EngineContext) -> None:
         self._engine = engine
         self._upstream = {*engine.config.upstream_routes, *engine.hints.routes}
         kept = (rule for rule in engine.context.lineage.rules.of(RouteRule) if rule.keep)
@@ -118,7 +118,7 @@ class _Routes:
 
     def _report(self, file: SourceFile, request: Request, program: str | None) -> Iterator[Finding]:
         engine, path = self._engine, request.path
-        place = place_of(file, request.start, request.start + len(path))
+        place = usage_at(file, request.start, request.start + len(path))
         line = file.line_at(request.start)
         text = file.lines[line - 1]
         is_about_upstream = place == "mention" and engine.hints.names_upstream(text)

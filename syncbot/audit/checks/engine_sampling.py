@@ -7,9 +7,9 @@ function that returns a dict of the engine's sampling fields which it has picked
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from syncbot.audit.engine.context import Engine, engine_check, remedy
-from syncbot.audit.engine.entries import Entry
-from syncbot.audit.engine.mappings import Holder, Scope, needle_of, scopes
+from syncbot.audit.engine.context import EngineContext, engine_check, remedy
+from syncbot.audit.engine.entries import MappingEntry
+from syncbot.audit.engine.mappings import FunctionMappings, Holder, needle_of, scopes
 from syncbot.audit.python.project import is_test
 from syncbot.formats.finding import Finding
 from syncbot.text.source import SourceFile
@@ -28,7 +28,7 @@ _FEWEST_CONVERTED_KEYS = 2
 
 class Converter(NamedTuple):
     path: str
-    scope: Scope
+    scope: FunctionMappings
     result: Holder
     read: set[str]
     """The keys that it picks."""
@@ -36,14 +36,14 @@ class Converter(NamedTuple):
 
 
 @engine_check
-def check(engine: Engine) -> Iterator[Finding]:
+def check(engine: EngineContext) -> Iterator[Finding]:
     config = engine.config
     if not engine.surface.sampling_fields:
         return
     needles = [needle_of(glob) for glob in config.sampling_holders]
     needles += [config.sampling_key] if config.sampling_key else []
     files = {
-        file: engine.context.facts(file, scopes, list[Scope])
+        file: engine.context.cached(file, scopes, list[FunctionMappings])
         for file in engine.context.fork.written_in("python")
         if not is_test(file.path) and any(needle in file.text for needle in needles)
     }
@@ -54,7 +54,7 @@ def check(engine: Engine) -> Iterator[Finding]:
             yield from _in_scope(engine, file, scope, converters)
 
 
-def _converter(engine: Engine, file: SourceFile, scope: Scope) -> Converter | None:
+def _converter(engine: EngineContext, file: SourceFile, scope: FunctionMappings) -> Converter | None:
     fields = set(engine.surface.sampling_fields)
     sources = [holder for holder in scope.holders.values() if holder.is_parameter and holder.read]
     read = {key for source in sources for key in source.read}
@@ -67,7 +67,9 @@ def _converter(engine: Engine, file: SourceFile, scope: Scope) -> Converter | No
     return None
 
 
-def _in_scope(engine: Engine, file: SourceFile, scope: Scope, converters: list[Converter]) -> Iterator[Finding]:
+def _in_scope(
+    engine: EngineContext, file: SourceFile, scope: FunctionMappings, converters: list[Converter]
+) -> Iterator[Finding]:
     if converter := next((each for each in converters if each.scope is scope), None):
         # The result may be a whole request, with keys that are no sampling parameters and do not look like any.
         suspects = [entry for entry in converter.result.written if entry.key in converter.read or _hint(engine, entry)]
@@ -92,21 +94,21 @@ def _in_scope(engine: Engine, file: SourceFile, scope: Scope, converters: list[C
         yield from _lost(engine, file, holder.written, nearby)
 
 
-def _comes_from_outside(file: SourceFile, scope: Scope, holder: Holder) -> bool:
+def _comes_from_outside(file: SourceFile, scope: FunctionMappings, holder: Holder) -> bool:
     """A helper that its own file calls may well be handed what is already converted."""
     is_copy = holder.made_by.rpartition(".")[2] in ("copy", "deepcopy")
     is_given = is_copy or (holder.is_parameter and not holder.made_by)
     return is_given and file.text.count(f"{scope.name}(") == 1
 
 
-def _sent(engine: Engine, scope: Scope) -> Iterator[Entry]:
+def _sent(engine: EngineContext, scope: FunctionMappings) -> Iterator[MappingEntry]:
     """The entries that put sampling parameters into a request."""
     written = (entry for holder in scope.holders.values() for entry in holder.written)
     literal = (entry for entries in scope.literals for entry in entries)
     return (entry for entry in (*literal, *written) if entry.key == engine.config.sampling_key)
 
 
-def _unknown(engine: Engine, file: SourceFile, entries: list[Entry]) -> Iterator[Finding]:
+def _unknown(engine: EngineContext, file: SourceFile, entries: list[MappingEntry]) -> Iterator[Finding]:
     for entry in entries:
         if entry.key not in engine.surface.sampling_fields:
             hint = _hint(engine, entry)
@@ -114,12 +116,12 @@ def _unknown(engine: Engine, file: SourceFile, entries: list[Entry]) -> Iterator
             yield engine.finding(UNKNOWN_KEY, "error", (file.path, entry.line), entry.key, message)
 
 
-def _hint(engine: Engine, entry: Entry) -> str:
+def _hint(engine: EngineContext, entry: MappingEntry) -> str:
     fields, advice = engine.surface.sampling_fields, engine.hints.fields.get(entry.key)
     return remedy(entry.key, advice if advice and advice.target in fields else None, fields)
 
 
-def _upstream_keys(engine: Engine, file: SourceFile, scope: Scope) -> Iterator[Finding]:
+def _upstream_keys(engine: EngineContext, file: SourceFile, scope: FunctionMappings) -> Iterator[Finding]:
     for request in (*scope.literals, *(holder.written for holder in scope.holders.values())):
         if any(entry.key == engine.config.sampling_key for entry in request):
             for entry in request:
@@ -128,7 +130,9 @@ def _upstream_keys(engine: Engine, file: SourceFile, scope: Scope) -> Iterator[F
                     yield engine.finding(UPSTREAM_KEY, "warning", (file.path, entry.line), entry.key, message)
 
 
-def _unconverted(engine: Engine, file: SourceFile, sent: Entry, converters: list[Converter]) -> Iterator[Finding]:
+def _unconverted(
+    engine: EngineContext, file: SourceFile, sent: MappingEntry, converters: list[Converter]
+) -> Iterator[Finding]:
     """The fork's inner form goes out as it is, although its converters have keys to rename."""
     for converter in converters:
         if renamed := sorted(converter.read - set(engine.surface.sampling_fields)):
@@ -140,7 +144,9 @@ def _unconverted(engine: Engine, file: SourceFile, sent: Entry, converters: list
             return
 
 
-def _lost(engine: Engine, file: SourceFile, entries: list[Entry], converters: list[Converter]) -> Iterator[Finding]:
+def _lost(
+    engine: EngineContext, file: SourceFile, entries: list[MappingEntry], converters: list[Converter]
+) -> Iterator[Finding]:
     if not converters or any(each.takes_everything for each in converters):
         return
     passed = {key for each in converters for key in each.scope.texts}

@@ -13,9 +13,9 @@ _CONFIG = ".syncbot/config.yaml"
 
 def check(context: Context) -> Iterator[Finding]:
     engine = context.shared(pinned)
-    if engine is None or engine.doubt is None:
+    if engine is None or engine.mismatch is None:
         return
     pin = engine.pin
     path = pin.path if pin and pin.path else _CONFIG
-    subject = pin.release if pin and pin.release in engine.doubt else ""
-    yield Finding("no-engine-snapshot", "warning", path, pin.line if pin else None, engine.doubt, subject)
+    subject = pin.release if pin and pin.release in engine.mismatch else ""
+    yield Finding("no-engine-snapshot", "warning", path, pin.line if pin else None, engine.mismatch, subject)

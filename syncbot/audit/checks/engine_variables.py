@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from syncbot.audit.engine.context import Engine, engine_check, remedy
-from syncbot.audit.engine.usage import line_before, place_of
+from syncbot.audit.engine.context import EngineContext, engine_check, remedy
+from syncbot.audit.engine.usage import line_before, usage_at
 from syncbot.audit.python.project import is_test
 from syncbot.formats.finding import Finding
 from syncbot.text.source import SourceFile
@@ -31,7 +31,7 @@ class Occurrence(NamedTuple):
 
 
 @engine_check
-def check(engine: Engine) -> Iterator[Finding]:
+def check(engine: EngineContext) -> Iterator[Finding]:
     found = _occurrences(engine, engine.config.variable_prefixes)
     # Code that names a stem such as `APP_SCRIPT_` builds the rest of the name.
     stems = tuple(name for name in found if name.endswith("_") and any(each.role == "reads" for each in found[name]))
@@ -42,7 +42,7 @@ def check(engine: Engine) -> Iterator[Finding]:
             yield from _unread(engine, name, occurrences)
 
 
-def _occurrences(engine: Engine, prefixes: list[str]) -> dict[str, list[Occurrence]]:
+def _occurrences(engine: EngineContext, prefixes: list[str]) -> dict[str, list[Occurrence]]:
     """Patches count as readers, whichever project they are for."""
     pattern = re.compile(rf"(?:{'|'.join(map(re.escape, prefixes))})[A-Z0-9]\w*")
     found = defaultdict(list)
@@ -61,7 +61,7 @@ def _classify(file: SourceFile, match: re.Match[str]) -> Occurrence | None:
     if re.search(r"\w$", before) or not match[0].isupper():
         return None
     line = file.line_at(start)
-    place = "code" if file.language == "patch" else place_of(file, start, end)
+    place = "code" if file.language == "patch" else usage_at(file, start, end)
     if place != "code":
         return Occurrence(file, line, "mentions") if place == "mention" and file.language in _PAGES else None
     if file.language != "patch" and _is_set(file, before, after):
@@ -77,7 +77,7 @@ def _is_set(file: SourceFile, before: str, after: str) -> bool:
     return file.language == "yaml" and after.startswith(": ") and not before.strip(" -")
 
 
-def _unread(engine: Engine, name: str, occurrences: list[Occurrence]) -> Iterator[Finding]:
+def _unread(engine: EngineContext, name: str, occurrences: list[Occurrence]) -> Iterator[Finding]:
     """Once a file, where it is first set. What a page reads counts only for that page."""
     readers = {each.file.path for each in occurrences if each.role == "reads"}
     if any(engine.context.fork[path].language not in _PAGES for path in readers):
@@ -95,7 +95,7 @@ def _is_test_input(occurrence: Occurrence) -> bool:
     return is_test(occurrence.file.path) and "setenv" in occurrence.file.lines[occurrence.line - 1]
 
 
-def _report(engine: Engine, name: str, occurrence: Occurrence) -> Finding:
+def _report(engine: EngineContext, name: str, occurrence: Occurrence) -> Finding:
     surface, place = engine.surface, (occurrence.file.path, occurrence.line)
     if name in surface.unread_variables:
         message = f"{surface.title} declares `{name}` but never uses it, so setting it does nothing"

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from syncbot.audit.context import Context
 from syncbot.audit.python.modules import Absent, Module
-from syncbot.audit.python.project import Missing, Project, Target, is_test
+from syncbot.audit.python.project import Missing, Project, Referent, is_test
 from syncbot.formats.finding import Finding, Severity
 from syncbot.text.python.summary import Import
 from syncbot.text.source import SourceFile
@@ -27,9 +27,9 @@ _PLACEHOLDER = re.compile(r"(?:^|[._])(?:my|your|xxx|foo|some|path\.to)(?:$|[._]
 def check(context: Context) -> Iterator[Finding]:
     project = context.shared(Project)
     reported: set[tuple[str, int]] = set()
-    for path, facts in project.reported():
-        findings = [*_imports(context, path, facts.imports), *_attributes(project, path)]
-        reported.update((path, each.line) for each in facts.imports)
+    for path, summary in project.reported():
+        findings = [*_imports(context, path, summary.imports), *_attributes(project, path)]
+        reported.update((path, each.line) for each in summary.imports)
         reported.update((path, finding.line) for finding in findings if finding.line)
         yield from findings
     for file in context.files("python", "shell", "markdown", "rst", "yaml", "toml"):
@@ -64,16 +64,18 @@ def _absence(context: Context, module: Absent, statement: list[Import]) -> str:
 def _lacks(project: Project, module: Module, name: str) -> str:
     known = project.modules[module.path].bindings
     homes = [
-        path for path, facts in project.modules.about(name) if name in facts.defined_names and name in facts.bindings
+        path
+        for path, summary in project.modules.about(name)
+        if name in summary.defined_names and name in summary.bindings
     ]
     hint = f"; it is in {homes[0]}" if len(homes) == 1 else suggestion(name, known)
     return f"{module.path} does not define{hint}"
 
 
 def _attributes(project: Project, path: str) -> Iterator[Finding]:
-    facts = project.modules[path]
-    settled = facts.set_attributes | {each.name for each in facts.imports} | facts.unbound.keys()
-    for use in facts.uses:
+    summary = project.modules[path]
+    settled = summary.set_attributes | {each.name for each in summary.imports} | summary.unbound.keys()
+    for use in summary.uses:
         target = project.resolve(path, use.target)
         if isinstance(target, Missing) and isinstance(target.owner, Module) and target.name not in settled:
             settled.add(target.name)
@@ -94,12 +96,12 @@ def dotted_names(file: SourceFile) -> dict[str, int]:
 
 def _dotted_paths(context: Context, file: SourceFile) -> Iterator[Finding]:
     project = context.shared(Project)
-    for dotted, line in context.facts(file, dotted_names, dict[str, int]).items():
+    for dotted, line in context.cached(file, dotted_names, dict[str, int]).items():
         parts = dotted.split(".")
         if parts[-1] in _FILE_SUFFIXES or _PLACEHOLDER.search(dotted) or project.finder.find("", dotted) is None:
             continue
         top = project.finder.submodule(Module("__init__.py"), parts[0]) or project.finder.find("", parts[0])
-        target: Target = top if isinstance(top, Module) else None
+        target: Referent = top if isinstance(top, Module) else None
         for part in parts[1:]:
             target = project.step(target, part) if isinstance(target, Module) else target
         if isinstance(target, Missing) and isinstance(target.owner, Module):

@@ -13,8 +13,8 @@ REPORTS = {"undefined-name": "A name is read that no scope, import or builtin bi
 
 def check(context: Context) -> Iterator[Finding]:
     project = context.shared(Project)
-    for path, facts in project.reported():
-        for name, line in facts.unbound.items():
+    for path, summary in project.reported():
+        for name, line in summary.unbound.items():
             if isinstance(project.step(Module(path), name), Missing):
-                message = f"`{name}` is not defined{suggestion(name, facts.bindings)}"
+                message = f"`{name}` is not defined{suggestion(name, summary.bindings)}"
                 yield Finding("undefined-name", "error", path, line, message, name)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.parity.comparison import Comparison
+from syncbot.audit.parity.comparison import FileComparison
 from syncbot.audit.parity.lost_lines import lost_lines
 from syncbot.audit.parity.lost_parts import lost_parts
 from syncbot.audit.parity.pairs import Pairs
@@ -23,7 +23,7 @@ REPORTS = {
 
 def check(context: Context) -> Iterator[Finding]:
     for pair in context.shared(Pairs).reported():
-        files = Comparison(context, pair)
+        files = FileComparison(context, pair)
         yield from lost_parts(files)
         for hunk in pair.hunks:
             if hunk.mirror:

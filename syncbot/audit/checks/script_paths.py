@@ -20,7 +20,7 @@ _ABSOLUTE = re.compile(r"/[\w./-]+")
 _REPOSITORY_FILE = re.compile(r"(?<![\w./${}~<>-])(?:\./)?((?:[\w.-]+/)+[\w.-]+\.(?:sh|py|md|ya?ml|patch))(?![\w/*{-])")
 _COPY = re.compile(r"^COPY +(?!--from)(?:--\S+ +)*([\w./-]+) ", re.MULTILINE)
 
-Named = tuple[int, str, str]
+NamedPath = tuple[int, str, str]
 """A line, the path as written there, and the path from the top folder."""
 
 
@@ -35,14 +35,14 @@ def check(context: Context) -> Iterator[Finding]:
                 yield Finding("dead-path", severity, file.path, line, f"{place} {why_absent(context, path)}", written)
 
 
-def _copied(context: Context, file: SourceFile) -> Iterator[Named]:
+def _copied(context: Context, file: SourceFile) -> Iterator[NamedPath]:
     """The build may start in the Dockerfile's folder or at the top."""
     for copy in _COPY.finditer(file.text):
         if not may_exist(context, beside(file, copy[1])):
             yield file.line_at(copy.start()), copy[1], posixpath.normpath(copy[1])
 
 
-def _named(context: Context, file: SourceFile) -> Iterator[Named]:
+def _named(context: Context, file: SourceFile) -> Iterator[NamedPath]:
     folders = _folder_variables(file) if file.language == "shell" else {}
     for number, line in enumerate(file.lines, 1):
         if "/" in line and not (file.language == "shell" and line.lstrip().startswith("#")):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.parity.comparison import Comparison
+from syncbot.audit.parity.comparison import FileComparison
 from syncbot.audit.parity.pairs import Pairs
 from syncbot.formats.finding import Finding, Origin, Severity
 from syncbot.text.source import words
@@ -17,12 +17,12 @@ _MOST_LINES_BY_CHANCE = 2
 
 def check(context: Context) -> Iterator[Finding]:
     for pair in context.shared(Pairs).reported():
-        files = Comparison(context, pair)
+        files = FileComparison(context, pair)
         for origin, lines in _stale(files).items():
             yield from _finding(files, origin, lines)
 
 
-def _stale(files: Comparison) -> dict[Origin, list[int]]:
+def _stale(files: FileComparison) -> dict[Origin, list[int]]:
     """The fork's own lines that upstream once had in this file, by the commit that deleted them."""
     path, lineage = files.pair.path, files.context.lineage
     owned = lineage.owned_lines(files.fork.file)
@@ -43,14 +43,14 @@ def _stale(files: Comparison) -> dict[Origin, list[int]]:
     return found
 
 
-def _is_telling(files: Comparison, number: int) -> bool:
+def _is_telling(files: FileComparison, number: int) -> bool:
     line = files.fork.code[number]
     if line in files.mirror.lines or line.startswith(("import ", "from ")):
         return False
     return len(words(line)) >= _FEWEST_TELLING_WORDS or "--" in line
 
 
-def _finding(files: Comparison, origin: Origin, lines: list[int]) -> Iterator[Finding]:
+def _finding(files: FileComparison, origin: Origin, lines: list[int]) -> Iterator[Finding]:
     """A line may be the fork's own by chance. It counts if it has a successor, or a word that upstream gave up."""
     text = files.fork.text(lines)
     retired = [word for word in words(text) if word not in files.mirror.words]
@@ -72,7 +72,7 @@ def _finding(files: Comparison, origin: Origin, lines: list[int]) -> Iterator[Fi
     yield Finding("kept-deleted-lines", severity, files.pair.path, lines[0], message, first, origin=origin)
 
 
-def _successors(files: Comparison, origin: Origin, lines: list[int]) -> list[int]:
+def _successors(files: FileComparison, origin: Origin, lines: list[int]) -> list[int]:
     """The mirror's lines that the same commit put in their place."""
     in_their_place = (
         number for hunk in files.pair.hunks if not set(hunk.fork).isdisjoint(lines) for number in hunk.mirror

@@ -26,7 +26,7 @@ def check(context: Context) -> Iterator[Finding]:
         if file.language == "python":
             fault = modules[file.path].syntax_error
         else:
-            fault = next(iter(context.facts(file, faults, list[Fault])), None)
+            fault = next(iter(context.cached(file, faults, list[Fault])), None)
         if fault:
             line, cause = fault
             yield Finding("syntax-error", "error", file.path, line, f"does not parse as {file.language}: {cause}")

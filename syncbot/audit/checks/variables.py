@@ -41,7 +41,7 @@ def variables(file: SourceFile) -> Variables:
 
 def check(context: Context) -> Iterator[Finding]:
     def of(file: SourceFile) -> Variables:
-        return context.facts(file, variables, Variables)
+        return context.cached(file, variables, Variables)
 
     read = {name for file in context.fork.written_in() if file.language not in _PROSE for name in of(file).reads}
     read_upstream = {

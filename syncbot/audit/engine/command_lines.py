@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from syncbot.audit.engine.usage import Place, line_before, place_of
+from syncbot.audit.engine.usage import Usage, line_before, usage_at
 from syncbot.text.source import SourceFile
 
 ANY_FLAG = re.compile(r"(?<![\w-])--[A-Za-z][\w-]*(?:\.[a-z_]\w*)*")
@@ -26,7 +26,7 @@ class FlagUse:
     file: SourceFile
     start: int
     end: int
-    place: Place
+    place: Usage
 
     @property
     def written(self) -> str:
@@ -102,7 +102,7 @@ def flag_uses(file: SourceFile, pattern: re.Pattern[str], span: range | None = N
     for match in pattern.finditer(file.text, span.start, span.stop):
         if match[0].endswith(("-", "_")) or file.text.startswith(("*", "{", "$", "<", "%"), match.end()):
             continue
-        place = place_of(file, *match.span())
+        place = usage_at(file, *match.span())
         if place == "code" and file.language == "python" and _is_a_sentence(line_before(file, match.start())):
             place = "mention"
         if place != "denial":

@@ -22,7 +22,7 @@ _CLOSE_NAMES = 0.82
 _CLOSE_WORDS = 0.7
 
 
-class Engine:
+class EngineContext:
     """The engine's surface beside the fork that is held against it."""
 
     def __init__(self, context: Context, setup: EngineSetup, surface: Surface, *, is_exact: bool) -> None:
@@ -34,7 +34,7 @@ class Engine:
         self._files = [file for file in context.files() if file.language != "patch"]
         self._shared: dict[object, Any] = {}
 
-    def shared(self, build: Callable[["Engine"], T]) -> T:
+    def shared(self, build: Callable[["EngineContext"], T]) -> T:
         """`build(self)`, computed once."""
         if build not in self._shared:
             self._shared[build] = build(self)
@@ -90,15 +90,15 @@ def pinned(context: Context) -> PinnedEngine | None:
     return pinned_engine(context.engine.config, read, context.engine.folders)
 
 
-def engine_of(context: Context) -> Engine | None:
+def engine_of(context: Context) -> EngineContext | None:
     """None for a fork without an engine or without any snapshot of it. Use `context.shared(engine_of)`."""
     found = context.shared(pinned)
     if context.engine is None or found is None or found.surface is None:
         return None
-    return Engine(context, context.engine, found.surface, is_exact=found.doubt is None)
+    return EngineContext(context, context.engine, found.surface, is_exact=found.mismatch is None)
 
 
-def engine_check(check: Callable[[Engine], Iterable[Finding]]) -> Callable[[Context], Iterable[Finding]]:
+def engine_check(check: Callable[[EngineContext], Iterable[Finding]]) -> Callable[[Context], Iterable[Finding]]:
     """Makes a check of a function that needs the engine. It reports a fault once, however it was reached."""
 
     @wraps(check)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 import yaml
 
-from syncbot.audit.engine.context import Engine, remedy
+from syncbot.audit.engine.context import EngineContext, remedy
 from syncbot.engine.surface import Setting
 from syncbot.formats.finding import Finding, Severity
 from syncbot.text.wording import listing
@@ -24,14 +24,14 @@ _WORDS_FOR_NUMBERS = frozenset({"auto", "inf"})
 _DEEPEST_MAPPING = 8
 
 
-class Entry(msgspec.Struct, frozen=True, array_like=True):
+class MappingEntry(msgspec.Struct, frozen=True, array_like=True):
     key: str
     line: int
-    value: "str | list[Entry] | None" = None
+    value: "str | list[MappingEntry] | None" = None
     """None where it is not written out."""
 
 
-def parse_entries(text: str, first_line: int) -> list[Entry]:
+def parse_entries(text: str, first_line: int) -> list[MappingEntry]:
     """The mapping in a piece of YAML or JSON; nothing when it is not one."""
     try:
         return _entries(yaml.compose(text, Loader=yaml.BaseLoader), first_line, depth=0)
@@ -39,11 +39,11 @@ def parse_entries(text: str, first_line: int) -> list[Entry]:
         return []
 
 
-def _entries(node: yaml.Node | None, first_line: int, depth: int) -> list[Entry]:
+def _entries(node: yaml.Node | None, first_line: int, depth: int) -> list[MappingEntry]:
     if not isinstance(node, yaml.MappingNode) or depth > _DEEPEST_MAPPING:
         return []
     return [
-        Entry(
+        MappingEntry(
             key.value,
             first_line + key.start_mark.line,
             value.value if isinstance(value, yaml.ScalarNode) else _entries(value, first_line, depth + 1),
@@ -56,12 +56,12 @@ def _entries(node: yaml.Node | None, first_line: int, depth: int) -> list[Entry]
 class EntryChecker:
     """Reports on the entries of one file."""
 
-    def __init__(self, engine: Engine, path: str, severity: Severity) -> None:
+    def __init__(self, engine: EngineContext, path: str, severity: Severity) -> None:
         self._engine = engine
         self._path = path
         self._severity = severity
 
-    def fields(self, entries: Sequence[Entry], fields: Mapping[str, Setting], owner: str) -> Iterator[Finding]:
+    def fields(self, entries: Sequence[MappingEntry], fields: Mapping[str, Setting], owner: str) -> Iterator[Finding]:
         for entry in entries:
             name = entry.key.replace("-", "_")
             if name in fields:
@@ -69,7 +69,7 @@ class EntryChecker:
             elif not name.startswith("_"):
                 yield self._unknown(entry, fields, owner, {each.key for each in entries})
 
-    def _unknown(self, entry: Entry, fields: Mapping[str, Setting], owner: str, taken: set[str]) -> Finding:
+    def _unknown(self, entry: MappingEntry, fields: Mapping[str, Setting], owner: str, taken: set[str]) -> Finding:
         name = entry.key.replace("-", "_")
         advice = self._engine.hints.fields.get(name)
         if advice and advice.target and advice.target not in fields:
@@ -79,7 +79,7 @@ class EntryChecker:
         place = self._path, entry.line
         return self._engine.finding(UNKNOWN_FIELD, self._severity, place, entry.key, message, replacement)
 
-    def value(self, entry: Entry, setting: Setting) -> Iterator[Finding]:
+    def value(self, entry: MappingEntry, setting: Setting) -> Iterator[Finding]:
         """Checks what one flag or field is set to."""
         surface = self._engine.surface
         if setting.config in surface.configs:
@@ -92,7 +92,7 @@ class EntryChecker:
             elif setting.number and re.fullmatch(r"[a-z_]{3,}", entry.value) and entry.value not in _WORDS_FOR_NUMBERS:
                 yield self.invalid(entry, entry.value, f"`{entry.key}` takes a number, not `{entry.value}`")
 
-    def _not_a_choice(self, entry: Entry, value: str, setting: Setting) -> Finding:
+    def _not_a_choice(self, entry: MappingEntry, value: str, setting: Setting) -> Finding:
         advice = self._engine.hints.values.get(value)
         if advice and not (advice.target and setting.allows(advice.target)):
             advice = None
@@ -103,5 +103,5 @@ class EntryChecker:
         replacement = advice.replacement if advice else None
         return self._engine.finding(INVALID_VALUE, severity, (self._path, entry.line), value, message, replacement)
 
-    def invalid(self, entry: Entry, subject: str, message: str) -> Finding:
+    def invalid(self, entry: MappingEntry, subject: str, message: str) -> Finding:
         return self._engine.finding(INVALID_VALUE, self._severity, (self._path, entry.line), subject, message)

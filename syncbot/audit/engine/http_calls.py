@@ -29,7 +29,7 @@ class HttpScope(NamedTuple):
 
 
 def http_scopes(file: SourceFile) -> list[HttpScope]:
-    """For `context.facts`. A nested function counts with the one around it, and all other code as one scope."""
+    """For `context.cached`. A nested function counts with the one around it, and all other code as one scope."""
     if file.syntax is None:
         return []
     imported = dict(_imported_names(file.syntax))

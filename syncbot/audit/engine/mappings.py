@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 import msgspec
 
-from syncbot.audit.engine.entries import Entry
+from syncbot.audit.engine.entries import MappingEntry
 from syncbot.text.python.syntax import children, last_name, parameters, string
 from syncbot.text.source import SourceFile
 
@@ -18,9 +18,9 @@ _RETURNED = "(returned)"  # The holder of a dict that is written out in a `retur
 class Holder(msgspec.Struct, array_like=True):
     """A variable, or a keyword argument, within one function."""
 
-    written: list[Entry] = []
+    written: list[MappingEntry] = []
     """The keys that are set."""
-    attributes: list[Entry] = []
+    attributes: list[MappingEntry] = []
     """Those that are set."""
     read: list[str] = []
     made_by: str = ""
@@ -31,13 +31,13 @@ class Holder(msgspec.Struct, array_like=True):
     """All its keys go somewhere else."""
 
 
-class Scope(msgspec.Struct, array_like=True):
+class FunctionMappings(msgspec.Struct, array_like=True):
     name: str
     """The function's; empty at the top level."""
     holders: dict[str, Holder] = {}
-    literals: list[list[Entry]] = []
+    literals: list[list[MappingEntry]] = []
     """Every dict that is written out. A value that is a variable shows as `$name`."""
-    calls: list[tuple[str, list[Entry]]] = []
+    calls: list[tuple[str, list[MappingEntry]]] = []
     """The callee and the keywords of each call."""
     texts: set[str] = set()
     """Every short string, with those of the module's constants that it names."""
@@ -55,8 +55,8 @@ def needle_of(glob: str) -> str:
     return max(re.split(r"[.*?]|\[.*?\]", glob), key=len)
 
 
-def scopes(file: SourceFile) -> list[Scope]:
-    """For `context.facts`."""
+def scopes(file: SourceFile) -> list[FunctionMappings]:
+    """For `context.cached`."""
     if file.syntax is None:
         return []
     constants = {
@@ -64,7 +64,7 @@ def scopes(file: SourceFile) -> list[Scope]:
         for node in file.syntax.body
         if isinstance(node, ast.Assign | ast.AnnAssign)
     }
-    found: list[Scope] = []
+    found: list[FunctionMappings] = []
     waiting: list[ast.AST] = [file.syntax]
     while waiting:
         reader = _ScopeReader(waiting.pop(), constants)
@@ -73,7 +73,7 @@ def scopes(file: SourceFile) -> list[Scope]:
     return found
 
 
-def entries_of(node: ast.expr | None) -> list[Entry]:
+def entries_of(node: ast.expr | None) -> list[MappingEntry]:
     """The entries of `{...}` or `dict(...)`."""
     if isinstance(node, ast.Dict):
         pairs = zip(node.keys, node.values, strict=True)
@@ -81,18 +81,18 @@ def entries_of(node: ast.expr | None) -> list[Entry]:
     return _keywords(node) if isinstance(node, ast.Call) and last_name(node.func) == "dict" else []
 
 
-def _keywords(call: ast.Call) -> list[Entry]:
+def _keywords(call: ast.Call) -> list[MappingEntry]:
     return [_entry(keyword.arg, keyword, keyword.value) for keyword in call.keywords if keyword.arg]
 
 
-def _entry(key: str, at: ast.expr | ast.keyword, value: ast.expr) -> Entry:
+def _entry(key: str, at: ast.expr | ast.keyword, value: ast.expr) -> MappingEntry:
     written = f"${value.id}" if isinstance(value, ast.Name) else string(value)
-    return Entry(key, at.lineno, written or entries_of(value) or None)
+    return MappingEntry(key, at.lineno, written or entries_of(value) or None)
 
 
 class _ScopeReader:
     def __init__(self, root: ast.AST, constants: dict[str, ast.Assign | ast.AnnAssign]) -> None:
-        self.scope = Scope(getattr(root, "name", ""))
+        self.scope = FunctionMappings(getattr(root, "name", ""))
         self.inner_functions: list[ast.AST] = []
         self._constants = constants
         waiting = children(root)

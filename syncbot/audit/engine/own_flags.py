@@ -4,7 +4,7 @@ import ast
 import re
 
 from syncbot.audit.context import Context
-from syncbot.audit.engine.context import Engine
+from syncbot.audit.engine.context import EngineContext
 from syncbot.audit.python.project import is_test
 from syncbot.engine.config import ProgramConfig
 from syncbot.engine.flags import FlagTable
@@ -17,7 +17,7 @@ _DEFINES = re.compile(r"""(?:arg|option)\w*\(\s*(?:\w+,\s*)?["']-""")
 
 
 def defined_flags(file: SourceFile) -> dict[str, Setting]:
-    """The options that a file defines. For `context.facts`."""
+    """The options that a file defines. For `context.cached`."""
     if file.language == "shell":
         return dict.fromkeys(_SHELL_OPTION.findall(file.text), Setting(takes="many"))
     if file.syntax is None:
@@ -40,10 +40,10 @@ def _setting(call: ast.Call) -> Setting:
 
 def flags_defined_in(context: Context, file: SourceFile) -> dict[str, Setting]:
     may_define = "case " in file.text if file.language == "shell" else _DEFINES.search(file.text)
-    return context.facts(file, defined_flags, dict[str, Setting]) if may_define else {}
+    return context.cached(file, defined_flags, dict[str, Setting]) if may_define else {}
 
 
-def fork_flags(engine: Engine) -> FlagTable:
+def fork_flags(engine: EngineContext) -> FlagTable:
     """Everything under the programs' prefixes, without what tests define. Use `engine.shared(fork_flags)`."""
     prefixes = [config.flag_prefix[1:] for _, config, _ in engine.programs() if config.flag_prefix]
     table = FlagTable()

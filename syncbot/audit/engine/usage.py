@@ -7,7 +7,7 @@ from typing import Literal
 from syncbot.formats.finding import Severity
 from syncbot.text.source import SourceFile
 
-Place = Literal["code", "mention", "denial"]
+Usage = Literal["code", "mention", "denial"]
 """Code runs, or is meant to be copied. A denial says that the name is absent, and so is right about a missing one."""
 
 _FENCE = re.compile(r"\s*(?:```|~~~)")
@@ -29,7 +29,7 @@ def line_before(file: SourceFile, offset: int) -> str:
     return file.text[max(0, offset - _LONGEST_LINE) : offset].rpartition("\n")[2]
 
 
-def place_of(file: SourceFile, start: int, end: int) -> Place:
+def usage_at(file: SourceFile, start: int, end: int) -> Usage:
     """Where the text between these offsets stands."""
     before, after = line_before(file, start), file.text[end : end + _DENIAL_REACH].partition("\n")[0]
     if not _is_prose(file, start, before):
@@ -39,7 +39,7 @@ def place_of(file: SourceFile, start: int, end: int) -> Place:
     return "denial" if _DENIAL.search(sentence) else "mention"
 
 
-def severity_at(place: Place) -> Severity:
+def severity_at(place: Usage) -> Severity:
     return "error" if place == "code" else "warning"
 
 

@@ -13,15 +13,15 @@ from syncbot.audit.parity.pairs import Side
 from syncbot.system.cache import digest
 from syncbot.text.source import SourceFile
 
-Status = Literal[
+PathStatus = Literal[
     "identical", "formatting-only", "accepted-divergence", "unexplained-divergence", "fork-only", "excluded", "missing"
 ]
-STATUSES: tuple[Status, ...] = get_args(Status)
+STATUSES: tuple[PathStatus, ...] = get_args(PathStatus)
 
 
 class PathClass(msgspec.Struct, frozen=True, omit_defaults=True):
     path: str
-    status: Status
+    status: PathStatus
     reason: str | None = None
     """From the rule or ledger entry that explains it."""
 
@@ -69,8 +69,8 @@ def _differs_in_formatting_only(context: Context, ours: SourceFile, theirs: Sour
     if Side(context, ours).words.keys() != Side(context, theirs).words.keys() or ours.words != theirs.words:
         return False
     if ours.language == "python":
-        shape = context.facts(ours, python_shape, str)
-        return bool(shape) and shape == context.facts(theirs, python_shape, str)
+        shape = context.cached(ours, python_shape, str)
+        return bool(shape) and shape == context.cached(theirs, python_shape, str)
     if dependencies(ours):
         return sorted(_spaced_lines(ours)) == sorted(_spaced_lines(theirs))
     if ours.language in ("markdown", "json"):

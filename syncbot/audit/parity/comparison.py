@@ -8,8 +8,8 @@ from syncbot.audit.context import Context
 from syncbot.audit.engine_text import EngineText
 from syncbot.audit.parity.pairs import Pair, Pairs
 from syncbot.formats.finding import Finding, Severity
-from syncbot.text.python.summarize import module_facts
-from syncbot.text.python.summary import ModuleFacts
+from syncbot.text.python.summarize import summarize_module
+from syncbot.text.python.summary import ModuleSummary
 from syncbot.text.source import words
 from syncbot.text.wording import listing
 
@@ -18,7 +18,7 @@ _CALLED = re.compile(r"[A-Za-z_][\w.]*\.\w+(?=\()", re.ASCII)
 _TERM = re.compile(r"(?<![\w-])(?:--[a-z][\w-]+|[A-Za-z_]\w*(?:[-./_]\w+)+|[A-Z]+[a-z]*[A-Z\d]\w*)", re.ASCII)
 
 
-class Comparison:
+class FileComparison:
     """Named parts are compared first, then options and values, then lines; each leaves out what is settled."""
 
     def __init__(self, context: Context, pair: Pair) -> None:
@@ -42,7 +42,7 @@ class Comparison:
     def _engine_imports(self) -> set[str]:
         if self.mirror.file.language != "python":
             return set()
-        imports = self.context.facts(self.mirror.file, module_facts, ModuleFacts).imports
+        imports = self.context.cached(self.mirror.file, summarize_module, ModuleSummary).imports
         by_package = ((each.name, each.module.lstrip(".").partition(".")[0]) for each in imports)
         return {name for name, package in by_package if name and self.engine.marks(package)}
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from syncbot.audit.context import Context
-from syncbot.audit.parity.comparison import Comparison
-from syncbot.audit.parity.pairs import Hunk
+from syncbot.audit.parity.comparison import FileComparison
+from syncbot.audit.parity.pairs import CodeHunk
 from syncbot.audit.python.project import Project, is_test
 from syncbot.formats.finding import Finding
 from syncbot.text.source import words
@@ -17,7 +17,7 @@ _SENTENCE_IN_A_STRING = re.compile(r"""(?:\w+=)?f?["'](?:[^"' -][^"' ]* ){3}""")
 _IMPORT = re.compile(r"(?:import|from) [\w.]+")
 
 
-def lost_lines(files: Comparison, hunk: Hunk) -> Iterator[Finding]:
+def lost_lines(files: FileComparison, hunk: CodeHunk) -> Iterator[Finding]:
     candidates = [number for number in files.open_lines(hunk.mirror) if _lost_words(files, number, hunk)]
     lines = _dropped(files, hunk, candidates)
     if not lines or files.was_moved(hunk.mirror) or _follows_from_a_finding(files, hunk):
@@ -27,13 +27,13 @@ def lost_lines(files: Comparison, hunk: Hunk) -> Iterator[Finding]:
     yield files.finding("omitted-lines", lines, f"lacks {what} `{first}`{files.lost_terms(lines, first)}", first)
 
 
-def _follows_from_a_finding(files: Comparison, hunk: Hunk) -> bool:
+def _follows_from_a_finding(files: FileComparison, hunk: CodeHunk) -> bool:
     """Most of it uses a part that is already reported as lost."""
     using = sum(not files.reported_names.isdisjoint(words(files.mirror.code[number])) for number in hunk.mirror)
     return using * 2 > len(hunk.mirror)
 
 
-def _lost_words(files: Comparison, number: int, hunk: Hunk) -> set[str]:
+def _lost_words(files: FileComparison, number: int, hunk: CodeHunk) -> set[str]:
     """A line that was moved or wrapped anew leaves all its words in the file."""
     line = files.mirror.code[number]
     present = set(words(line))
@@ -49,7 +49,7 @@ def _lost_words(files: Comparison, number: int, hunk: Hunk) -> set[str]:
     return fewer - set(words(files.fork.text(hunk.fork)))
 
 
-def _dropped(files: Comparison, hunk: Hunk, candidates: list[int]) -> list[int]:
+def _dropped(files: FileComparison, hunk: CodeHunk, candidates: list[int]) -> list[int]:
     ours = files.fork.text(hunk.fork)
     if _is_cut_out(files, hunk):
         return candidates
@@ -65,12 +65,12 @@ def _dropped(files: Comparison, hunk: Hunk, candidates: list[int]) -> list[int]:
     ]
 
 
-def _is_cut_out(files: Comparison, hunk: Hunk) -> bool:
+def _is_cut_out(files: FileComparison, hunk: CodeHunk) -> bool:
     """Nothing took the place of a page's text, which needed only new names: then naming the engine is no excuse."""
     return files.is_prose and not hunk.fork and files.ported.isdisjoint(hunk.mirror)
 
 
-def _is_engine_work(files: Comparison, hunk: Hunk) -> bool:
+def _is_engine_work(files: FileComparison, hunk: CodeHunk) -> bool:
     path = files.pair.path
     marked = sum(files.is_engine_line(number) for number in hunk.mirror)
     if files.is_prose:  # Pages name the engine in passing.
@@ -81,13 +81,13 @@ def _is_engine_work(files: Comparison, hunk: Hunk) -> bool:
     return marked > 0 or (is_slight and files.engine.fills(path))
 
 
-def _has_no_counterpart(files: Comparison, number: int, hunk: Hunk) -> bool:
+def _has_no_counterpart(files: FileComparison, number: int, hunk: CodeHunk) -> bool:
     lost = _lost_words(files, number, hunk)
     vanished = any(word not in files.fork.words for word in lost)
     return vanished and len(lost) > _SHARE_LOST_WITH_A_LINE * len(set(words(files.mirror.code[number])))
 
 
-def _names_the_projects_own(files: Comparison, number: int) -> bool:
+def _names_the_projects_own(files: FileComparison, number: int) -> bool:
     """The file no longer mentions an option, function or field that another of the project's files defines."""
     if _SENTENCE_IN_A_STRING.match(files.mirror.code[number]):
         return False
@@ -99,10 +99,10 @@ def _names_the_projects_own(files: Comparison, number: int) -> bool:
 def _homes(context: Context) -> dict[str, set[str]]:
     project = context.shared(Project)
     found: dict[str, set[str]] = {}
-    for path, facts in project.modules.all():
+    for path, summary in project.modules.all():
         if not is_test(path):
-            options = {name for option in facts.options for name in (option.dest, *option.flags)}
-            for name in facts.defined_names | options:
+            options = {name for option in summary.options for name in (option.dest, *option.flags)}
+            for name in summary.defined_names | options:
                 if re.search("[_-]", name.strip("_-")):
                     found.setdefault(name, set()).add(path)
     return found

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from syncbot.audit.parity.comparison import Comparison
+from syncbot.audit.parity.comparison import FileComparison
 from syncbot.audit.parity.outline import Part
 from syncbot.formats.finding import Finding
 from syncbot.text.source import words
@@ -19,7 +19,7 @@ _SHARE_THAT_SURVIVES_A_REWRITE = 0.6
 _MOST_LINES_OF_A_POINTER = 8
 
 
-def lost_parts(files: Comparison) -> Iterator[Finding]:
+def lost_parts(files: FileComparison) -> Iterator[Finding]:
     ours = {part.key for part in files.fork.parts}
     for part in files.mirror.parts:
         lines = [number for number in part.lines if number in files.mirror.code]
@@ -37,7 +37,7 @@ def lost_parts(files: Comparison) -> Iterator[Finding]:
                 yield _finding(files, part, lines)
 
 
-def _is_lost_argument(files: Comparison, part: Part) -> bool:
+def _is_lost_argument(files: FileComparison, part: Part) -> bool:
     """The function is there, and no parameter of the fork's own stands in that one's place."""
     if part.start in files.owned:
         return False
@@ -51,7 +51,7 @@ def _is_lost_argument(files: Comparison, part: Part) -> bool:
     return position >= len(ours) or ours[position] in theirs
 
 
-def _survives(files: Comparison, part: Part) -> bool:
+def _survives(files: FileComparison, part: Part) -> bool:
     """It is still in the file under another name or owner, or is imported."""
     theirs = {each.key for each in files.mirror.parts}
     own = [each for each in files.fork.parts if each.key not in theirs and each.kind == part.kind]
@@ -69,7 +69,7 @@ def _survives(files: Comparison, part: Part) -> bool:
     return any(_mostly_within(body.replace(part.name, ""), files.fork.text(each.lines)) for each in own)
 
 
-def _section_survives(files: Comparison, part: Part) -> bool:
+def _section_survives(files: FileComparison, part: Part) -> bool:
     """Its text stayed, or was reworded, under another heading."""
     body = files.mirror.text(part.lines[1:])
     kept = [line for line in body.split("\n") if line in files.fork.lines]
@@ -87,7 +87,7 @@ def _imports(text: str, name: str) -> bool:
     return re.search(pattern, text, re.MULTILINE) is not None
 
 
-def _finding(files: Comparison, part: Part, lines: list[int]) -> Finding:
+def _finding(files: FileComparison, part: Part, lines: list[int]) -> Finding:
     files.reported_names.add(part.name.lstrip("-").replace("-", "_"))
     name = part.name if part.kind == "argument" else part.dotted
     detail = f" of `{part.owner}`" if part.kind == "argument" else files.lost_terms(lines, besides=name)
@@ -96,7 +96,7 @@ def _finding(files: Comparison, part: Part, lines: list[int]) -> Finding:
     return files.finding(check, lines, message, name, "note" if _is_expected_to_go(files, part) else "warning")
 
 
-def _is_expected_to_go(files: Comparison, part: Part) -> bool:
+def _is_expected_to_go(files: FileComparison, part: Part) -> bool:
     """A short section goes with the excluded file that it is about, and a private part with its engine code."""
     if part.kind == "section":
         text = files.mirror.text(part.lines)

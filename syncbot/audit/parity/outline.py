@@ -12,7 +12,7 @@ from syncbot.text.python import syntax
 from syncbot.text.shell import scripts
 from syncbot.text.source import SourceFile
 
-Kind = Literal["function", "class", "constant", "field", "argument", "option", "section", "table", "dependency"]
+PartKind = Literal["function", "class", "constant", "field", "argument", "option", "section", "table", "dependency"]
 
 _HEADING = re.compile(r"^(#{1,6}) +(.+?)[ #]*$")
 _UNDERLINE = re.compile(r"^([=~^\"-])\1{2,}\s*$")
@@ -21,7 +21,7 @@ _REQUIREMENT = re.compile(r"^[A-Za-z][\w.-]*")
 
 
 class Part(msgspec.Struct, frozen=True, array_like=True):
-    kind: Kind
+    kind: PartKind
     name: str
     start: int
     end: int
@@ -69,7 +69,7 @@ def _is_title(line: str, below: str) -> bool:
     return bool(line.strip()) and not _UNDERLINE.match(line) and _UNDERLINE.match(below) is not None
 
 
-def _spans(kind: Kind, starts: list[tuple[int, str]], file: SourceFile) -> list[Part]:
+def _spans(kind: PartKind, starts: list[tuple[int, str]], file: SourceFile) -> list[Part]:
     ends = [start - 1 for start, _ in starts[1:]] + [len(file.lines)]
     return [Part(kind, name, start, end) for (start, name), end in zip(starts, ends, strict=False)]
 

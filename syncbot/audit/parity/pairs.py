@@ -30,7 +30,7 @@ class Side:
     """One version of a file."""
 
     def __init__(self, context: Context, file: SourceFile) -> None:
-        read = context.facts(file, reading, Reading)
+        read = context.cached(file, reading, Reading)
         self.file = file
         self.code = {number: line for number, line in enumerate(read.code, 1) if line}
         self.words = Counter(read.words)
@@ -44,7 +44,7 @@ class Side:
         return "\n".join(self.code[number] for number in numbers if number in self.code)
 
 
-class Hunk(NamedTuple):
+class CodeHunk(NamedTuple):
     """Numbers of lines of code that differ; either list may be empty."""
 
     mirror: list[int]
@@ -60,11 +60,11 @@ class Pair:
         self.mirror = Side(context, context.mirror[path])
 
     @cached_property
-    def hunks(self) -> list[Hunk]:
+    def hunks(self) -> list[CodeHunk]:
         theirs, ours = list(self.mirror.code), list(self.fork.code)
         matcher = SequenceMatcher(None, list(self.mirror.code.values()), list(self.fork.code.values()))
         return [
-            Hunk(theirs[start:end], ours[our_start:our_end], ours[min(our_start, len(ours) - 1)] if ours else 1)
+            CodeHunk(theirs[start:end], ours[our_start:our_end], ours[min(our_start, len(ours) - 1)] if ours else 1)
             for change, start, end, our_start, our_end in matcher.get_opcodes()
             if change != "equal"
         ]

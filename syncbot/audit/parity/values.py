@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import msgspec
 
 from syncbot.audit.context import Context
-from syncbot.audit.parity.comparison import Comparison
-from syncbot.audit.parity.pairs import Hunk
+from syncbot.audit.parity.comparison import FileComparison
+from syncbot.audit.parity.pairs import CodeHunk
 from syncbot.formats.finding import Finding
 from syncbot.text.source import words
 
@@ -23,7 +23,7 @@ _SETTING = re.compile(
 _NUMBER = re.compile(r"-?\d+(?:\.\d*)?(?:e-?\d+)?")
 
 
-def lost_options(files: Comparison, hunk: Hunk) -> Iterator[Finding]:
+def lost_options(files: FileComparison, hunk: CodeHunk) -> Iterator[Finding]:
     """Looks at lines that start with an option, as in arrays, continued commands and joined strings."""
     gained = {flag for flag in _flags(files.fork.text(hunk.fork)) if flag not in files.mirror.words}
     for number in files.open_lines(hunk.mirror):
@@ -41,7 +41,7 @@ def _flags(text: str) -> list[str]:
     return [word for word in words(text) if word.startswith("--")]
 
 
-def _was_ported(files: Comparison, hunk: Hunk, flag: str, gained: set[str]) -> bool:
+def _was_ported(files: FileComparison, hunk: CodeHunk, flag: str, gained: set[str]) -> bool:
     """An engine's option is only missed if the fork passes it elsewhere, and has put no other in its place."""
     if files.engine.marks(flag):
         if flag.split("-", 3)[-1].replace("-", "_") in files.fork.words:  # It became a key of the engine's settings.
@@ -56,7 +56,7 @@ def _flags_that_the_fork_chose(context: Context) -> set[str]:
     return {flag for file in changed for flag in re.findall(r"--[a-z][\w-]*", file.text)}
 
 
-def changed_values(files: Comparison, hunk: Hunk) -> Iterator[Finding]:
+def changed_values(files: FileComparison, hunk: CodeHunk) -> Iterator[Finding]:
     theirs = [(number, *setting) for number in hunk.mirror for setting in _settings(files.mirror.code[number])]
     ours = [(number, *setting) for number in hunk.fork for setting in _settings(files.fork.code[number])]
     unmatched = [each for each in ours if not any(_agree(each, other) for other in theirs)]
@@ -86,7 +86,7 @@ def _agree(one: tuple[int, str, str], other: tuple[int, str, str]) -> bool:
     return name == other_name and value.lower() == other_value.lower()
 
 
-def _matters(files: Comparison, number: int, theirs: str, ours: str) -> bool:
+def _matters(files: FileComparison, number: int, theirs: str, ours: str) -> bool:
     """A page may choose its own examples, and a port its own engine's words; numbers and switches always count."""
     if _NUMBER.fullmatch(theirs) or theirs.lower() in ("true", "false", "none"):
         return True

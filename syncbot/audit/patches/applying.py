@@ -8,13 +8,13 @@ from typing import Literal
 
 import msgspec
 
-from syncbot.audit.patches.reading import FilePatch, Hunk
+from syncbot.audit.patches.reading import FilePatch, PatchHunk
 from syncbot.audit.patches.source import EngineSource
 from syncbot.system.encoding import decode
 from syncbot.text import lines
 from syncbot.text.wording import excerpt
 
-Outcome = Literal["applies", "already-upstream", "conflicts", "unchecked"]
+HunkOutcome = Literal["applies", "already-upstream", "conflicts", "unchecked"]
 
 
 class HunkResult(msgspec.Struct, kw_only=True):
@@ -22,7 +22,7 @@ class HunkResult(msgspec.Struct, kw_only=True):
     header: str
     line: int | None
     """In the patch."""
-    status: Outcome
+    status: HunkOutcome
     detail: str
 
 
@@ -84,13 +84,13 @@ class Scratch:
         return _whole(patch, "applies", "it deletes the file")
 
 
-def _whole(patch: FilePatch, status: Outcome, detail: str) -> list[HunkResult]:
+def _whole(patch: FilePatch, status: HunkOutcome, detail: str) -> list[HunkResult]:
     """One outcome for all of a file's hunks."""
     places = [(hunk.header, hunk.line) for hunk in patch.hunks] or [("", patch.line or 1)]
     return [HunkResult(file=patch.path, header=each, line=line, status=status, detail=detail) for each, line in places]
 
 
-def _apply_hunk(text: list[str], hunk: Hunk, expected: int) -> tuple[Outcome, str]:
+def _apply_hunk(text: list[str], hunk: PatchHunk, expected: int) -> tuple[HunkOutcome, str]:
     """Changes `text` in place if the hunk applies."""
     before, after = hunk.before, hunk.after
     done = _places(text, after) if after else []
@@ -117,12 +117,12 @@ def _places(text: list[str], wanted: list[str]) -> list[int]:
     return [start for start in starts if text[start : start + len(wanted)] == wanted]
 
 
-def _is_anchored(hunk: Hunk, start: int, reaches_the_end: bool) -> bool:
+def _is_anchored(hunk: PatchHunk, start: int, reaches_the_end: bool) -> bool:
     """Git holds a hunk that begins at the top to the top, and one with no context after it to the end."""
     return (hunk.start > 1 or start == 0) and (hunk.kinds.endswith(" ") or reaches_the_end)
 
 
-def _why_not(text: list[str], hunk: Hunk) -> str:
+def _why_not(text: list[str], hunk: PatchHunk) -> str:
     known = {line.strip() for line in text} | {""}
     new_lines = {line.strip() for line in hunk.added} - {line.strip() for line in hunk.before}
     absent = next((line for line in (*hunk.removed, *hunk.before) if line.strip() not in known), None)

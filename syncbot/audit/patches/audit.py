@@ -5,17 +5,17 @@ from pathlib import Path
 
 from syncbot.audit.patches.applying import HunkResult, Scratch
 from syncbot.audit.patches.reading import FilePatch, read_patch
-from syncbot.audit.patches.report import PatchReport, PatchResult, Trial, Verdict
+from syncbot.audit.patches.report import PatchReport, PatchResult, SeriesTrial, Verdict
 from syncbot.audit.patches.series import Series
 from syncbot.audit.patches.source import EngineSource
 from syncbot.audit.patches.uncovered import Uncovered, uncovered_patches
 from syncbot.engine.library import plain_release
 from syncbot.errors import SyncbotError
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding, Severity
 from syncbot.git.upstream import Range
 
-MEANINGS = {
+PATCH_FINDINGS = {
     "patch-conflict": "A hunk does not apply.",
     "patch-already-upstream": "The engine has a hunk's result, so the hunk can go.",
     "unchecked-hunk": "A hunk could not be tried.",
@@ -32,7 +32,7 @@ MEANINGS = {
 }
 
 
-def audit_patches(state: State, sources: Sequence[Path] = (), span: Range | None = None) -> PatchReport:
+def audit_patches(state: ForkState, sources: Sequence[Path] = (), span: Range | None = None) -> PatchReport:
     """`sources` are folders or wheels of the engine. `span` is where to look for changes to upstream's patches."""
     engines = [EngineSource(path) for path in sources]
     series = Series(state)
@@ -58,7 +58,7 @@ def audit_patches(state: State, sources: Sequence[Path] = (), span: Range | None
     )
 
 
-def _try(state: State, series: dict[str, list[FilePatch]], source: EngineSource) -> Trial:
+def _try(state: ForkState, series: dict[str, list[FilePatch]], source: EngineSource) -> SeriesTrial:
     needed = [file.old for files in series.values() for file in files if file.old]
     scratch = Scratch(source, source.folders_to_strip(needed))
     results = []
@@ -66,7 +66,9 @@ def _try(state: State, series: dict[str, list[FilePatch]], source: EngineSource)
         hunks = [result for file in files for result in scratch.apply(file)]
         results.append(PatchResult(path=path, status=_verdict(hunks), hunks=hunks))
     engine = state.fork.config.engine
-    return Trial(source=str(source.path), release=source.release(engine.name) if engine else None, patches=results)
+    return SeriesTrial(
+        source=str(source.path), release=source.release(engine.name) if engine else None, patches=results
+    )
 
 
 def _verdict(hunks: Sequence[HunkResult]) -> Verdict:
@@ -80,7 +82,7 @@ def _verdict(hunks: Sequence[HunkResult]) -> Verdict:
     return "applies"
 
 
-def _trial_findings(state: State, trial: Trial) -> Iterator[Finding]:
+def _trial_findings(state: ForkState, trial: SeriesTrial) -> Iterator[Finding]:
     engine = trial.release or Path(trial.source).name
     # On the pinned release, a hunk that is there already stops the image's build.
     is_pinned = state.pin and trial.release and plain_release(trial.release) == plain_release(state.pin.release)

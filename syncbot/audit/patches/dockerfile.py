@@ -17,7 +17,7 @@ _ONLY_LOOKS = {"--check", "--dry-run", "--stat", "--numstat", "--summary", "--re
 _MOUNT = re.compile(r"--mount=(\S+)")
 
 
-class Use(NamedTuple):
+class PathArgument(NamedTuple):
     """A path or glob in an instruction."""
 
     line: int
@@ -29,8 +29,8 @@ class Dockerfile:
     """Variables take their defaults. One without a value stands for any text."""
 
     def __init__(self, text: str) -> None:
-        self.copies: list[Use] = []
-        self.applications: list[Use] = []
+        self.copies: list[PathArgument] = []
+        self.applications: list[PathArgument] = []
         self._variables: dict[str, str] = {}
         for line, verb, rest in _instructions(text):
             if verb in ("ARG", "ENV"):
@@ -38,7 +38,9 @@ class Dockerfile:
                 self._variables |= {name: self._expanded(value) for name, _, value in settings}
             elif verb in ("COPY", "ADD") and "--from=" not in rest:
                 *sources, target = [self._expanded(word) for word in _words(rest) if not word.startswith("--")] or [""]
-                self.copies += [Use(line, posixpath.normpath(source).lstrip("/"), target) for source in sources]
+                self.copies += [
+                    PathArgument(line, posixpath.normpath(source).lstrip("/"), target) for source in sources
+                ]
             elif verb == "RUN":
                 self._read_mounts(line, rest)
                 self._read_commands(line, _MOUNT.sub("", rest))
@@ -52,7 +54,9 @@ class Dockerfile:
             options = {key: value for key, _, value in (part.partition("=") for part in mount.split(","))}
             if options.get("type", "bind") == "bind" and "from" not in options:
                 source = self._expanded(options.get("source") or options.get("src") or ".")
-                self.copies.append(Use(line, posixpath.normpath(source), self._expanded(options.get("target", ""))))
+                self.copies.append(
+                    PathArgument(line, posixpath.normpath(source), self._expanded(options.get("target", "")))
+                )
 
     def _read_commands(self, line: int, text: str) -> None:
         loops: dict[str, list[str]] = {}
@@ -63,7 +67,7 @@ class Dockerfile:
             elif _APPLY.search(command) and _ONLY_LOOKS.isdisjoint(words) and "echo" not in words[:2]:
                 names = (name for word in words for name in self._values(word.lstrip("<"), loops))
                 # A variable of which nothing is known proves nothing.
-                self.applications += [Use(line, name) for name in names if posixpath.basename(name).strip("*")]
+                self.applications += [PathArgument(line, name) for name in names if posixpath.basename(name).strip("*")]
 
     def _values(self, word: str, loops: dict[str, list[str]]) -> list[str]:
         for match in _VARIABLE.finditer(word):
@@ -71,7 +75,7 @@ class Dockerfile:
                 return [self._expanded(word, **{name: value}) for value in loops[name]]
         return [self._expanded(word)]
 
-    def copy_of(self, path: str) -> Use | None:
+    def copy_of(self, path: str) -> PathArgument | None:
         """The instruction that brings a file of the build context into the image. One that names it comes first."""
         return max((use for use in self.copies if holds(use.pattern, path)), key=_precision, default=None)
 
@@ -91,7 +95,7 @@ def _as_files(names: set[str], path: str) -> list[str]:
     return [name for name in names if "." in name.strip(".") or name == posixpath.basename(path)]
 
 
-def _precision(use: Use) -> int:
+def _precision(use: PathArgument) -> int:
     return len(use.pattern)
 
 

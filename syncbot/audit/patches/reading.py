@@ -12,7 +12,7 @@ _NO_FILE = "/dev/null"
 _FIX = "Write the patch again with `git diff`; a hunk that was edited by hand needs its counts corrected."
 
 
-class Hunk(NamedTuple):
+class PatchHunk(NamedTuple):
     header: str
     line: int
     """Where it stands in the patch."""
@@ -48,7 +48,7 @@ class FilePatch(NamedTuple):
     old: str | None
     new: str | None
     line: int | None
-    hunks: list[Hunk]
+    hunks: list[PatchHunk]
     is_binary: bool
 
     @property
@@ -83,7 +83,7 @@ def _path(name: str) -> str | None:
     return None if name == _NO_FILE else re.sub(r"^[^/]+/", "", name)
 
 
-def _hunk(hunk: Any) -> Hunk:
+def _hunk(hunk: Any) -> PatchHunk:
     kinds: list[str] = []
     texts: list[str] = []
     for line in hunk:
@@ -93,4 +93,4 @@ def _hunk(hunk: Any) -> Hunk:
             kinds.append(line.line_type)
             texts.append(line.value)
     header = f"@@ -{hunk.source_start},{hunk.source_length} +{hunk.target_start},{hunk.target_length} @@"
-    return Hunk(header, hunk[0].diff_line_no - 1 if hunk else 1, hunk.source_start, "".join(kinds), texts)
+    return PatchHunk(header, hunk[0].diff_line_no - 1 if hunk else 1, hunk.source_start, "".join(kinds), texts)

@@ -34,7 +34,7 @@ class PatchResult(msgspec.Struct, kw_only=True):
     hunks: list[HunkResult]
 
 
-class Trial(msgspec.Struct, kw_only=True):
+class SeriesTrial(msgspec.Struct, kw_only=True):
     """The series, applied to one source of the engine."""
 
     source: str
@@ -48,7 +48,7 @@ class PatchReport(msgspec.Struct, kw_only=True):
     dockerfile: str | None
     patches: list[PatchState]
     """In the order of the series."""
-    trials: list[Trial]
+    trials: list[SeriesTrial]
     uncovered: list[Uncovered]
     findings: list[Finding]
 

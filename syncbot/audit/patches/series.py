@@ -6,7 +6,7 @@ from itertools import pairwise
 from syncbot.audit.patches.dockerfile import Dockerfile, holds
 from syncbot.audit.patches.report import PatchState
 from syncbot.engine.library import plain_release
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding, Severity
 from syncbot.ledgers.patches import PATCHES
 
@@ -14,7 +14,7 @@ _SUFFIXES = (".patch", ".diff")
 _LAST = float("inf")
 
 
-def _configured_patches(state: State) -> list[str]:
+def _configured_patches(state: ForkState) -> list[str]:
     """The fork's files that `engine.patches` names."""
     engine = state.fork.config.engine
     globs = engine.patches if engine else []
@@ -22,9 +22,9 @@ def _configured_patches(state: State) -> list[str]:
 
 
 class Series:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ForkState) -> None:
         self._state = state
-        self._entries = {entry.path: entry for entry in state.book.patches.patches}
+        self._entries = {entry.path: entry for entry in state.ledgers.patches.patches}
         self.dockerfile = self._find_dockerfile()
         self._build = Dockerfile(state.files[self.dockerfile].text if self.dockerfile else "")
         named = {*self._entries, *_configured_patches(state)}
@@ -35,7 +35,7 @@ class Series:
         state = self._state
         pinning = state.pin.path if state.pin else None
         usual = [path for path in (pinning, "docker/Dockerfile", "Dockerfile") if path and path in state.files]
-        named = state.book.patches.dockerfile
+        named = state.ledgers.patches.dockerfile
         if named:
             return named if named in state.files else None
         return next((path for path in usual if state.files[path].language == "docker"), None)
@@ -65,7 +65,7 @@ class Series:
         if entry:
             patch.reason, patch.owner, patch.pin = entry.reason, entry.owner, entry.pin
             patch.standing, patch.engine_prs, patch.as_of = entry.standing, entry.engine_prs, entry.as_of
-            carried = (gap.id for gap in self._state.book.gaps.walk() if any(map(entry.is_named, gap.patches)))
+            carried = (gap.id for gap in self._state.ledgers.gaps.walk() if any(map(entry.is_named, gap.patches)))
             patch.gaps = list(dict.fromkeys([*entry.gaps, *carried]))
         return patch
 
@@ -77,7 +77,7 @@ class Series:
             yield from self._against_dockerfile(self.dockerfile, present)
         elif present:
             message = "no Dockerfile was found to hold the patches against; name it as `dockerfile`"
-            named = self._state.book.patches.dockerfile
+            named = self._state.ledgers.patches.dockerfile
             yield Finding("no-dockerfile", "error" if named else "note", PATCHES, None, message, named or "")
 
     def _against_ledger(self, patch: PatchState) -> Iterator[Finding]:

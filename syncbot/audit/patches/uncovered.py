@@ -2,7 +2,7 @@
 
 import msgspec
 
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.git.upstream import Commit, Range
 
 
@@ -14,7 +14,7 @@ class Uncovered(msgspec.Struct, kw_only=True):
     """Whether a sync has passed one of the commits."""
 
 
-def uncovered_patches(state: State, span: Range | None = None) -> list[Uncovered]:
+def uncovered_patches(state: ForkState, span: Range | None = None) -> list[Uncovered]:
     """The patches that changed, by default since the adoption, with no active gap and no decision about the change."""
     place = state.mirror.translator.paths.place
     old, new = span or (state.adopted_at, state.tip)
@@ -34,10 +34,12 @@ def uncovered_patches(state: State, span: Range | None = None) -> list[Uncovered
     ]
 
 
-def _is_covered(state: State, commit: Commit, *spellings: str) -> bool:
-    book = state.book
-    if book.dispositions.of(commit) or any(gap.is_active and gap.concerns(*spellings) for gap in book.gaps.walk()):
+def _is_covered(state: ForkState, commit: Commit, *spellings: str) -> bool:
+    ledgers = state.ledgers
+    if ledgers.dispositions.of(commit) or any(
+        gap.is_active and gap.concerns(*spellings) for gap in ledgers.gaps.walk()
+    ):
         return True
     git = state.fork.upstream.git
-    ends = (git.resolve(each.up_to) for each in book.patches.judged if each.path in spellings)
+    ends = (git.resolve(each.up_to) for each in ledgers.patches.judged if each.path in spellings)
     return any(end and git.is_ancestor(commit.id, end) for end in ends)

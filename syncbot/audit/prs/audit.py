@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from syncbot.audit.prs.changes import Change, read_changes
+from syncbot.audit.prs.changes import FileChange, read_changes
 from syncbot.audit.prs.evidence import Judge
-from syncbot.audit.prs.report import LACKING, Evidence, PrReport, PullRequest
+from syncbot.audit.prs.report import LACKING, FileEvidence, PrReport, PullRequest
 from syncbot.audit.prs.versions import Versions
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding, Origin, Severity
 from syncbot.git.upstream import Commit, Range
 from syncbot.ledgers.dispositions import Decision, Disposition
 from syncbot.text.wording import listing, printable
 
-MEANINGS = {
+PR_FINDINGS = {
     "omitted-pr": "The fork has nothing of a change that survives upstream.",
     "partly-ported-pr": "The fork has only a part of a change that survives upstream.",
     "pr-waits-on-gap": "A change waits on an open gap.",
@@ -21,7 +21,7 @@ MEANINGS = {
 _FILES_NAMED = 3
 
 
-def audit_prs(state: State, span: Range) -> PrReport:
+def audit_prs(state: ForkState, span: Range) -> PrReport:
     """A change must survive to the end of the range, or to the cutoff if that is later."""
     upstream = state.fork.upstream
     horizon = state.cutoff if upstream.git.is_ancestor(span.new, state.cutoff) else span.new
@@ -33,7 +33,7 @@ def audit_prs(state: State, span: Range) -> PrReport:
         _pull_request(
             commit,
             [evidence[change] for change in changes[commit.id]],
-            state.book.dispositions.of(commit),
+            state.ledgers.dispositions.of(commit),
             commit.id not in waiting,
         )
         for commit in commits
@@ -42,26 +42,26 @@ def audit_prs(state: State, span: Range) -> PrReport:
     return PrReport(old=span.old, new=span.new, judged_at=horizon, prs=prs, findings=findings)
 
 
-def _not_merged(state: State, span: Range) -> set[str]:
+def _not_merged(state: ForkState, span: Range) -> set[str]:
     waiting = {commit.id for commit in state.commits(state.cutoff, span.new)}
     return waiting - {commit.id for commit in state.commits(*state.last_sync)} if state.last_sync else waiting
 
 
-def _judge(state: State, changes: Sequence[Change], waiting: set[str]) -> dict[Change, Evidence]:
+def _judge(state: ForkState, changes: Sequence[FileChange], waiting: set[str]) -> dict[FileChange, FileEvidence]:
     """File by file, so that only one file's versions are in memory as text."""
-    threads: dict[Change, list[Change]] = {}
+    threads: dict[FileChange, list[FileChange]] = {}
     for change in changes:
         threads.setdefault(change.last, []).append(change)
     versions = Versions(state, threads)
     judge = Judge(state, versions)
-    evidence: dict[Change, Evidence] = {}
+    evidence: dict[FileChange, FileEvidence] = {}
     for thread in threads.values():
         evidence |= {change: judge.evidence(change, change.commit.id not in waiting) for change in thread}
         versions.forget()
     return evidence
 
 
-def _combined(files: Sequence[Evidence], is_merged: bool) -> Disposition:
+def _combined(files: Sequence[FileEvidence], is_merged: bool) -> Disposition:
     """What the fork lacks counts first. That it is without a removed line counts only once a sync has been there."""
     kinds = {file.disposition for file in files}
     ported = (file for file in files if file.disposition == "ported")
@@ -76,7 +76,7 @@ def _combined(files: Sequence[Evidence], is_merged: bool) -> Disposition:
     return next((kind for kind in ranked if kind in kinds), "ported")
 
 
-def _summary(disposition: Disposition, files: Sequence[Evidence]) -> str:
+def _summary(disposition: Disposition, files: Sequence[FileEvidence]) -> str:
     if disposition in LACKING:
         paths = [file.path for file in files if file.disposition in LACKING]
         more = f" and {len(paths) - _FILES_NAMED} more" if len(paths) > _FILES_NAMED else ""
@@ -93,7 +93,7 @@ def _summary(disposition: Disposition, files: Sequence[Evidence]) -> str:
     return f"files: {', '.join(f'{number} {kind}' for kind, number in kinds.most_common())}" if files else "no files"
 
 
-def _pull_request(commit: Commit, files: list[Evidence], decision: Decision | None, is_merged: bool) -> PullRequest:
+def _pull_request(commit: Commit, files: list[FileEvidence], decision: Decision | None, is_merged: bool) -> PullRequest:
     computed = _combined(files, is_merged)
     if decision:
         summary = f"decided by {decision.decided_by}: {decision.reason}"

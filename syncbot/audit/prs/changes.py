@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from syncbot.git.runner import Entry, Git
+from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Commit
 from syncbot.translate.mirror import MirrorFile
 from syncbot.translate.paths import Paths
@@ -12,13 +12,13 @@ _DIFF = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "--n
 
 
 @dataclass(eq=False)
-class Change:
+class FileChange:
     """One commit's change to one file. `old` is absent for a new file, and `new` for a deleted one."""
 
     commit: Commit
     old: MirrorFile | None
     new: MirrorFile | None
-    thread: list["Change"] = field(default_factory=list, repr=False)
+    thread: list["FileChange"] = field(default_factory=list, repr=False)
     """Every change to this file under any of its names, oldest first."""
 
     @property
@@ -28,11 +28,11 @@ class Change:
         return file
 
     @property
-    def later(self) -> list["Change"]:
+    def later(self) -> list["FileChange"]:
         return self.thread[self.thread.index(self) + 1 :]
 
     @property
-    def last(self) -> "Change":
+    def last(self) -> "FileChange":
         return self.thread[-1]
 
     @property
@@ -46,17 +46,17 @@ class Change:
         return list(dict.fromkeys(file.path for file in files))
 
 
-def read_changes(upstream: Git, commits: Sequence[Commit], paths: Paths) -> dict[str, list[Change]]:
+def read_changes(upstream: Git, commits: Sequence[Commit], paths: Paths) -> dict[str, list[FileChange]]:
     """The changes of each commit, by its id."""
 
     def placed(path: str, mode: str, oid: str) -> MirrorFile | None:
         if not int(mode):
             return None
         fork_path, treatment, rule = paths.place(path)
-        return MirrorFile(fork_path, path, Entry(mode, oid), treatment, rule)
+        return MirrorFile(fork_path, path, TreeEntry(mode, oid), treatment, rule)
 
     by_id = {commit.id: commit for commit in commits}
-    changes: dict[str, list[Change]] = {commit.id: [] for commit in commits}
+    changes: dict[str, list[FileChange]] = {commit.id: [] for commit in commits}
     records, current = _records(upstream, commits), ""
     for record in records:
         if not record.startswith(":"):
@@ -66,7 +66,7 @@ def read_changes(upstream: Git, commits: Sequence[Commit], paths: Paths) -> dict
         old_path = next(records)
         new_path = next(records) if status.startswith("R") else old_path
         old, new = placed(old_path, old_mode, old_oid), placed(new_path, new_mode, new_oid)
-        changes[current].append(Change(by_id[current], old, new))
+        changes[current].append(FileChange(by_id[current], old, new))
     _thread(list(changes.values()))
     return changes
 
@@ -84,9 +84,9 @@ def _records(upstream: Git, commits: Sequence[Commit]) -> Iterator[str]:
         yield from upstream.records(*_DIFF, "-M100%", stdin=pairs)
 
 
-def _thread(commits: Sequence[Sequence[Change]]) -> None:
+def _thread(commits: Sequence[Sequence[FileChange]]) -> None:
     """Join the changes of each file. One that is deleted and comes back is the same file."""
-    threads: dict[str, list[Change]] = {}
+    threads: dict[str, list[FileChange]] = {}
     for changes in commits:
         for change in changes:
             change.thread = threads.pop((change.old or change.file).upstream_path, [])

@@ -3,11 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from syncbot.audit.prs.changes import Change
-from syncbot.audit.prs.report import LACKING, Evidence
+from syncbot.audit.prs.changes import FileChange
+from syncbot.audit.prs.report import LACKING, FileEvidence
 from syncbot.audit.prs.traces import Trace, traces
 from syncbot.audit.prs.versions import Versions
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.git.runner import EXECUTABLE, SUBMODULE
 from syncbot.ledgers.dispositions import Disposition
 from syncbot.rules.model import Rule
@@ -41,13 +41,13 @@ class _Tally:
 
 
 class Judge:
-    def __init__(self, state: State, versions: Versions) -> None:
+    def __init__(self, state: ForkState, versions: Versions) -> None:
         self._state = state
         self._versions = versions
-        self._gaps = state.book.gaps
-        self._divergences = {each.path: each for each in state.book.divergences.divergences}
+        self._gaps = state.ledgers.gaps
+        self._divergences = {each.path: each for each in state.ledgers.divergences.divergences}
 
-    def evidence(self, change: Change, is_merged: bool) -> Evidence:
+    def evidence(self, change: FileChange, is_merged: bool) -> FileEvidence:
         latest = change.last.file
         mirrored = self._state.mirror.files.get(latest.path)
         file = mirrored if mirrored and mirrored.treatment == "unsafe" else latest
@@ -62,9 +62,9 @@ class Judge:
             self._note_rules(evidence, change, is_empty=tally == _Tally())
         return evidence
 
-    def _held_back(self, change: Change, file: MirrorFile) -> Evidence:
+    def _held_back(self, change: FileChange, file: MirrorFile) -> FileEvidence:
         rule = self._state.fork.rules.get(file.rule or "")
-        evidence = Evidence(
+        evidence = FileEvidence(
             path=file.path,
             upstream_path=change.file.upstream_path,
             disposition="excluded" if file.treatment in ("excluded", "dropped") else "held",
@@ -74,14 +74,14 @@ class Judge:
         self._wait_on_gap(evidence, rule)
         return evidence
 
-    def _wait_on_gap(self, evidence: Evidence, rule: Rule | None = None) -> bool:
+    def _wait_on_gap(self, evidence: FileEvidence, rule: Rule | None = None) -> bool:
         gap = self._gaps.blocking(evidence.path, evidence.upstream_path) or (rule and self._gaps.get(rule.gap or ""))
         if not gap or not gap.is_blocking:
             return False
         evidence.disposition, evidence.gap, evidence.detail = "waiting-on-gap", gap.id, f"{gap.id}: {gap.capability}"
         return True
 
-    def _explain(self, evidence: Evidence, change: Change, ours: SourceFile | None, is_merged: bool) -> None:
+    def _explain(self, evidence: FileEvidence, change: FileChange, ours: SourceFile | None, is_merged: bool) -> None:
         """What the ledgers and rules say of a change that the fork lacks."""
         divergence = self._divergences.get(evidence.path)
         if ours and ours.conflict_line:
@@ -94,7 +94,7 @@ class Judge:
         elif self._versions.lineage.is_rewritten(change.last.file.path):
             evidence.detail += "; the fork rewrote this file, so it may have the change in other words"
 
-    def _note_rules(self, evidence: Evidence, change: Change, is_empty: bool) -> None:
+    def _note_rules(self, evidence: FileEvidence, change: FileChange, is_empty: bool) -> None:
         """What the rules kept out of a change. If that was all of it, they decide its disposition."""
         rule = self._dropping_rule(change)
         if rule:
@@ -109,7 +109,7 @@ class Judge:
         elif owner := self._section_owner(change):
             evidence.disposition, evidence.detail, evidence.rule = "held", owner.reason, owner.id
 
-    def _dropping_rule(self, change: Change) -> Rule | None:
+    def _dropping_rule(self, change: FileChange) -> Rule | None:
         def dropped(file: MirrorFile | None) -> Counter[tuple[str, str]]:
             translation = self._versions.translations.get(file) if file else None
             firings = translation.firings if translation else ()
@@ -118,11 +118,11 @@ class Judge:
         rules = (self._state.fork.rules.get(rule_id) for rule_id, _ in dropped(change.new) - dropped(change.old))
         return max(filter(None, rules), key=lambda rule: rule.gap is not None, default=None)
 
-    def _section_owner(self, change: Change) -> Rule | None:
+    def _section_owner(self, change: FileChange) -> Rule | None:
         source = self._versions.source(change.new)
         return next((rule for rule, _ in self._versions.lineage.owned_sections(source)), None) if source else None
 
-    def _tally(self, change: Change, ours: SourceFile | None) -> _Tally:
+    def _tally(self, change: FileChange, ours: SourceFile | None) -> _Tally:
         tally = _Tally()
         if (change.new is None) != (change.last.new is None):
             undoing = next(each for each in change.later if (each.new is None) != (change.new is None))
@@ -141,7 +141,7 @@ class Judge:
                 tally.missing.insert(0, "the fork lacks the file")
         return tally
 
-    def _tally_name_and_mode(self, tally: _Tally, change: Change, ours: SourceFile | None) -> None:
+    def _tally_name_and_mode(self, tally: _Tally, change: FileChange, ours: SourceFile | None) -> None:
         if ours is None:
             return
         if change.old is None and not self._versions.upstream(change.new).lines:
@@ -154,7 +154,7 @@ class Judge:
         if change.old and change.old.source.mode != mode == change.last.file.source.mode:
             tally.note(ours.is_executable == (mode == EXECUTABLE), f"the file's mode is not {mode}")
 
-    def _tally_lines(self, tally: _Tally, change: Change, ours: SourceFile | None) -> None:
+    def _tally_lines(self, tally: _Tally, change: FileChange, ours: SourceFile | None) -> None:
         text = self._versions.upstream
         found = traces(text(change.old), text(change.new))
         # The fork may word a comment differently and still have the code.
@@ -170,11 +170,11 @@ class Judge:
             else:
                 tally.removed += 1
 
-    def _undoing(self, change: Change, trace: Trace) -> str:
+    def _undoing(self, change: FileChange, trace: Trace) -> str:
         undoing = (each for each in change.later if not trace.shows_in(self._versions.upstream(each.new)))
         return next(undoing).commit.label
 
-    def _tally_content(self, tally: _Tally, change: Change, ours: SourceFile | None) -> None:
+    def _tally_content(self, tally: _Tally, change: FileChange, ours: SourceFile | None) -> None:
         """For a binary file, a link, a submodule, or a blob that upstream's clone lacks."""
         if change.last.file.source.oid != change.file.source.oid:
             tally.superseded_by.append(change.later[0].commit.label)
@@ -191,9 +191,9 @@ class Judge:
             tally.missing.append("the new content")
 
 
-def _verdict(change: Change, path: str, tally: _Tally, is_merged: bool) -> Evidence:
+def _verdict(change: FileChange, path: str, tally: _Tally, is_merged: bool) -> FileEvidence:
     disposition, detail = _disposition(tally, is_merged)
-    return Evidence(
+    return FileEvidence(
         path=path,
         upstream_path=change.file.upstream_path,
         disposition=disposition,

@@ -12,7 +12,7 @@ DISPOSITIONS: tuple[Disposition, ...] = get_args(Disposition)
 LACKING: tuple[Disposition, ...] = ("omitted", "partly-ported")
 
 
-class Evidence(msgspec.Struct, kw_only=True):
+class FileEvidence(msgspec.Struct, kw_only=True):
     """What became of one commit's change to one file."""
 
     path: str
@@ -47,7 +47,7 @@ class PullRequest(msgspec.Struct, kw_only=True):
     computed: Disposition
     decision: Decision | None
     summary: str
-    files: list[Evidence]
+    files: list[FileEvidence]
 
 
 class PrReport(msgspec.Struct, kw_only=True):

@@ -29,7 +29,7 @@ class Tokens:
         return self._phrases[line]
 
 
-class Text:
+class FileVersion:
     """One version of a file, without the lines whose numbers are `ignored`."""
 
     def __init__(self, lines: list[str], tokens: Tokens, ignored: Collection[int] = ()) -> None:
@@ -79,7 +79,7 @@ class Trace(NamedTuple):
     def is_comment(self) -> bool:
         return "\n" not in self.key and _is_comment(self.key)
 
-    def shows_in(self, text: Text) -> bool:
+    def shows_in(self, text: FileVersion) -> bool:
         """Whether a text has moved from the old count towards the new one, or at least at the right place."""
         found = text.count(self.key)
         is_in_place = any(each in text.stream for each in self.surroundings)
@@ -88,7 +88,7 @@ class Trace(NamedTuple):
         return found < self.before or (bool(self.surroundings) and not is_in_place)
 
 
-def traces(old: Text, new: Text) -> list[Trace]:
+def traces(old: FileVersion, new: FileVersion) -> list[Trace]:
     """A change that only reorders or indents lines, or that is too large to search for, leaves pairs of exact lines."""
     lines = dict(zip([*new.phrases, *old.phrases], [*new.lines, *old.lines], strict=True))
     before, after = Counter(old.phrases), Counter(new.phrases)
@@ -98,7 +98,7 @@ def traces(old: Text, new: Text) -> list[Trace]:
     return found or _counted({pair: pair.partition("\n")[2] for pair in new.pairs + old.pairs}, old, new)
 
 
-def _surrounded(trace: Trace, old: Text, new: Text) -> Trace:
+def _surrounded(trace: Trace, old: FileVersion, new: FileVersion) -> Trace:
     if not (trace.before and trace.after):
         return trace
     more, fewer = (new, old) if trace.is_added else (old, new)
@@ -106,6 +106,6 @@ def _surrounded(trace: Trace, old: Text, new: Text) -> Trace:
     return trace._replace(surroundings=tuple(each for each in joined if each not in fewer.stream))
 
 
-def _counted(lines: dict[str, str], old: Text, new: Text) -> list[Trace]:
+def _counted(lines: dict[str, str], old: FileVersion, new: FileVersion) -> list[Trace]:
     candidates = (Trace(key, line.strip(), old.count(key), new.count(key)) for key, line in lines.items())
     return [trace for trace in candidates if trace.before != trace.after]

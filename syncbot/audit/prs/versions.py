@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from syncbot.audit.lineage import Lineage
-from syncbot.audit.prs.changes import Change
-from syncbot.audit.prs.traces import Text, Tokens
-from syncbot.fork.state import State
+from syncbot.audit.prs.changes import FileChange
+from syncbot.audit.prs.traces import FileVersion, Tokens
+from syncbot.fork.state import ForkState
 from syncbot.git.runner import SUBMODULE
 from syncbot.git.trees import source_file
 from syncbot.text.source import SourceFile
@@ -19,11 +19,11 @@ _SHARE_OF_A_RENAME = 0.5
 
 
 class Versions:
-    def __init__(self, state: State, changes: Iterable[Change]) -> None:
+    def __init__(self, state: ForkState, changes: Iterable[FileChange]) -> None:
         self._state = state
         self.lineage = Lineage(state.mirror.translator, state.mirror.files)
         self._tokens = Tokens()
-        self._texts: dict[object, Text] = {}
+        self._texts: dict[object, FileVersion] = {}
         carried = (change for change in changes if change.last.file.treatment in ("carried", "theirs"))
         files = {file: None for change in carried for each in change.thread for file in (each.old, each.new) if file}
         self.translations = translate_files(
@@ -43,28 +43,28 @@ class Versions:
         source = self.source(file)
         return file is None or (source is not None and source.language != "binary")
 
-    def upstream(self, file: MirrorFile | None) -> Text:
+    def upstream(self, file: MirrorFile | None) -> FileVersion:
         if file not in self._texts:
             self._texts[file] = self._text(self.source(file))
         return self._texts[file]
 
-    def fork(self, file: SourceFile) -> Text:
+    def fork(self, file: SourceFile) -> FileVersion:
         if file.path not in self._texts:
             ours = SourceFile(file.path, _THEIR_SIDE.sub("", file.text).encode()) if file.conflict_line else file
             self._texts[file.path] = self._text(ours)
         return self._texts[file.path]
 
-    def _text(self, file: SourceFile | None) -> Text:
+    def _text(self, file: SourceFile | None) -> FileVersion:
         if file is None:
-            return Text([], self._tokens)
-        return Text(file.lines, self._tokens, self.lineage.owned_lines(file))
+            return FileVersion([], self._tokens)
+        return FileVersion(file.lines, self._tokens, self.lineage.owned_lines(file))
 
     def forget(self) -> None:
         """Free the texts of a file that is done."""
         self._texts.clear()
         self._tokens = Tokens()
 
-    def counterpart(self, change: Change) -> SourceFile | None:
+    def counterpart(self, change: FileChange) -> SourceFile | None:
         """The fork's file, under any name that upstream has had for it, or under one of the fork's own."""
         files = self._state.files
         for name in change.names:

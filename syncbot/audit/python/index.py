@@ -7,8 +7,8 @@ from itertools import tee
 
 from syncbot.audit.context import Context
 from syncbot.text import lines
-from syncbot.text.python.summarize import module_facts
-from syncbot.text.python.summary import Class, ModuleFacts
+from syncbot.text.python.summarize import summarize_module
+from syncbot.text.python.summary import Class, ModuleSummary
 from syncbot.text.source import SourceFile
 
 _SHARE_WORTH_AN_INDEX = 1 / 8
@@ -24,12 +24,12 @@ def last_word(name: str) -> str:
     return str(re.findall(r"[A-Z]?[a-z\d]*$", name)[0]).capitalize()
 
 
-def classes_of(facts: ModuleFacts) -> list[Class]:
-    return [value for value in (*facts.bindings.values(), *facts.inner_classes) if isinstance(value, Class)]
+def classes_of(summary: ModuleSummary) -> list[Class]:
+    return [value for value in (*summary.bindings.values(), *summary.inner_classes) if isinstance(value, Class)]
 
 
 class ModuleIndex:
-    """The facts of the fork's Python files, each read when it is first needed."""
+    """The summaries of the fork's Python files, each read when it is first needed."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -37,19 +37,19 @@ class ModuleIndex:
         self._is_broad = is_broad(context)
         self._searches: dict[str, Iterator[str]] = {}
 
-    def __getitem__(self, path: str) -> ModuleFacts:
+    def __getitem__(self, path: str) -> ModuleSummary:
         """A namespace package's missing `__init__.py` is empty; a file that is not text may define anything."""
         if path in self._files:
             return self.of(self._files[path])
-        return ModuleFacts(readable=path not in self._context.fork)
+        return ModuleSummary(readable=path not in self._context.fork)
 
-    def of(self, file: SourceFile) -> ModuleFacts:
-        return self._context.facts(file, module_facts, ModuleFacts)
+    def of(self, file: SourceFile) -> ModuleSummary:
+        return self._context.cached(file, summarize_module, ModuleSummary)
 
-    def all(self) -> Iterator[tuple[str, ModuleFacts]]:
+    def all(self) -> Iterator[tuple[str, ModuleSummary]]:
         return ((path, self[path]) for path in self._files)
 
-    def about(self, name: str) -> Iterator[tuple[str, ModuleFacts]]:
+    def about(self, name: str) -> Iterator[tuple[str, ModuleSummary]]:
         """At least the modules that define or set the name, or have a class that ends in it or is derived from it."""
         return ((path, self[path]) for path in self.paths_about(name))
 
@@ -60,15 +60,15 @@ class ModuleIndex:
         self._searches[name], paths = tee(self._searches.get(name) or self._search(name))
         return paths
 
-    def may_have(self, name: str, names: Callable[[ModuleFacts], Iterable[str]]) -> bool:
+    def may_have(self, name: str, names: Callable[[ModuleSummary], Iterable[str]]) -> bool:
         """Whether it is among these names of any module, or in the text of one that cannot be read."""
-        return any(not facts.readable or name in names(facts) for _, facts in self.about(name))
+        return any(not summary.readable or name in names(summary) for _, summary in self.about(name))
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path, facts in self.all():
-            for name in _names(facts) if facts.readable else _words(self._files[path]):
+        for path, summary in self.all():
+            for name in _names(summary) if summary.readable else _words(self._files[path]):
                 found.setdefault(name, []).append(path)
         return found
 
@@ -88,10 +88,10 @@ def _lines_with(text: str, file: SourceFile) -> Iterator[str]:
     return (file.text[start:end] for start, end in lines.spans_with(text, file.text))
 
 
-def _names(facts: ModuleFacts) -> set[str]:
-    names = facts.defined_names | facts.set_attributes | facts.bindings.keys()
-    names.update(name for option in facts.options for name in (option.dest, *option.flags))
-    for each in classes_of(facts):
+def _names(summary: ModuleSummary) -> set[str]:
+    names = summary.defined_names | summary.set_attributes | summary.bindings.keys()
+    names.update(name for option in summary.options for name in (option.dest, *option.flags))
+    for each in classes_of(summary):
         names.add(last_word(each.name))
         names.update(base.steps[-1] for base in each.bases if base)
     return names

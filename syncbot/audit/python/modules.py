@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from syncbot.text.source import Tree
+from syncbot.text.source import SourceTree
 
 _SOURCE_ROOTS = ("", "src")
 _COMPILED_SUFFIXES = (".pyi", ".pyx", ".so", ".c", ".cc", ".cpp", ".cu")
@@ -23,7 +23,7 @@ class Absent(NamedTuple):
 
 
 class ModuleFinder:
-    def __init__(self, fork: Tree, references: Sequence[Tree]) -> None:
+    def __init__(self, fork: SourceTree, references: Sequence[SourceTree]) -> None:
         """`references` are trees of the same project: what they hold is its own, even when the fork lacks it."""
         self._fork = fork
         self._trees = (fork, *references)

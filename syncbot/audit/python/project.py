@@ -8,7 +8,7 @@ from typing import NamedTuple
 from syncbot.audit.context import Context
 from syncbot.audit.python.index import ModuleIndex, classes_of
 from syncbot.audit.python.modules import Module, ModuleFinder
-from syncbot.text.python.summary import CALL, Binding, Class, Function, ModuleFacts, Reference
+from syncbot.text.python.summary import CALL, Binding, Class, Function, ModuleSummary, Reference
 
 _BASES_THAT_ADD_NOTHING = frozenset({"abc.ABC", "typing.Generic", "typing.Protocol"})
 _DEEPEST_LOOKUP = 24
@@ -16,7 +16,7 @@ _DEEPEST_LOOKUP = 24
 
 class ClassAt(NamedTuple):
     path: str
-    facts: Class
+    summary: Class
 
 
 class Instance(NamedTuple):
@@ -25,7 +25,7 @@ class Instance(NamedTuple):
 
 class FunctionAt(NamedTuple):
     path: str
-    facts: Function
+    summary: Function
     owner: ClassAt | None = None
     """The class through which a method was reached."""
     bound: bool = False
@@ -38,7 +38,7 @@ class Missing(NamedTuple):
     name: str
 
 
-Target = Module | ClassAt | Instance | FunctionAt | Missing | None
+Referent = Module | ClassAt | Instance | FunctionAt | Missing | None
 """None is whatever cannot be known, such as anything in another package."""
 
 
@@ -49,16 +49,16 @@ class Project:
         self._context = context
         self.modules = ModuleIndex(context)
         self.finder = ModuleFinder(context.fork, (context.mirror, context.earlier))
-        self._resolved: dict[tuple[str, Reference], Target] = {}
+        self._resolved: dict[tuple[str, Reference], Referent] = {}
         self._descendants: dict[ClassAt, list[ClassAt]] = {}
         self._ancestries: dict[ClassAt, list[ClassAt | None]] = {}
 
-    def reported(self) -> Iterator[tuple[str, ModuleFacts]]:
+    def reported(self) -> Iterator[tuple[str, ModuleSummary]]:
         """The modules to report on."""
         return ((file.path, self.modules[file.path]) for file in self._context.files("python"))
 
     @cached_property
-    def elsewhere(self) -> list[tuple[str, ModuleFacts]]:
+    def elsewhere(self) -> list[tuple[str, ModuleSummary]]:
         """The mirror's and the earlier fork's versions of the modules that the fork has changed or lacks."""
         context = self._context
         files = [*context.carried("python"), *context.earlier.written_in("python")]
@@ -67,25 +67,25 @@ class Project:
     def classes_in(self, paths: Iterable[str]) -> list[ClassAt]:
         return [ClassAt(path, each) for path in paths for each in classes_of(self.modules[path])]
 
-    def resolve(self, path: str, reference: Reference, depth: int = 0) -> Target:
+    def resolve(self, path: str, reference: Reference, depth: int = 0) -> Referent:
         """What a reference in the file at `path` names."""
         key = path, reference
         if key not in self._resolved:
             self._resolved[key] = None if depth > _DEEPEST_LOOKUP else self._follow(path, reference, depth + 1)
         return self._resolved[key]
 
-    def _follow(self, path: str, reference: Reference, depth: int) -> Target:
+    def _follow(self, path: str, reference: Reference, depth: int) -> Referent:
         found = self.finder.find(path, reference.module) if reference.module else Module(path)
-        target: Target = found if isinstance(found, Module) else None
+        target: Referent = found if isinstance(found, Module) else None
         for step in reference.steps:
             if target is None or isinstance(target, Missing):
                 break
             target = self.step(target, step, depth)
         return target
 
-    def step(self, target: Target, name: str, depth: int = 0) -> Target:
+    def step(self, target: Referent, name: str, depth: int = 0) -> Referent:
         if name == CALL:
-            return Instance(target) if isinstance(target, ClassAt) and not target.facts.wrapped else None
+            return Instance(target) if isinstance(target, ClassAt) and not target.summary.wrapped else None
         match target:
             case Module():
                 return self._in_module(target, name, depth)
@@ -95,24 +95,24 @@ class Project:
                 return self._in_class(target.of, name, depth, on_instance=True)
         return None
 
-    def _in_module(self, module: Module, name: str, depth: int) -> Target:
+    def _in_module(self, module: Module, name: str, depth: int) -> Referent:
         if submodule := self.finder.submodule(module, name):
             shadowed = name in self.modules[module.path].bindings
             return None if shadowed else submodule
-        facts = self.modules[module.path]
-        if name in facts.bindings:
-            value = self._value(module.path, facts.bindings[name], depth)
+        summary = self.modules[module.path]
+        if name in summary.bindings:
+            value = self._value(module.path, summary.bindings[name], depth)
             return None if isinstance(value, Missing) else value
-        if not facts.readable or facts.dynamic or name.startswith("__") or depth > _DEEPEST_LOOKUP:
+        if not summary.readable or summary.dynamic or name.startswith("__") or depth > _DEEPEST_LOOKUP:
             return None
-        for starred in facts.star_imports:
+        for starred in summary.star_imports:
             source = self.finder.find(module.path, starred)
             found = self._in_module(source, name, depth + 1) if isinstance(source, Module) else None
             if not isinstance(found, Missing):
                 return found
         return Missing(module, name)
 
-    def _value(self, path: str, binding: Binding, depth: int) -> Target:
+    def _value(self, path: str, binding: Binding, depth: int) -> Referent:
         match binding:
             case Function():
                 return FunctionAt(path, binding)
@@ -122,19 +122,19 @@ class Project:
                 return self.resolve(path, binding, depth)
         return None
 
-    def _in_class(self, owner: ClassAt, name: str, depth: int, *, on_instance: bool) -> Target:
+    def _in_class(self, owner: ClassAt, name: str, depth: int, *, on_instance: bool) -> Referent:
         for ancestor in self.ancestry(owner):
-            if ancestor is None or ancestor.facts.wrapped or "__getattr__" in ancestor.facts.members:
+            if ancestor is None or ancestor.summary.wrapped or "__getattr__" in ancestor.summary.members:
                 return None
-            if name not in ancestor.facts.members:
+            if name not in ancestor.summary.members:
                 continue
-            member = ancestor.facts.members[name]
+            member = ancestor.summary.members[name]
             if isinstance(member, Function):
                 bound = member.kind == "class" or (on_instance and member.kind == "plain")
                 return FunctionAt(ancestor.path, member, owner, bound)
             value = self._value(ancestor.path, member, depth)
             return value if isinstance(value, Instance) else None
-        if not on_instance and any(each and each.facts.has_metaclass for each in self.ancestry(owner)):
+        if not on_instance and any(each and each.summary.has_metaclass for each in self.ancestry(owner)):
             return None
         return None if name.startswith("__") or name in ("remote", "options") else Missing(owner, name)
 
@@ -143,7 +143,7 @@ class Project:
         if owner not in self._ancestries:
             self._ancestries[owner] = [None]  # What a class that inherits from itself sees.
             line: list[ClassAt | None] = [owner]
-            for base in owner.facts.bases:
+            for base in owner.summary.bases:
                 line += self._base_line(owner.path, base)
             self._ancestries[owner] = [each for at, each in enumerate(line) if not each or each not in line[at + 1 :]]
         return self._ancestries[owner]
@@ -160,7 +160,7 @@ class Project:
     def descendants(self, owner: ClassAt) -> list[ClassAt]:
         if owner not in self._descendants:
             self._descendants[owner] = found = []
-            for each in self.classes_in(self.modules.paths_about(owner.facts.name)):
+            for each in self.classes_in(self.modules.paths_about(owner.summary.name)):
                 if each != owner and owner in self.ancestry(each):
                     found += [each, *self.descendants(each)]
         return self._descendants[owner]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import msgspec
 
 from syncbot.audit.python.project import ClassAt, FunctionAt, Project
-from syncbot.text.python.summary import Arguments, Function
+from syncbot.text.python.summary import CallArguments, Function
 
 
 class Misfit(NamedTuple):
@@ -18,12 +18,12 @@ def constructor(project: Project, owner: ClassAt) -> FunctionAt | None:
     """The `__init__` that a call of the class runs, written or made by `dataclass`."""
     line = project.ancestry(owner)
     for at, ancestor in enumerate(line):
-        if ancestor is None or ancestor.facts.wrapped or "__new__" in ancestor.facts.members:
+        if ancestor is None or ancestor.summary.wrapped or "__new__" in ancestor.summary.members:
             return None
-        if "__init__" in ancestor.facts.members:
-            written = ancestor.facts.members["__init__"]
+        if "__init__" in ancestor.summary.members:
+            written = ancestor.summary.members["__init__"]
             return FunctionAt(ancestor.path, written, owner, True) if isinstance(written, Function) else None
-        if ancestor.facts.fields is not None:
+        if ancestor.summary.fields is not None:
             return _dataclass_constructor(ancestor, line[at:])
     return None
 
@@ -31,11 +31,11 @@ def constructor(project: Project, owner: ClassAt) -> FunctionAt | None:
 def _dataclass_constructor(owner: ClassAt, line: list[ClassAt | None]) -> FunctionAt | None:
     if None in line:
         return None
-    fields = tuple(name for each in reversed(line) if each for name in each.facts.fields or ())
-    return FunctionAt(owner.path, Function("__init__", owner.facts.line, fields, fields, required=()))
+    fields = tuple(name for each in reversed(line) if each for name in each.summary.fields or ())
+    return FunctionAt(owner.path, Function("__init__", owner.summary.line, fields, fields, required=()))
 
 
-def misfits(project: Project, callee: FunctionAt, given: Arguments) -> list[Misfit]:
+def misfits(project: Project, callee: FunctionAt, given: CallArguments) -> list[Misfit]:
     function = _with_forwarded_keywords(project, callee)
     found = [
         Misfit(keyword, f"takes no keyword `{keyword}`", line)
@@ -56,14 +56,14 @@ def misfits(project: Project, callee: FunctionAt, given: Arguments) -> list[Misf
 
 def _with_forwarded_keywords(project: Project, callee: FunctionAt) -> Function:
     """A method that hands its `**kwargs` to `super()` takes the keywords of the methods above it, and no others."""
-    function = callee.facts
+    function = callee.summary
     if not function.forwards_kwargs or callee.owner is None:
         return function
     keywords: tuple[str, ...] = ()
     for ancestor in project.ancestry(callee.owner):
         if ancestor is None:
             break
-        method = ancestor.facts.members.get(function.name)
+        method = ancestor.summary.members.get(function.name)
         if isinstance(method, Function):
             keywords += method.keywords
             if not method.forwards_kwargs:

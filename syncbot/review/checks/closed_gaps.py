@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from syncbot.ci.matrix import Matrix, build_matrix
 from syncbot.ci.pipelines import USUAL_FILES, pipeline_file
 from syncbot.fork.ledger_renames import Renames
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding
 from syncbot.ledgers.dispositions import DISPOSITIONS
 from syncbot.ledgers.suites import SUITES
@@ -17,16 +17,16 @@ REPORTS = {
 }
 
 
-def check(state: State) -> Iterator[Finding]:
-    book = state.book
-    closed = {gap.id: (gap, place) for gap, place in book.placed_gaps() if not gap.is_active}
+def check(state: ForkState) -> Iterator[Finding]:
+    ledgers = state.ledgers
+    closed = {gap.id: (gap, place) for gap, place in ledgers.placed_gaps() if not gap.is_active}
     yield from _tests(state)
-    for override, place in book.place(SUITES, "overrides").each(book.suites.overrides):
+    for override, place in ledgers.place(SUITES, "overrides").each(ledgers.suites.overrides):
         if override.gap in closed:
             effect = "skipped" if override.skip else "changed"
             message = f"{override.gap} is closed, but `{override.test}` is still {effect} for it; remove the override"
             yield place.finding("closed-gap-test-off", "error", message, override.test)
-    for decision, place in book.place(DISPOSITIONS, "decisions").each(book.dispositions.decisions):
+    for decision, place in ledgers.place(DISPOSITIONS, "decisions").each(ledgers.dispositions.decisions):
         if decision.gap in closed and decision.disposition == "waiting-on-gap":
             message = f"{decision.gap} is closed, so `{decision.pr}` can be ported and decided again"
             yield place.finding("closed-gap-in-use", "warning", message, decision.pr)
@@ -37,8 +37,8 @@ def check(state: State) -> Iterator[Finding]:
             yield place.finding("closed-gap-in-use", "warning", f"{gap.id} is {gap.status}, but {each}", gap.id)
 
 
-def _tests(state: State) -> Iterator[Finding]:
-    closed = [(gap, place) for gap, place in state.book.placed_gaps() if gap.tests and not gap.is_active]
+def _tests(state: ForkState) -> Iterator[Finding]:
+    closed = [(gap, place) for gap, place in state.ledgers.placed_gaps() if gap.tests and not gap.is_active]
     if not closed:
         return
     matrix, renames = build_matrix(state), Renames(state)
@@ -49,7 +49,7 @@ def _tests(state: State) -> Iterator[Finding]:
                 yield place.at("tests").finding("closed-gap-test-off", "error", message, test)
 
 
-def _why_off(state: State, matrix: Matrix, test: str, gap: str) -> str | None:
+def _why_off(state: ForkState, matrix: Matrix, test: str, gap: str) -> str | None:
     if not any(job.test == test for suite in matrix.suites for job in suite.jobs):
         left_out = next((each for each in matrix.left_out if each.test == test), None)
         # Another gap is a good reason, and an override that names this one is reported at its own line.

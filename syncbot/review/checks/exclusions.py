@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding, Severity
 from syncbot.rules.model import NameRule
 from syncbot.text.source import SourceFile
@@ -12,7 +12,7 @@ from syncbot.translate.mirror import Mirror, MirrorFile
 REPORTS = {"swallowed-file": "An exclusion takes in a new upstream file that has no engine code in it."}
 
 
-def check(state: State) -> Iterator[Finding]:
+def check(state: ForkState) -> Iterator[Finding]:
     for rule, files in swallowed(state).items():
         origin = state.fork.rules.origins[rule]
         for file in files:
@@ -25,10 +25,10 @@ def check(state: State) -> Iterator[Finding]:
             yield Finding("swallowed-file", severity, origin.file, origin.line, message, file.upstream_path)
 
 
-def swallowed(state: State) -> dict[str, list[MirrorFile]]:
+def swallowed(state: ForkState) -> dict[str, list[MirrorFile]]:
     """For each rule, the portable text files that it excludes and that upstream added after it was last looked at."""
     git, words = state.fork.upstream.git, _engine_words(state)
-    entries = {entry.rule: entry for entry in state.book.sign_offs.exclusions}
+    entries = {entry.rule: entry for entry in state.ledgers.sign_offs.exclusions}
     found = {}
     for rule, files in _excluded(state.mirror_of_tip, state.mirror).items():
         entry = entries.get(rule)
@@ -52,7 +52,7 @@ def _excluded(*mirrors: Mirror) -> dict[str, list[MirrorFile]]:
     return by_rule
 
 
-def _engine_words(state: State) -> list[str]:
+def _engine_words(state: ForkState) -> list[str]:
     """The configured words, and the names of both engines."""
     config = state.fork.config
     names = [config.engine.name] if config.engine else []

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from syncbot.ci.matrix import build_matrix
 from syncbot.fork.ledger_renames import Renames
-from syncbot.fork.ledgers import Place
-from syncbot.fork.state import State
+from syncbot.fork.ledgers import LedgerSpot
+from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding
 from syncbot.ledgers.approvals import APPROVALS
 from syncbot.ledgers.divergences import DIVERGENCES
@@ -22,31 +22,31 @@ REPORTS = {
 }
 
 
-def check(state: State) -> Iterator[Finding]:
+def check(state: ForkState) -> Iterator[Finding]:
     files = _Files(state)
     yield from _divergences(state)
     yield from _gaps(state, files)
     yield from _sign_offs(state, files)
     yield from _suites(state, files)
-    book = state.book
-    for patch, place in book.place(PATCHES, "patches").each(book.patches.patches):
+    ledgers = state.ledgers
+    for patch, place in ledgers.place(PATCHES, "patches").each(ledgers.patches.patches):
         if patch.path not in state.files and not state.is_yet_to_come(patch.path, patch.as_of):
             yield _nothing(place, f"the fork has no patch `{patch.path}`", patch.path)
-    for judged, place in book.place(PATCHES, "judged").each(book.patches.judged):
+    for judged, place in ledgers.place(PATCHES, "judged").each(ledgers.patches.judged):
         yield from files.unmatched(judged.path, place)
-    for approval, place in book.place(APPROVALS, "approvals").each(book.approvals.approvals):
+    for approval, place in ledgers.place(APPROVALS, "approvals").each(ledgers.approvals.approvals):
         if not approval.is_settled:
             yield from files.unmatched(approval.path, place.at("place"))
 
 
-def _nothing(place: Place, message: str, subject: str) -> Finding:
+def _nothing(place: LedgerSpot, message: str, subject: str) -> Finding:
     return place.finding("matches-nothing", "warning", message, subject)
 
 
 class _Files:
     """An entry may name a file that upstream has since renamed, or one that the next sync will bring."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ForkState) -> None:
         self._state = state
         self._renames = Renames(state)
 
@@ -56,15 +56,15 @@ class _Files:
         coming = self._state.mirror_of_tip.files.values()
         return any(names_any(patterns, (file.path, file.upstream_path)) for file in coming)
 
-    def unmatched(self, pattern: str, place: Place, as_of: str | None = None) -> Iterator[Finding]:
+    def unmatched(self, pattern: str, place: LedgerSpot, as_of: str | None = None) -> Iterator[Finding]:
         if not (pattern.startswith("!") or self._state.is_ahead(as_of) or self.has(pattern)):
             close = suggestion(pattern.lstrip("/"), self._state.files)
             yield _nothing(place, f"no file matches `{pattern}`{close}", pattern)
 
 
-def _divergences(state: State) -> Iterator[Finding]:
-    book = state.book
-    for entry, place in book.place(DIVERGENCES, "divergences").each(book.divergences.divergences):
+def _divergences(state: ForkState) -> Iterator[Finding]:
+    ledgers = state.ledgers
+    for entry, place in ledgers.place(DIVERGENCES, "divergences").each(ledgers.divergences.divergences):
         ours, theirs = state.contents(entry.path)
         if ours == theirs:
             fact = "neither side has" if ours is None else "nothing differs in"
@@ -72,16 +72,16 @@ def _divergences(state: State) -> Iterator[Finding]:
         elif sides := state.changed_sides(entry):
             message = f"`{entry.path}` changed in {' and '.join(sides)} after {entry.signed_off_by} accepted it"
             yield place.finding("changed-divergence", "error", message, entry.path)
-    for finding, place in book.place(DIVERGENCES, "findings").each(book.divergences.findings):
+    for finding, place in ledgers.place(DIVERGENCES, "findings").each(ledgers.divergences.findings):
         if finding.path not in state.files and finding.path not in state.mirror.files:
             yield _nothing(
                 place, f"neither side has `{finding.path}`; `syncbot audit prune` drops the entry", finding.path
             )
 
 
-def _gaps(state: State, files: _Files) -> Iterator[Finding]:
+def _gaps(state: ForkState, files: _Files) -> Iterator[Finding]:
     dates: dict[str, str | None] = {}
-    for gap, place in state.book.placed_gaps():
+    for gap, place in state.ledgers.placed_gaps():
         as_of = gap.as_of or dates.get(gap.id)
         dates |= {item.id: as_of for item in gap.items}
         if not gap.is_active:
@@ -93,7 +93,7 @@ def _gaps(state: State, files: _Files) -> Iterator[Finding]:
                 yield _nothing(where, f"no rule and no file has the flag `{flag}`", flag)
 
 
-def _is_known_flag(state: State, flag: str) -> bool:
+def _is_known_flag(state: ForkState, flag: str) -> bool:
     names = (name.lstrip("-") for rule in state.fork.rules.of(FlagRule) for name in rule.names)
     if any(f"-{flag}".endswith(f"-{name}") for name in names) or any(
         flag in file.text for file in state.files.values()
@@ -102,11 +102,11 @@ def _is_known_flag(state: State, flag: str) -> bool:
     return bool(state.fork.upstream.git.attempt("grep", "-lF", "-e", flag, state.tip, "--").output)
 
 
-def _sign_offs(state: State, files: _Files) -> Iterator[Finding]:
-    book = state.book
-    overlays = list(book.place(SIGN_OFFS, "overlays").each(book.sign_offs.overlays))
-    exclusions = book.place(SIGN_OFFS, "exclusions").each(book.sign_offs.exclusions)
-    entries: list[tuple[Exclusion | Overlay, Place]] = [*exclusions, *overlays]
+def _sign_offs(state: ForkState, files: _Files) -> Iterator[Finding]:
+    ledgers = state.ledgers
+    overlays = list(ledgers.place(SIGN_OFFS, "overlays").each(ledgers.sign_offs.overlays))
+    exclusions = ledgers.place(SIGN_OFFS, "exclusions").each(ledgers.sign_offs.exclusions)
+    entries: list[tuple[Exclusion | Overlay, LedgerSpot]] = [*exclusions, *overlays]
     for entry, place in entries:
         rule = state.fork.rules.get(entry.rule or "")
         if rule and not state.is_ahead(entry.as_of) and not files.has(*listed(rule.scope)):
@@ -116,9 +116,9 @@ def _sign_offs(state: State, files: _Files) -> Iterator[Finding]:
             yield from files.unmatched(pattern, where, overlay.as_of)
 
 
-def _suites(state: State, files: _Files) -> Iterator[Finding]:
-    book, ledger = state.book, state.book.suites
-    for addition, place in book.place(SUITES, "additions").each(ledger.additions):
+def _suites(state: ForkState, files: _Files) -> Iterator[Finding]:
+    ledgers, ledger = state.ledgers, state.ledgers.suites
+    for addition, place in ledgers.place(SUITES, "additions").each(ledger.additions):
         yield from files.unmatched(addition.test, place, addition.as_of)
     if not (ledger.suites or ledger.overrides):
         return
@@ -126,12 +126,12 @@ def _suites(state: State, files: _Files) -> Iterator[Finding]:
     runs = {(suite.name, job.test) for suite in matrix.suites for job in suite.jobs}
     runs.update((each.suite, each.test) for each in matrix.left_out)
     names = {suite for suite, _ in runs}
-    for settings, place in book.place(SUITES, "suites").each(ledger.suites):
+    for settings, place in ledgers.place(SUITES, "suites").each(ledger.suites):
         if settings.name not in names:
             yield _nothing(
                 place, f"there is no suite `{settings.name}`{suggestion(settings.name, names)}", settings.name
             )
-    for override, place in book.place(SUITES, "overrides").each(ledger.overrides):
+    for override, place in ledgers.place(SUITES, "overrides").each(ledger.overrides):
         tests = {test for suite, test in runs if override.suite in (None, suite)}
         if tests.isdisjoint(renames.matching(override.test)) and not state.is_ahead(override.as_of):
             where = f"the suite {override.suite}" if override.suite else "the matrix"

@@ -3,9 +3,9 @@
 import posixpath
 from collections.abc import Collection, Iterable, Iterator
 
-from syncbot.fork.ledgers import SHAPES, Book, Place
+from syncbot.fork.ledgers import SHAPES, Ledgers, LedgerSpot
 from syncbot.fork.repository import HOME
-from syncbot.fork.state import State
+from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding
 from syncbot.ledgers.approvals import APPROVALS
 from syncbot.ledgers.dispositions import DISPOSITIONS
@@ -20,59 +20,59 @@ REPORTS = {
     "unknown-ledger": "A file among the ledgers has a name that syncbot does not read.",
 }
 
-Named = tuple[str | None, Place]
+PlacedName = tuple[str | None, LedgerSpot]
 
 
-def check(state: State) -> Iterator[Finding]:
-    book = state.book
-    gaps = [gap.id for gap in book.gaps.walk()]
-    yield from _dangling("gap", _gap_references(book), gaps)
-    yield from _dangling("patch", _patch_references(book), _patch_names(state))
-    yield from _dangling("rule", _rule_references(book), [rule.id for rule in state.fork.rules.rules])
+def check(state: ForkState) -> Iterator[Finding]:
+    ledgers = state.ledgers
+    gaps = [gap.id for gap in ledgers.gaps.walk()]
+    yield from _dangling("gap", _gap_references(ledgers), gaps)
+    yield from _dangling("patch", _patch_references(ledgers), _patch_names(state))
+    yield from _dangling("rule", _rule_references(ledgers), [rule.id for rule in state.fork.rules.rules])
     yield from _rules_without_their_gap(state, gaps)
     yield from _unknown_upstream(state)
-    yield from _duplicates(book)
+    yield from _duplicates(ledgers)
     yield from _unknown_files(state)
 
 
-def _dangling(kind: str, references: Iterable[Named], known: Collection[str]) -> Iterator[Finding]:
+def _dangling(kind: str, references: Iterable[PlacedName], known: Collection[str]) -> Iterator[Finding]:
     for name, place in references:
         if name is not None and name not in known:
             message = f"there is no {kind} `{name}`{suggestion(name, known)}"
             yield place.finding("dangling-reference", "error", message, name)
 
 
-def _gap_references(book: Book) -> Iterator[Named]:
-    for patch, place in book.place(PATCHES, "patches").each(book.patches.patches):
+def _gap_references(ledgers: Ledgers) -> Iterator[PlacedName]:
+    for patch, place in ledgers.place(PATCHES, "patches").each(ledgers.patches.patches):
         yield from place.at("gaps").each(patch.gaps)
-    for decision, place in book.place(DISPOSITIONS, "decisions").each(book.dispositions.decisions):
+    for decision, place in ledgers.place(DISPOSITIONS, "decisions").each(ledgers.dispositions.decisions):
         yield decision.gap, place.at("gap")
-    for approval, place in book.place(APPROVALS, "approvals").each(book.approvals.approvals):
+    for approval, place in ledgers.place(APPROVALS, "approvals").each(ledgers.approvals.approvals):
         yield approval.gap, place.at("gap")
-    for override, place in book.place(SUITES, "overrides").each(book.suites.overrides):
+    for override, place in ledgers.place(SUITES, "overrides").each(ledgers.suites.overrides):
         yield override.gap, place.at("gap")
 
 
-def _patch_references(book: Book) -> Iterator[Named]:
-    for gap, place in book.placed_gaps():
+def _patch_references(ledgers: Ledgers) -> Iterator[PlacedName]:
+    for gap, place in ledgers.placed_gaps():
         if gap.is_active:  # a closed gap may still tell of the patch that once carried it
             yield from place.at("patches").each(gap.patches)
 
 
-def _patch_names(state: State) -> set[str]:
-    paths = {patch.path for patch in state.book.patches.patches}
+def _patch_names(state: ForkState) -> set[str]:
+    paths = {patch.path for patch in state.ledgers.patches.patches}
     paths.update(file.path for file in state.files.written_in("patch"))
     return paths | {posixpath.basename(path) for path in paths}
 
 
-def _rule_references(book: Book) -> Iterator[Named]:
-    for exclusion, place in book.place(SIGN_OFFS, "exclusions").each(book.sign_offs.exclusions):
+def _rule_references(ledgers: Ledgers) -> Iterator[PlacedName]:
+    for exclusion, place in ledgers.place(SIGN_OFFS, "exclusions").each(ledgers.sign_offs.exclusions):
         yield exclusion.rule, place.at("rule")
-    for overlay, place in book.place(SIGN_OFFS, "overlays").each(book.sign_offs.overlays):
+    for overlay, place in ledgers.place(SIGN_OFFS, "overlays").each(ledgers.sign_offs.overlays):
         yield overlay.rule, place.at("rule")
 
 
-def _rules_without_their_gap(state: State, gaps: Collection[str]) -> Iterator[Finding]:
+def _rules_without_their_gap(state: ForkState, gaps: Collection[str]) -> Iterator[Finding]:
     for rule in state.fork.rules.rules:
         if rule.gap and rule.gap not in gaps:
             file, line = state.fork.rules.origins[rule.id]
@@ -80,28 +80,32 @@ def _rules_without_their_gap(state: State, gaps: Collection[str]) -> Iterator[Fi
             yield Finding("dangling-reference", "error", file, line, message + suggestion(rule.gap, gaps), rule.gap)
 
 
-def _unknown_upstream(state: State) -> Iterator[Finding]:
-    book = state.book
-    commits: list[Named] = [
-        *((gap.reviewed.upstream, place.at("reviewed")) for gap, place in book.placed_gaps() if gap.reviewed),
-        *((each.seen, place) for each, place in book.place(SIGN_OFFS, "exclusions").each(book.sign_offs.exclusions)),
-        *((each.up_to, place) for each, place in book.place(PATCHES, "judged").each(book.patches.judged)),
+def _unknown_upstream(state: ForkState) -> Iterator[Finding]:
+    ledgers = state.ledgers
+    commits: list[PlacedName] = [
+        *((gap.reviewed.upstream, place.at("reviewed")) for gap, place in ledgers.placed_gaps() if gap.reviewed),
+        *(
+            (each.seen, place)
+            for each, place in ledgers.place(SIGN_OFFS, "exclusions").each(ledgers.sign_offs.exclusions)
+        ),
+        *((each.up_to, place) for each, place in ledgers.place(PATCHES, "judged").each(ledgers.patches.judged)),
     ]
     known = {name for name in {name for name, _ in commits} if name and state.fork.upstream.git.resolve(name)}
     yield from _dangling("upstream commit", commits, known)
-    for decision, place in book.place(DISPOSITIONS, "decisions").each(book.dispositions.decisions):
+    for decision, place in ledgers.place(DISPOSITIONS, "decisions").each(ledgers.dispositions.decisions):
         if state.find_commit(decision.pr) is None:
             message = f"upstream's branch has no pull request or commit `{decision.pr}`"
             yield place.finding("dangling-reference", "error", message, decision.pr)
 
 
-def _duplicates(book: Book) -> Iterator[Finding]:
-    approvals = book.place(APPROVALS, "approvals").each(book.approvals.approvals)
-    decisions = book.place(DISPOSITIONS, "decisions").each(book.dispositions.decisions)
+def _duplicates(ledgers: Ledgers) -> Iterator[Finding]:
+    approvals = ledgers.place(APPROVALS, "approvals").each(ledgers.approvals.approvals)
+    decisions = ledgers.place(DISPOSITIONS, "decisions").each(ledgers.dispositions.decisions)
     groups = [
-        [(entry.id, place) for entry, place in book.placed_gaps()] + [(entry.id, place) for entry, place in approvals],
-        [(entry.path, place) for entry, place in book.place(PATCHES, "patches").each(book.patches.patches)],
-        [(entry.name, place) for entry, place in book.place(SUITES, "suites").each(book.suites.suites)],
+        [(entry.id, place) for entry, place in ledgers.placed_gaps()]
+        + [(entry.id, place) for entry, place in approvals],
+        [(entry.path, place) for entry, place in ledgers.place(PATCHES, "patches").each(ledgers.patches.patches)],
+        [(entry.name, place) for entry, place in ledgers.place(SUITES, "suites").each(ledgers.suites.suites)],
         [(entry.pr.removeprefix("#"), place) for entry, place in decisions],
     ]
     for group in groups:
@@ -112,7 +116,7 @@ def _duplicates(book: Book) -> Iterator[Finding]:
             seen.add(name)
 
 
-def _unknown_files(state: State) -> Iterator[Finding]:
+def _unknown_files(state: ForkState) -> Iterator[Finding]:
     for file in sorted((state.fork.root / HOME / "ledgers").glob("*.y*ml")):
         name = file.relative_to(state.fork.root).as_posix()
         if name not in SHAPES:

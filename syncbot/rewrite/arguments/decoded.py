@@ -1,6 +1,6 @@
 """Text as a shell would receive it, tied to the places in the file that it was read from.
 
-A command may sit inside shell quotes inside adjacent Python strings. Each layer is decoded into a view, the command
+A command may sit inside shell quotes inside adjacent Python strings. Each layer is decoded, the command
 is read and edited there, and new text is encoded back out through the same layers.
 """
 
@@ -20,17 +20,17 @@ Encoder = Callable[[str], str]
 
 
 @dataclass
-class View:
+class DecodedText:
     source: str
     """The whole file."""
     text: str
     spans: Sequence[Span] | None = None
-    """Where each character came from; None when the view has the file's own offsets."""
+    """Where each character came from; None when the text has the file's own offsets."""
     encoders: Sequence[Encoder] | None = None
     """For each character, how to write new text at its place."""
     holes: list[str] = field(default_factory=list)
     quote: str = ""
-    """The innermost shell quote around the view."""
+    """The innermost shell quote around the text."""
     is_split_only: bool = False
     """A shell variable's value, or a string before `.split()`: it is split at spaces, and quotes mean nothing."""
     tidy: Callable[[list[Splice]], list[Splice]] = list
@@ -60,7 +60,7 @@ class View:
         return [first._replace(text=written), *rest]
 
 
-class ViewBuilder:
+class DecodedTextBuilder:
     """Collects the decoded characters of a layer."""
 
     def __init__(self, source: str, holes: list[str]) -> None:
@@ -79,23 +79,25 @@ class ViewBuilder:
         self._holes.append(self._source[slice(*span)])
         self.add(chr(min(_FIRST_HOLE + len(self._holes) - 1, 0xFFFFD)), span, encoder)
 
-    def build(self) -> View:
-        return View(self._source, "".join(self._characters), self._spans, self._encoders, self._holes)
+    def build(self) -> DecodedText:
+        return DecodedText(self._source, "".join(self._characters), self._spans, self._encoders, self._holes)
 
 
-def inside_quotes(outer: View, pieces: Iterator[tuple[str | None, int, int]], quote: str, is_assigned: bool) -> View:
-    """The view of a quoted shell string, from its decoded characters; None stands for an expansion."""
-    builder = ViewBuilder(outer.source, outer.holes)
+def inside_quotes(
+    outer: DecodedText, pieces: Iterator[tuple[str | None, int, int]], quote: str, is_assigned: bool
+) -> DecodedText:
+    """The text of a quoted shell string, from its decoded characters; None stands for an expansion."""
+    builder = DecodedTextBuilder(outer.source, outer.holes)
     for character, start, end in pieces:
         encoder = _shell_encoder(quote, outer.encoder(start))
         if character is None:
             builder.add_hole(outer.file_span(start, end), encoder)
         else:
             builder.add(character, outer.file_span(start, end), encoder)
-    view = builder.build()
-    view.quote, view.is_split_only = quote, is_assigned
-    view.tidy, view.is_template = outer.tidy, outer.is_template
-    return view
+    decoded = builder.build()
+    decoded.quote, decoded.is_split_only = quote, is_assigned
+    decoded.tidy, decoded.is_template = outer.tidy, outer.is_template
+    return decoded
 
 
 def _shell_encoder(quote: str, outer: Encoder) -> Encoder:

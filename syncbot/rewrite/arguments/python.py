@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from syncbot.rewrite.arguments.decoded import View
+from syncbot.rewrite.arguments.decoded import DecodedText
 from syncbot.rewrite.arguments.items import DictArguments, ListArguments
 from syncbot.rewrite.arguments.model import Arguments, Word
-from syncbot.rewrite.arguments.python_strings import string_view
+from syncbot.rewrite.arguments.python_strings import decode_literals
 from syncbot.rewrite.arguments.shell import scan_comments, scan_prose, scan_shell
 from syncbot.text.python.tokens import Token, tokens
 
@@ -60,7 +60,9 @@ def scan_python(source: str, trigger: re.Pattern[str], parents: Sequence[str]) -
             stack.append(_Bracket(token.text, code[max(0, index - 2) : index]))
     if literals:
         yield from _scan_literals(source, literals, trigger)
-    yield from scan_comments(View(source, source), [(comment.start, comment.end) for comment in comments], trigger)
+    yield from scan_comments(
+        DecodedText(source, source), [(comment.start, comment.end) for comment in comments], trigger
+    )
 
 
 def _on_one_line(source: str, first: Token, second: Token) -> bool:
@@ -70,11 +72,11 @@ def _on_one_line(source: str, first: Token, second: Token) -> bool:
 def _scan_literals(source: str, literals: list[Token], trigger: re.Pattern[str]) -> Iterator[Arguments]:
     if not trigger.search(source, literals[0].start, literals[-1].end):
         return
-    view = string_view(source, literals)
-    if "\n" in view.text.strip():
-        yield from scan_prose(view, trigger)
-    elif re.search(r"\s", view.text):  # a flag alone is a name: a definition, a comparison or an item of a list
-        yield from scan_shell(view, (0, len(view.text)), "text", trigger)
+    decoded = decode_literals(source, literals)
+    if "\n" in decoded.text.strip():
+        yield from scan_prose(decoded, trigger)
+    elif re.search(r"\s", decoded.text):  # a flag alone is a name: a definition, a comparison or an item of a list
+        yield from scan_shell(decoded, (0, len(decoded.text)), "text", trigger)
 
 
 def _scan_bracket(

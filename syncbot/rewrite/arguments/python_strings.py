@@ -1,10 +1,10 @@
-"""Decodes adjacent Python string literals into one view."""
+"""Decodes adjacent Python string literals into one text."""
 
 import re
 from collections.abc import Sequence
 from functools import partial
 
-from syncbot.rewrite.arguments.decoded import HOLE, View, ViewBuilder
+from syncbot.rewrite.arguments.decoded import HOLE, DecodedText, DecodedTextBuilder
 from syncbot.rewrite.arguments.model import UnwritableError
 from syncbot.rewrite.draft import Splice
 from syncbot.text.python.tokens import Token
@@ -16,7 +16,7 @@ _FORMATTED = re.compile(r"\s*\)?\s*(?:\.format\(|%)")
 _SPLIT = re.compile(r"\s*\)?\s*\.split\(\)")
 
 
-def encode(literal: Token, text: str) -> str:
+def encode_in_literal(literal: Token, text: str) -> str:
     """Text as it must be written inside a literal."""
     mark = literal.quote[0]
     if "f" in literal.prefix:
@@ -36,15 +36,15 @@ def encode(literal: Token, text: str) -> str:
 def _encode_template(literal: Token, text: str) -> str:
     if re.search("[{}%]", text):
         raise UnwritableError("the string is a format template")
-    return encode(literal, text)
+    return encode_in_literal(literal, text)
 
 
-def string_view(source: str, literals: Sequence[Token]) -> View:
+def decode_literals(source: str, literals: Sequence[Token]) -> DecodedText:
     has_blanks = any(_TEMPLATE_FIELD.search(literal.text) for literal in literals if "f" not in literal.prefix)
     is_template = has_blanks or _FORMATTED.match(source, literals[-1].end) is not None
-    builder = ViewBuilder(source, [])
+    builder = DecodedTextBuilder(source, [])
     for literal in literals:
-        encoder = partial(_encode_template if is_template else encode, literal)
+        encoder = partial(_encode_template if is_template else encode_in_literal, literal)
         is_raw, has_fields = "r" in literal.prefix, "f" in literal.prefix
         position, end = literal.body
         while position < end:
@@ -61,10 +61,10 @@ def string_view(source: str, literals: Sequence[Token]) -> View:
             else:
                 builder.add_hole((position, stop), encoder)
             position = stop
-    view = builder.build()
-    view.tidy = partial(_without_empty_literals, source, literals)
-    view.is_template, view.is_split_only = is_template, _SPLIT.match(source, literals[-1].end) is not None
-    return view
+    decoded = builder.build()
+    decoded.tidy = partial(_without_empty_literals, source, literals)
+    decoded.is_template, decoded.is_split_only = is_template, _SPLIT.match(source, literals[-1].end) is not None
+    return decoded
 
 
 def _field_end(source: str, start: int, limit: int) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from syncbot.rewrite.arguments.decoded import HOLE, View
+from syncbot.rewrite.arguments.decoded import HOLE, DecodedText
 from syncbot.rewrite.arguments.model import Arguments
 from syncbot.rewrite.arguments.python import scan_python
 from syncbot.rewrite.arguments.shell import scan_prose, scan_shell
@@ -23,8 +23,8 @@ def scan(draft: Draft, trigger: re.Pattern[str], parents: Sequence[str] = ()) ->
         dicts = [key for key in parents if re.search(rf"{re.escape(key)}[\"']? ?[:=] *\{{[^}}]", text)]
         yield from scan_python(text, trigger, dicts) if dicts or trigger.search(text) else ()
     elif draft.language == "prose":
-        yield from scan_prose(View(text, text), trigger)
+        yield from scan_prose(DecodedText(text, text), trigger)
     else:
         yield from scan_shell(
-            View(text, text), (0, len(text)), "script" if draft.language == "shell" else "text", trigger
+            DecodedText(text, text), (0, len(text)), "script" if draft.language == "shell" else "text", trigger
         )

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from syncbot.rewrite.arguments.decoded import HOLE, View, inside_quotes
+from syncbot.rewrite.arguments.decoded import HOLE, DecodedText, inside_quotes
 from syncbot.rewrite.arguments.model import Arguments, Option, UnwritableError, Value, Word, plain, runs
 from syncbot.rewrite.draft import Splice
-from syncbot.text.shell.words import Lexer, Statement, decoded
+from syncbot.text.shell.words import Lexer, Statement, quoted_characters
 from syncbot.text.spans import Span
 
 # script: real shell. listing: a fenced block or here-document. text: may be prose. inline: a code span in prose.
-Setting = Literal["script", "listing", "text", "inline"]
+ShellKind = Literal["script", "listing", "text", "inline"]
 
 _SAFE = re.compile(r"[\w@%+=:,./\U000f0000-\U000ffffd-]+")
 _OPENS_A_COMMAND = re.compile(
@@ -25,8 +25,8 @@ _MAX_DEPTH = 4
 
 
 class ShellArguments(Arguments):
-    def __init__(self, view: View, statement: Statement, setting: Setting) -> None:
-        self._view = view
+    def __init__(self, decoded: DecodedText, statement: Statement, setting: ShellKind) -> None:
+        self._decoded = decoded
         self._setting = setting
         self._spans = [(parts[0][0], parts[-1][1]) for parts in statement.words]
         self.words = [self._word(parts) for parts in statement.words]
@@ -44,48 +44,50 @@ class ShellArguments(Arguments):
     def _word(self, parts: list[Span]) -> Word:
         pieces, expands = [], False
         for start, end in parts:
-            piece = self._view.text[start:end]
+            piece = self._decoded.text[start:end]
             expands = expands or (piece[0] != "'" and ("$" in piece or "`" in piece))
             pieces.append(piece[1:-1] if piece[0] in "\"'" and len(piece) > 1 else piece)
         text = "".join(pieces)
-        return Word(text, *self._view.file_span(parts[0][0], parts[-1][1]), expands or HOLE.search(text) is not None)
+        return Word(text, *self._decoded.file_span(parts[0][0], parts[-1][1]), expands or HOLE.search(text) is not None)
 
     def _quoted(self, value: Value) -> str:
         text = plain(value)
         if _SAFE.fullmatch(text):
             return text
-        if self._view.is_split_only:
+        if self._decoded.is_split_only:
             if re.search(r"\s", text):
                 raise UnwritableError("a value with a space cannot stand in a variable that is split at spaces")
             return text
         expands = any(isinstance(part, Word) and part.is_dynamic and re.search("[$`]", part.text) for part in value)
-        if not expands and "'" not in text and self._view.quote != "'":
+        if not expands and "'" not in text and self._decoded.quote != "'":
             return f"'{text}'"
         parts = (re.sub(r'["\\$`]', r"\\\g<0>", part) if isinstance(part, str) else part.text for part in value)
         return '"' + "".join(parts) + '"'
 
     def replace(self, first: int, last: int, options: Sequence[Option]) -> list[Splice]:
-        view, start, end = self._view, self._spans[first][0], self._spans[last][1]
+        decoded, start, end = self._decoded, self._spans[first][0], self._spans[last][1]
         if not all(self._joined(index) for index in range(first, last)):
             return self.replace(first, first, options) + self.remove(range(first + 1, last + 1))
         line_start, rest = self._own_line(start, end)
         separator = " "
-        if rest and view.spans is None and self._setting != "inline":
-            is_continued = rest["continued"] or view.text[:line_start].rstrip("\r\n").endswith("\\")
-            separator = (" \\" if is_continued else "") + (rest["newline"] or "\n") + view.raw(line_start, start)
-        return view.replacement(start, end, separator.join(" ".join(map(self._quoted, option)) for option in options))
+        if rest and decoded.spans is None and self._setting != "inline":
+            is_continued = rest["continued"] or decoded.text[:line_start].rstrip("\r\n").endswith("\\")
+            separator = (" \\" if is_continued else "") + (rest["newline"] or "\n") + decoded.raw(line_start, start)
+        return decoded.replacement(
+            start, end, separator.join(" ".join(map(self._quoted, option)) for option in options)
+        )
 
     def _joined(self, index: int) -> bool:
         """Whether a word and the next are on one logical line."""
-        return _CONTINUATION.fullmatch(self._view.text, self._spans[index][1], self._spans[index + 1][0]) is not None
+        return _CONTINUATION.fullmatch(self._decoded.text, self._spans[index][1], self._spans[index + 1][0]) is not None
 
     def _own_line(self, start: int, end: int) -> tuple[int, re.Match[str] | None]:
         """The start of the line and, if the span has its lines to itself, what follows it."""
-        view = self._view
-        line_start = view.text.rfind("\n", 0, start) + 1
-        rest = _REST_OF_LINE.match(view.text, end)
-        is_fragment = view.spans is not None and (line_start == 0 or not (rest and rest["newline"]))
-        return line_start, None if is_fragment or view.text[line_start:start].strip() else rest
+        decoded = self._decoded
+        line_start = decoded.text.rfind("\n", 0, start) + 1
+        rest = _REST_OF_LINE.match(decoded.text, end)
+        is_fragment = decoded.spans is not None and (line_start == 0 or not (rest and rest["newline"]))
+        return line_start, None if is_fragment or decoded.text[line_start:start].strip() else rest
 
     def remove(self, indexes: Sequence[int]) -> list[Splice]:
         if self._setting == "inline" and len(indexes) == len(self.words):
@@ -94,84 +96,86 @@ class ShellArguments(Arguments):
         for first, last in runs(indexes):
             breaks = [index for index in range(first, last) if not self._joined(index)]
             for head, tail in zip([first, *(index + 1 for index in breaks)], [*breaks, last], strict=True):
-                splices += self._view.deletion(*self._cut(head, tail))
-        return self._view.tidy(splices)
+                splices += self._decoded.deletion(*self._cut(head, tail))
+        return self._decoded.tidy(splices)
 
     def _cut(self, first: int, last: int) -> Span:
-        text, start, end = self._view.text, self._spans[first][0], self._spans[last][1]
+        text, start, end = self._decoded.text, self._spans[first][0], self._spans[last][1]
         line_start, rest = self._own_line(start, end)
         follows_a_word = first > 0 and self._joined(first - 1)
         is_followed = last + 1 < len(self.words) and self._joined(last)
         if rest and (rest["continued"] or not follows_a_word):
             return line_start, rest.end()
         spaces = len(text[end : end + 80]) - len(text[end : end + 80].lstrip(" \t"))
-        if follows_a_word and not is_followed and (self._view.spans is None or not spaces or rest):
+        if follows_a_word and not is_followed and (self._decoded.spans is None or not spaces or rest):
             return self._spans[first - 1][1], end  # with the backslash that led to it
         return start, end + spaces
 
 
 def scan_shell(
-    view: View, span: Span, setting: Setting, trigger: re.Pattern[str], depth: int = 0
+    decoded: DecodedText, span: Span, setting: ShellKind, trigger: re.Pattern[str], depth: int = 0
 ) -> Iterator[Arguments]:
-    """The commands in a span of a view that hold the trigger, those inside quotes and comments too."""
-    if depth > _MAX_DEPTH or not trigger.search(view.text, *span):
+    """The commands in a span of the text that hold the trigger, those inside quotes and comments too."""
+    if depth > _MAX_DEPTH or not trigger.search(decoded.text, *span):
         return
-    lexer = Lexer(view.text, *span, is_loose=setting != "script")
+    lexer = Lexer(decoded.text, *span, is_loose=setting != "script")
     for statement in lexer.statements:
-        if statement.words and trigger.search(view.text, statement.words[0][0][0], statement.words[-1][-1][1]):
-            yield ShellArguments(view, statement, setting)
+        if statement.words and trigger.search(decoded.text, statement.words[0][0][0], statement.words[-1][-1][1]):
+            yield ShellArguments(decoded, statement, setting)
             for parts in statement.words:
-                yield from _scan_parts(view, parts, setting, trigger, depth + 1)
+                yield from _scan_parts(decoded, parts, setting, trigger, depth + 1)
     for body in lexer.heredocs:
-        yield from scan_shell(view, body, "listing", trigger, depth + 1)
-    yield from scan_comments(view, lexer.comments, trigger, depth + 1)
+        yield from scan_shell(decoded, body, "listing", trigger, depth + 1)
+    yield from scan_comments(decoded, lexer.comments, trigger, depth + 1)
 
 
 def _scan_parts(
-    view: View, parts: list[Span], setting: Setting, trigger: re.Pattern[str], depth: int
+    decoded: DecodedText, parts: list[Span], setting: ShellKind, trigger: re.Pattern[str], depth: int
 ) -> Iterator[Arguments]:
-    text = view.text
+    text = decoded.text
     is_assigned = re.fullmatch(r"\w+\+?=", text[slice(*parts[0])]) is not None
     for start, end in parts:
         if end - start < 3 or not trigger.search(text, start, end):
             continue
         if text.startswith("$(", start):
-            yield from scan_shell(view, (start + 2, end - 1), setting, trigger, depth)
+            yield from scan_shell(decoded, (start + 2, end - 1), setting, trigger, depth)
         elif text[start] == "`":
             ticks = len(text[start:end]) - len(text[start:end].lstrip("`"))
-            inner: Setting = "script" if setting == "script" else "inline"
-            yield from scan_shell(view, (start + ticks, end - ticks), inner, trigger, depth)
+            inner: ShellKind = "script" if setting == "script" else "inline"
+            yield from scan_shell(decoded, (start + ticks, end - ticks), inner, trigger, depth)
         elif text[start] in "\"'" and (is_assigned or re.search(r"\s", text[start:end])):
-            pieces = decoded(text, start + 1, end - 1, text[start])
-            inside = inside_quotes(view, pieces, text[start], is_assigned)
+            pieces = quoted_characters(text, start + 1, end - 1, text[start])
+            inside = inside_quotes(decoded, pieces, text[start], is_assigned)
             yield from scan_shell(inside, (0, len(inside.text)), "text", trigger, depth)
 
 
-def scan_comments(view: View, comments: list[Span], trigger: re.Pattern[str], depth: int = 0) -> Iterator[Arguments]:
+def scan_comments(
+    decoded: DecodedText, comments: list[Span], trigger: re.Pattern[str], depth: int = 0
+) -> Iterator[Arguments]:
     """Commands that are commented out. Comments on consecutive lines are read together."""
     blocks: list[list[Span]] = []
     for start, end in comments:
-        if blocks and re.fullmatch(r"\r?\n[ \t]*", view.text[blocks[-1][-1][1] : start]):
+        if blocks and re.fullmatch(r"\r?\n[ \t]*", decoded.text[blocks[-1][-1][1] : start]):
             blocks[-1].append((start, end))
         else:
             blocks.append([(start, end)])
     for block in blocks:
         start, end = block[0][0], block[-1][1]
-        if trigger.search(view.text, start, end):
-            blanked = re.sub(r"(?m)^[ \t]*#+", lambda leader: " " * len(leader[0]), view.text[start:end])
-            uncommented = replace(view, text=view.text[:start] + blanked + view.text[end:])
+        if trigger.search(decoded.text, start, end):
+            blanked = re.sub(r"(?m)^[ \t]*#+", lambda leader: " " * len(leader[0]), decoded.text[start:end])
+            uncommented = replace(decoded, text=decoded.text[:start] + blanked + decoded.text[end:])
             yield from scan_shell(uncommented, (start, end), "text", trigger, depth)
 
 
-def scan_prose(view: View, trigger: re.Pattern[str]) -> Iterator[Arguments]:
+def scan_prose(decoded: DecodedText, trigger: re.Pattern[str]) -> Iterator[Arguments]:
     """Commands in a document: in fenced blocks, and in the paragraphs between them."""
-    text = view.text
+    text = decoded.text
     fences = [match.span() for match in re.finditer(r"(?m)^[ \t>]*(?:```|~~~)[^`\n]*$", text)]
     position = 0
     for index, (start, end) in enumerate([*fences, (len(text), len(text))]):
         if index % 2:
-            yield from scan_shell(view, (position, start), "listing", trigger)
+            yield from scan_shell(decoded, (position, start), "listing", trigger)
         elif trigger.search(text, position, start):
             for paragraph in re.compile(r"(?:[^\n]*\S[^\n]*\n?)+").finditer(text, position, start):
-                yield from scan_shell(view, paragraph.span(), "text", trigger)
+                yield from scan_shell(decoded, paragraph.span(), "text", trigger)
         position = end

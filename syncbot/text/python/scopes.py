@@ -10,7 +10,7 @@ from syncbot.text.python.summary import Binding, Class, Function, Reference
 _LONGEST_ALIAS_CHAIN = 8
 
 
-class Pending(NamedTuple):
+class Deferred(NamedTuple):
     """An expression that can only be traced once the whole file has been read."""
 
     node: ast.expr
@@ -18,18 +18,18 @@ class Pending(NamedTuple):
     steps: tuple[str, ...] = ()
 
 
-Value = Binding | Pending
+BoundValue = Binding | Deferred
 
 
 @dataclass
 class Scope:
     kind: Literal["module", "class", "function", "comprehension"]
     parent: "Scope | None" = None
-    values: dict[str, list[Value]] = field(default_factory=dict)
+    values: dict[str, list[BoundValue]] = field(default_factory=dict)
     elsewhere: dict[str, "Scope"] = field(default_factory=dict)
     """The scopes that own the names declared `global` or `nonlocal`."""
 
-    def bind(self, name: str, value: Value = None) -> None:
+    def bind(self, name: str, value: BoundValue = None) -> None:
         self.elsewhere.get(name, self).values.setdefault(name, []).append(value)
 
     def owner(self, name: str) -> "Scope | None":
@@ -50,7 +50,7 @@ class Scope:
         return value.then(*steps) if isinstance(value, Reference) else None
 
 
-def settle(values: list[Value], depth: int = 0) -> Binding:
+def settle(values: list[BoundValue], depth: int = 0) -> Binding:
     """The one thing that a name is bound to; None when its bindings differ or are unknown."""
     first = _traced(values[0], depth)
     if first is None or any(_traced(value, depth) != first for value in values[1:]):
@@ -58,8 +58,8 @@ def settle(values: list[Value], depth: int = 0) -> Binding:
     return first
 
 
-def _traced(value: Value, depth: int) -> Function | Class | Reference | None:
-    if not isinstance(value, Pending):
+def _traced(value: BoundValue, depth: int) -> Function | Class | Reference | None:
+    if not isinstance(value, Deferred):
         return value
     if depth > _LONGEST_ALIAS_CHAIN:
         return None

@@ -1,4 +1,4 @@
-"""Reads one Python file into its facts, in a single walk."""
+"""Reads one Python file into its summary, in a single walk."""
 
 import ast
 import builtins
@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 from syncbot.text.python import repeats, syntax
-from syncbot.text.python.scopes import Pending, Scope, Value, settle
-from syncbot.text.python.summary import CALL, Class, Import, MethodCall, ModuleFacts, Reference, Use
+from syncbot.text.python.scopes import BoundValue, Deferred, Scope, settle
+from syncbot.text.python.summary import CALL, Class, Import, MethodCall, ModuleSummary, NameUse, Reference
 from syncbot.text.source import SourceFile
 
 _ALWAYS_BOUND = frozenset(dir(builtins)) | {
@@ -19,23 +19,23 @@ _SURVIVE_A_MISSING_NAME = frozenset({"ImportError", "ModuleNotFoundError", "Name
 _ATTRIBUTE_FUNCTIONS = frozenset({"setattr", "hasattr", "__setattr__"})
 
 
-def module_facts(file: SourceFile) -> ModuleFacts:
+def summarize_module(file: SourceFile) -> ModuleSummary:
     parsed = file.parsed if file.conflict_line is None else None
     if isinstance(parsed, SyntaxError):
-        return ModuleFacts(readable=False, syntax_error=(parsed.lineno, parsed.msg))
+        return ModuleSummary(readable=False, syntax_error=(parsed.lineno, parsed.msg))
     if parsed is None:
-        return ModuleFacts(readable=False)
+        return ModuleSummary(readable=False)
     try:
         return _Reader().read(parsed)
     except RecursionError:
-        return ModuleFacts(readable=False)
+        return ModuleSummary(readable=False)
 
 
 class _Reader:
     """Notes bindings and reads scope by scope; `read` then traces each read to its binding."""
 
     def __init__(self) -> None:
-        self.facts = ModuleFacts()
+        self.summary = ModuleSummary()
         self.module = self.scope = Scope("module")
         self.guarded = False
         self.expects_failure = False
@@ -48,50 +48,50 @@ class _Reader:
         """Names read under `except NameError`: the code knows that they may be missing."""
         self.attributes: list[tuple[ast.Attribute, Scope]] = []
         self.calls: list[tuple[ast.Call, Scope]] = []
-        self.instance_values: dict[int, dict[str, list[Value]]] = {}
+        self.instance_values: dict[int, dict[str, list[BoundValue]]] = {}
         self.visitors: dict[type, Callable[[Any], None]] = {}
 
-    def read(self, tree: ast.Module) -> ModuleFacts:
+    def read(self, tree: ast.Module) -> ModuleSummary:
         self.visit(tree)
-        self.facts.repeats += repeats.in_block(tree.body)
-        self.facts.bindings = {name: settle(values) for name, values in self.module.values.items()}
-        self.facts.dynamic |= "__getattr__" in self.facts.bindings
+        self.summary.repeats += repeats.in_block(tree.body)
+        self.summary.bindings = {name: settle(values) for name, values in self.module.values.items()}
+        self.summary.dynamic |= "__getattr__" in self.summary.bindings
         for entry in self.classes:
             self._complete_class(*entry)
         self._trace_names()
         self._trace_uses()
-        return self.facts
+        return self.summary
 
-    def _complete_class(self, facts: Class, node: ast.ClassDef, body: Scope) -> None:
+    def _complete_class(self, summary: Class, node: ast.ClassDef, body: Scope) -> None:
         bases = (base.value if isinstance(base, ast.Subscript) else base for base in node.bases)
-        facts.bases = [self._trace_base(base) for base in bases if syntax.last_name(base) != "object"]
+        summary.bases = [self._trace_base(base) for base in bases if syntax.last_name(base) != "object"]
         on_instances = self.instance_values.get(id(body), {})
         for name in body.values.keys() | on_instances.keys():
             values = body.values.get(name, []) + on_instances.get(name, [])
             value = settle(values) if values else None
-            facts.members[name] = None if isinstance(value, Class) else value
-        self.facts.defined_names.update(body.values)
+            summary.members[name] = None if isinstance(value, Class) else value
+        self.summary.defined_names.update(body.values)
 
     def _trace_base(self, base: ast.expr) -> Reference | None:
         """A name that nothing here binds may have come with a star import."""
-        if isinstance(base, ast.Name) and self.facts.star_imports and base.id not in _ALWAYS_BOUND:
+        if isinstance(base, ast.Name) and self.summary.star_imports and base.id not in _ALWAYS_BOUND:
             return Reference("", (base.id,))
         return self.module.trace(base)
 
     def _trace_names(self) -> None:
         for node, scope in self.names:
             if node.id not in _ALWAYS_BOUND and node.id not in self.probed and scope.owner(node.id) is None:
-                self.facts.unbound.setdefault(node.id, node.lineno)
+                self.summary.unbound.setdefault(node.id, node.lineno)
 
     def _trace_uses(self) -> None:
         seen: set[Reference] = set()
         for attribute, scope in self.attributes:
             if (target := scope.trace(attribute)) and target not in seen:
                 seen.add(target)
-                self.facts.uses.append(Use(target, attribute.lineno, None))
+                self.summary.uses.append(NameUse(target, attribute.lineno, None))
         for call, scope in self.calls:
             if target := scope.trace(call.func):
-                self.facts.uses.append(Use(target, call.lineno, syntax.arguments(call)))
+                self.summary.uses.append(NameUse(target, call.lineno, syntax.arguments(call)))
             if isinstance(call.func, ast.Attribute):
                 self._note_method_call(call.func, call)
 
@@ -106,7 +106,7 @@ class _Reader:
             callee = inner
         if remote or "_" in callee.attr:
             receiver = syntax.last_name(callee.value)
-            self.facts.method_calls.append(
+            self.summary.method_calls.append(
                 MethodCall(receiver, callee.attr, call.lineno, syntax.arguments(call), remote)
             )
 
@@ -150,36 +150,36 @@ class _Reader:
         if not self.guarded:
             self.attributes.append((node, self.scope))
         if syntax.last_name(node.value) == "args" and isinstance(node.value, ast.Name | ast.Attribute):
-            self.facts.args_reads.setdefault(node.attr, node.lineno)
+            self.summary.args_reads.setdefault(node.attr, node.lineno)
         self.visit(node.value)
 
     def on_assign(self, node: ast.Assign) -> None:
         self.visit(node.value)
         for target in node.targets:
-            self._assign(target, Pending(node.value, self.scope))
+            self._assign(target, Deferred(node.value, self.scope))
 
     def on_annassign(self, node: ast.AnnAssign) -> None:
         self.visit_all([node.annotation, node.value])
         self._assign(node.target, self._instance_of(node.annotation))
 
-    def _assign(self, target: ast.expr, value: Value) -> None:
+    def _assign(self, target: ast.expr, value: BoundValue) -> None:
         if isinstance(target, ast.Name):
             self.scope.bind(target.id, value)
         elif isinstance(target, ast.Attribute):
             self.visit(target.value)
             if self.instance and isinstance(target.value, ast.Name) and target.value.id == self.instance[0]:
                 self.instance_values.setdefault(id(self.instance[1]), {}).setdefault(target.attr, []).append(value)
-                self.facts.defined_names.add(target.attr)
+                self.summary.defined_names.add(target.attr)
             else:
-                self.facts.set_attributes.add(target.attr)
+                self.summary.set_attributes.add(target.attr)
             if syntax.last_name(target.value) == "args":
-                self.facts.args_writes.add(target.attr)
+                self.summary.args_writes.add(target.attr)
         else:
             self.visit(target)
 
-    def _instance_of(self, annotation: ast.expr | None) -> Value:
+    def _instance_of(self, annotation: ast.expr | None) -> BoundValue:
         named = syntax.annotated_class(annotation)
-        return Pending(named, self.scope, (CALL,)) if named else None
+        return Deferred(named, self.scope, (CALL,)) if named else None
 
     def on_namedexpr(self, node: ast.NamedExpr) -> None:
         self.visit(node.value)
@@ -192,33 +192,33 @@ class _Reader:
         if not self.expects_failure:
             self.calls.append((node, self.scope))
         if len(node.keywords) > 1:
-            self.facts.repeats += repeats.in_arguments(node.keywords)
+            self.summary.repeats += repeats.in_arguments(node.keywords)
         callee = syntax.last_name(node.func)
         if option := syntax.option(node):
-            self.facts.options.append(option)
+            self.summary.options.append(option)
         if callee in _ATTRIBUTE_FUNCTIONS:
             self._note_attribute_function(node)
         elif callee.endswith("Namespace") or callee == "set_defaults":
-            self.facts.set_attributes.update(keyword.arg for keyword in node.keywords if keyword.arg)
+            self.summary.set_attributes.update(keyword.arg for keyword in node.keywords if keyword.arg)
         elif callee == "add_subparsers":
-            self.facts.set_attributes.update(filter(None, (syntax.string(each.value) for each in node.keywords)))
+            self.summary.set_attributes.update(filter(None, (syntax.string(each.value) for each in node.keywords)))
         elif callee in ("globals", "exec") and isinstance(node.func, ast.Name):
-            self.facts.dynamic = True
+            self.summary.dynamic = True
         self.visit_children(node)
 
     def _note_attribute_function(self, node: ast.Call) -> None:
         names = [name for name in map(syntax.string, node.args[:2]) if name]
-        self.facts.set_attributes.update(names)
+        self.summary.set_attributes.update(names)
         if not names and self.instance and node.args and syntax.last_name(node.args[0]) == self.instance[0]:
             self.instance[1].bind("__getattr__")
 
     def on_dict(self, node: ast.Dict) -> None:
-        self.facts.repeats += repeats.in_dict(node)
+        self.summary.repeats += repeats.in_dict(node)
         self.visit_children(node)
 
     def on_import(self, node: ast.Import) -> None:
         for alias in node.names:
-            self.facts.imports.append(Import(alias.name, None, alias.lineno, self.guarded))
+            self.summary.imports.append(Import(alias.name, None, alias.lineno, self.guarded))
             module = alias.name if alias.asname else alias.name.partition(".")[0]
             self.scope.bind(alias.asname or module, Reference(module))
 
@@ -226,10 +226,10 @@ class _Reader:
         module = "." * node.level + (node.module or "")
         for alias in node.names:
             if alias.name == "*":
-                self.facts.star_imports.append(module)
-                self.facts.imports.append(Import(module, None, alias.lineno, self.guarded))
+                self.summary.star_imports.append(module)
+                self.summary.imports.append(Import(module, None, alias.lineno, self.guarded))
             else:
-                self.facts.imports.append(Import(module, alias.name, alias.lineno, self.guarded))
+                self.summary.imports.append(Import(module, alias.name, alias.lineno, self.guarded))
                 self.scope.bind(alias.asname or alias.name, Reference(module, (alias.name,)))
 
     def on_try(self, node: ast.Try) -> None:
@@ -289,10 +289,10 @@ class _Reader:
     def on_functiondef(self, node: syntax.FunctionNode) -> None:
         self.visit_all([*getattr(node, "type_params", ()), *node.decorator_list, node.args, node.returns])
         self.scope.bind(node.name, syntax.signature(node))
-        self.facts.defined_names.add(node.name)
-        self.facts.repeats += repeats.in_block(node.body, options_only=True)
-        self.facts.repeats += repeats.in_arguments(syntax.parameters(node.args))
-        self.facts.contributed_options += syntax.contributed_options(node)
+        self.summary.defined_names.add(node.name)
+        self.summary.repeats += repeats.in_block(node.body, options_only=True)
+        self.summary.repeats += repeats.in_arguments(syntax.parameters(node.args))
+        self.summary.contributed_options += syntax.contributed_options(node)
         values = {each.arg: self._instance_of(each.annotation) for each in syntax.parameters(node.args)}
         values |= dict.fromkeys(each.arg for each in (node.args.vararg, node.args.kwarg) if each)
         outer = self.scope
@@ -309,18 +309,18 @@ class _Reader:
 
     def on_classdef(self, node: ast.ClassDef) -> None:
         self.visit_all([*getattr(node, "type_params", ()), *node.decorator_list, *node.bases, *node.keywords])
-        facts = Class(
+        summary = Class(
             node.name, node.lineno, [], {}, _dataclass_fields(node), syntax.is_wrapped(node), bool(node.keywords)
         )
-        self.scope.bind(node.name, facts)
-        self.facts.defined_names.add(node.name)
-        self.facts.repeats += repeats.in_block(node.body)
+        self.scope.bind(node.name, summary)
+        self.summary.defined_names.add(node.name)
+        self.summary.repeats += repeats.in_block(node.body)
         at_top = self.scope is self.module
         if not at_top:
-            self.facts.inner_classes.append(facts)
+            self.summary.inner_classes.append(summary)
         with self.entering("class") as body:
-            self.current_class = facts if at_top else None
-            self.classes.append((facts, node, body))
+            self.current_class = summary if at_top else None
+            self.classes.append((summary, node, body))
             self.visit_all(node.body)
 
 

@@ -62,19 +62,19 @@ class Import(msgspec.Struct, frozen=True, array_like=True):
     """Inside a `try` that survives its failure."""
 
 
-class Arguments(msgspec.Struct, frozen=True, array_like=True):
+class CallArguments(msgspec.Struct, frozen=True, array_like=True):
     positional: int
     keywords: dict[str, int]
     """The line of each."""
     unpacks: bool
 
 
-class Use(msgspec.Struct, frozen=True, array_like=True):
+class NameUse(msgspec.Struct, frozen=True, array_like=True):
     """A read or a call of something that could be traced."""
 
     target: Reference
     line: int
-    arguments: Arguments | None
+    arguments: CallArguments | None
 
 
 class MethodCall(msgspec.Struct, frozen=True, array_like=True):
@@ -84,11 +84,11 @@ class MethodCall(msgspec.Struct, frozen=True, array_like=True):
     """The last name in the receiver: `engines` for `self.engines[0]`."""
     method: str
     line: int
-    arguments: Arguments
+    arguments: CallArguments
     remote: bool
 
 
-class Option(msgspec.Struct, frozen=True, array_like=True):
+class ParserOption(msgspec.Struct, frozen=True, array_like=True):
     """An argparse option."""
 
     flags: tuple[str, ...]
@@ -103,7 +103,7 @@ class Repeat(msgspec.Struct, frozen=True, array_like=True):
     first_line: int
 
 
-class ModuleFacts(msgspec.Struct, array_like=True, eq=False):
+class ModuleSummary(msgspec.Struct, array_like=True, eq=False):
     readable: bool = True
     """False for a file that does not parse or is in conflict: it may define anything."""
     syntax_error: tuple[int | None, str] | None = None
@@ -114,14 +114,14 @@ class ModuleFacts(msgspec.Struct, array_like=True, eq=False):
     dynamic: bool = False
     """It makes names at run time, through `__getattr__`, `globals()` or `exec`."""
     imports: list[Import] = []
-    uses: list[Use] = []
+    uses: list[NameUse] = []
     method_calls: list[MethodCall] = []
     defined_names: set[str] = set()
     """Every function, class and class attribute, at any depth."""
     set_attributes: set[str] = set()
     """Attributes that it assigns or probes on any object, and keywords of the namespaces that it builds."""
-    options: list[Option] = []
-    contributed_options: list[Option] = []
+    options: list[ParserOption] = []
+    contributed_options: list[ParserOption] = []
     """Those that a function always adds to the parser that it is handed."""
     args_reads: dict[str, int] = {}
     """The first line that reads each `args.` attribute."""

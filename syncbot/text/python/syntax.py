@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Literal
 
-from syncbot.text.python.summary import CALL, Arguments, Function, Option
+from syncbot.text.python.summary import CALL, CallArguments, Function, ParserOption
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -110,13 +110,13 @@ def _only_forwards(node: FunctionNode, kwargs: str) -> bool:
     )
 
 
-def arguments(call: ast.Call) -> Arguments:
+def arguments(call: ast.Call) -> CallArguments:
     plain = [argument for argument in call.args if not isinstance(argument, ast.Starred)]
     keywords = {keyword.arg: keyword.lineno for keyword in call.keywords if keyword.arg}
-    return Arguments(len(plain), keywords, unpacks=len(plain) + len(keywords) < len(call.args) + len(call.keywords))
+    return CallArguments(len(plain), keywords, unpacks=len(plain) + len(keywords) < len(call.args) + len(call.keywords))
 
 
-def option(call: ast.Call) -> Option | None:
+def option(call: ast.Call) -> ParserOption | None:
     """The option that a call such as `parser.add_argument("--x")` or a helper `add_arg(parser, "--x")` defines."""
     callee = last_name(call.func)
     if "arg" not in callee and "option" not in callee:
@@ -129,10 +129,10 @@ def option(call: ast.Call) -> Option | None:
     longest = next((name for name in names if name.startswith("--")), names[0])
     dest = next((string(keyword.value) for keyword in call.keywords if keyword.arg == "dest"), None)
     flags = tuple(name for name in names if name.startswith("-"))
-    return Option(flags, dest or longest.lstrip("-").replace("-", "_"), call.lineno)
+    return ParserOption(flags, dest or longest.lstrip("-").replace("-", "_"), call.lineno)
 
 
-def contributed_options(node: FunctionNode) -> Iterator[Option]:
+def contributed_options(node: FunctionNode) -> Iterator[ParserOption]:
     given = {parameter.arg for parameter in parameters(node.args)}
     for statement in node.body:
         match statement:

@@ -127,7 +127,7 @@ def _closing_bracket(text: str, start: int, limit: int, depth: int) -> int | Non
     return None
 
 
-def decoded(text: str, start: int, end: int, quote: str) -> Iterator[tuple[str | None, int, int]]:
+def quoted_characters(text: str, start: int, end: int, quote: str) -> Iterator[tuple[str | None, int, int]]:
     """The characters that the shell reads from the inside of a quote, each with its span; None for an expansion."""
     position = start
     while position < end:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from syncbot.rules.model import FlagFamilyRule, FlagRule, Place
+from syncbot.rules.model import FlagFamilyRule, FlagPlace, FlagRule
 
-PLACES: tuple[Place, ...] = ("prefixed", "key", "server")
+PLACES: tuple[FlagPlace, ...] = ("prefixed", "key", "server")
 
 
 class Known(NamedTuple):
@@ -15,7 +15,7 @@ class Known(NamedTuple):
     rule: FlagRule
     name: str
     """As the rule gives it."""
-    place: Place
+    place: FlagPlace
 
     @property
     def target(self) -> str:
@@ -36,7 +36,7 @@ class FlagIndex:
 
     def __init__(self, family: FlagFamilyRule | None, rules: Sequence[FlagRule]) -> None:
         self.family = family
-        self._known: dict[tuple[Place, str], Known] = {}
+        self._known: dict[tuple[FlagPlace, str], Known] = {}
         for rule in rules:
             for name in rule.names:
                 is_whole = name.startswith("--")
@@ -54,14 +54,14 @@ class FlagIndex:
         needs_values = [flag for flag, known in self.flags.items() if known.rule.restructures or known.rule.values]
         self.trigger = re.compile(any_of([*needs_values, *(family.commands if family else ())]))
 
-    def find(self, spelling: str, place: Place) -> Known | None:
+    def find(self, spelling: str, place: FlagPlace) -> Known | None:
         return self._known.get((place, snake(spelling) if place == "key" else spelling))
 
-    def spell(self, name: str, place: Place) -> str:
+    def spell(self, name: str, place: FlagPlace) -> str:
         """A flag of the fork's, as it is written in a place."""
         return self._spelling(name, place, "to")
 
-    def _spelling(self, name: str, place: Place, side: str) -> str:
+    def _spelling(self, name: str, place: FlagPlace, side: str) -> str:
         if place == "key":
             return snake(name)
         if name.startswith("--"):

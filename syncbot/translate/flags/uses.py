@@ -8,7 +8,7 @@ from syncbot.rewrite.arguments.model import Arguments, Option, UnwritableError, 
 from syncbot.rewrite.arguments.scan import scan
 from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
 from syncbot.rewrite.record import Action
-from syncbot.rules.model import PLACEHOLDER, FlagCase, FlagRule, Place
+from syncbot.rules.model import PLACEHOLDER, FlagCase, FlagPlace, FlagRule
 from syncbot.text.python.tokens import CodeMap
 from syncbot.text.spans import Span
 from syncbot.translate.flags.index import FlagIndex, Known
@@ -18,7 +18,7 @@ _F_WITHOUT_FIELDS = re.compile(r"""f(?<!\wf)(?:"[^"{}\\\n]*"(?!")|'[^'{}\\\n]*'(
 _SPREAD = re.compile(r"\*|.*\[[@*]\]")
 
 
-class Use(NamedTuple):
+class FlagWithValues(NamedTuple):
     """A flag with its values: the words from `first` to `last`."""
 
     known: Known
@@ -71,7 +71,7 @@ class _Command:
 
     def translate(self) -> None:
         uses = list(self._uses())
-        folds: dict[str, list[Use]] = {}
+        folds: dict[str, list[FlagWithValues]] = {}
         for use in uses:
             rule = use.known.rule
             if rule.only_asks:
@@ -91,7 +91,7 @@ class _Command:
             for span in self._unknown:
                 self._changes.ask(span, self._index.family.id, "no rule covers it")
 
-    def _uses(self) -> Iterator[Use]:
+    def _uses(self) -> Iterator[FlagWithValues]:
         arguments, family = self._arguments, self._index.family
         in_server_command = False
         for position, word in enumerate(arguments.words):
@@ -104,7 +104,7 @@ class _Command:
             name = (start, start + len(spelling))
             if start < 0 or not self._draft.is_free(*name):
                 continue
-            place: Place = "key" if arguments.is_mapping else "server" if in_server_command else "prefixed"
+            place: FlagPlace = "key" if arguments.is_mapping else "server" if in_server_command else "prefixed"
             known = self._index.find(spelling, place)
             if known is None and place != "prefixed":
                 self._unknown.append(name)
@@ -113,12 +113,14 @@ class _Command:
             elif known and place == "server":
                 self._unknown.append(name)
 
-    def _read(self, known: Known, position: int, name: Span) -> Use | None:
+    def _read(self, known: Known, position: int, name: Span) -> FlagWithValues | None:
         """The flag with its values, or None if it is only mentioned here."""
         words = self._arguments.words
         word, last = words[position], position
         if self._arguments.is_mapping:
-            return Use(known, position, position + 1, name, (word.start, words[last + 1].end), [words[last + 1]])
+            return FlagWithValues(
+                known, position, position + 1, name, (word.start, words[last + 1].end), [words[last + 1]]
+            )
         if "=" in word.text:
             values = [word._replace(text=word.text.partition("=")[2], start=name[1] + 1)]
         else:
@@ -133,13 +135,13 @@ class _Command:
         is_used = self._arguments.is_command and (self._arguments.is_certain or not reads_as_prose)
         if known.rule.restructures and not is_used:
             return None
-        return Use(known, position, last, name, (word.start, words[last].end), values)
+        return FlagWithValues(known, position, last, name, (word.start, words[last].end), values)
 
-    def _hold(self, uses: list[Use], detail: str = "") -> None:
+    def _hold(self, uses: list[FlagWithValues], detail: str = "") -> None:
         for use in uses:
             self._changes.hold(use.name, use.known.rule.id, detail=detail)
 
-    def _rename(self, use: Use) -> None:
+    def _rename(self, use: FlagWithValues) -> None:
         rule, value = use.known.rule, use.value
         detail = "its value is known only at run time" if rule.is_strict and value.is_dynamic else ""
         if value.text in rule.values or (rule.is_strict and not value.is_dynamic):
@@ -151,7 +153,7 @@ class _Command:
         spelling = self._index.spell(use.known.target, use.known.place)
         self._changes.replace(use.name, spelling, rule.id, rule.review or bool(detail), detail)
 
-    def _fold(self, rule: FlagRule, members: list[Use]) -> None:
+    def _fold(self, rule: FlagRule, members: list[FlagWithValues]) -> None:
         values = {use.known.name: use.value.text for use in members}
         case = next((case for case in rule.cases if _fits(case, values)), None)
         if case is None:
@@ -159,7 +161,7 @@ class _Command:
         else:
             self._rewrite(members, self._options(case.emit, members), rule.review or case.review)
 
-    def _options(self, templates: list[str], members: list[Use]) -> list[Option]:
+    def _options(self, templates: list[str], members: list[FlagWithValues]) -> list[Option]:
         """The new flags, less the switches that the command has already."""
         if all(use.known.rule.takes == "none" and use.value.text.lower() == "false" for use in members):
             return []
@@ -176,7 +178,7 @@ class _Command:
                 options.append([[spelling]])
         return options
 
-    def _rewrite(self, members: list[Use], options: list[Option], review: bool) -> None:
+    def _rewrite(self, members: list[FlagWithValues], options: list[Option], review: bool) -> None:
         """Write the options where the first member that can take them stands, and remove the other members."""
         try:
             anchor, splices = self._anchor(members, options) if options else (None, [])
@@ -194,13 +196,13 @@ class _Command:
             action: Action = "dropped" if rule.drop else "review" if review and use is (anchor or use) else "changed"
             self._changes.marks.append(Mark(*use.span, rule.id, action, after if use is anchor else ""))
 
-    def _to_try(self, uses: list[Use]) -> list[int]:
+    def _to_try(self, uses: list[FlagWithValues]) -> list[int]:
         """The words whose removal shows that these uses can go. Earlier removals matter only if no word is left."""
         positions = _positions(uses)
         is_last = len(self._removed) + len(positions) == len(self._arguments.words)
         return sorted([*self._removed, *positions]) if is_last else positions
 
-    def _anchor(self, members: list[Use], options: list[Option]) -> tuple[Use, list[Splice]]:
+    def _anchor(self, members: list[FlagWithValues], options: list[Option]) -> tuple[FlagWithValues, list[Splice]]:
         for use in members[:-1]:
             try:
                 return use, self._arguments.replace(use.first, use.last, options)
@@ -213,7 +215,7 @@ class _Command:
             self._changes.splices += self._arguments.remove(sorted(self._removed))
 
 
-def _positions(uses: list[Use]) -> list[int]:
+def _positions(uses: list[FlagWithValues]) -> list[int]:
     return sorted(position for use in uses for position in range(use.first, use.last + 1))
 
 
