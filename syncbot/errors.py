@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The errors that users see."""
 
 
 class SyncbotError(Exception):
@@ -19,3 +19,7 @@ class SyncbotError(Exception):
 
     def __str__(self) -> str:
         return f"{self.message}\nfix: {self.fix}"
+
+
+class InvalidValueError(SyncbotError, ValueError):
+    """What a struct's own checks raise. msgspec says where in a file a `ValueError` came from."""

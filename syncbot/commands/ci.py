@@ -43,11 +43,9 @@ def matrix(
     from syncbot.ci.matrix import build_matrix
     from syncbot.ci.pipelines import pipeline_file, render_pipeline
     from syncbot.fork.state import ForkState
-    from syncbot.ledgers.fields import from_the_command_line
     from syncbot.ledgers.suites import check_image
 
-    with from_the_command_line():
-        check_image(image)
+    check_image(image)
     service: Service = "github" if target is ServiceChoice.GITHUB else "buildkite"
     state = ForkState(Fork(repo))
     built = build_matrix(state, suite or (), image)

@@ -11,7 +11,6 @@ from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.ledgers.approvals import Approval
-from syncbot.ledgers.fields import from_the_command_line
 from syncbot.ledgers.gaps import Gap, GapReview, GapStatus
 from syncbot.ledgers.patches import Patch, Standing
 from syncbot.ledgers.runs import Run, RunResult
@@ -40,8 +39,7 @@ def _add(repo: Path, output: Format, make: "Callable[[ForkState], NewEntry]", pa
 
     state = ForkState(Fork(repo))
     with exclusive(state.fork.git):
-        with from_the_command_line():
-            entry = make(state)
+        entry = make(state)
         ledger = add(state, entry, parent)
     name = entry.id if isinstance(entry, Gap | Approval) else "it"
     show({"ledger": ledger, "entry": entry}, output, lambda _: [f"Added {name} to {ledger}."])

@@ -40,7 +40,6 @@ def pr(
 ) -> None:
     """Write the pull request of a sync, during its merge or after it."""
     from syncbot.fork.state import ForkState
-    from syncbot.ledgers.fields import from_the_command_line
     from syncbot.ledgers.runs import image_digest
     from syncbot.report.content import gather
     from syncbot.report.pull_request import GITHUB_LIMIT, render_pull_request
@@ -49,8 +48,7 @@ def pr(
         raise SyncbotError("--out and --details are for Markdown", "Leave them out, and redirect the JSON.")
     if out and details and out.resolve() == details.resolve():
         raise SyncbotError("--out and --details name one file", "Give two.")
-    with from_the_command_line():
-        digest = image_digest(image) if image else None
+    digest = image_digest(image) if image else None
     state = ForkState(Fork(repo))
     with step("Auditing"):
         content = gather(state, state.window(span, last), digest)

@@ -3,6 +3,7 @@
 import re
 
 from syncbot.engine.surface import Surface
+from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 
 
@@ -16,7 +17,9 @@ class PinConfig(Record, kw_only=True):
     def __post_init__(self) -> None:
         _check_glob(self.path)
         if _compile(self.pattern).groups != 1:
-            raise ValueError("the pattern needs exactly one group; put brackets around the part that is the release")
+            raise InvalidValueError(
+                "the pattern needs exactly one group", "Put brackets around the part that is the release."
+            )
 
 
 class OverridesConfig(Record, kw_only=True):
@@ -54,7 +57,7 @@ class ProgramConfig(Record, kw_only=True):
 
     def __post_init__(self) -> None:
         if self.flag_prefix is not None and not re.fullmatch(r"--\w[\w-]*-", self.flag_prefix):
-            raise ValueError(f"`{self.flag_prefix}` is no flag prefix; write it as in `--engine-`")
+            raise InvalidValueError(f"`{self.flag_prefix}` is no flag prefix", "Write it as in `--engine-`.")
         if self.address is not None:
             _compile(self.address)
 
@@ -95,12 +98,14 @@ class EngineConfig(Record, kw_only=True):
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]*", self.name):
-            raise ValueError(f"`{self.name}` is no engine name; use letters, digits, `.`, `_` and `-`")
+            raise InvalidValueError(f"`{self.name}` is no engine name", "Use letters, digits, `.`, `_` and `-`.")
         for glob in self.patches:
             _check_glob(glob)
         for program in self.programs.values():
             if program.forwards_to not in (None, *self.programs):
-                raise ValueError(f"`forwards_to: {program.forwards_to}` names no program; use a key of `programs`")
+                raise InvalidValueError(
+                    f"`forwards_to: {program.forwards_to}` names no program", "Use a key of `programs`."
+                )
 
     def served_routes(self, surface: Surface) -> dict[str, set[str]]:
         """The routes that work on each program, those that it passes on included."""
@@ -114,11 +119,13 @@ class EngineConfig(Record, kw_only=True):
 
 def _check_glob(glob: str) -> None:
     if "**" in glob or not {"", ".", ".."}.isdisjoint(glob.split("/")):
-        raise ValueError(f"`{glob}` is no path in the fork; write it from the top folder, with a `*` for each level")
+        raise InvalidValueError(
+            f"`{glob}` is no path in the fork", "Write it from the top folder, with a `*` for each level."
+        )
 
 
 def _compile(pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern)
     except re.error as error:
-        raise ValueError(f"`{pattern}` is not a regular expression ({error}); correct it") from None
+        raise InvalidValueError(f"`{pattern}` is not a regular expression ({error})", "Correct it.") from None

@@ -2,6 +2,7 @@
 
 import re
 
+from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.formats.finding import Severity
 
@@ -20,7 +21,7 @@ class Idiom(Record, kw_only=True):
         try:
             re.compile(self.pattern)
         except re.error as error:
-            raise ValueError(f"`pattern` is no regular expression: {error}; correct it") from None
+            raise InvalidValueError(f"`pattern` is no regular expression: {error}", "Correct it.") from None
 
 
 class AuditConfig(Record, kw_only=True):

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import msgspec
 import yaml
 
-from syncbot.errors import SyncbotError
+from syncbot.errors import InvalidValueError, SyncbotError
 
 FORMAT_VERSION = 1
 MAX_BYTES = 8 * 1024 * 1024
@@ -68,12 +68,16 @@ class Document:
         try:
             return msgspec.convert({**data, "version": FORMAT_VERSION}, shape, strict=False)
         except msgspec.ValidationError as error:
-            raise self._explain(str(error), shape) from None
+            raise self._explain(error, shape) from None
 
-    def _explain(self, message: str, shape: type) -> SyncbotError:
+    def _explain(self, error: msgspec.ValidationError, shape: type) -> SyncbotError:
+        """msgspec gives the place and the kind of a fault only in its message."""
+        message = str(error)
         cause, _, place = message.rpartition(" - at `$") if " - at `$" in message else (message, "", "")
         steps = re.findall(r"\.([\w-]+)|\[(\d+)\]", place)
         location: Location = tuple(key or int(index) for key, index in steps)
+        if isinstance(own := error.__cause__, InvalidValueError):
+            return self.error(own.cause, own.fix, *location)
         if match := re.fullmatch(r"Object contains unknown field `(.*)`", cause):
             close = difflib.get_close_matches(match[1], _schema_words(shape, "properties"), n=2)
             close = [word for word in close if word != match[1]]
@@ -88,8 +92,7 @@ class Document:
         if match := re.fullmatch(r"Expected `(\w+)[^`]*`, got `\w+`", cause):
             wanted = _TYPE_NAMES.get(match[1], match[1])
             return self.error(f"`{key}` has the wrong form", f"Write it as {wanted}.", *location)
-        cause, _, fix = cause.partition("; ")  # a struct's own checks raise ValueError("cause; fix")
-        return self.error(cause, f"{fix[0].upper()}{fix[1:]}." if fix else f"Correct `{key}`.", *location)
+        return self.error(cause, f"Correct `{key}`.", *location)
 
 
 _TYPE_NAMES = {

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_id
 from syncbot.rules.model import NonEmptyText
@@ -27,7 +28,7 @@ class Approval(Record, kw_only=True):
     def __post_init__(self) -> None:
         check_id(self.id)
         if self.status != "proposed" and not self.decided_by:
-            raise ValueError(f"{self.id} is {self.status}, but nobody decided that; add `decided_by: NAME`")
+            raise InvalidValueError(f"{self.id} is {self.status}, but nobody decided that", "Add `decided_by: NAME`.")
 
     @property
     def path(self) -> str:

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.git.upstream import Commit
 from syncbot.rules.model import NonEmptyText
@@ -41,9 +42,11 @@ class Decision(Record, kw_only=True):
 
     def __post_init__(self) -> None:
         if not PR_OR_COMMIT.fullmatch(self.pr):
-            raise ValueError(f"`{self.pr}` is no pull request or commit; write its number, or 7 or more of its id")
+            raise InvalidValueError(
+                f"`{self.pr}` is no pull request or commit", "Write its number, or 7 or more of its id."
+            )
         if self.disposition == "waiting-on-gap" and not self.gap:
-            raise ValueError(f"{self.pr} waits on a gap that is not named; give its id as `gap`")
+            raise InvalidValueError(f"{self.pr} waits on a gap that is not named", "Give its id as `gap`.")
 
 
 class Dispositions(Record, kw_only=True):

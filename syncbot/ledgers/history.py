@@ -1,5 +1,6 @@
 """The sync history. Its last entry holds the cutoff: the upstream commit that the fork has taken in."""
 
+from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 
 HISTORY = ".syncbot/ledgers/history.yaml"
@@ -29,4 +30,4 @@ class History(Record, kw_only=True):
 
     def __post_init__(self) -> None:
         if not self.syncs:
-            raise ValueError("the history records no cutoff; add `- cutoff: COMMIT` under `syncs`")
+            raise InvalidValueError("the history records no cutoff", "Add `- cutoff: COMMIT` under `syncs`.")

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.rules.model import NonEmptyText
 
@@ -16,9 +17,9 @@ def image_digest(image: str) -> str:
     """The part of an image's name that cannot move."""
     digest = image.rpartition("@")[2]
     if digest != NO_IMAGE and not re.fullmatch(r"sha256:[0-9a-f]{64}", digest):
-        raise ValueError(
-            f"`{image}` has no digest, and a tag can move; "
-            f"give `sha256:` with all 64 digits, or `{NO_IMAGE}` for a run outside any image"
+        raise InvalidValueError(
+            f"`{image}` has no digest, and a tag can move",
+            f"Give `sha256:` with all 64 digits, or `{NO_IMAGE}` for a run outside any image.",
         )
     return digest
 
@@ -35,7 +36,7 @@ class Run(Record, kw_only=True):
     def __post_init__(self) -> None:
         image_digest(self.image)
         if not re.fullmatch(r"[0-9a-f]{7,64}", self.commit):
-            raise ValueError(f"`{self.commit}` is no commit id, and a name can move; give the id")
+            raise InvalidValueError(f"`{self.commit}` is no commit id, and a name can move", "Give the id.")
 
 
 class Runs(Record, kw_only=True):

@@ -1,5 +1,6 @@
 """Who answers for the files that the fork leaves out, and for those that it owns."""
 
+from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_patterns
 from syncbot.rules.model import NonEmptyText
@@ -40,7 +41,7 @@ class Overlay(Signed, kw_only=True):
         super().__post_init__()
         check_patterns(self.paths)
         if bool(self.rule) == bool(self.paths):
-            raise ValueError("it is unclear which files the overlay is; give either `rule` or `paths`")
+            raise InvalidValueError("it is unclear which files the overlay is", "Give either `rule` or `paths`.")
 
     @property
     def name(self) -> str:

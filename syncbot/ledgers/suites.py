@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_path, check_patterns, check_variables
 from syncbot.rules.model import NonEmptyText
@@ -16,7 +17,7 @@ Count = Annotated[int, Meta(ge=0)]
 
 def check_image(image: str | None) -> None:
     if image is not None and not re.fullmatch(r"\w[\w.:/@-]*", image, re.ASCII):
-        raise ValueError(f"`{image}` is no image; write it like `registry/name:tag` or `name@sha256:DIGEST`")
+        raise InvalidValueError(f"`{image}` is no image", "Write it like `registry/name:tag` or `name@sha256:DIGEST`.")
 
 
 class Machine(Record, kw_only=True):

@@ -12,7 +12,6 @@ from syncbot.formats import editing
 from syncbot.ledgers.approvals import APPROVALS
 from syncbot.ledgers.dispositions import DISPOSITIONS, PR_OR_COMMIT, Decision, Disposition, is_named
 from syncbot.ledgers.divergences import DIVERGENCES, content_digest
-from syncbot.ledgers.fields import from_the_command_line
 from syncbot.ledgers.gaps import GAPS, GapReview
 from syncbot.ledgers.patches import PATCHES, JudgedPatch
 from syncbot.ledgers.sign_offs import SIGN_OFFS, Exclusion, Overlay
@@ -133,8 +132,7 @@ def _pr(state: ForkState, ruling: Ruling, content: Any) -> None:
     assert commit is not None
     reason, name, date = ruling.sign_off
     disposition, pr = cast(Disposition, ruling.choice), commit.label if commit.pr else commit.id
-    with from_the_command_line():
-        decision = Decision(pr=pr, disposition=disposition, reason=reason, decided_by=name, date=date, gap=ruling.gap)
+    decision = Decision(pr=pr, disposition=disposition, reason=reason, decided_by=name, date=date, gap=ruling.gap)
     index = _index(state.ledgers.dispositions.decisions, lambda each: is_named(commit, each.pr))
     _put(content, "decisions", index, decision)
     if index is not None and not ruling.gap:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 
 NonEmptyText = Annotated[str, Meta(min_length=1)]
@@ -24,12 +25,16 @@ def check_pattern(pattern: str | None, key: str) -> None:
     try:
         re.compile(pattern or "")
     except re.error as error:
-        raise ValueError(f"`{key}` is not a regular expression: {error}; escape special characters with \\") from None
+        raise InvalidValueError(
+            f"`{key}` is not a regular expression: {error}", "Escape special characters with \\."
+        ) from None
 
 
 def _check_path(path: str, key: str) -> None:
     if any(part in ("", ".", "..") for part in path.rstrip("/").split("/")):
-        raise ValueError(f"`{key}` is not a path from the top folder: {path}; leave out any leading `/`, `.` and `..`")
+        raise InvalidValueError(
+            f"`{key}` is not a path from the top folder: {path}", "Leave out any leading `/`, `.` and `..`."
+        )
 
 
 class Example(Record, kw_only=True):
@@ -96,7 +101,7 @@ class Section(Record, kw_only=True):
 
     def __post_init__(self) -> None:
         if bool(self.heading) == bool(self.start or self.end):
-            raise ValueError("a section is not marked out; give either `heading`, or `start` and `end`")
+            raise InvalidValueError("a section is not marked out", "Give either `heading`, or `start` and `end`.")
         check_pattern(self.start, "start")
         check_pattern(self.end, "end")
 
@@ -155,7 +160,7 @@ class TextRule(Rule, tag="text", kw_only=True):
         try:
             re.compile(self.pattern).sub(self.to, "")
         except (re.error, IndexError) as error:
-            raise ValueError(f"`to` is not a valid replacement: {error}; write a backslash as two") from None
+            raise InvalidValueError(f"`to` is not a valid replacement: {error}", "Write a backslash as two.") from None
 
 
 class EnvRule(Rule, tag="env", kw_only=True):
@@ -177,7 +182,7 @@ class ShellRule(Rule, tag="shell", kw_only=True):
 
     def __post_init__(self) -> None:
         if not self.source or not self.to:
-            raise ValueError("a command has no words; list them under `from` and `to`")
+            raise InvalidValueError("a command has no words", "List them under `from` and `to`.")
 
 
 class FlagFamilyRule(Rule, tag="flag-family", kw_only=True):
@@ -193,7 +198,7 @@ class FlagFamilyRule(Rule, tag="flag-family", kw_only=True):
 
     def __post_init__(self) -> None:
         if not all(re.fullmatch(r"--[\w-]+-", prefix) for prefix in (self.source, self.to)):
-            raise ValueError("`from` and `to` are not flag prefixes; write them like `--name-`")
+            raise InvalidValueError("`from` and `to` are not flag prefixes", "Write them like `--name-`.")
 
 
 class FlagCase(Record, kw_only=True):
@@ -239,14 +244,16 @@ class FlagRule(Rule, tag="flag", kw_only=True):
 
     def __post_init__(self) -> None:
         if not self.names:
-            raise ValueError("`from` is empty; name at least one flag")
+            raise InvalidValueError("`from` is empty", "Name at least one flag.")
         actions = [self.to or self.values or self.switch, self.drop, self.cases]
         if sum(map(bool, actions)) > 1 or (self.values and self.switch):
-            raise ValueError("the rule has two actions; keep one of `to` (with `values` or `switch`), `drop`, `cases`")
+            raise InvalidValueError(
+                "the rule has two actions", "Keep one of `to` (with `values` or `switch`), `drop`, `cases`."
+            )
         for case in self.cases:
             for flag in (*case.when, *PLACEHOLDER.findall(" ".join(case.emit))):
                 if flag not in self.names:
-                    raise ValueError(f"a case uses `{flag}`, which the rule does not read; add it to `from`")
+                    raise InvalidValueError(f"a case uses `{flag}`, which the rule does not read", "Add it to `from`.")
 
     @property
     def names(self) -> list[str]:
@@ -279,7 +286,9 @@ class ModuleRule(Rule, tag="module", kw_only=True):
 
     def __post_init__(self) -> None:
         if not all(part.isidentifier() for part in f"{self.source}.{self.to or 'none'}".split(".")):
-            raise ValueError("`from` or `to` is not a dotted Python path; write it like `package.module.Name`")
+            raise InvalidValueError(
+                "`from` or `to` is not a dotted Python path", "Write it like `package.module.Name`."
+            )
 
 
 class CallRule(Rule, tag="call", kw_only=True):
@@ -298,7 +307,9 @@ class CallRule(Rule, tag="call", kw_only=True):
 
     def __post_init__(self) -> None:
         if not self.trigger:
-            raise ValueError("`callee` has no plain name in it; write it like `package.function` or `*.method`")
+            raise InvalidValueError(
+                "`callee` has no plain name in it", "Write it like `package.function` or `*.method`."
+            )
 
     @property
     def trigger(self) -> str:
@@ -335,7 +346,7 @@ class RouteRule(Rule, tag="route", kw_only=True):
     def __post_init__(self) -> None:
         check_pattern(self.near, "near")
         if not all(route.startswith("/") for route in (*listed(self.source), *listed(self.to))):
-            raise ValueError("a route does not start with `/`; write it like `/health`")
+            raise InvalidValueError("a route does not start with `/`", "Write it like `/health`.")
 
 
 AnyRule = (
