@@ -73,9 +73,13 @@ class Acceptance:
             if sides:
                 where = " and ".join("upstream" if side == "upstream" else "in the fork" for side in sides)
                 message = f"`{path}` changed {where} after its divergence was accepted; review and accept it again"
-                yield Finding("changed-divergence", "warning", path, None, message, path)
+                yield Finding(
+                    check="changed-divergence", severity="warning", path=path, line=None, message=message, subject=path
+                )
 
     def _unused(self, fingerprints: Iterable[Fingerprint]) -> Iterator[Finding]:
         for check, path, subject, _, _ in sorted(fingerprints):
             message = f"the accepted {check} `{subject}` is gone or has changed; `audit prune` drops the entry"
-            yield Finding("unused-acceptance", "note", path, None, message, subject)
+            yield Finding(
+                check="unused-acceptance", severity="note", path=path, line=None, message=message, subject=subject
+            )

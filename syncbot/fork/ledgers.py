@@ -46,8 +46,15 @@ class LedgerSpot(NamedTuple):
         """The entries of the list that stands here, each with its place."""
         return ((entry, self.at(index)) for index, entry in enumerate(entries))
 
-    def finding(self, check: str, severity: Severity, message: str, subject: str) -> Finding:
-        return Finding(check, severity, self.document.name, self.document.line(*self.location), message, subject)
+    def finding(self, check: str, *, severity: Severity, message: str, subject: str) -> Finding:
+        return Finding(
+            check=check,
+            severity=severity,
+            path=self.document.name,
+            line=self.document.line(*self.location),
+            message=message,
+            subject=subject,
+        )
 
 
 class Ledgers:

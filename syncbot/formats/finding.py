@@ -19,7 +19,7 @@ class Origin(msgspec.Struct, frozen=True):
         return f"#{self.pr}" if self.pr else self.commit[:9]
 
 
-class Finding(msgspec.Struct, frozen=True):
+class Finding(msgspec.Struct, frozen=True, kw_only=True):
     """One fault, at a path in the fork. The message names the offending or missing flag, symbol or text."""
 
     check: str

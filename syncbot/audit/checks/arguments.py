@@ -47,11 +47,25 @@ def _attributes(context: Context) -> Iterator[Finding]:
                 continue
             if name in lost:
                 message = f"reads `args.{name}`, which the fork does not define; it belongs in {lost[name]}"
-                yield Finding("undefined-args-attribute", "error", path, line, message, f"args.{name}")
+                yield Finding(
+                    check="undefined-args-attribute",
+                    severity="error",
+                    path=path,
+                    line=line,
+                    message=message,
+                    subject=f"args.{name}",
+                )
             else:
                 hint = suggestion(name, context.shared(_read_elsewhere) | context.shared(_passed))
                 message = f"reads `args.{name}`, which no option or assignment defines{hint}"
-                yield Finding("undefined-args-attribute", "warning", path, line, message, f"args.{name}")
+                yield Finding(
+                    check="undefined-args-attribute",
+                    severity="warning",
+                    path=path,
+                    line=line,
+                    message=message,
+                    subject=f"args.{name}",
+                )
 
 
 def _is_defined(project: Project, name: str) -> bool:
@@ -101,4 +115,11 @@ def _options(context: Context) -> Iterator[Finding]:
     for file in context.files("python", "shell", "markdown", "rst", "yaml"):
         for match in pattern.finditer(file.text):
             message = f"passes `{match[0]}`, which the fork does not define; it belongs in {lost[match[0]]}"
-            yield Finding("undefined-option", "error", file.path, file.line_at(match.start()), message, match[0])
+            yield Finding(
+                check="undefined-option",
+                severity="error",
+                path=file.path,
+                line=file.line_at(match.start()),
+                message=message,
+                subject=match[0],
+            )

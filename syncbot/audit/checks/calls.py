@@ -71,7 +71,7 @@ class _Calls:
         below = (self.project.step(Instance(each), name) for each in self.project.descendants(owner))
         if not self._is_set(name) and all(isinstance(each, Missing) for each in below):
             message = f"`{owner.summary.name}` in {owner.path} has no `{name}`{suggestion(name, owner.summary.members)}"
-            yield Finding("missing-method", "error", path, line, message, name)
+            yield Finding(check="missing-method", severity="error", path=path, line=line, message=message, subject=name)
 
     def _overrides(self, method: FunctionAt) -> list[FunctionAt]:
         """A value that is declared as a class may be of any class below it."""
@@ -97,7 +97,14 @@ class _Calls:
             known = {name for owner in owners for name in owner.summary.members}
             who = " or ".join(f"`{owner.summary.name}`" for owner in owners) or "any class"
             message = f"calls `{call.method}` remotely, which is no method of {who}{suggestion(call.method, known)}"
-            yield Finding("missing-method", "error", path, call.line, message, call.method)
+            yield Finding(
+                check="missing-method",
+                severity="error",
+                path=path,
+                line=call.line,
+                message=message,
+                subject=call.method,
+            )
         elif methods := self._methods(owners, call.method):
             yield from self._arguments(path, call.line, call.arguments, methods)
 
@@ -118,7 +125,9 @@ class _Calls:
         name = call.method
         if name in self.lost and not self._is_defined(name) and not self._is_set(name):
             message = f"calls `{name}`, which the fork does not define; it belongs in {self.lost[name]}"
-            yield Finding("missing-method", "warning", path, call.line, message, name)
+            yield Finding(
+                check="missing-method", severity="warning", path=path, line=call.line, message=message, subject=name
+            )
 
     def _arguments(self, path: str, line: int, given: CallArguments, callees: list[FunctionAt]) -> Iterator[Finding]:
         verdicts = [(misfits(self.project, callee, given), callee) for callee in callees]
@@ -128,7 +137,14 @@ class _Calls:
             hint = suggestion(problem.subject, callee.summary.keywords) if problem.line else ""
             message = f"`{name}` in {callee.path} {problem.problem}{hint}"
             severity: Severity = "warning" if callee.summary.wrapped else "error"
-            yield Finding("wrong-arguments", severity, path, problem.line or line, message, problem.subject or name)
+            yield Finding(
+                check="wrong-arguments",
+                severity=severity,
+                path=path,
+                line=problem.line or line,
+                message=message,
+                subject=problem.subject or name,
+            )
 
 
 def _has_constructor(owner: ClassAt | None) -> bool:

@@ -40,7 +40,15 @@ def _spellings(context: Context, file: SourceFile, rule: NameRule, known: set[st
                 replacement = right[0] if len(right) == 1 else None
                 message = f"`{word}` misspells the name" + (f"; the rules make `{replacement}`" if replacement else "")
                 line = file.line_at(match.start())
-                yield Finding("casing-artifact", "warning", file.path, line, message, word, replacement)
+                yield Finding(
+                    check="casing-artifact",
+                    severity="warning",
+                    path=file.path,
+                    line=line,
+                    message=message,
+                    subject=word,
+                    replacement=replacement,
+                )
 
 
 def _mirrors_spellings(context: Context, file: SourceFile, word: str) -> list[str]:
@@ -71,5 +79,11 @@ def _articles(file: SourceFile, rule: NameRule) -> Iterator[Finding]:
             right = match[0][0] + rule.article[1:] + match[0][len(wrong) :]
             message = f"`{match[0]}` kept the article of upstream's name; write `{right}`"
             yield Finding(
-                "casing-artifact", "warning", file.path, file.line_at(match.start()), message, match[0], right
+                check="casing-artifact",
+                severity="warning",
+                path=file.path,
+                line=file.line_at(match.start()),
+                message=message,
+                subject=match[0],
+                replacement=right,
             )

@@ -38,13 +38,26 @@ def check(context: Context) -> Iterator[Finding]:
     for mention in mentions:
         if mention.path is None and context.fork[mention.pipeline].conflict_line is None:
             message = f"lists the test `{mention.name}`, which does not exist"
-            yield Finding("listed-test-gone", "error", mention.pipeline, mention.line, message, mention.name)
+            yield Finding(
+                check="listed-test-gone",
+                severity="error",
+                path=mention.pipeline,
+                line=mention.line,
+                message=message,
+                subject=mention.name,
+            )
     if not pipelines:
         return
     try:
         upstream_runs = _listed_upstream(context)
     except SyncbotError as error:
-        yield Finding("unreadable-ci-list", "warning", ".syncbot/config.yaml", None, f"{error.message}. {error.fix}")
+        yield Finding(
+            check="unreadable-ci-list",
+            severity="warning",
+            path=".syncbot/config.yaml",
+            line=None,
+            message=f"{error.message}. {error.fix}",
+        )
         upstream_runs = {}
     upstream_runs = upstream_runs or _mentioned_upstream(context)
     registered = {mention.path for mention in mentions}
@@ -56,7 +69,15 @@ def check(context: Context) -> Iterator[Finding]:
             name = posixpath.basename(path)
             message = f"upstream's CI runs `{name}` in {suite}, but the fork's CI does not"
             origin = context.lineage.history.creation(context.lineage.upstream_path(path))
-            yield Finding("unregistered-test", "warning", path, None, message, name, origin=origin)
+            yield Finding(
+                check="unregistered-test",
+                severity="warning",
+                path=path,
+                line=None,
+                message=message,
+                subject=name,
+                origin=origin,
+            )
 
 
 def _pipelines(context: Context, tree: SourceTree) -> list[SourceFile]:

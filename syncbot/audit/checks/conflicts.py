@@ -12,4 +12,11 @@ def check(context: Context) -> Iterator[Finding]:
     for file in context.fork.written_in():
         if file.conflict_line is not None and file.language != "patch" and context.covers(file.path):
             message = "unresolved conflict marker `<<<<<<<`; the file is not checked further"
-            yield Finding("conflict-marker", "error", file.path, file.conflict_line, message, "<<<<<<<")
+            yield Finding(
+                check="conflict-marker",
+                severity="error",
+                path=file.path,
+                line=file.conflict_line,
+                message=message,
+                subject="<<<<<<<",
+            )

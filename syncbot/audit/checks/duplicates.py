@@ -20,7 +20,14 @@ def check(context: Context) -> Iterator[Finding]:
         for repeat in summary.repeats:
             message = f"the {repeat.kind} `{repeat.name}` is given twice; it is also on line {repeat.first_line}"
             severity: Severity = "warning" if repeat.kind == "key" else "error"
-            yield Finding(f"duplicate-{repeat.kind}", severity, path, repeat.line, message, repeat.name)
+            yield Finding(
+                check=f"duplicate-{repeat.kind}",
+                severity=severity,
+                path=path,
+                line=repeat.line,
+                message=message,
+                subject=repeat.name,
+            )
         if "add_subparsers" not in context.fork[path].text:
             yield from _across_functions(path, summary)
 
@@ -33,4 +40,11 @@ def _across_functions(path: str, summary: ModuleSummary) -> Iterator[Finding]:
         for flag in option.flags:
             if first_lines.setdefault(flag, option.line) != option.line and option.line not in certain:
                 message = f"the option `{flag}` is also added by another function, on line {first_lines[flag]}"
-                yield Finding("duplicate-option", "warning", path, option.line, message, flag)
+                yield Finding(
+                    check="duplicate-option",
+                    severity="warning",
+                    path=path,
+                    line=option.line,
+                    message=message,
+                    subject=flag,
+                )

@@ -55,7 +55,13 @@ def _reads(engine: EngineContext, file: SourceFile, program: str, prefix: str, d
         hint = remedy(name, _advice(engine, name, prefix, defined), defined, prefix)
         message = f"no flag of {engine.title(program)} or of the fork fills `args.{name}`, so {outcome}{hint}"
         place = file.path, file.line_at(match.start())
-        yield engine.finding(UNKNOWN_ATTRIBUTE, "error" if match["plain"] else "warning", place, name, message)
+        yield engine.finding(
+            UNKNOWN_ATTRIBUTE,
+            severity="error" if match["plain"] else "warning",
+            place=place,
+            subject=name,
+            message=message,
+        )
 
 
 def _advice(engine: EngineContext, name: str, prefix: str, defined: set[str]) -> Advice | None:

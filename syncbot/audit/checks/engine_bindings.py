@@ -45,7 +45,14 @@ def _dotted(statement: Import) -> str:
 
 
 def _under_a_gap(rule: Rule, path: str, line: int, subject: str) -> Finding:
-    return Finding(UNDER_A_GAP, "note", path, line, f"`{subject}` falls under the gap `{rule.gap}`", subject)
+    return Finding(
+        check=UNDER_A_GAP,
+        severity="note",
+        path=path,
+        line=line,
+        message=f"`{subject}` falls under the gap `{rule.gap}`",
+        subject=subject,
+    )
 
 
 class _Judge:
@@ -65,12 +72,26 @@ class _Judge:
             dotted, package = _dotted(statement), statement.module.partition(".")[0]
             if package in self._binding.upstream_modules or self._is_only_renamed(file, statement):
                 message = f"no rule binds `{dotted}` to the runtime; add a `module` rule to its counterpart or to a gap"
-                yield Finding(UNCOVERED, "error", file.path, statement.line, message, dotted)
+                yield Finding(
+                    check=UNCOVERED,
+                    severity="error",
+                    path=file.path,
+                    line=statement.line,
+                    message=message,
+                    subject=dotted,
+                )
             elif rule := next((each for each in self._gap_modules if f"{dotted}.".startswith(f"{each.to}.")), None):
                 yield _under_a_gap(rule, file.path, statement.line, dotted)
             elif self._runtime_lacks(statement):
                 message = f"the runtime has no `{dotted}`; add it there, or send it to a gap with a `module` rule"
-                yield Finding(UNCOVERED, "error", file.path, statement.line, message, dotted)
+                yield Finding(
+                    check=UNCOVERED,
+                    severity="error",
+                    path=file.path,
+                    line=statement.line,
+                    message=message,
+                    subject=dotted,
+                )
 
     def _runtime_lacks(self, statement: Import) -> bool:
         """A rule for a whole module also moves the names that upstream imports from it later."""
@@ -111,10 +132,24 @@ class _Judge:
                 message = (
                     f"no rule covers the route `{route.path}`; map it in the runtime, or give it a gap, and a rule"
                 )
-                yield Finding(UNCOVERED, "error", file.path, route.line, message, route.path)
+                yield Finding(
+                    check=UNCOVERED,
+                    severity="error",
+                    path=file.path,
+                    line=route.line,
+                    message=message,
+                    subject=route.path,
+                )
             elif plain:
                 message = f"`{route.path}` is sent by `{plain}`, which bypasses the runtime; use one of its clients"
-                yield Finding(UNCOVERED, "error", file.path, route.line, message, route.path)
+                yield Finding(
+                    check=UNCOVERED,
+                    severity="error",
+                    path=file.path,
+                    line=route.line,
+                    message=message,
+                    subject=route.path,
+                )
             elif rule.gap:
                 yield _under_a_gap(rule, file.path, route.line, route.path)
 

@@ -71,18 +71,20 @@ def _unknown(engine: EngineContext, use: FlagUse, table: FlagTable, program: str
     name, severity = use.name, severity_at(use.place)
     if name in table.withheld:
         message = f"`{name}` is not on the fork's command line: the fork sets it for the {program} itself"
-        return engine.finding(WITHHELD_FLAG, severity, use.at, name, message)
+        return engine.finding(WITHHELD_FLAG, severity=severity, place=use.at, subject=name, message=message)
     advice = _advice(engine, name, table, program, prefix)
     completions = [flag for flag in table.settings if flag.startswith(name)]
     if len(completions) == 1 and advice is None:
         message = f"`{name}` is only an abbreviation of `{completions[0]}` in {engine.title(program)}"
-        return engine.finding(UNKNOWN_FLAG, "warning", use.at, name, message)
+        return engine.finding(UNKNOWN_FLAG, severity="warning", place=use.at, subject=name, message=message)
     message = f"`{name}` is no flag of {engine.title(program)}" + ("" if prefix == "--" else " or of the fork")
     replacement = advice.replacement if advice else None
     if replacement and use.file.language != "markdown" and replacement in use.file.words:
         replacement = None  # The script sets that flag already, and the fix might override its value.
     message += remedy(name, advice, table.settings, prefix)
-    return engine.finding(UNKNOWN_FLAG, severity, use.at, name, message, replacement)
+    return engine.finding(
+        UNKNOWN_FLAG, severity=severity, place=use.at, subject=name, message=message, replacement=replacement
+    )
 
 
 def _advice(engine: EngineContext, name: str, table: FlagTable, program: str, prefix: str) -> Advice | None:
@@ -115,7 +117,9 @@ def _unprefixed(
             for use in flag_uses(file, ANY_FLAG, range(*block.span())):
                 if use.name in bare and not _is_the_forks_own(engine, use.name):
                     message = f"`{use.name}` reaches the engine only as `{prefix}{use.name[2:]}`"
-                    yield engine.finding(UNPREFIXED_FLAG, "warning", use.at, use.name, message)
+                    yield engine.finding(
+                        UNPREFIXED_FLAG, severity="warning", place=use.at, subject=use.name, message=message
+                    )
 
 
 def _is_the_forks_own(engine: EngineContext, flag: str) -> bool:

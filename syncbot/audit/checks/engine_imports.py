@@ -74,7 +74,14 @@ def _resolve(engine: EngineContext, file: SourceFile, use: EngineReference) -> I
         message = f"`{use.dotted}` does not exist in {engine.surface.title}{cause}{_hint(engine, use)}"
         advice = engine.hints.modules.get(use.dotted) if use.is_module else None
         replacement = advice.replacement if advice else None
-        yield engine.finding(UNKNOWN_MODULE, use.severity, (file.path, use.line), use.dotted, message, replacement)
+        yield engine.finding(
+            UNKNOWN_MODULE,
+            severity=use.severity,
+            place=(file.path, use.line),
+            subject=use.dotted,
+            message=message,
+            replacement=replacement,
+        )
 
 
 def _hint(engine: EngineContext, use: EngineReference) -> str:

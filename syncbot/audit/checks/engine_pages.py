@@ -28,7 +28,14 @@ def check(engine: EngineContext) -> Iterator[Finding]:
             if name in advice and _is_said_of_the_engine(engine, file, match) and not _is_in_the_code(engine, name):
                 place = file.path, file.line_at(match.start())
                 message = f"{engine.surface.title} has no option `{name}`{remedy(name, advice[name], ())}"
-                yield engine.finding(UPSTREAM_OPTION, "warning", place, name, message, advice[name].replacement)
+                yield engine.finding(
+                    UPSTREAM_OPTION,
+                    severity="warning",
+                    place=place,
+                    subject=name,
+                    message=message,
+                    replacement=advice[name].replacement,
+                )
 
 
 def _is_said_of_the_engine(engine: EngineContext, file: SourceFile, match: re.Match[str]) -> bool:

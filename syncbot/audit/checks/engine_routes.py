@@ -132,7 +132,7 @@ class _Routes:
         message = f"{owner} does not serve `{path}`{remedy(path, advice, served)}"
         is_certain = request.address is not None and (program or request.is_the_engines or path in self._upstream)
         severity = severity_at(place) if is_certain else "warning"
-        yield engine.finding(UNKNOWN_ROUTE, severity, (file.path, line), path, message)
+        yield engine.finding(UNKNOWN_ROUTE, severity=severity, place=(file.path, line), subject=path, message=message)
 
     def _is_a_fallback(self, line: str, request: Request) -> bool:
         """Whether it stands in a list of routes to try, after one that exists."""

@@ -113,7 +113,9 @@ def _unknown(engine: EngineContext, file: SourceFile, entries: list[MappingEntry
         if entry.key not in engine.surface.sampling_fields:
             hint = _hint(engine, entry)
             message = f"{engine.surface.title} has no sampling parameter `{entry.key}` and ignores it{hint}"
-            yield engine.finding(UNKNOWN_KEY, "error", (file.path, entry.line), entry.key, message)
+            yield engine.finding(
+                UNKNOWN_KEY, severity="error", place=(file.path, entry.line), subject=entry.key, message=message
+            )
 
 
 def _hint(engine: EngineContext, entry: MappingEntry) -> str:
@@ -127,7 +129,13 @@ def _upstream_keys(engine: EngineContext, file: SourceFile, scope: FunctionMappi
             for entry in request:
                 if advice := engine.hints.request_keys.get(entry.key):
                     message = f"`{entry.key}` is a request key of upstream's engine{remedy(entry.key, advice, ())}"
-                    yield engine.finding(UPSTREAM_KEY, "warning", (file.path, entry.line), entry.key, message)
+                    yield engine.finding(
+                        UPSTREAM_KEY,
+                        severity="warning",
+                        place=(file.path, entry.line),
+                        subject=entry.key,
+                        message=message,
+                    )
 
 
 def _unconverted(
@@ -140,7 +148,9 @@ def _unconverted(
                 f"`{sent.key}` is sent without `{converter.scope.name}`, "
                 f"so {engine.surface.title} ignores keys such as `{renamed[0]}`"
             )
-            yield engine.finding(UNKNOWN_KEY, "warning", (file.path, sent.line), sent.key, message)
+            yield engine.finding(
+                UNKNOWN_KEY, severity="warning", place=(file.path, sent.line), subject=sent.key, message=message
+            )
             return
 
 
@@ -154,4 +164,6 @@ def _lost(
         if entry.key not in passed:
             first = converters[0]
             message = f"`{entry.key}` is set, but `{first.scope.name}` in {first.path} does not pass it to the request"
-            yield engine.finding(LOST_KEY, "warning", (file.path, entry.line), entry.key, message)
+            yield engine.finding(
+                LOST_KEY, severity="warning", place=(file.path, entry.line), subject=entry.key, message=message
+            )

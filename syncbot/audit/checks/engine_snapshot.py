@@ -18,4 +18,11 @@ def check(context: Context) -> Iterator[Finding]:
     pin = engine.pin
     path = pin.path if pin and pin.path else _CONFIG
     subject = pin.release if pin and pin.release in engine.mismatch else ""
-    yield Finding("no-engine-snapshot", "warning", path, pin.line if pin else None, engine.mismatch, subject)
+    yield Finding(
+        check="no-engine-snapshot",
+        severity="warning",
+        path=path,
+        line=pin.line if pin else None,
+        message=engine.mismatch,
+        subject=subject,
+    )

@@ -99,8 +99,14 @@ def _report(engine: EngineContext, name: str, occurrence: Occurrence) -> Finding
     surface, place = engine.surface, (occurrence.file.path, occurrence.line)
     if name in surface.unread_variables:
         message = f"{surface.title} declares `{name}` but never uses it, so setting it does nothing"
-        return engine.finding(UNUSED_VARIABLE, "warning", place, name, message)
+        return engine.finding(UNUSED_VARIABLE, severity="warning", place=place, subject=name, message=message)
     prefix = next(each for each in engine.config.variable_prefixes if name.startswith(each))
     hint = remedy(name, engine.hints.for_variable(name), surface.variables, prefix)
     message = f"neither {surface.title} nor the fork reads `{name}`{hint}"
-    return engine.finding(UNKNOWN_VARIABLE, "error" if occurrence.role == "sets" else "warning", place, name, message)
+    return engine.finding(
+        UNKNOWN_VARIABLE,
+        severity="error" if occurrence.role == "sets" else "warning",
+        place=place,
+        subject=name,
+        message=message,
+    )

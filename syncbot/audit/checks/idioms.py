@@ -29,7 +29,15 @@ def check(context: Context) -> Iterator[Finding]:
                 if match[0] and "\n" not in match[0] and (file.path, line) not in reported:
                     message = f"`{match[0]}`: {idiom.reason}"
                     severity = _severity(file, line, idiom.severity)
-                    yield Finding("bad-idiom", severity, file.path, line, message, match[0], idiom.replacement)
+                    yield Finding(
+                        check="bad-idiom",
+                        severity=severity,
+                        path=file.path,
+                        line=line,
+                        message=message,
+                        subject=match[0],
+                        replacement=idiom.replacement,
+                    )
 
 
 def _swapped_commands(context: Context, rule: ShellRule, files: list[SourceFile]) -> Iterator[Finding]:
@@ -44,7 +52,13 @@ def _swapped_commands(context: Context, rule: ShellRule, files: list[SourceFile]
                 message = f"`{match[0]}` should be `{shlex.join(rule.to)}`. {rule.reason}"
                 replacement = None if rule.review else _replacement(context, file, rule, match)
                 yield Finding(
-                    "bad-idiom", _severity(file, line, "error"), file.path, line, message, match[0], replacement
+                    check="bad-idiom",
+                    severity=_severity(file, line, "error"),
+                    path=file.path,
+                    line=line,
+                    message=message,
+                    subject=match[0],
+                    replacement=replacement,
                 )
 
 

@@ -44,13 +44,25 @@ def _imports(context: Context, path: str, imports: list[Import]) -> Iterator[Fin
         module = project.finder.find(path, name)
         if isinstance(module, Absent):
             yield Finding(
-                "missing-module", severity, path, statement[0].line, _absence(context, module, statement), name
+                check="missing-module",
+                severity=severity,
+                path=path,
+                line=statement[0].line,
+                message=_absence(context, module, statement),
+                subject=name,
             )
         elif module:
             for each in statement:
                 if each.name and isinstance(project.step(module, each.name), Missing):
                     message = f"imports `{each.name}`, which {_lacks(project, module, each.name)}"
-                    yield Finding("missing-name", severity, path, each.line, message, each.name)
+                    yield Finding(
+                        check="missing-name",
+                        severity=severity,
+                        path=path,
+                        line=each.line,
+                        message=message,
+                        subject=each.name,
+                    )
 
 
 def _absence(context: Context, module: Absent, statement: list[Import]) -> str:
@@ -80,7 +92,9 @@ def _attributes(project: Project, path: str) -> Iterator[Finding]:
         if isinstance(target, Missing) and isinstance(target.owner, Module) and target.name not in settled:
             settled.add(target.name)
             message = f"uses `{target.name}`, which {_lacks(project, target.owner, target.name)}"
-            yield Finding("missing-name", "error", path, use.line, message, target.name)
+            yield Finding(
+                check="missing-name", severity="error", path=path, line=use.line, message=message, subject=target.name
+            )
 
 
 def dotted_names(file: SourceFile) -> dict[str, int]:
@@ -108,4 +122,6 @@ def _dotted_paths(context: Context, file: SourceFile) -> Iterator[Finding]:
             if target.owner == top and is_test(file.path):  # A made-up path, as tests use for sample settings.
                 continue
             message = f"`{dotted}` names `{target.name}`, which {_lacks(project, target.owner, target.name)}"
-            yield Finding("dead-dotted-path", "warning", file.path, line, message, dotted)
+            yield Finding(
+                check="dead-dotted-path", severity="warning", path=file.path, line=line, message=message, subject=dotted
+            )

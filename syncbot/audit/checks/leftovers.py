@@ -41,7 +41,9 @@ def check(context: Context) -> Iterator[Finding]:
     for path in context.fork:
         if path not in context.mirror and any_name.search(path) and (renamed := lineage.fork_path(path)) != path:
             message = f"the path `{path}` has upstream's name; the rules make it {renamed}"
-            yield Finding("leftover-name", "warning", path, None, message, path)
+            yield Finding(
+                check="leftover-name", severity="warning", path=path, line=None, message=message, subject=path
+            )
     for file in context.files():
         if any_name.search(file.text):
             yield from _Judge(context, file).findings()
@@ -68,10 +70,25 @@ class _Judge:
             if self._is_certain(leftover):
                 severity: Severity = "error" if self._is_run(leftover) else "warning"
                 message = f"`{name}` is upstream's name; here it is `{leftover.renamed}`"
-                yield Finding("leftover-name", severity, self.file.path, line, message, name, leftover.renamed)
+                yield Finding(
+                    check="leftover-name",
+                    severity=severity,
+                    path=self.file.path,
+                    line=line,
+                    message=message,
+                    subject=name,
+                    replacement=leftover.renamed,
+                )
             else:
                 severity = self._severity(leftover, is_address=leftover not in unprotected)
-                yield Finding("leftover-name", severity, self.file.path, line, f"`{name}` is upstream's name", name)
+                yield Finding(
+                    check="leftover-name",
+                    severity=severity,
+                    path=self.file.path,
+                    line=line,
+                    message=f"`{name}` is upstream's name",
+                    subject=name,
+                )
 
     def _leftovers(self, protections: list[ProtectRule]) -> Iterator[_Leftover]:
         draft = Draft(self.file.path, self.file.text, language_of(self.file.path, self.file.text))

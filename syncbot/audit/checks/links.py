@@ -33,7 +33,14 @@ def _links(context: Context, file: SourceFile) -> Iterator[Finding]:
         page = path.removesuffix(".html")
         if not any(may_exist(context, each) for each in (path, *(page + suffix for suffix in PAGE_SUFFIXES))):
             message = f"the link `{link}` leads to {path}, which {why_absent(context, path)}"
-            yield Finding("dead-link", "warning", file.path, line, message, path if _OWN_PAGE.match(link) else link)
+            yield Finding(
+                check="dead-link",
+                severity="warning",
+                path=file.path,
+                line=line,
+                message=message,
+                subject=path if _OWN_PAGE.match(link) else link,
+            )
 
 
 def _target(context: Context, file: SourceFile, link: str) -> str | None:

@@ -21,13 +21,28 @@ def check(context: Context) -> Iterator[Finding]:
         if path not in context.fork:
             yield _omitted(context, file)
         elif file.is_executable and not context.fork[path].is_executable:
-            yield Finding("lost-executable-bit", "warning", path, None, f"`{path}` is executable upstream", path)
+            yield Finding(
+                check="lost-executable-bit",
+                severity="warning",
+                path=path,
+                line=None,
+                message=f"`{path}` is executable upstream",
+                subject=path,
+            )
     for upstream_path, (origin, later) in context.lineage.history.gone.items():
         path = context.lineage.fork_path(upstream_path)
         if path in context.fork and path not in context.mirror and context.lineage.is_carried(path):
             change = f"renamed `{path}` to {context.lineage.fork_path(later)}" if later else f"deleted `{path}`"
             message = f"upstream {change}, but the fork still has it"
-            yield Finding("kept-deleted-file", "warning", path, None, message, path, origin=origin)
+            yield Finding(
+                check="kept-deleted-file",
+                severity="warning",
+                path=path,
+                line=None,
+                message=message,
+                subject=path,
+                origin=origin,
+            )
 
 
 def _omitted(context: Context, file: SourceFile) -> Finding:
@@ -38,7 +53,16 @@ def _omitted(context: Context, file: SourceFile) -> Finding:
     elif file.language == "binary" and not _is_named_in_fork(context, file):
         severity = "note"
     origin = context.lineage.history.creation(context.lineage.upstream_path(file.path))
-    return Finding("omitted-file", severity, file.path, None, message, file.path, None, file.digest, origin)
+    return Finding(
+        check="omitted-file",
+        severity=severity,
+        path=file.path,
+        line=None,
+        message=message,
+        subject=file.path,
+        upstream_text=file.digest,
+        origin=origin,
+    )
 
 
 def _new_home(context: Context, file: SourceFile) -> str | None:

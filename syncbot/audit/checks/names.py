@@ -17,4 +17,6 @@ def check(context: Context) -> Iterator[Finding]:
         for name, line in summary.unbound.items():
             if isinstance(project.step(Module(path), name), Missing):
                 message = f"`{name}` is not defined{suggestion(name, summary.bindings)}"
-                yield Finding("undefined-name", "error", path, line, message, name)
+                yield Finding(
+                    check="undefined-name", severity="error", path=path, line=line, message=message, subject=name
+                )

@@ -58,7 +58,15 @@ def _translated(context: Context, file: SourceFile, wrong: str, swaps: list[_Swa
         verdict = f"it should be `{swap.right}`" if is_certain else f"upstream has `{swap.firing.before}`"
         message = f"`{wrong}` looks like a word swap; {verdict}. {swap.rule.reason}"
         replacement = swap.right if is_certain else None
-        yield Finding("translated-provenance", "warning", file.path, line, message, wrong, replacement)
+        yield Finding(
+            check="translated-provenance",
+            severity="warning",
+            path=file.path,
+            line=line,
+            message=message,
+            subject=wrong,
+            replacement=replacement,
+        )
 
 
 def _mirrors_text(context: Context) -> str:
@@ -108,4 +116,13 @@ def _lost_attributions(context: Context, file: SourceFile) -> Iterator[Finding]:
         if comment.startswith("#") and place and not was_swapped:
             credit, origin = excerpt(comment), context.lineage.origin(path, [number])
             message = f"upstream's credit `{credit}` is gone"
-            yield Finding("lost-attribution", "warning", path, place, message, credit, None, comment, origin)
+            yield Finding(
+                check="lost-attribution",
+                severity="warning",
+                path=path,
+                line=place,
+                message=message,
+                subject=credit,
+                upstream_text=comment,
+                origin=origin,
+            )

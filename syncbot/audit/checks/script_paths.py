@@ -32,7 +32,14 @@ def check(context: Context) -> Iterator[Finding]:
             if written not in seen and not may_exist(context, path):
                 seen.add(written)
                 place = f"`{written}`" if written == path else f"`{written}` leads to {path}, which"
-                yield Finding("dead-path", severity, file.path, line, f"{place} {why_absent(context, path)}", written)
+                yield Finding(
+                    check="dead-path",
+                    severity=severity,
+                    path=file.path,
+                    line=line,
+                    message=f"{place} {why_absent(context, path)}",
+                    subject=written,
+                )
 
 
 def _copied(context: Context, file: SourceFile) -> Iterator[NamedPath]:

@@ -32,7 +32,12 @@ def check(context: Context) -> Iterator[Finding]:
         if shebang and (shebang.start(1) or file.data.startswith(_BOM)):
             message = f"the shebang `{shebang[1]}` has no effect, as it is not the first thing in the file"
             yield Finding(
-                "misplaced-shebang", "warning", file.path, file.line_at(shebang.start(1)), message, shebang[1]
+                check="misplaced-shebang",
+                severity="warning",
+                path=file.path,
+                line=file.line_at(shebang.start(1)),
+                message=message,
+                subject=shebang[1],
             )
     for file in context.files("shell", "docker", "markdown"):
         for script in scripts.scripts(file):
@@ -55,11 +60,25 @@ def _continuations(file: SourceFile, script: list[scripts.Line]) -> Iterator[Fin
             continue
         if code.endswith("\\"):
             message = f"text after the backslash ends the command at `{excerpt(code)}`"
-            yield Finding("lost-continuation", "error", file.path, line.number, message, excerpt(code))
+            yield Finding(
+                check="lost-continuation",
+                severity="error",
+                path=file.path,
+                line=line.number,
+                message=message,
+                subject=excerpt(code),
+            )
         elif stranded := _stranded(file, command, following):
             message = f"the command ends here without a `\\`, so `{stranded}` on the next line runs as a command"
             message += f" (after `{excerpt(line.text)}`)" if code else ""
-            yield Finding("lost-continuation", "error", file.path, line.number, message, stranded)
+            yield Finding(
+                check="lost-continuation",
+                severity="error",
+                path=file.path,
+                line=line.number,
+                message=message,
+                subject=stranded,
+            )
         command = []
 
 
@@ -80,5 +99,13 @@ def _bounds(file: SourceFile, script: list[scripts.Line]) -> Iterator[Finding]:
         installing = installing or _INSTALL.search(line.code) is not None
         for bound in _BOUND.finditer(line.code) if installing else ():
             message = f'the shell reads `{bound[0]}` as a redirection; write "{bound[0]}"'
-            yield Finding("unquoted-version-bound", "error", file.path, line.number, message, bound[0], f'"{bound[0]}"')
+            yield Finding(
+                check="unquoted-version-bound",
+                severity="error",
+                path=file.path,
+                line=line.number,
+                message=message,
+                subject=bound[0],
+                replacement=f'"{bound[0]}"',
+            )
         installing = installing and line.code.rstrip().endswith("\\")

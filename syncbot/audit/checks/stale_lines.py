@@ -69,7 +69,15 @@ def _finding(files: FileComparison, origin: Origin, lines: list[int]) -> Iterato
     is_engine_work = all(map(files.engine.marks, text.split("\n"))) and not successors
     is_rewritten = files.engine.fills(files.pair.path) and not any("_" in word for word in retired)
     severity: Severity = "note" if is_engine_work or is_rewritten else "warning"
-    yield Finding("kept-deleted-lines", severity, files.pair.path, lines[0], message, first, origin=origin)
+    yield Finding(
+        check="kept-deleted-lines",
+        severity=severity,
+        path=files.pair.path,
+        line=lines[0],
+        message=message,
+        subject=first,
+        origin=origin,
+    )
 
 
 def _successors(files: FileComparison, origin: Origin, lines: list[int]) -> list[int]:

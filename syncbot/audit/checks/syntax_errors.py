@@ -29,7 +29,13 @@ def check(context: Context) -> Iterator[Finding]:
             fault = next(iter(context.cached(file, faults, list[Fault])), None)
         if fault:
             line, cause = fault
-            yield Finding("syntax-error", "error", file.path, line, f"does not parse as {file.language}: {cause}")
+            yield Finding(
+                check="syntax-error",
+                severity="error",
+                path=file.path,
+                line=line,
+                message=f"does not parse as {file.language}: {cause}",
+            )
 
 
 def faults(file: SourceFile) -> list[Fault]:

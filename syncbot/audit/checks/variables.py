@@ -55,7 +55,14 @@ def check(context: Context) -> Iterator[Finding]:
             if name not in read and name in read_upstream and _is_the_projects_own(context, name):
                 reader = context.lineage.upstream_path(read_upstream[name])
                 message = f"sets `{name}`, which nothing in the fork reads; upstream reads it in {reader}"
-                yield Finding("unread-variable", "warning", file.path, line, message, name)
+                yield Finding(
+                    check="unread-variable",
+                    severity="warning",
+                    path=file.path,
+                    line=line,
+                    message=message,
+                    subject=name,
+                )
 
 
 def _is_the_projects_own(context: Context, name: str) -> bool:

@@ -59,6 +59,7 @@ class EngineContext:
     def finding(
         self,
         check: str,
+        *,
         severity: Severity,
         place: tuple[str, int],
         subject: str,
@@ -70,7 +71,16 @@ class EngineContext:
             severity, replacement = "warning" if severity == "error" else severity, None
         if replacement and not self._stands_once(subject, *place):
             replacement = None
-        return Finding(check, severity, *place, message, subject, replacement)
+        path, line = place
+        return Finding(
+            check=check,
+            severity=severity,
+            path=path,
+            line=line,
+            message=message,
+            subject=subject,
+            replacement=replacement,
+        )
 
     def _stands_once(self, subject: str, path: str, line: int) -> bool:
         """`--fix` replaces the subject throughout its line, where it may also be part of a path."""

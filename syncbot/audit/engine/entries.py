@@ -77,7 +77,14 @@ class EntryChecker:
         message = f"`{entry.key}` is no field of {owner}{remedy(name, advice, fields)}"
         replacement = advice.replacement if advice and advice.target not in taken else None
         place = self._path, entry.line
-        return self._engine.finding(UNKNOWN_FIELD, self._severity, place, entry.key, message, replacement)
+        return self._engine.finding(
+            UNKNOWN_FIELD,
+            severity=self._severity,
+            place=place,
+            subject=entry.key,
+            message=message,
+            replacement=replacement,
+        )
 
     def value(self, entry: MappingEntry, setting: Setting) -> Iterator[Finding]:
         """Checks what one flag or field is set to."""
@@ -101,7 +108,16 @@ class EntryChecker:
         message = f"`{entry.key}` cannot be `{value}`{unless}{hint}"
         severity = "warning" if setting.extensible else self._severity
         replacement = advice.replacement if advice else None
-        return self._engine.finding(INVALID_VALUE, severity, (self._path, entry.line), value, message, replacement)
+        return self._engine.finding(
+            INVALID_VALUE,
+            severity=severity,
+            place=(self._path, entry.line),
+            subject=value,
+            message=message,
+            replacement=replacement,
+        )
 
     def invalid(self, entry: MappingEntry, subject: str, message: str) -> Finding:
-        return self._engine.finding(INVALID_VALUE, self._severity, (self._path, entry.line), subject, message)
+        return self._engine.finding(
+            INVALID_VALUE, severity=self._severity, place=(self._path, entry.line), subject=subject, message=message
+        )

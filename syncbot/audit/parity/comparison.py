@@ -69,13 +69,22 @@ class FileComparison:
         return f", with {listing(lost)}" if lost else ""
 
     def finding(
-        self, check: str, lines: list[int], message: str, subject: str, severity: Severity = "warning"
+        self, check: str, *, lines: list[int], message: str, subject: str, severity: Severity = "warning"
     ) -> Finding:
         """A finding about these lines of the mirror."""
         path = self.pair.path
         origin = self.context.lineage.origin(path, lines)
         place = self.pair.place(lines[0])
-        return Finding(check, severity, path, place, message, subject, None, self.mirror.text(lines), origin)
+        return Finding(
+            check=check,
+            severity=severity,
+            path=path,
+            line=place,
+            message=message,
+            subject=subject,
+            upstream_text=self.mirror.text(lines),
+            origin=origin,
+        )
 
 
 def _excluded_names(context: Context) -> set[str]:

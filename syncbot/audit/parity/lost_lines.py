@@ -24,7 +24,9 @@ def lost_lines(files: FileComparison, hunk: CodeHunk) -> Iterator[Finding]:
         return
     first = excerpt(max(files.mirror.text(lines[:3]).split("\n"), key=len))
     what = f"{len(lines)} of upstream's lines, such as" if lines[1:] else "upstream's"
-    yield files.finding("omitted-lines", lines, f"lacks {what} `{first}`{files.lost_terms(lines, first)}", first)
+    yield files.finding(
+        "omitted-lines", lines=lines, message=f"lacks {what} `{first}`{files.lost_terms(lines, first)}", subject=first
+    )
 
 
 def _follows_from_a_finding(files: FileComparison, hunk: CodeHunk) -> bool:

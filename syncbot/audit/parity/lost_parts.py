@@ -93,7 +93,13 @@ def _finding(files: FileComparison, part: Part, lines: list[int]) -> Finding:
     detail = f" of `{part.owner}`" if part.kind == "argument" else files.lost_terms(lines, besides=name)
     check = _CHECK_BY_KIND.get(part.kind, "omitted-definition")
     message = f"lacks upstream's {part.kind} `{name}`{detail}"
-    return files.finding(check, lines, message, name, "note" if _is_expected_to_go(files, part) else "warning")
+    return files.finding(
+        check,
+        lines=lines,
+        message=message,
+        subject=name,
+        severity="note" if _is_expected_to_go(files, part) else "warning",
+    )
 
 
 def _is_expected_to_go(files: FileComparison, part: Part) -> bool:

@@ -34,7 +34,9 @@ def lost_options(files: FileComparison, hunk: CodeHunk) -> Iterator[Finding]:
         for flag in _flags(line):
             is_reported = flag.lstrip("-").replace("-", "_") in files.reported_names
             if flag not in files.fork.words and not is_reported and not _was_ported(files, hunk, flag, gained):
-                yield files.finding("omitted-option", [number], f"does not pass upstream's `{flag}`", flag)
+                yield files.finding(
+                    "omitted-option", lines=[number], message=f"does not pass upstream's `{flag}`", subject=flag
+                )
 
 
 def _flags(text: str) -> list[str]:
@@ -68,7 +70,7 @@ def changed_values(files: FileComparison, hunk: CodeHunk) -> Iterator[Finding]:
         unmatched.remove(counterpart)
         if _matters(files, number, value, counterpart[2]):
             message = f"`{name}` is {counterpart[2]}, where upstream has {value}"
-            finding = files.finding("changed-value", [number], message, name)
+            finding = files.finding("changed-value", lines=[number], message=message, subject=name)
             yield msgspec.structs.replace(finding, line=counterpart[0])
     files.settled.update(number for number, name, _ in theirs if any(name == each[1] for each in ours))
 

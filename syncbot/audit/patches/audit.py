@@ -43,7 +43,16 @@ def audit_patches(state: ForkState, sources: Sequence[Path] = (), span: Range | 
             parsed[path] = read_patch(state.files[path].data, path)
         except SyncbotError as error:
             parsed[path] = []
-            findings.append(Finding("unreadable-patch", "error", path, None, f"{error.cause}. {error.fix}", path))
+            findings.append(
+                Finding(
+                    check="unreadable-patch",
+                    severity="error",
+                    path=path,
+                    line=None,
+                    message=f"{error.cause}. {error.fix}",
+                    subject=path,
+                )
+            )
     trials = [_try(state, parsed, engine) for engine in engines]
     uncovered = uncovered_patches(state, span)
     findings += [finding for trial in trials for finding in _trial_findings(state, trial)]
@@ -96,11 +105,25 @@ def _trial_findings(state: ForkState, trial: SeriesTrial) -> Iterator[Finding]:
             if hunk.status in kinds:
                 check, severity, words = kinds[hunk.status]
                 name = f"{hunk.file} {hunk.header}".strip()
-                yield Finding(check, severity, patch.path, hunk.line, f"`{name}` {words} {engine}: {hunk.detail}", name)
+                yield Finding(
+                    check=check,
+                    severity=severity,
+                    path=patch.path,
+                    line=hunk.line,
+                    message=f"`{name}` {words} {engine}: {hunk.detail}",
+                    subject=name,
+                )
 
 
 def _uncovered_finding(patch: Uncovered) -> Finding:
     when = "" if patch.merged else ", not merged yet"
     message = f"upstream changed `{patch.path}` in {', '.join(patch.commits)}{when}; no gap or decision covers it"
     severity: Severity = "warning" if patch.merged else "note"
-    return Finding("uncovered-upstream-patch", severity, patch.path, None, message, patch.path)
+    return Finding(
+        check="uncovered-upstream-patch",
+        severity=severity,
+        path=patch.path,
+        line=None,
+        message=message,
+        subject=patch.path,
+    )

@@ -78,34 +78,69 @@ class Series:
         elif present:
             message = "no Dockerfile was found to hold the patches against; name it as `dockerfile`"
             named = self._state.ledgers.patches.dockerfile
-            yield Finding("no-dockerfile", "error" if named else "note", PATCHES, None, message, named or "")
+            yield Finding(
+                check="no-dockerfile",
+                severity="error" if named else "note",
+                path=PATCHES,
+                line=None,
+                message=message,
+                subject=named or "",
+            )
 
     def _against_ledger(self, patch: PatchState) -> Iterator[Finding]:
         path, pin = patch.path, self._state.pin
         if not patch.in_ledger:
             message = f"nothing says why `{path}` exists; record it with `syncbot ledger add patch`"
-            yield Finding("unrecorded-patch", "warning", path, None, message, path)
+            yield Finding(
+                check="unrecorded-patch", severity="warning", path=path, line=None, message=message, subject=path
+            )
         elif not patch.present and not self._state.is_yet_to_come(path, self._entries[path].as_of):
-            yield Finding("missing-patch", "warning", path, None, f"the ledger lists `{path}`, which is gone", path)
+            yield Finding(
+                check="missing-patch",
+                severity="warning",
+                path=path,
+                line=None,
+                message=f"the ledger lists `{path}`, which is gone",
+                subject=path,
+            )
         elif patch.present and patch.pin and pin and plain_release(patch.pin) != plain_release(pin.release):
             message = (
                 f"`{path}` was written for {patch.pin}, but the fork pins {pin.release}; try it, then update `pin`"
             )
-            yield Finding("patch-pin", "warning", path, None, message, path)
+            yield Finding(check="patch-pin", severity="warning", path=path, line=None, message=message, subject=path)
 
     def _against_dockerfile(self, dockerfile: str, present: list[str]) -> Iterator[Finding]:
         build = self._build
         for path in present:
             if (copy := build.copy_of(path)) is None:
-                yield Finding("patch-not-copied", self._severity, dockerfile, None, f"does not copy `{path}`", path)
+                yield Finding(
+                    check="patch-not-copied",
+                    severity=self._severity,
+                    path=dockerfile,
+                    line=None,
+                    message=f"does not copy `{path}`",
+                    subject=path,
+                )
             elif build.place_in_series(path) is None:
                 yield Finding(
-                    "patch-not-applied", self._severity, dockerfile, copy.line, f"does not apply `{path}`", path
+                    check="patch-not-applied",
+                    severity=self._severity,
+                    path=dockerfile,
+                    line=copy.line,
+                    message=f"does not apply `{path}`",
+                    subject=path,
                 )
         for line, source, _ in build.copies:
             if source.endswith(_SUFFIXES) and not any(holds(source, path) for path in self._state.files):
                 message = f"copies `{source}`, which does not exist"
-                yield Finding("copied-patch-gone", "error", dockerfile, line, message, source)
+                yield Finding(
+                    check="copied-patch-gone",
+                    severity="error",
+                    path=dockerfile,
+                    line=line,
+                    message=message,
+                    subject=source,
+                )
         ordered = [path for path in present if path in self._entries and self._entries[path].order is not None]
         places = {path: place for path in ordered if (place := build.place_in_series(path)) is not None}
         for first, second in pairwise(places):
@@ -113,4 +148,6 @@ class Series:
             if (places[first], first) > (places[second], second):
                 message = f"applies `{second}` before `{first}`, against the ledger's order"
                 line = build.applications[places[second]].line
-                yield Finding("patch-order", "error", dockerfile, line, message, second)
+                yield Finding(
+                    check="patch-order", severity="error", path=dockerfile, line=line, message=message, subject=second
+                )

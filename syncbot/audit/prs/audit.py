@@ -120,9 +120,25 @@ def _findings(pr: PullRequest) -> Iterator[Finding]:
     for file in pr.files:
         if file.disposition == "waiting-on-gap":
             message = f"{pr.label} waits on {file.detail}"
-            yield Finding("pr-waits-on-gap", "note", file.path, None, message, pr.label, origin=origin)
+            yield Finding(
+                check="pr-waits-on-gap",
+                severity="note",
+                path=file.path,
+                line=None,
+                message=message,
+                subject=pr.label,
+                origin=origin,
+            )
         elif file.disposition in LACKING:
             severity: Severity = "error" if pr.computed == "omitted" else "warning"
             lines = [line for line in file.missing if line != file.detail]
             message = f"{pr.label}: {file.detail}{f': {listing(lines)}' if lines else ''}"
-            yield Finding(f"{pr.computed}-pr", severity, file.path, None, message, pr.label, origin=origin)
+            yield Finding(
+                check=f"{pr.computed}-pr",
+                severity=severity,
+                path=file.path,
+                line=None,
+                message=message,
+                subject=pr.label,
+                origin=origin,
+            )

@@ -25,16 +25,18 @@ def check(state: ForkState) -> Iterator[Finding]:
         if override.gap in closed:
             effect = "skipped" if override.skip else "changed"
             message = f"{override.gap} is closed, but `{override.test}` is still {effect} for it; remove the override"
-            yield place.finding("closed-gap-test-off", "error", message, override.test)
+            yield place.finding("closed-gap-test-off", severity="error", message=message, subject=override.test)
     for decision, place in ledgers.place(DISPOSITIONS, "decisions").each(ledgers.dispositions.decisions):
         if decision.gap in closed and decision.disposition == "waiting-on-gap":
             message = f"{decision.gap} is closed, so `{decision.pr}` can be ported and decided again"
-            yield place.finding("closed-gap-in-use", "warning", message, decision.pr)
+            yield place.finding("closed-gap-in-use", severity="warning", message=message, subject=decision.pr)
     for gap, place in closed.values():
         waiting = [f"its sub-item `{item.id}` is {item.status}" for item in gap.items if item.is_active]
         waiting += [f"the rule `{rule.id}` points to it" for rule in state.fork.rules.rules if rule.gap == gap.id]
         for each in waiting:
-            yield place.finding("closed-gap-in-use", "warning", f"{gap.id} is {gap.status}, but {each}", gap.id)
+            yield place.finding(
+                "closed-gap-in-use", severity="warning", message=f"{gap.id} is {gap.status}, but {each}", subject=gap.id
+            )
 
 
 def _tests(state: ForkState) -> Iterator[Finding]:
@@ -46,7 +48,7 @@ def _tests(state: ForkState) -> Iterator[Finding]:
         for test in sorted(renames.matching_each(gap.tests)):
             if reason := _why_off(state, matrix, test, gap.id):
                 message = f"{gap.id} is {gap.status}, but `{test}` is still off: {reason}"
-                yield place.at("tests").finding("closed-gap-test-off", "error", message, test)
+                yield place.at("tests").finding("closed-gap-test-off", severity="error", message=message, subject=test)
 
 
 def _why_off(state: ForkState, matrix: Matrix, test: str, gap: str) -> str | None:

@@ -22,7 +22,14 @@ def check(state: ForkState) -> Iterator[Finding]:
                 f"the rule {rule} {'keeps' if is_merged else 'will keep'} out the new `{file.upstream_path}`, which "
                 f"has no engine code; narrow its scope, or run `syncbot ledger decide {rule} accepted --reason TEXT`"
             )
-            yield Finding("swallowed-file", severity, origin.file, origin.line, message, file.upstream_path)
+            yield Finding(
+                check="swallowed-file",
+                severity=severity,
+                path=origin.file,
+                line=origin.line,
+                message=message,
+                subject=file.upstream_path,
+            )
 
 
 def swallowed(state: ForkState) -> dict[str, list[MirrorFile]]:

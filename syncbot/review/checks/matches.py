@@ -40,7 +40,7 @@ def check(state: ForkState) -> Iterator[Finding]:
 
 
 def _nothing(place: LedgerSpot, message: str, subject: str) -> Finding:
-    return place.finding("matches-nothing", "warning", message, subject)
+    return place.finding("matches-nothing", severity="warning", message=message, subject=subject)
 
 
 class _Files:
@@ -71,7 +71,7 @@ def _divergences(state: ForkState) -> Iterator[Finding]:
             yield _nothing(place, f"{fact} `{entry.path}`; `syncbot audit prune` drops the entry", entry.path)
         elif sides := state.changed_sides(entry):
             message = f"`{entry.path}` changed in {' and '.join(sides)} after {entry.signed_off_by} accepted it"
-            yield place.finding("changed-divergence", "error", message, entry.path)
+            yield place.finding("changed-divergence", severity="error", message=message, subject=entry.path)
     for finding, place in ledgers.place(DIVERGENCES, "findings").each(ledgers.divergences.findings):
         if finding.path not in state.files and finding.path not in state.mirror.files:
             yield _nothing(

@@ -39,7 +39,7 @@ def _dangling(kind: str, references: Iterable[PlacedName], known: Collection[str
     for name, place in references:
         if name is not None and name not in known:
             message = f"there is no {kind} `{name}`{suggestion(name, known)}"
-            yield place.finding("dangling-reference", "error", message, name)
+            yield place.finding("dangling-reference", severity="error", message=message, subject=name)
 
 
 def _gap_references(ledgers: Ledgers) -> Iterator[PlacedName]:
@@ -77,7 +77,14 @@ def _rules_without_their_gap(state: ForkState, gaps: Collection[str]) -> Iterato
         if rule.gap and rule.gap not in gaps:
             file, line = state.fork.rules.origins[rule.id]
             message = f"the rule {rule.id} points to the gap `{rule.gap}`, which is not in the ledger"
-            yield Finding("dangling-reference", "error", file, line, message + suggestion(rule.gap, gaps), rule.gap)
+            yield Finding(
+                check="dangling-reference",
+                severity="error",
+                path=file,
+                line=line,
+                message=message + suggestion(rule.gap, gaps),
+                subject=rule.gap,
+            )
 
 
 def _unknown_upstream(state: ForkState) -> Iterator[Finding]:
@@ -95,7 +102,7 @@ def _unknown_upstream(state: ForkState) -> Iterator[Finding]:
     for decision, place in ledgers.place(DISPOSITIONS, "decisions").each(ledgers.dispositions.decisions):
         if state.find_commit(decision.pr) is None:
             message = f"upstream's branch has no pull request or commit `{decision.pr}`"
-            yield place.finding("dangling-reference", "error", message, decision.pr)
+            yield place.finding("dangling-reference", severity="error", message=message, subject=decision.pr)
 
 
 def _duplicates(ledgers: Ledgers) -> Iterator[Finding]:
@@ -112,7 +119,12 @@ def _duplicates(ledgers: Ledgers) -> Iterator[Finding]:
         seen = set()
         for name, place in group:
             if name in seen:
-                yield place.finding("duplicate-entry", "error", f"`{name}` has an earlier entry; keep one", name)
+                yield place.finding(
+                    "duplicate-entry",
+                    severity="error",
+                    message=f"`{name}` has an earlier entry; keep one",
+                    subject=name,
+                )
             seen.add(name)
 
 
@@ -122,4 +134,6 @@ def _unknown_files(state: ForkState) -> Iterator[Finding]:
         if name not in SHAPES:
             known = map(posixpath.basename, SHAPES)
             message = f"nothing reads `{file.name}`{suggestion(file.name, known)}"
-            yield Finding("unknown-ledger", "warning", name, None, message, file.name)
+            yield Finding(
+                check="unknown-ledger", severity="warning", path=name, line=None, message=message, subject=file.name
+            )
