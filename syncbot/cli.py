@@ -10,9 +10,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from syncbot.commands.common import BAD_INPUT, print_json, printable
+from syncbot.commands.common import BAD_INPUT, print_json
 from syncbot.errors import SyncbotError
 from syncbot.git.runner import without_credentials
+from syncbot.text.wording import printable
 
 # Each is a module of syncbot.commands with a Typer `app`: one command, or a group of them.
 VERBS = (
@@ -80,7 +81,7 @@ def _shared_options_last(arguments: list[str]) -> list[str]:
 
 def _report(error: SyncbotError, arguments: list[str]) -> None:
     message, fix = without_credentials(error.message), without_credentials(error.fix)
-    typer.echo(printable(f"error: {message}\nfix: {fix}"), err=True)
+    typer.echo(printable(f"error: {message}\nfix: {fix}", keep_layout=True), err=True)
     if "--format=json" in arguments or ("--format", "json") in pairwise(arguments):
         print_json({"error": {"message": message, "fix": fix, "file": error.file, "line": error.line}})
 

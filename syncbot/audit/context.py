@@ -11,7 +11,8 @@ from syncbot.engine.setup import EngineSetup
 from syncbot.fork.audit_config import AuditConfig
 from syncbot.fork.ci_config import CiConfig
 from syncbot.ledgers.gaps import Gaps
-from syncbot.text.source import Language, SourceFile, SourceTree
+from syncbot.text.language import Language
+from syncbot.text.source import SourceFile, SourceTree
 
 T = TypeVar("T")
 

@@ -16,7 +16,6 @@ from syncbot.commands.common import (
     Format,
     FormatOption,
     RepoOption,
-    count,
     print_json,
     print_lines,
     show,
@@ -26,6 +25,7 @@ from syncbot.fork.repository import Fork
 from syncbot.git.locks import exclusive
 from syncbot.ledgers.divergences import DIVERGENCES
 from syncbot.system.progress import step
+from syncbot.text.wording import count
 
 if TYPE_CHECKING:
     from syncbot.audit.report import Report

@@ -8,6 +8,7 @@ import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.fork.repository import Fork
+from syncbot.text.wording import printable
 
 if TYPE_CHECKING:
     from syncbot.audit.patches.report import PatchReport, SeriesTrial
@@ -46,7 +47,6 @@ def patches(
 def _describe(report: "PatchReport") -> Iterator[str]:
     from syncbot.audit.output.text import finding_lines
     from syncbot.audit.patches.audit import PATCH_FINDINGS
-    from syncbot.text.wording import printable
 
     present = [patch for patch in report.patches if patch.present]
     pin = f", pinned to {report.pin}" if report.pin else ""

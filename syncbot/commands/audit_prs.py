@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.fork.repository import Fork
 from syncbot.system.progress import step
+from syncbot.text.wording import count, printable
 
 if TYPE_CHECKING:
     from syncbot.audit.prs.report import PrReport, PullRequest
@@ -41,7 +42,6 @@ def prs(
 
 
 def _describe(report: "PrReport", verbose: bool) -> Iterator[str]:
-    from syncbot.text.wording import printable
 
     for pr in report.prs:
         yield from map(printable, _pr_lines(pr, verbose))

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
+from syncbot.text.wording import count, printable
 
 if TYPE_CHECKING:
     from syncbot.ci.matrix import Matrix
@@ -96,7 +97,6 @@ def _deliver(
 
 
 def _describe(built: "Matrix") -> Iterator[str]:
-    from syncbot.text.wording import printable
 
     yield printable(f"From upstream's {built.source}:" if built.source else "Upstream lists no tests; from the folder:")
     for suite in built.suites:

@@ -1,7 +1,6 @@
 """What every command shares: its options, its output and its exit status."""
 
 import json
-import re
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +8,8 @@ from typing import Annotated, Any
 
 import msgspec
 import typer
+
+from syncbot.text.wording import printable
 
 NEEDS_A_PERSON = 1
 BAD_INPUT = 2
@@ -23,13 +24,6 @@ RepoOption = Annotated[Path, typer.Option("--repo", metavar="DIR", help="The for
 FormatOption = Annotated[Format, typer.Option("--format", help="With json, only JSON goes to standard output.")]
 HERE = Path()
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """Text with control characters and undecodable bytes spelled out, so that upstream cannot drive a terminal."""
-    return _UNPRINTABLE.sub(lambda match: f"\\x{ord(match[0]) & 0xFF:02x}", text)
-
 
 def print_json(value: object) -> None:
     # The standard encoder, unlike msgspec's, can write a path that is not UTF-8.
@@ -38,7 +32,7 @@ def print_json(value: object) -> None:
 
 def print_lines(lines: Iterable[str]) -> None:
     for line in lines:
-        typer.echo(printable(line))
+        typer.echo(printable(line, keep_layout=True))
 
 
 def show(result: Any, output: Format, describe: Callable[[Any], Iterable[str]], needs_a_person: bool = False) -> None:
@@ -49,7 +43,3 @@ def show(result: Any, output: Format, describe: Callable[[Any], Iterable[str]], 
         print_lines(describe(result))
     if needs_a_person:
         raise typer.Exit(NEEDS_A_PERSON)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -8,11 +8,12 @@ from typing import Annotated
 import msgspec
 import typer
 
-from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.engine.library import FORK_SURFACES, find_description, snapshot_name, surface_folders
 from syncbot.engine.snapshot import take_snapshot
 from syncbot.engine.surface import Surface, write_surface
 from syncbot.fork.repository import CONFIG, Fork
+from syncbot.text.wording import count
 
 app = typer.Typer(help="Record the engine's real flags, fields, variables, routes and modules.", no_args_is_help=True)
 

@@ -7,11 +7,12 @@ import typer
 
 from syncbot.adoption.existing_fork import Adoption, adopt
 from syncbot.adoption.new_fork import NewFork, start_fork
-from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.fork.repository import HOME
 from syncbot.learn.cutoff import Fit
 from syncbot.ledgers.history import HISTORY
 from syncbot.merge.runtime_bundle import FOLDER
+from syncbot.text.wording import count
 
 app = typer.Typer()
 

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.fork.repository import Fork
 from syncbot.git.locks import exclusive
 from syncbot.learn import learner, rule_file
 from syncbot.system.progress import step
+from syncbot.text.wording import count
 
 
 def learn(

@@ -11,13 +11,14 @@ import typer
 
 from syncbot.commands import ledger_add
 from syncbot.commands.audit_prs import LastOption, WindowArgument
-from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, print_lines, show
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, print_lines, show
 from syncbot.commands.ledger_add import ByOption, GapOption, ReasonOption
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.formats.editing import write_atomically
 from syncbot.git.locks import exclusive
 from syncbot.system.progress import step
+from syncbot.text.wording import count, printable
 
 if TYPE_CHECKING:
     from syncbot.formats.finding import Finding
@@ -105,7 +106,6 @@ def _write_page(fork: Fork, page: str, out: Path | None) -> None:
 
 
 def _item_lines(item: "Item") -> Iterator[str]:
-    from syncbot.text.wording import printable
 
     yield printable(f"{item.kind} {item.id}: {item.title}")
     yield from (printable(f"    {why}") for why in item.why)

@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.fork.repository import Fork
 from syncbot.replay.past import find_sync
 from syncbot.replay.report import FileScore, Replay, RuleScore
+from syncbot.text.wording import count
 
 _SHOWN = 3
 _WIDTH = 120

@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from syncbot.commands.audit_prs import LastOption, WindowArgument
-from syncbot.commands.common import HERE, RepoOption, print_json, print_lines, printable
+from syncbot.commands.common import HERE, RepoOption, print_json, print_lines
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.formats.editing import write_atomically
 from syncbot.system.progress import step
+from syncbot.text.wording import printable
 
 app = typer.Typer(help="Write reports for people.", no_args_is_help=True)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 import typer
 
-from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.commands.learn import learn
 from syncbot.commands.replay import replay
 from syncbot.engine.library import surface_folders
@@ -15,6 +15,7 @@ from syncbot.git.trees import work_tree
 from syncbot.rulecheck.examples import Problem, check_examples
 from syncbot.rulecheck.pinned_targets import TargetReport, check_targets
 from syncbot.rulecheck.unused import unused_rules
+from syncbot.text.wording import count
 
 app = typer.Typer(help="Test rules, learn them from the fork, and score them on a past sync.", no_args_is_help=True)
 

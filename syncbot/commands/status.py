@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import typer
 
-from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, count, show
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.fork.repository import Fork
 from syncbot.report.status import ForkStatus, fork_status
+from syncbot.text.wording import count
 
 app = typer.Typer()
 

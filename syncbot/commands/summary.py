@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from syncbot.commands.common import count
 from syncbot.fork.merge_report import NOT_CHECKED_AGAIN, Conflict, FileResult, MergeReport, Notice
+from syncbot.text.wording import count, first_few
 
 T = TypeVar("T")
 
@@ -37,10 +37,6 @@ def _place(path: str, line: int | None) -> str:
     return f"{path}:{line}" if line else path
 
 
-def _few(labels: Sequence[str]) -> str:
-    return ", ".join(labels[:3]) + (f" and {len(labels) - 3} more" if len(labels) > 3 else "")
-
-
 def describe_notices(notices: Sequence[Notice], verbose: bool) -> Iterator[str]:
     for action, heading in _HEADINGS.items():
         chosen = [notice for notice in notices if notice.action == action]
@@ -66,8 +62,8 @@ def describe_conflict(file: FileResult, conflict: Conflict, verbose: bool) -> It
     what = f"in {conflict.where}" if conflict.where else "" if conflict.line else f"{conflict.kind}: {conflict.message}"
     yield f"  {_place(file.path, conflict.line)}  {what}".rstrip()
     sides = (("upstream", conflict.upstream_commits), ("fork", conflict.fork_commits))
-    facts = [f"{side}: {_few([label.split()[0] for label in labels])}" for side, labels in sides if labels]
-    facts += [f"the rules changed: {_few(file.rules)}".rstrip(": ")] if file.causes == ["rules"] else []
+    facts = [f"{side}: {first_few([label.split()[0] for label in labels], 3)}" for side, labels in sides if labels]
+    facts += [f"the rules changed: {first_few(file.rules, 3)}".rstrip(": ")] if file.causes == ["rules"] else []
     facts += [f"upstream moved it to {conflict.moved_to}"] if conflict.moved_to else []
     facts += [f"ledger: {conflict.ledger}"] if conflict.ledger else []
     facts += ["--verbose shows a suggestion"] if conflict.suggestion is not None and not verbose else []
@@ -96,7 +92,7 @@ def _files(report: MergeReport, verbose: bool) -> Iterator[str]:
     for resolver, places in _grouped(resolved).items():
         yield f"  {resolver}"
         yield from _items(places, verbose)
-    held = [(file.held, f"{file.path}  {_few(file.upstream_commits)}") for file in report.files if file.held]
+    held = [(file.held, f"{file.path}  {first_few(file.upstream_commits, 3)}") for file in report.files if file.held]
     if held:
         yield from ("", f"Upstream changes held back ({len(held)}):")
     for reason, places in _grouped(held).items():

@@ -16,8 +16,9 @@ from syncbot.rules.model import AnyRule, RuleFile
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
 from syncbot.text import lines
+from syncbot.text.language import MAX_FILE_BYTES, is_binary
 from syncbot.translate.paths import is_safe
-from syncbot.translate.translator import MAX_FILE_BYTES, Translator, is_binary
+from syncbot.translate.translator import Translator
 
 LEARNED = "learned.yaml"
 """The file for accepted rules. It sorts before local.yaml, so the rules that people wrote there win."""

@@ -22,8 +22,9 @@ from syncbot.rules.model import NameRule
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
 from syncbot.system.progress import step
+from syncbot.text.language import is_binary
 from syncbot.translate.names import Names
-from syncbot.translate.translator import Translator, is_binary
+from syncbot.translate.translator import Translator
 
 MAX_COMMITS = 5000
 # A fork drops many lines of a commit that it took, but seldom has a line of one that it did not take.

@@ -9,6 +9,7 @@ from syncbot.learn.comparison import TreeComparison, Twin
 from syncbot.learn.pairing import likeness
 from syncbot.learn.proposal import Occurrence, Proposal, RuleEvidence, propose, slug
 from syncbot.rules.model import Example, ExcludeRule, OwnRule, PathRule, WatchRule
+from syncbot.text.wording import first_few
 from syncbot.translate.paths import covers
 
 _MOVED = 0.6
@@ -98,7 +99,7 @@ def _exclusion(comparison: TreeComparison, folder: str, name_of: dict[str, str])
     evidence = RuleEvidence(
         [Occurrence(path, note="the fork lacks it") for path in paths], list(_mentions(comparison, names))
     )
-    return propose(rule, f"not carried: {_listing(names)}", evidence, "file")
+    return propose(rule, f"not carried: {first_few(names, 2)}", evidence, "file")
 
 
 def _mentions(comparison: TreeComparison, names: Sequence[str]) -> Iterator[Occurrence]:
@@ -186,11 +187,7 @@ def _replaced_binaries(comparison: TreeComparison) -> Iterator[Proposal]:
         )
         comparison.learned.append(rule)
         evidence = RuleEvidence([Occurrence(path, note="the fork has other bytes") for path in paths])
-        yield propose(rule, f"owned: {_listing(paths)}", evidence, "file")
-
-
-def _listing(paths: Sequence[str]) -> str:
-    return ", ".join(paths[:2]) + (f" and {len(paths) - 2} more" if len(paths) > 2 else "")
+        yield propose(rule, f"owned: {first_few(paths, 2)}", evidence, "file")
 
 
 def _is_within(path: str, folder: str) -> bool:

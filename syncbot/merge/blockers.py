@@ -8,7 +8,8 @@ from syncbot.fork.repository import Fork
 from syncbot.merge import checkout
 from syncbot.merge.ort import OURS
 from syncbot.system.encoding import decode
-from syncbot.text.language import is_well_formed, language_of
+from syncbot.text.language import language_of
+from syncbot.text.syntax_faults import is_well_formed
 
 _MIDDLE = "======="
 _ANY_MARKER = re.compile(rf"(?m)^(?:(?:<{{7}}|\|{{7}}|>{{7}})(?: [^\r\n]*)?|{_MIDDLE})(?=\r?$)")

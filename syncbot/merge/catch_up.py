@@ -14,7 +14,8 @@ from syncbot.rules.model import CallRule, FlagRule, ModuleRule, NameRule, RouteR
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
 from syncbot.text import lines
-from syncbot.text.language import is_well_formed, language_of
+from syncbot.text.language import language_of_bytes
+from syncbot.text.syntax_faults import is_well_formed
 
 Lines = dict[int, list[bytes]]
 """The lines of a translation, by the upstream line that they came from."""
@@ -114,7 +115,7 @@ def catch_up(path: str, ours: bytes, was: Translation, now: Translation, rules: 
     if adopted and set(fork_lines).isdisjoint(outdated):  # the common case, and it needs no diff
         return CaughtUp(ours, now.data, [])
     places = dict(_positions(before, fork_lines))
-    language = language_of(path, decode(ours[:100]))
+    language = language_of_bytes(path, ours)
     # Putting upstream's name back where no rule knows a translation would mend nothing, and could break the fork.
     doubtful = {firing.line for firing in now.firings if firing.action == "held"} if adopted else set()
 

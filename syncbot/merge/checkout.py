@@ -9,6 +9,7 @@ from pathlib import Path
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import CONFIG, HOME
 from syncbot.git.runner import SUBMODULE, Git, TreeEntry, nul_joined
+from syncbot.text.wording import first_few
 
 _OPERATIONS = {
     "MERGE_HEAD": "merge",
@@ -17,12 +18,8 @@ _OPERATIONS = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
 }
+_PATHS_NAMED = 5
 _FALLBACK_IDENTITY = ("-c", "user.name=syncbot", "-c", "user.email=syncbot@localhost")
-
-
-def some(paths: Collection[str]) -> str:
-    shown = sorted(paths)[:5]
-    return ", ".join(shown) + (f" and {len(paths) - len(shown)} more" if len(paths) > len(shown) else "")
 
 
 def uncommitted(git: Git) -> list[str]:
@@ -42,7 +39,7 @@ def require_clean(git: Git) -> None:
         raise SyncbotError(f"{HOME} is not committed", f"Run: git add {HOME} && git commit -m 'Adopt syncbot'")
     if dirty := uncommitted(git):
         raise SyncbotError(
-            f"the work tree is dirty: there are uncommitted changes in {some(dirty)}",
+            f"the work tree is dirty: there are uncommitted changes in {first_few(sorted(dirty), _PATHS_NAMED)}",
             "Commit them or stash them. `merge --dry-run` works without that.",
         )
 
@@ -61,7 +58,8 @@ def require_room(git: Git, before: Mapping[str, TreeEntry], after: Mapping[str, 
             obstacles |= {file.relative_to(root).as_posix() for file in inside} - before.keys()
     if obstacles:
         raise SyncbotError(
-            f"the merge would overwrite what git does not track: {some(obstacles)}", "Move it away, or commit it."
+            f"the merge would overwrite what git does not track: {first_few(sorted(obstacles), _PATHS_NAMED)}",
+            "Move it away, or commit it.",
         )
     git.attempt("update-index", "-q", "--refresh")
     git.run("read-tree", "--dry-run", "-m", "-u", "--no-recurse-submodules", "HEAD", tree)

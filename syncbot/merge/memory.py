@@ -19,7 +19,7 @@ from syncbot.merge.catch_up import find_run
 from syncbot.merge.ort import BASE, OURS, THEIRS
 from syncbot.system.cache import digest
 from syncbot.text import lines
-from syncbot.translate.translator import is_binary
+from syncbot.text.language import is_binary
 
 
 class _Memo(msgspec.Struct):

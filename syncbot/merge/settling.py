@@ -19,7 +19,9 @@ from syncbot.merge.sides import Sides
 from syncbot.system.encoding import decode, encode
 from syncbot.text import conflict_blocks
 from syncbot.text.conflict_blocks import Labels, Segment
-from syncbot.text.language import compiles, is_well_formed, language_of
+from syncbot.text.language import language_of
+from syncbot.text.python.parsing import compiles
+from syncbot.text.syntax_faults import is_well_formed
 from syncbot.translate.mirror import Mirror
 
 

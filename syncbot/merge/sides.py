@@ -13,9 +13,9 @@ from syncbot.rewrite.record import Firing
 from syncbot.rules.model import OwnRule
 from syncbot.rules.sections import count_sections, find_section
 from syncbot.system.encoding import decode, encode
+from syncbot.text.language import is_binary
 from syncbot.translate.mirror import Mirror, MirrorFile
 from syncbot.translate.paths import covers
-from syncbot.translate.translator import is_binary
 
 TreeEntries = dict[str, TreeEntry]
 

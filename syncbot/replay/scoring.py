@@ -14,7 +14,9 @@ from syncbot.replay.report import FileScore, LostLine, Replay, Totals
 from syncbot.replay.tally import tally_rules
 from syncbot.replay.versions import UpstreamLines, Version, read_versions, version_lines
 from syncbot.text import lines
-from syncbot.text.language import is_well_formed, language_of, parse_python
+from syncbot.text.language import language_of
+from syncbot.text.python.parsing import parse_python
+from syncbot.text.syntax_faults import is_well_formed
 from syncbot.translate.mirror import Mirror
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from syncbot.git.runner import SUBMODULE, Git, TreeEntry
 from syncbot.system.encoding import decode, encode
+from syncbot.text.language import is_binary
 from syncbot.translate.mirror import Mirror
-from syncbot.translate.translator import is_binary
 
 
 class Version(NamedTuple):

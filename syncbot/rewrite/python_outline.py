@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from syncbot.rewrite.draft import Draft
-from syncbot.text.language import parse_python
+from syncbot.text.python.parsing import parse_python
 
 NOT_PARSED = "It does not parse as Python, so only the text rules were applied."
 

@@ -10,7 +10,7 @@ import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
 from syncbot.rewrite.python_outline import Outline, lines_of
-from syncbot.text.language import parsable_copy
+from syncbot.system.encoding import parsable_copy
 from syncbot.text.python.tokens import tokens
 from syncbot.text.spans import Span
 

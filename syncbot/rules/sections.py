@@ -10,10 +10,11 @@ from syncbot.text.spans import Span
 def find_section(text: str, section: Section) -> Span | None:
     """Where a section lies, or None if the text does not have both of its ends."""
     if section.heading:
-        found = list(headings(text))
-        for index, (offset, level, title) in enumerate(found):
-            if title == section.heading.strip("# "):
-                return offset, next((at for at, depth, _ in found[index + 1 :] if depth <= level), len(text))
+        found = headings(text)
+        for index, heading in enumerate(found):
+            if heading.title == section.heading.strip("# "):
+                ends = (each.offset for each in found[index + 1 :] if each.level <= heading.level)
+                return heading.offset, next(ends, len(text))
         return None
     start = _line_matching(text, section.start, 0) if section.start else 0
     if start is None or not section.end:
@@ -26,7 +27,7 @@ def find_section(text: str, section: Section) -> Span | None:
 def count_sections(text: str, section: Section) -> int:
     """How many places fit a section's description. Only the first of them is the section."""
     if section.heading:
-        return sum(title == section.heading.strip("# ") for _, _, title in headings(text))
+        return sum(heading.title == section.heading.strip("# ") for heading in headings(text))
     count = 0
     while text and (span := find_section(text, section)):
         count, text = count + 1, text[span[1] :] if section.start else ""

@@ -1,5 +1,9 @@
 """Turns bytes into text and back without losing any."""
 
+import re
+
+_STRAY_BYTES = re.compile("[\ud800-\udfff]")
+
 
 def encode(text: str) -> bytes:
     """The inverse of `decode`."""
@@ -9,3 +13,18 @@ def encode(text: str) -> bytes:
 def decode(data: bytes) -> str:
     """Text that encodes back to the same bytes, whatever their real encoding."""
     return data.decode("utf-8", "surrogateescape")
+
+
+def split_byte_order_mark(text: str) -> tuple[str, str]:
+    """The mark that some editors put at the start of a file, or nothing, and the rest."""
+    rest = text.removeprefix("\ufeff")
+    return text[: len(text) - len(rest)], rest
+
+
+def without_byte_order_mark(text: str) -> str:
+    return split_byte_order_mark(text)[1]
+
+
+def parsable_copy(text: str) -> str:
+    """The text with a stand-in letter for each undecodable byte, so that every offset holds."""
+    return _STRAY_BYTES.sub("x", text)

@@ -3,26 +3,22 @@
 import re
 from collections.abc import Sequence
 
-from syncbot.text.language import language_of
+from syncbot.text.language import FREE_TEXT, Language, language_of
 from syncbot.text.markdown import headings
 
 _PYTHON = re.compile(r"\s*(?:async def|def|class) (\w+)")
 _SHELL = re.compile(r"(?:function )?([\w-]+)\s*(?:\(\)\s*\{|\+?=\()\s*$")
 _YAML = re.compile(r"\s*(?:- )?([\w-]+):\s*$")
+_MARKER = re.compile(r"(?m)^(?:[<|>]{7} .*|={7}\r?)$")
 _UNDERLINE = re.compile(r"(?m)^(\S.*)\n([=~^-])\2{3,}\s*$|^\s+:caption: (.*)")
 
 
 def enclosing(path: str, above: Sequence[str], line: str) -> str | None:
     """`above` is the lines before it."""
     text = "".join(above)
-    language = language_of(path, text[:100])
-    if path.endswith(".rst"):
-        titles = [match[1] or match[3] for match in _UNDERLINE.finditer(text)]
-        return titles[-1].strip() if titles else None
-    if language in ("prose", "toml"):
-        tables = re.findall(r"(?m)^\[+([^\]\n]+)\]", text) if language == "toml" else []
-        found = tables or [title for _, _, title in headings(text) if path.endswith((".md", ".markdown"))]
-        return found[-1] if found else None
+    language = language_of(path, text)
+    if language in (*FREE_TEXT, "toml"):
+        return next(reversed(_titles(language, text)), None)
     pattern = {"python": _PYTHON, "shell": _SHELL}.get(language, _YAML)
     names, indent = [], _indent(line)
     for earlier in reversed(above):
@@ -31,6 +27,14 @@ def enclosing(path: str, above: Sequence[str], line: str) -> str | None:
             if match := pattern.match(earlier):
                 names.append(match[1])
     return ".".join(reversed(names)) or None
+
+
+def _titles(language: Language, text: str) -> list[str]:
+    if language == "markdown":  # the middle marker of a conflict would underline the line above it
+        return [heading.title for heading in headings(_MARKER.sub("", text) if "<<<<<<< " in text else text)]
+    if language == "rst":
+        return [(match[1] or match[3]).strip() for match in _UNDERLINE.finditer(text)]
+    return re.findall(r"(?m)^\[+([^\]\n]+)\]", text) if language == "toml" else []
 
 
 def _indent(line: str) -> int:

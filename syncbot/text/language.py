@@ -1,78 +1,53 @@
-"""Tells what a file is written in, and whether it is well formed."""
+"""Tells what a file is written in. This is the one table of file types."""
 
-import ast
-import json
+import posixpath
 import re
-import tomllib
-import warnings
 from typing import Literal
 
-import yaml
+from syncbot.system.encoding import without_byte_order_mark
 
-Language = Literal["python", "shell", "yaml", "json", "toml", "prose"]
+Language = Literal["python", "shell", "docker", "markdown", "rst", "yaml", "toml", "json", "patch", "text", "binary"]
 
-_BY_SUFFIX: dict[str, Language] = {
-    "py": "python",
-    "pyi": "python",
-    "sh": "shell",
-    "bash": "shell",
-    "zsh": "shell",
-    "sbatch": "shell",
-    "slurm": "shell",
-    "yaml": "yaml",
-    "yml": "yaml",
-    "json": "json",
-    "ipynb": "json",
-    "toml": "toml",
+MAX_FILE_BYTES = 5 * 1024 * 1024
+"""A larger file is neither translated nor checked."""
+
+FREE_TEXT: tuple[Language, ...] = ("markdown", "rst", "text", "docker", "patch")
+"""The languages that rules read as a document: a flag there may be only talked about."""
+
+_SUFFIXES: dict[Language, tuple[str, ...]] = {
+    "python": (".py", ".pyi"),
+    "shell": (".sh", ".bash", ".zsh", ".sbatch", ".slurm"),
+    "docker": (".dockerfile",),
+    "markdown": (".md", ".markdown"),
+    "rst": (".rst",),
+    "yaml": (".yaml", ".yml"),
+    "toml": (".toml",),
+    "json": (".json", ".ipynb"),
+    "patch": (".patch", ".diff"),
 }
-_UNPARSABLE_CHARACTERS = re.compile("[\ud800-\udfff]")
+_BY_SUFFIX = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes}
+_SHEBANG = re.compile(r"\s*#!.*?(?:(?P<python>python)|\b(?:ba|da|z)?sh\b)")
+_SHEBANG_REACH = 200
+
+
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data
 
 
 def language_of(path: str, text: str) -> Language:
-    name = path.rpartition("/")[2]
-    if known := _BY_SUFFIX.get(name.rpartition(".")[2].lower()):
-        return known
-    if re.match(r"#!.*python", text):
-        return "python"
-    return "shell" if re.match(r"#!.*\b(ba|z|da)?sh\b", text) else "prose"
+    """The language of a text file, by its name or else by its shebang. The start of the text is enough."""
+    name = posixpath.basename(path)
+    if language := _BY_SUFFIX.get(posixpath.splitext(name)[1].lower()):
+        return language
+    if name.startswith("Dockerfile"):
+        return "docker"
+    if shebang := _SHEBANG.match(without_byte_order_mark(text[:_SHEBANG_REACH])):
+        return "python" if shebang["python"] else "shell"
+    return "text"
 
 
-def parsable_copy(text: str) -> str:
-    """The text with a stand-in letter for each undecodable byte, so that every offset holds."""
-    return _UNPARSABLE_CHARACTERS.sub("x", text)
-
-
-def parse_python(text: str) -> ast.Module | None:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            return ast.parse(parsable_copy(text.removeprefix("\ufeff")))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return None
-
-
-def compiles(text: str) -> bool:
-    """Stricter than parsing: a repeated keyword parses, and so does a late import from `__future__`."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            compile(parsable_copy(text.removeprefix("\ufeff")), "", "exec", dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return False
-    return True
-
-
-def is_well_formed(language: Language, text: str) -> bool:
-    """Whether Python, YAML, JSON or TOML parses. Anything else counts as well formed."""
-    text = parsable_copy(text.removeprefix("\ufeff"))
-    try:
-        if language == "yaml":
-            for _ in yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-                pass
-        elif language == "json":
-            json.loads(text)
-        elif language == "toml":
-            tomllib.loads(text)
-    except (yaml.YAMLError, ValueError, RecursionError):
-        return False
-    return language != "python" or parse_python(text) is not None
+def language_of_bytes(path: str, data: bytes) -> Language:
+    """The language of any file. One that is too large counts as binary."""
+    if len(data) > MAX_FILE_BYTES or is_binary(data):
+        return "binary"
+    return language_of(path, data[:_SHEBANG_REACH].decode(errors="replace"))

@@ -4,33 +4,14 @@ import ast
 import hashlib
 import posixpath
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Literal
 
 from syncbot.system.cache import digest
+from syncbot.text.language import Language, language_of_bytes
+from syncbot.text.python.parsing import parse_or_fault
 
-Language = Literal["python", "shell", "docker", "markdown", "rst", "yaml", "toml", "json", "patch", "text", "binary"]
-
-LARGEST_TEXT = 4 * 1024 * 1024
-
-_LANGUAGE_BY_SUFFIX: dict[str, Language] = {
-    ".py": "python",
-    ".sh": "shell",
-    ".bash": "shell",
-    ".md": "markdown",
-    ".rst": "rst",
-    ".yaml": "yaml",
-    ".yml": "yaml",
-    ".toml": "toml",
-    ".json": "json",
-    ".patch": "patch",
-    ".diff": "patch",
-}
-_SHELL_SHEBANG = re.compile(rb"\s*#!.*\b(?:ba|da|z)?sh\b")
 _CONFLICT = re.compile(r"^<{7}(?: [^\n]*)?\r?\n.*?^={7}\r?\n.*?^>{7}(?: |\r?$)", re.MULTILINE | re.DOTALL)
-_BYTES_THAT_GIT_SNIFFS = 8000
 _WORD = re.compile(r"(?<![\w-])--[a-zA-Z][\w-]*|\d+(?:\.\d+)+\w*|\d+e-\d+|[A-Za-z0-9_]+|[^\W\x00-\x7f]+")
 
 
@@ -50,14 +31,7 @@ class SourceFile:
 
     @cached_property
     def language(self) -> Language:
-        if self.is_link or len(self.data) > LARGEST_TEXT or b"\0" in self.data[:_BYTES_THAT_GIT_SNIFFS]:
-            return "binary"
-        name = posixpath.basename(self.path)
-        if language := _LANGUAGE_BY_SUFFIX.get(posixpath.splitext(name)[1]):
-            return language
-        if name.startswith("Dockerfile") or name.endswith(".dockerfile"):
-            return "docker"
-        return "shell" if _SHELL_SHEBANG.match(self.data) else "text"
+        return "binary" if self.is_link else language_of_bytes(self.path, self.data)
 
     @cached_property
     def digest(self) -> str:
@@ -95,15 +69,7 @@ class SourceFile:
     @cached_property
     def parsed(self) -> ast.Module | SyntaxError | None:
         """The syntax tree, or why there is none; None for a file that is not Python or is too deep to parse."""
-        if self.language != "python":
-            return None
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self.data)
-        except SyntaxError as error:
-            return error
-        except (ValueError, RecursionError, MemoryError):
-            return None
+        return parse_or_fault(self.data) if self.language == "python" else None
 
     @property
     def syntax(self) -> ast.Module | None:

@@ -1,7 +1,8 @@
-"""Pieces of messages that several checks share."""
+"""Pieces of messages that many modules share."""
 
 import difflib
 from collections.abc import Iterable
+from unicodedata import category
 
 _LONGEST_EXCERPT = 100
 
@@ -17,14 +18,30 @@ def excerpt(text: str) -> str:
     return flat if len(flat) <= _LONGEST_EXCERPT else f"{flat[:_LONGEST_EXCERPT]}..."
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def first_few(items: Iterable[str], most: int) -> str:
+    """`a, b and 3 more`."""
+    listed = list(items)
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most} more" if len(listed) > most else "")
+
+
 def listing(names: Iterable[str], most: int = 16) -> str:
-    distinct = list(dict.fromkeys(names))
-    shown = ", ".join(f"`{name}`" for name in distinct[:most])
-    return shown if len(distinct) <= most else f"{shown} and {len(distinct) - most} more"
+    """The first few of the distinct names, each in backticks."""
+    return first_few((f"`{name}`" for name in dict.fromkeys(names)), most)
 
 
-def printable(text: str) -> str:
-    """Text from a repository with its control characters and stray bytes spelt out, so that it is safe to show."""
+def printable(text: str, *, keep_layout: bool = False) -> str:
+    """Text from a repository, made safe to show: control characters, invisible ones and stray bytes are spelt out.
+
+    With `keep_layout`, newlines, tabs and all kinds of space stay.
+    """
     if text.isprintable():
         return text
-    return "".join(each if each.isprintable() else each.encode("unicode_escape").decode() for each in text)
+
+    def stays(character: str) -> bool:
+        return character.isprintable() or (keep_layout and (character in "\n\t" or category(character) == "Zs"))
+
+    return "".join(each if stays(each) else each.encode("unicode_escape").decode() for each in text)

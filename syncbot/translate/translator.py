@@ -8,8 +8,9 @@ from syncbot.rewrite.draft import Draft
 from syncbot.rewrite.record import Translation
 from syncbot.rules import model
 from syncbot.rules.ruleset import RuleSet, in_scope
-from syncbot.system.encoding import decode, encode
-from syncbot.text.language import is_well_formed, language_of
+from syncbot.system.encoding import decode, encode, split_byte_order_mark
+from syncbot.text.language import MAX_FILE_BYTES, is_binary, language_of
+from syncbot.text.syntax_faults import is_well_formed
 from syncbot.translate import patterns
 from syncbot.translate.flags.index import FlagIndex
 from syncbot.translate.flags.mentions import translate_mentions
@@ -20,13 +21,7 @@ from syncbot.translate.paths import Paths
 from syncbot.translate.routes import rewrite_routes
 from syncbot.translate.shell_commands import rewrite_commands
 
-MAX_FILE_BYTES = 5 * 1024 * 1024
-
 R = TypeVar("R", bound=model.Rule)
-
-
-def is_binary(data: bytes) -> bool:
-    return b"\0" in data
 
 
 class _Plan:
@@ -100,8 +95,7 @@ class Translator:
             return Translation(data, notes=("It is UTF-16, so it was not translated.",) if is_utf16 else ())
         if len(data) > MAX_FILE_BYTES:
             return Translation(data, notes=(f"It is over {MAX_FILE_BYTES // 2**20} MiB, so it was not translated.",))
-        mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-        text = decode(data[len(mark) :])
+        mark, text = split_byte_order_mark(decode(data))
         language, plan = language_of(path, text), self._plan(path)
         draft = Draft(path, text, language)
         plan.rewrite(draft)
@@ -112,7 +106,7 @@ class Translator:
             plan.protect(draft)
         plan.rename(draft)
         firings = tuple(sorted(draft.firings, key=lambda firing: firing.line))
-        return Translation(mark + encode(draft.text), firings, tuple(draft.origins or ()) or None, tuple(draft.notes))
+        return Translation(encode(mark + draft.text), firings, tuple(draft.origins or ()) or None, tuple(draft.notes))
 
     def translate_link(self, path: str, target: bytes) -> Translation:
         return Translation(encode(self.paths.link_target(path, decode(target))))

@@ -8,7 +8,7 @@ import subprocess
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from syncbot.text.language import is_well_formed
+from syncbot.text.syntax_faults import is_well_formed
 from tests.translate.helpers import shipped, translated
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=120, database=None)

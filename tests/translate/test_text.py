@@ -2,7 +2,7 @@
 
 import pytest
 
-from syncbot.translate import translator
+from syncbot.text.language import MAX_FILE_BYTES
 from syncbot.translate.paths import is_safe
 from tests.translate.helpers import asked, custom, shipped, translated
 
@@ -22,7 +22,7 @@ def test_a_binary_file_is_untouched():
 
 
 def test_a_huge_file_passes_with_a_note():
-    data = b"slime " * (translator.MAX_FILE_BYTES // 6 + 1)
+    data = b"slime " * (MAX_FILE_BYTES // 6 + 1)
 
     result = shipped().translate("a.txt", data)
 

@@ -9,7 +9,6 @@ from syncbot.audit.parity.pairs import Side
 from syncbot.formats.finding import Finding, Severity
 from syncbot.rewrite.draft import Draft
 from syncbot.rules.model import NameRule, ProtectRule
-from syncbot.text.language import language_of
 from syncbot.text.source import SourceFile, words
 from syncbot.translate.names import Names
 from syncbot.translate.paths import covers
@@ -91,7 +90,7 @@ class _Judge:
                 )
 
     def _leftovers(self, protections: list[ProtectRule]) -> Iterator[_Leftover]:
-        draft = Draft(self.file.path, self.file.text, language_of(self.file.path, self.file.text))
+        draft = Draft(self.file.path, self.file.text, self.file.language)
         protect(draft, protections)
         self.names.apply(draft)
         for firing in draft.firings:

@@ -8,13 +8,11 @@ from urllib.parse import unquote
 from syncbot.audit.context import Context
 from syncbot.audit.paths import PAGE_SUFFIXES, beside, may_exist, why_absent
 from syncbot.formats.finding import Finding
-from syncbot.text.shell import scripts
+from syncbot.text.markdown import Link, links
 from syncbot.text.source import SourceFile
 
 REPORTS = {"dead-link": "A link, image or table of contents names a file that the fork does not have."}
 
-_LINK = re.compile(r"""\]\(<?([^)\s>]+)[^)\n]*\)|(?:src|href)=["']([^"']+)["']|^ {0,3}\[[^\]^]+\]: *(\S+)$""", re.M)
-_CODE_OR_COMMENT = re.compile(r"`[^`\n]*`|<!--.*?-->", re.DOTALL)
 _NOT_A_FILE = re.compile(r"[a-z][\w+.-]*:|//|#|www\.|.*[{}$*<]", re.IGNORECASE)
 _OWN_PAGE = re.compile(r"https://github\.com/[\w.-]+/([\w.-]+)/(?:blob|tree)/(?:main|master)/([^#?]+)")
 _TOCTREE = re.compile(r"^\.\. toctree::\n((?:[ \t]+.*\n|\n)*)", re.MULTILINE)
@@ -27,7 +25,9 @@ def check(context: Context) -> Iterator[Finding]:
 
 
 def _links(context: Context, file: SourceFile) -> Iterator[Finding]:
-    for line, link in _markdown_links(file) if file.language == "markdown" else _rst_links(file):
+    for line, link in (
+        context.cached(file, _markdown_links, list[Link]) if file.language == "markdown" else _rst_links(file)
+    ):
         if (path := _target(context, file, link)) is None:
             continue
         page = path.removesuffix(".html")
@@ -61,10 +61,8 @@ def _source_of(context: Context, path: str) -> str:
     return path
 
 
-def _markdown_links(file: SourceFile) -> Iterator[tuple[int, str]]:
-    prose = _CODE_OR_COMMENT.sub(lambda code: "\n" * code[0].count("\n"), scripts.without_fences(file.text))
-    for match in _LINK.finditer(prose):
-        yield prose.count("\n", 0, match.start()) + 1, match[1] or match[2] or match[3]
+def _markdown_links(file: SourceFile) -> list[Link]:
+    return links(file.text)
 
 
 def _rst_links(file: SourceFile) -> Iterator[tuple[int, str]]:

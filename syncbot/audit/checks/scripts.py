@@ -1,5 +1,6 @@
 """Slips in shell text that the shell accepts without a word."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -23,13 +24,12 @@ _BOUND = re.compile(r"(?<!\S)[A-Za-z][\w.\[\],-]*(?:[<>]=?\d[\w.*]*,?)+")
 _LATE_SHEBANG = re.compile(r"(?:[ \t]*(?:#(?!!).*)?\n)*[ \t]*(#! ?/\S+)")
 _OPENS_ARRAY = re.compile(r"=\((?![^()]*\))")
 _CASE_LABEL = re.compile(r"\s*[^\s(]+(?: *\| *[^\s(]+)* *\)")
-_BOM = b"\xef\xbb\xbf"
 
 
 def check(context: Context) -> Iterator[Finding]:
     for file in context.files("shell", "python"):
         shebang = _LATE_SHEBANG.match(file.text)
-        if shebang and (shebang.start(1) or file.data.startswith(_BOM)):
+        if shebang and (shebang.start(1) or file.data.startswith(codecs.BOM_UTF8)):
             message = f"the shebang `{shebang[1]}` has no effect, as it is not the first thing in the file"
             yield Finding(
                 check="misplaced-shebang",

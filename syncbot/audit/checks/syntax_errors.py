@@ -1,22 +1,16 @@
 """Files that their own language cannot read."""
 
-import json
 import re
-import subprocess
-import tomllib
 from collections.abc import Iterator
-
-import yaml
 
 from syncbot.audit.context import Context
 from syncbot.audit.python.project import Project
 from syncbot.formats.finding import Finding
 from syncbot.text.source import SourceFile
+from syncbot.text.syntax_faults import SyntaxFault, syntax_fault
 
 REPORTS = {"syntax-error": "A Python, shell, YAML, TOML or JSON file does not parse."}
 
-Fault = tuple[int | None, str]
-_LINE = re.compile(r"\bline (\d+)")
 _TEMPLATE = re.compile(r"(?<!\$)\{\{|\{%")
 
 
@@ -26,7 +20,7 @@ def check(context: Context) -> Iterator[Finding]:
         if file.language == "python":
             fault = modules[file.path].syntax_error
         else:
-            fault = next(iter(context.cached(file, faults, list[Fault])), None)
+            fault = next(iter(context.cached(file, faults, list[SyntaxFault])), None)
         if fault:
             line, cause = fault
             yield Finding(
@@ -38,35 +32,18 @@ def check(context: Context) -> Iterator[Finding]:
             )
 
 
-def faults(file: SourceFile) -> list[Fault]:
-    cause = _shell_fault(file) if file.language == "shell" else _data_fault(file)
-    if not cause:
-        return []
-    line = _LINE.search(cause)
-    return [(int(line[1]) if line else None, " ".join(cause.split()))]
-
-
-def _data_fault(file: SourceFile) -> str:
+def faults(file: SourceFile) -> list[SyntaxFault]:
     try:
-        if file.language == "toml":
-            tomllib.loads(file.text)
-        elif file.language == "json" and file.text.strip() and not re.search(r"^\s*/[/*]", file.text, re.MULTILINE):
-            json.loads(file.text)
-        elif file.language == "yaml" and not _TEMPLATE.search(file.text):
-            list(yaml.parse(file.text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
-    except (ValueError, yaml.YAMLError) as error:
-        return str(error)
+        fault = None if _is_a_dialect(file) else syntax_fault(file.language, file.text)
     except RecursionError:
-        pass
-    return ""
+        return []
+    return [fault] if fault else []
 
 
-def _shell_fault(file: SourceFile) -> str:
-    """`bash -n` reads the script and runs none of it. Without bash, or for another shell, nothing is said."""
-    if "zsh" in file.lines[0]:
-        return ""
-    try:
-        result = subprocess.run(["bash", "-O", "extglob", "-n"], input=file.text.encode(), capture_output=True, env={})
-    except OSError:
-        return ""
-    return result.stderr.decode(errors="replace").partition("\n")[0].removeprefix("bash: ") if result.returncode else ""
+def _is_a_dialect(file: SourceFile) -> bool:
+    """zsh, JSON that is empty or has comments, and templates of YAML are not read by their language's parser."""
+    if file.language == "shell":
+        return "zsh" in file.lines[0] or file.path.endswith(".zsh")
+    if file.language == "json":
+        return not file.text.strip() or re.search(r"^\s*/[/*]", file.text, re.MULTILINE) is not None
+    return file.language == "yaml" and _TEMPLATE.search(file.text) is not None

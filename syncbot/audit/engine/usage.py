@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import Literal
 
 from syncbot.formats.finding import Severity
+from syncbot.text.markdown import fences
 from syncbot.text.source import SourceFile
 
 Usage = Literal["code", "mention", "denial"]
 """Code runs, or is meant to be copied. A denial says that the name is absent, and so is right about a missing one."""
 
-_FENCE = re.compile(r"\s*(?:```|~~~)")
 _TRIPLE_QUOTED = re.compile(r"""("{3}|'{3}).*?\1""", re.DOTALL)
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s|$|-)")
 _ASSERTS_ABSENCE = re.compile(r"\bnot in\b|\bassert not\b|\bassertNotIn\b")
@@ -57,13 +57,7 @@ def _is_prose(file: SourceFile, offset: int, before: str) -> bool:
 
 @lru_cache(maxsize=1)
 def _fenced_lines(file: SourceFile) -> set[int]:
-    fenced, is_inside = set(), False
-    for number, line in enumerate(file.lines, 1):
-        if _FENCE.match(line):
-            is_inside = not is_inside
-        elif is_inside:
-            fenced.add(number)
-    return fenced
+    return {number for fence in fences(file.text) for number in fence.lines}
 
 
 @lru_cache(maxsize=1)

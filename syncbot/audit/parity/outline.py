@@ -8,13 +8,12 @@ from typing import Literal
 
 import msgspec
 
+from syncbot.text.markdown import headings
 from syncbot.text.python import syntax
-from syncbot.text.shell import scripts
 from syncbot.text.source import SourceFile
 
 PartKind = Literal["function", "class", "constant", "field", "argument", "option", "section", "table", "dependency"]
 
-_HEADING = re.compile(r"^(#{1,6}) +(.+?)[ #]*$")
 _UNDERLINE = re.compile(r"^([=~^\"-])\1{2,}\s*$")
 _TABLE = re.compile(r"^\[\[?[^\[\],]+\]\]?(?=\s*(?:#|$))")
 _REQUIREMENT = re.compile(r"^[A-Za-z][\w.-]*")
@@ -46,9 +45,7 @@ def outline(file: SourceFile) -> list[Part]:
     if file.syntax:
         return list(_python(file.syntax.body, "", in_function=False))
     if file.language == "markdown":
-        lines = enumerate(scripts.without_fences(file.text).split("\n"), 1)
-        headings = [(number, match[2]) for number, line in lines if (match := _HEADING.match(line))]
-        return _spans("section", headings, file)
+        return _spans("section", [(each.line, each.title) for each in headings(file.text) if each.title], file)
     if file.language == "rst":
         pairs = enumerate(zip(file.lines, file.lines[1:], strict=False), 1)
         return _spans("section", [(number, line) for number, (line, below) in pairs if _is_title(line, below)], file)

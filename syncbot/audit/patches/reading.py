@@ -1,11 +1,10 @@
 """Reads a patch file, keeping its bytes and the real names of its files."""
 
-import codecs
 import re
 from typing import Any, NamedTuple
 
 from syncbot.errors import SyncbotError
-from syncbot.system.encoding import decode, encode
+from syncbot.system.encoding import decode, encode, without_byte_order_mark
 from syncbot.text import lines
 
 _NO_FILE = "/dev/null"
@@ -62,7 +61,7 @@ def read_patch(data: bytes, name: str) -> list[FilePatch]:
 
     try:
         # Given text, unidiff would also break lines at a bare carriage return.
-        parsed = PatchSet(lines.split(decode(data.removeprefix(codecs.BOM_UTF8))))
+        parsed = PatchSet(lines.split(without_byte_order_mark(decode(data))))
     except UnidiffParseError as error:
         raise SyncbotError(f"the patch cannot be read: {str(error).strip()}", _FIX, file=name) from None
     if not parsed:

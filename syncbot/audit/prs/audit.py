@@ -11,7 +11,7 @@ from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding, Origin, Severity
 from syncbot.git.upstream import Commit, Range
 from syncbot.ledgers.dispositions import Decision, Disposition
-from syncbot.text.wording import listing, printable
+from syncbot.text.wording import first_few, listing, printable
 
 PR_FINDINGS = {
     "omitted-pr": "The fork has nothing of a change that survives upstream.",
@@ -79,8 +79,7 @@ def _combined(files: Sequence[FileEvidence], is_merged: bool) -> Disposition:
 def _summary(disposition: Disposition, files: Sequence[FileEvidence]) -> str:
     if disposition in LACKING:
         paths = [file.path for file in files if file.disposition in LACKING]
-        more = f" and {len(paths) - _FILES_NAMED} more" if len(paths) > _FILES_NAMED else ""
-        return f"lacking in {', '.join(paths[:_FILES_NAMED])}{more}"
+        return f"lacking in {first_few(paths, _FILES_NAMED)}"
     deciding = [file for file in files if file.disposition == disposition]
     if disposition == "superseded":
         return f"by {', '.join(dict.fromkeys(label for file in deciding for label in file.superseded_by))}"

@@ -8,7 +8,8 @@ from syncbot.merge.resolvers.site import Site
 from syncbot.rewrite.draft import Draft
 from syncbot.rules.model import NameRule
 from syncbot.text import lines
-from syncbot.text.language import parse_python
+from syncbot.text.language import FREE_TEXT
+from syncbot.text.python.parsing import parse_python
 from syncbot.text.python.tokens import CodeMap
 from syncbot.translate.names import Names
 
@@ -52,7 +53,7 @@ def resolve_spelling(site: Site) -> Sequence[str] | None:
     ours, base, theirs = site.block
     forms = {form: rule.to for rule in site.rules.of(NameRule) for form in rule.prose.values()}
     forms = {form: name for form, name in forms.items() if form.lower() == name.lower()}
-    if not forms or len(ours) != len(base) or site.language not in ("python", "prose"):
+    if not forms or len(ours) != len(base) or site.language not in ("python", *FREE_TEXT):
         return None
     pattern = re.compile(rf"(?<![\w`./-])(?:{'|'.join(map(re.escape, forms))})(?![\w`/]|\.\w)")
     if any(

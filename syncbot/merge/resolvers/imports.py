@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from syncbot.merge.resolvers.keyed import ClashError, merge_order, merge_values
 from syncbot.merge.resolvers.site import Site
-from syncbot.text.language import parse_python
+from syncbot.text.python.parsing import parse_python
 from syncbot.text.python.tokens import CodeMap
 
 _LINE_LENGTH = 100

@@ -7,6 +7,7 @@ from itertools import takewhile
 from syncbot.merge.resolvers.keyed import ClashError, merge_order, merge_values
 from syncbot.merge.resolvers.site import Site
 from syncbot.text import lines
+from syncbot.text.language import FREE_TEXT
 from syncbot.text.python.tokens import tokens
 
 KeyOf = Callable[[str], str | None]
@@ -102,7 +103,7 @@ def requirements(site: Site) -> Sequence[str] | None:
 
 def contents(site: Site) -> Sequence[str] | None:
     """A Sphinx table of contents, or a Markdown list of links."""
-    if site.language != "prose":
+    if site.language not in FREE_TEXT:
         return None
     if re.search(r"(?:\.\. toctree::|```\{toctree\})\s*\n(?:(?:[ \t:].*)?\r?\n)*\Z", site.above[-4000:]):
         return _merge(site, _matcher(r"\s*(?:[^<\n]*<)?([^\s:<>]+)>?\s*"))

@@ -24,7 +24,7 @@ class Site:
         self.above = conflict_blocks.taking(segments[:index], "ours")
         """The whole file up to the block, with the fork's side of other blocks."""
         self.below = conflict_blocks.taking(segments[index + 1 :], "ours")
-        self.language = language_of(path, self.above[:100])
+        self.language = language_of(path, self.above)
         self.rules = rules
         self.steps = steps
 

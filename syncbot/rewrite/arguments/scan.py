@@ -9,6 +9,7 @@ from syncbot.rewrite.arguments.python import scan_python
 from syncbot.rewrite.arguments.shell import scan_prose, scan_shell
 from syncbot.rewrite.arguments.yaml_keys import scan_yaml_keys
 from syncbot.rewrite.draft import Draft
+from syncbot.text.language import FREE_TEXT
 
 
 def scan(draft: Draft, trigger: re.Pattern[str], parents: Sequence[str] = ()) -> Iterator[Arguments]:
@@ -22,7 +23,7 @@ def scan(draft: Draft, trigger: re.Pattern[str], parents: Sequence[str] = ()) ->
     if draft.language in ("python", "json"):
         dicts = [key for key in parents if re.search(rf"{re.escape(key)}[\"']? ?[:=] *\{{[^}}]", text)]
         yield from scan_python(text, trigger, dicts) if dicts or trigger.search(text) else ()
-    elif draft.language == "prose":
+    elif draft.language in FREE_TEXT:
         yield from scan_prose(DecodedText(text, text), trigger)
     else:
         yield from scan_shell(

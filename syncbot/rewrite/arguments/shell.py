@@ -8,6 +8,7 @@ from typing import Literal
 from syncbot.rewrite.arguments.decoded import HOLE, DecodedText, inside_quotes
 from syncbot.rewrite.arguments.model import Arguments, Option, UnwritableError, Value, Word, plain, runs
 from syncbot.rewrite.draft import Splice
+from syncbot.text.markdown import fences
 from syncbot.text.shell.words import Lexer, Statement, quoted_characters
 from syncbot.text.spans import Span
 
@@ -21,6 +22,7 @@ _OPENS_A_COMMAND = re.compile(
 _ONLY_READS_ITS_WORDS = {"[", "[[", "test", "case", "for", "echo", "printf", "grep", "sed"}
 _CONTINUATION = re.compile(r"(?:[ \t]|\\\r?\n)*")
 _REST_OF_LINE = re.compile(r"[ \t]*(?P<continued>\\)?(?P<comment>(?<=[ \t])#[^\r\n]*)?(?P<newline>\r?\n|\Z)")
+_PARAGRAPH = re.compile(r"(?:[^\n]*\S[^\n]*\n?)+")
 _MAX_DEPTH = 4
 
 
@@ -169,13 +171,17 @@ def scan_comments(
 
 def scan_prose(decoded: DecodedText, trigger: re.Pattern[str]) -> Iterator[Arguments]:
     """Commands in a document: in fenced blocks, and in the paragraphs between them."""
-    text = decoded.text
-    fences = [match.span() for match in re.finditer(r"(?m)^[ \t>]*(?:```|~~~)[^`\n]*$", text)]
+    if not trigger.search(decoded.text):
+        return
     position = 0
-    for index, (start, end) in enumerate([*fences, (len(text), len(text))]):
-        if index % 2:
-            yield from scan_shell(decoded, (position, start), "listing", trigger)
-        elif trigger.search(text, position, start):
-            for paragraph in re.compile(r"(?:[^\n]*\S[^\n]*\n?)+").finditer(text, position, start):
-                yield from scan_shell(decoded, paragraph.span(), "text", trigger)
-        position = end
+    for fence in fences(decoded.text):
+        yield from _scan_paragraphs(decoded, (position, fence.whole[0]), trigger)
+        yield from scan_shell(decoded, fence.body, "listing", trigger)
+        position = fence.whole[1]
+    yield from _scan_paragraphs(decoded, (position, len(decoded.text)), trigger)
+
+
+def _scan_paragraphs(decoded: DecodedText, span: Span, trigger: re.Pattern[str]) -> Iterator[Arguments]:
+    if trigger.search(decoded.text, *span):
+        for paragraph in _PARAGRAPH.finditer(decoded.text, *span):
+            yield from scan_shell(decoded, paragraph.span(), "text", trigger)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from syncbot.text.markdown import fences
 from syncbot.text.source import SourceFile
 
-_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[ \t]*([\w-]*)[^\n]*\n(.*?)^[ \t]*\1", re.MULTILINE | re.DOTALL)
 _SHELL_FENCES = ("bash", "sh", "shell", "console", "zsh")
 _INERT = re.compile(
     r"""\\[^\n \t]
@@ -31,14 +31,9 @@ def scripts(file: SourceFile) -> Iterator[list[Line]]:
     if file.language != "markdown":
         yield _lines(file.text, 1)
         return
-    for fence in _FENCE.finditer(file.text):
-        if fence[2].lower() in _SHELL_FENCES:
-            yield _lines(fence[3], file.line_at(fence.start(3)))
-
-
-def without_fences(text: str) -> str:
-    """Markdown with its code blocks emptied; lines keep their numbers."""
-    return _FENCE.sub(lambda fence: "\n" * fence[0].count("\n"), text)
+    for fence in fences(file.text):
+        if fence.language in _SHELL_FENCES:
+            yield _lines(fence.code, fence.lines.start)
 
 
 def _lines(text: str, first: int) -> list[Line]:

@@ -3,6 +3,7 @@
 import re
 
 from syncbot.rewrite.draft import Changes, Draft
+from syncbot.text.language import FREE_TEXT
 from syncbot.translate.flags.index import FlagIndex, Known, snake
 
 _DEFINITION = re.compile(r"""add_argument\(\s*(?:["']-[\w-]+["'],\s*)*?["'](--[\w-]+)["']""")
@@ -50,10 +51,10 @@ def _known_flag(draft: Draft, index: FlagIndex, match: re.Match[str], known: Kno
         target = next((case.emit[0].partition(" ")[0] for case in rule.cases if case.emit), "")
     if rule.only_asks:
         changes.hold(match.span(), rule.id)
-    elif rule.drop or not target or (rule.restructures and draft.language != "prose"):
+    elif rule.drop or not target or (rule.restructures and draft.language not in FREE_TEXT):
         changes.hold(match.span(), rule.id, detail=_OUTSIDE_A_COMMAND)
     else:
-        unsure = rule.restructures or (rule.is_strict and draft.language != "prose")
+        unsure = rule.restructures or (rule.is_strict and draft.language not in FREE_TEXT)
         detail = "only its name was translated" if unsure else ""
         changes.replace(match.span(), index.spell(target, "prefixed"), rule.id, rule.review or unsure, detail)
         if not known.name.startswith("--") and not target.startswith("--") and target != known.name:
