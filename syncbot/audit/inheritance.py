@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
-from syncbot.audit.checks import Check
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.lineage import Lineage
 from syncbot.formats.finding import Finding

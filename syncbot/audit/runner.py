@@ -8,7 +8,7 @@ from itertools import chain
 
 from pathspec import GitIgnoreSpec
 
-from syncbot.audit.checks import Check
+from syncbot.audit.check import Check
 from syncbot.audit.checks.syntax_errors import faults
 from syncbot.audit.context import Context
 from syncbot.audit.inheritance import mark_inherited

@@ -12,9 +12,9 @@ from syncbot.git.upstream import Commit
 from syncbot.merge.formatter import reformat_mirrors
 from syncbot.merge.memory import Memory
 from syncbot.merge.ort import BASE, Merged, Unmerged, merge_trees
-from syncbot.merge.resolvers import BLOCK_RESOLVERS, FORMATTING, REMEMBERED
-from syncbot.merge.resolvers.ported import Steps
-from syncbot.merge.resolvers.site import Site
+from syncbot.merge.resolvers import BLOCK_RESOLVERS, REMEMBERED, formatting
+from syncbot.merge.resolving.earlier_versions import EarlierVersions
+from syncbot.merge.resolving.site import Site
 from syncbot.merge.sides import Sides
 from syncbot.system.encoding import decode, encode
 from syncbot.text import conflict_blocks
@@ -40,7 +40,7 @@ class Settler:
         self._store = store
         self._sides = sides
         self._old, self._new = mirrors
-        self._steps = Steps(self._new, commits)
+        self._earlier_versions = EarlierVersions(self._new, commits)
         self._labels = labels
         self._resolvers = resolvers
         self.resolutions: dict[str, list[Resolution]] = {}
@@ -53,11 +53,11 @@ class Settler:
     def merge(self, start: str) -> tuple[Merged, list[Finding]]:
         raw = merge_trees(self._store, self._sides, self._labels)
         self._write_markers(raw, raw.unmerged)
-        merged = self._with_formatted_mirrors(raw) if FORMATTING in self._resolvers else raw
+        merged = self._with_formatted_mirrors(raw) if formatting.RESOLVER.name in self._resolvers else raw
         merged = Merged(dict(merged.tree), dict(merged.unmerged))
         if REMEMBERED in self._resolvers and merged.unmerged:
             self._recall(merged)
-        self._steps.prepare(path for path, conflict in merged.unmerged.items() if conflict.blocks)
+        self._earlier_versions.prepare(path for path, conflict in merged.unmerged.items() if conflict.blocks)
         for path, conflict in list(merged.unmerged.items()):
             if conflict.blocks and BASE in conflict.stages and not conflict.messages:
                 self._resolve(merged, path, conflict)
@@ -94,7 +94,7 @@ class Settler:
         for path in paths:
             settled = len(raw.unmerged[path].blocks) - len(merged.unmerged.get(path, Unmerged()).blocks)
             if settled > 0:
-                self.resolutions[path] = [Resolution(resolver=FORMATTING)] * settled
+                self.resolutions[path] = [Resolution(resolver=formatting.RESOLVER.name)] * settled
         return merged
 
     def _recall(self, merged: Merged) -> None:
@@ -138,10 +138,10 @@ class Settler:
 
     def _settle(self, path: str, segments: list[Segment], index: int) -> tuple[str, str] | None:
         """The resolver that settles a block, and its answer together with the clean text on both sides."""
-        site = Site(path, segments, index, self._new.translator.rules, self._steps)
-        for name, resolver in BLOCK_RESOLVERS.items():
-            if name in self._resolvers and (answer := resolver(site)) is not None:
-                return name, site.before + "".join(answer) + site.after
+        site = Site(path, segments, index, self._new.translator.rules, self._earlier_versions)
+        for resolver in BLOCK_RESOLVERS:
+            if resolver.name in self._resolvers and (answer := resolver.resolve(site)) is not None:
+                return resolver.name, site.before + "".join(answer) + site.after
         return None
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from syncbot.merge.resolvers.containment import edits
 from syncbot.text.conflict_blocks import Block
+from syncbot.text.lines import edits
 
 _MAX_CHARACTERS = 6000
 """A larger block is not compared word by word."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from syncbot.audit import runner
 from syncbot.audit.acceptance import Acceptance, Fingerprint, content
-from syncbot.audit.checks import AUDIT_FINDINGS, CHECKS, LEDGER_REPORTS
+from syncbot.audit.checks import ACCEPTANCE_FINDINGS, AUDIT_FINDINGS, CHECKS
 from syncbot.audit.parity.classes import classify
 from syncbot.audit.whole_tree import Audit
 from syncbot.errors import SyncbotError
@@ -61,7 +61,7 @@ def select(
     if unknown := [name for name in checks if name not in AUDIT_FINDINGS]:
         raise SyncbotError(f"there is no check `{unknown[0]}`", "Use a name from `syncbot audit checks`.")
     # Findings about the ledger itself are settled by changing it, and a conflict by resolving it.
-    names = set(checks or AUDIT_FINDINGS) - {*LEDGER_REPORTS, "conflict-marker"}
+    names = set(checks or AUDIT_FINDINGS) - {*ACCEPTANCE_FINDINGS, "conflict-marker"}
     chosen = [
         each for each in findings if each.severity != "note" and each.check in names and subject in (None, each.subject)
     ]

@@ -7,6 +7,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import AnyStr, NamedTuple
 
+Edit = tuple[int, int, tuple[str, ...]]
+"""The old items from the first index up to the second, and what takes their place."""
+
 _SHORT = 100
 
 
@@ -80,3 +83,7 @@ def matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> dict[int, int]:
         found.update(zip(range(at, hunk.start), range(new_at, hunk.new_start), strict=True))
         at, new_at = hunk.end, hunk.new_end
     return found
+
+
+def edits(base: Sequence[str], side: Sequence[str]) -> list[Edit]:
+    return [(hunk.start, hunk.end, tuple(side[hunk.new_start : hunk.new_end])) for hunk in hunks(base, side)]

@@ -7,6 +7,7 @@ be the project's own, or when neither project gives any sign of it.
 import re
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.engine_text import EngineText
 from syncbot.audit.python.project import Project, is_test
@@ -123,3 +124,6 @@ def _options(context: Context) -> Iterator[Finding]:
                 message=message,
                 subject=match[0],
             )
+
+
+CHECK = Check(check, REPORTS, fast=True)

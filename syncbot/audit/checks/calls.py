@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.python.index import last_word
 from syncbot.audit.python.project import ClassAt, FunctionAt, Instance, Missing, Project, is_test
@@ -149,3 +150,6 @@ class _Calls:
 
 def _has_constructor(owner: ClassAt | None) -> bool:
     return owner is not None and ("__init__" in owner.summary.members or owner.summary.fields is not None)
+
+
+CHECK = Check(check, REPORTS, fast=True, inheritable=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 from syncbot.rules.model import NameRule
@@ -87,3 +88,6 @@ def _articles(file: SourceFile, rule: NameRule) -> Iterator[Finding]:
                 subject=match[0],
                 replacement=right,
             )
+
+
+CHECK = Check(check, REPORTS)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.ci.upstream_list import read_list
 from syncbot.errors import SyncbotError
@@ -122,3 +123,6 @@ def _listed_upstream(context: Context) -> dict[str, str]:
 def _mentioned_upstream(context: Context) -> dict[str, str]:
     mentions = _mentions(context, context.mirror, _pipelines(context, context.mirror))
     return {mention.path: mention.pipeline for mention in mentions if mention.path}
+
+
+CHECK = Check(check, REPORTS, fast=True)

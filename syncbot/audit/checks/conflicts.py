@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 
@@ -20,3 +21,6 @@ def check(context: Context) -> Iterator[Finding]:
                 message=message,
                 subject="<<<<<<<",
             )
+
+
+CHECK = Check(check, REPORTS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.python.project import Project
 from syncbot.formats.finding import Finding, Severity
@@ -48,3 +49,6 @@ def _across_functions(path: str, summary: ModuleSummary) -> Iterator[Finding]:
                     message=message,
                     subject=flag,
                 )
+
+
+CHECK = Check(check, REPORTS, fast=True, inheritable=True)

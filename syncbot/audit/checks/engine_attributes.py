@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.own_flags import fork_flags
 from syncbot.audit.engine.usage import usage_at
@@ -69,3 +70,6 @@ def _advice(engine: EngineContext, name: str, prefix: str, defined: set[str]) ->
     if advice is None or advice.target is None:
         return advice
     return Advice(prefix + advice.target, advice.remark) if prefix + advice.target in defined else None
+
+
+CHECK = Check(check, REPORTS, fast=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.engine.context import EngineContext, engine_check
 from syncbot.audit.engine.http_calls import HttpScope, Route, http_scopes
@@ -165,3 +166,6 @@ class _Judge:
             return False
         patterns = (program.address for program in config.programs.values() if program.address)
         return config.name in file.path.casefold() or any(re.search(pattern, route.address) for pattern in patterns)
+
+
+CHECK = Check(check, REPORTS, fast=True)

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from syncbot.audit.check import Check
 from syncbot.audit.engine import entries
 from syncbot.audit.engine.context import EngineContext, engine_check
 from syncbot.audit.engine.entries import EntryChecker, MappingEntry, parse_entries
@@ -113,3 +114,6 @@ def _config_objects(engine: EngineContext, file: SourceFile) -> Iterator[Finding
         for name, written in [*scope.calls, *made]:
             if name in classes:
                 yield from checker.fields(written, surface.configs[name], f"the engine's {name}")
+
+
+CHECK = Check(check, REPORTS, fast=True)

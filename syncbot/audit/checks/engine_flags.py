@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
+from syncbot.audit.check import Check
 from syncbot.audit.engine import entries
 from syncbot.audit.engine.command_lines import ANY_FLAG, FlagUse, command_spans, flag_uses
 from syncbot.audit.engine.context import EngineContext, engine_check, remedy
@@ -163,3 +164,6 @@ def _wrong_count(use: FlagUse, setting: Setting, words: list[str]) -> str | None
     if setting.takes == "one" and len(words) > 1 and all(_NUMBERS.fullmatch(word) for word in words[:2]):
         return "takes one value, but is given several"
     return None
+
+
+CHECK = Check(check, REPORTS, fast=True)

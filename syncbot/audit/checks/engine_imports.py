@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from syncbot.audit.check import Check
 from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.usage import severity_at, usage_at
 from syncbot.engine.modules import missing_part
@@ -94,3 +95,6 @@ def _hint(engine: EngineContext, use: EngineReference) -> str:
     siblings = [name for name in modules if name.rpartition(".")[0] == parent or name.endswith(f".{last}")]
     siblings += [f"{parent}.{name}" for name in (modules.get(parent) or "").split()]
     return remedy(use.dotted, advice, siblings)
+
+
+CHECK = Check(check, REPORTS, fast=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.usage import usage_at
 from syncbot.engine.flags import field_of
@@ -48,3 +49,6 @@ def _is_in_the_code(engine: EngineContext, name: str) -> bool:
     """Then the page may be about an option or a variable of the fork's own."""
     use = re.compile(rf"""add_argument\(\s*["']{name}["']""" if name.startswith("--") else rf"""["'.]{name}\b""")
     return any(name in file.text and use.search(file.text) for file in engine.context.fork.written_in("python"))
+
+
+CHECK = Check(check, REPORTS)

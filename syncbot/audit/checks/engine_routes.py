@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from syncbot.audit.check import Check
 from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.usage import severity_at, usage_at
 from syncbot.audit.python.project import is_test
@@ -142,3 +143,6 @@ class _Routes:
 
 def _defined_in(file: SourceFile) -> set[str]:
     return set(ROUTE_DEFINITION.findall(file.text)) if '"/' in file.text or "'/" in file.text else set()
+
+
+CHECK = Check(check, REPORTS, fast=True)

@@ -7,6 +7,7 @@ function that returns a dict of the engine's sampling fields which it has picked
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from syncbot.audit.check import Check
 from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.entries import MappingEntry
 from syncbot.audit.engine.mappings import FunctionMappings, Holder, needle_of, scopes
@@ -167,3 +168,6 @@ def _lost(
             yield engine.finding(
                 LOST_KEY, severity="warning", place=(file.path, entry.line), subject=entry.key, message=message
             )
+
+
+CHECK = Check(check, REPORTS, fast=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.engine.context import pinned
 from syncbot.formats.finding import Finding
@@ -26,3 +27,6 @@ def check(context: Context) -> Iterator[Finding]:
         message=engine.mismatch,
         subject=subject,
     )
+
+
+CHECK = Check(check, REPORTS)

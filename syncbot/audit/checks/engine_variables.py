@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from syncbot.audit.check import Check
 from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.usage import line_before, usage_at
 from syncbot.audit.python.project import is_test
@@ -110,3 +111,6 @@ def _report(engine: EngineContext, name: str, occurrence: Occurrence) -> Finding
         subject=name,
         message=message,
     )
+
+
+CHECK = Check(check, REPORTS, fast=True)

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding, Severity
 from syncbot.rules.model import ShellRule
@@ -84,3 +85,6 @@ def _severity(file: SourceFile, line: int, severity: Severity) -> Severity:
     if file.language != "markdown" and file.lines[line - 1].lstrip().startswith("#"):
         return "note"
     return "warning" if severity == "error" and file.language in ("markdown", "rst") else severity
+
+
+CHECK = Check(check, REPORTS, fast=True)

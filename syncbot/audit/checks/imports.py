@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.python.modules import Absent, Module
 from syncbot.audit.python.project import Missing, Project, Referent, is_test
@@ -125,3 +126,6 @@ def _dotted_paths(context: Context, file: SourceFile) -> Iterator[Finding]:
             yield Finding(
                 check="dead-dotted-path", severity="warning", path=file.path, line=line, message=message, subject=dotted
             )
+
+
+CHECK = Check(check, REPORTS, fast=True, inheritable=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.parity.pairs import Side
 from syncbot.formats.finding import Finding, Severity
@@ -160,3 +161,6 @@ def _names_both(leftover: _Leftover, text: str) -> bool:
     if leftover.project is None:
         return False
     return re.search(rf"(?<![\w/-]){re.escape(leftover.project)}\b(?![./_-])", text, re.IGNORECASE) is not None
+
+
+CHECK = Check(check, REPORTS, fast=True)

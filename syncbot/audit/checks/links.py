@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.paths import PAGE_SUFFIXES, beside, may_exist, why_absent
 from syncbot.formats.finding import Finding
@@ -73,3 +74,6 @@ def _rst_links(file: SourceFile) -> Iterator[tuple[int, str]]:
             name = entry.strip().rpartition("<")[2].removesuffix(">")
             if name and name != "self" and not name.startswith((":", "/")):
                 yield number, name
+
+
+CHECK = Check(check, REPORTS, fast=True, inheritable=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.parity.pairs import Pairs, Side
 from syncbot.formats.finding import Finding, Severity
@@ -81,3 +82,6 @@ def _is_named_in_fork(context: Context, file: SourceFile) -> bool:
     """An image that no page shows is not missed."""
     name = file.path.rpartition("/")[2]
     return any(name in each.text for each in context.fork.written_in())
+
+
+CHECK = Check(check, REPORTS, about_parity=True)

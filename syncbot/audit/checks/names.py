@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.python.modules import Module
 from syncbot.audit.python.project import Missing, Project
@@ -20,3 +21,6 @@ def check(context: Context) -> Iterator[Finding]:
                 yield Finding(
                     check="undefined-name", severity="error", path=path, line=line, message=message, subject=name
                 )
+
+
+CHECK = Check(check, REPORTS, fast=True, inheritable=True)

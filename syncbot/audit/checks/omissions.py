@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.parity.comparison import FileComparison
 from syncbot.audit.parity.lost_lines import lost_lines
@@ -30,3 +31,6 @@ def check(context: Context) -> Iterator[Finding]:
                 yield from changed_values(files, hunk)
                 yield from lost_options(files, hunk)
                 yield from lost_lines(files, hunk)
+
+
+CHECK = Check(check, REPORTS, about_parity=True)

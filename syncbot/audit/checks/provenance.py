@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 from syncbot.rewrite.record import Firing
@@ -126,3 +127,6 @@ def _lost_attributions(context: Context, file: SourceFile) -> Iterator[Finding]:
                 upstream_text=comment,
                 origin=origin,
             )
+
+
+CHECK = Check(check, REPORTS)

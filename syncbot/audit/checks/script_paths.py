@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.paths import beside, may_exist, why_absent
 from syncbot.formats.finding import Finding, Severity
@@ -98,3 +99,6 @@ def _folder_variables(file: SourceFile) -> dict[str, str]:
         if base in folders:
             folders[name] = posixpath.normpath(f"./{folders[base]}{rest}")
     return folders
+
+
+CHECK = Check(check, REPORTS, fast=True, inheritable=True)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 from syncbot.text.shell import scripts
@@ -109,3 +110,6 @@ def _bounds(file: SourceFile, script: list[scripts.Line]) -> Iterator[Finding]:
                 replacement=f'"{bound[0]}"',
             )
         installing = installing and line.code.rstrip().endswith("\\")
+
+
+CHECK = Check(check, REPORTS, fast=True, inheritable=True)

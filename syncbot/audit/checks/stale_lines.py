@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.parity.comparison import FileComparison
 from syncbot.audit.parity.pairs import Pairs
@@ -91,3 +92,6 @@ def _successors(files: FileComparison, origin: Origin, lines: list[int]) -> list
         if files.mirror.code[number] not in files.fork.lines
         and files.context.lineage.origin(files.pair.path, [number]) == origin
     ]
+
+
+CHECK = Check(check, REPORTS, about_parity=True)

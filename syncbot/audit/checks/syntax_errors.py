@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.python.project import Project
 from syncbot.formats.finding import Finding
@@ -47,3 +48,6 @@ def _is_a_dialect(file: SourceFile) -> bool:
     if file.language == "json":
         return not file.text.strip() or re.search(r"^\s*/[/*]", file.text, re.MULTILINE) is not None
     return file.language == "yaml" and _TEMPLATE.search(file.text) is not None
+
+
+CHECK = Check(check, REPORTS, fast=True, inheritable=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 from syncbot.text.source import SourceFile
@@ -68,3 +69,6 @@ def check(context: Context) -> Iterator[Finding]:
 def _is_the_projects_own(context: Context, name: str) -> bool:
     """Other variables, such as a library's, have readers that cannot be seen."""
     return name.partition("_")[0].lower() in context.fork.packages
+
+
+CHECK = Check(check, REPORTS)

@@ -1,29 +1,17 @@
 """Settles the conflicts whose answer is certain. A wrong merge costs far more than a conflict, so each is narrow."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 
 from syncbot.errors import SyncbotError
-from syncbot.merge.resolvers import containment, formatting, imports, lists, ported
-from syncbot.merge.resolvers.site import Site
+from syncbot.merge.resolving.resolver import Resolver
+from syncbot.system.discovery import modules_of
 
-FORMATTING = "formatting"
 REMEMBERED = "remembered"
-
-# Each returns the lines that take a block's place, or None.
-BLOCK_RESOLVERS: dict[str, Callable[[Site], Sequence[str] | None]] = {
-    "same-change": containment.resolve,
-    FORMATTING: formatting.resolve,
-    "spelling": formatting.resolve_spelling,
-    "untranslated": formatting.resolve_untranslated,
-    "already-ported": ported.resolve,
-    "imports": imports.resolve,
-    "exports": lists.exports,
-    "requirements": lists.requirements,
-    "contents": lists.contents,
-    "flag-list": lists.flags,
-    "keywords": lists.keywords,
-}
-RESOLVERS = (REMEMBERED, *BLOCK_RESOLVERS)
+"""Not a module here: it answers for a whole file, from what a person did before."""
+BLOCK_RESOLVERS: list[Resolver] = sorted(
+    (module.RESOLVER for module in modules_of(__name__)), key=lambda each: each.rank
+)
+RESOLVERS = (REMEMBERED, *(resolver.name for resolver in BLOCK_RESOLVERS))
 
 
 def switched_on(without: Collection[str]) -> set[str]:

@@ -1,17 +1,12 @@
-"""One side changed only the layout, or only how a name is spelt. The other side's change stands."""
+"""One side changed only the layout. The other side's change stands."""
 
 import ast
 import re
 from collections.abc import Sequence
 
-from syncbot.merge.resolvers.site import Site
-from syncbot.rewrite.draft import Draft
-from syncbot.rules.model import NameRule
-from syncbot.text import lines
-from syncbot.text.language import FREE_TEXT
+from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.site import Site
 from syncbot.text.python.parsing import parse_python
-from syncbot.text.python.tokens import CodeMap
-from syncbot.translate.names import Names
 
 
 def skeleton(text_lines: Sequence[str]) -> str:
@@ -48,41 +43,9 @@ def resolve(site: Site) -> Sequence[str] | None:
     return theirs if _is_same(site, ours, base) else None
 
 
-def resolve_spelling(site: Site) -> Sequence[str] | None:
-    """The fork only changed a name to its prose form, in comments, docstrings or documents."""
-    ours, base, theirs = site.block
-    forms = {form: rule.to for rule in site.rules.of(NameRule) for form in rule.prose.values()}
-    forms = {form: name for form, name in forms.items() if form.lower() == name.lower()}
-    if not forms or len(ours) != len(base) or site.language not in ("python", *FREE_TEXT):
-        return None
-    pattern = re.compile(rf"(?<![\w`./-])(?:{'|'.join(map(re.escape, forms))})(?![\w`/]|\.\w)")
-    if any(
-        len({pattern.sub(lambda form: forms[form[0]], line) for line in pair}) > 1
-        for pair in zip(ours, base, strict=True)
-    ):
-        return None
-    code, position = CodeMap(site.file_with(ours)), len(site.above)
-    for mine, old in zip(ours, base, strict=True):
-        for form in pattern.finditer(mine) if mine != old and site.language == "python" else ():
-            if code.is_code(position + form.start()) or code.is_in_short_string(position + form.start()):
-                return None
-        position += len(mine)
-    respelt = dict(zip(base, ours, strict=True))
-    return [respelt.get(line, line) for line in theirs]
-
-
-def resolve_untranslated(site: Site) -> Sequence[str] | None:
-    """The fork's lines differ only in which names are translated, and upstream only removed some of them."""
-    ours, base, theirs = site.block
-    if len(ours) != len(base) or len(theirs) >= len(base):
-        return None
-    kept = lines.matches(base, theirs)
-    if len(kept) < len(theirs) or _renamed(site, ours) != _renamed(site, base):
-        return None
-    return [ours[index] for index in kept]
-
-
-def _renamed(site: Site, text_lines: Sequence[str]) -> str:
-    draft = Draft(site.path, "".join(text_lines), site.language)
-    Names(site.rules.of(NameRule)).apply(draft)
-    return draft.text
+RESOLVER = Resolver(
+    name="formatting",
+    settles="One side changed only the layout: the same syntax tree for Python, trailing spaces elsewhere.",
+    resolve=resolve,
+    rank=20,
+)

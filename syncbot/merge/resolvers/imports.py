@@ -6,8 +6,9 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from syncbot.merge.resolvers.keyed import ClashError, merge_order, merge_values
-from syncbot.merge.resolvers.site import Site
+from syncbot.merge.resolving.keyed import ClashError, merge_order, merge_values
+from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.site import Site
 from syncbot.text.python.parsing import parse_python
 from syncbot.text.python.tokens import CodeMap
 
@@ -102,3 +103,11 @@ def _render(versions: list[_Statement | None], sources: dict[str, tuple[str, str
     if len(line) > _LINE_LENGTH and head != "import":
         line = newline.join([f"{indent}{head} (", *(f"{indent}    {name}," for name in names), f"{indent})"])
     return line + newline + blanks
+
+
+RESOLVER = Resolver(
+    name="imports",
+    settles="Both sides edited imports, and no name has two sources. An import that the fork still uses stays.",
+    resolve=resolve,
+    rank=60,
+)

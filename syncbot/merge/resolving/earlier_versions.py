@@ -1,21 +1,17 @@
-"""The fork has taken upstream's change by hand already."""
+"""The versions that upstream's files passed through inside the range of a merge."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from syncbot.git.upstream import Commit
-from syncbot.merge.resolvers.site import Site
 from syncbot.system.encoding import decode, encode
 from syncbot.text import lines
 from syncbot.translate.mirror import Mirror
 
-_CONTEXT = 2
 _TRIED = 50
 
 
-class Steps:
-    """The states that upstream's files passed through inside the range."""
-
+class EarlierVersions:
     def __init__(self, new: Mirror, commits: Sequence[Commit]) -> None:
         self._new = new
         self._commits = commits
@@ -46,15 +42,3 @@ class Steps:
             fresh = set(lines.split(state)) - set(lines.split(first))
             if all(is_among(line, fresh) for line in wanted if line.strip()):
                 yield decode(translator.translate(upstream_path, state).data)
-
-
-def resolve(site: Site) -> Sequence[str] | None:
-    ours, base, theirs = site.block
-    # The fork's side is what upstream had after an earlier PR of the range, so all that is left is upstream's own.
-    written = sorted(set(ours) - set(base))
-    stretch = "".join([*lines.split(site.before)[-_CONTEXT:], *ours, *lines.split(site.after)[:_CONTEXT]])
-    for state in site.steps.translated(site.path, written) if written else ():
-        is_whole = (site.above or state.startswith(stretch)) and (site.below or state.endswith(stretch))
-        if is_whole and f"\n{stretch}" in f"\n{state}":
-            return theirs
-    return None

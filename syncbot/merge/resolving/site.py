@@ -1,19 +1,18 @@
 """What a resolver sees: one block, in its file."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from syncbot.merge.resolving.earlier_versions import EarlierVersions
 from syncbot.rules.ruleset import RuleSet
 from syncbot.text import conflict_blocks
 from syncbot.text.conflict_blocks import Block, Segment
 from syncbot.text.language import language_of
 
-if TYPE_CHECKING:
-    from syncbot.merge.resolvers.ported import Steps
-
 
 class Site:
-    def __init__(self, path: str, segments: list[Segment], index: int, rules: RuleSet, steps: "Steps") -> None:
+    def __init__(
+        self, path: str, segments: list[Segment], index: int, rules: RuleSet, earlier_versions: EarlierVersions
+    ) -> None:
         before, block, after = segments[index - 1 : index + 2]
         assert isinstance(before, str) and isinstance(block, Block) and isinstance(after, str)
         self.path = path
@@ -26,7 +25,7 @@ class Site:
         self.below = conflict_blocks.taking(segments[index + 1 :], "ours")
         self.language = language_of(path, self.above)
         self.rules = rules
-        self.steps = steps
+        self.earlier_versions = earlier_versions
 
     def file_with(self, lines: Iterable[str]) -> str:
         return self.above + "".join(lines) + self.below

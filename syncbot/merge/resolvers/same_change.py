@@ -3,16 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from syncbot.merge.resolvers.site import Site
-from syncbot.text import lines
-
-Edit = tuple[int, int, tuple[str, ...]]
+from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.site import Site
+from syncbot.text.lines import Edit, edits
 
 _MAX_LINE_PAIRS = 10_000
-
-
-def edits(base: Sequence[str], side: Sequence[str]) -> list[Edit]:
-    return [(hunk.start, hunk.end, tuple(side[hunk.new_start : hunk.new_end])) for hunk in lines.hunks(base, side)]
 
 
 def _likeness(line: str, others: Sequence[str]) -> int:
@@ -46,3 +41,8 @@ def resolve(site: Site) -> Sequence[str] | None:
         if all(any(_holds(base, edit, wanted) for edit in made) for wanted in edits(base, small)):
             return large
     return None
+
+
+RESOLVER = Resolver(
+    name="same-change", settles="One side's change contains the other's, and only adds to it.", resolve=resolve, rank=10
+)

@@ -1,0 +1,32 @@
+"""The keyword arguments of a call. Not a definition's parameters, whose order callers rely on."""
+
+import re
+from collections.abc import Sequence
+
+from syncbot.merge.resolving.lists import COMMENT, all_match, key_matcher, merge_items, opening_line
+from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.site import Site
+from syncbot.text.python.tokens import tokens
+
+
+def resolve(site: Site) -> Sequence[str] | None:
+    matches = key_matcher(rf"\s*(\w+)=[^=].*,{COMMENT}")
+
+    def key_of(line: str) -> str | None:
+        marks = [token.text for token in tokens(line) if token.kind == "mark"]
+        flat = "".join(marks)
+        while (shorter := re.sub(r"\([,:]*\)|\[[,:]*]|\{[,:]*}", "", flat)) != flat:
+            flat = shorter
+        return matches(line) if flat == "," else None
+
+    if site.language != "python" or not all_match(site, key_of):
+        return None
+    opening = opening_line(site)
+    return merge_items(site, key_of) if re.search(r"\w\($", opening) and not re.search(r"\bdef\b", opening) else None
+
+
+RESOLVER = Resolver(
+    name="keywords",
+    settles="Both sides edited different keywords of a call that has one on each line.",
+    resolve=resolve,
+)

@@ -1,0 +1,1 @@
+"""What the resolvers share. The resolvers themselves are in `resolvers/`."""
