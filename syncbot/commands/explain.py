@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
-from syncbot.commands.summary import describe_conflict
+from syncbot.commands.merge_details import describe_conflict
 from syncbot.explain import Explanation, explain
 from syncbot.fork.repository import Fork
 

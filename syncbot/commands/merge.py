@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
-from syncbot.commands.summary import describe_finish, describe_merge
+from syncbot.commands.merge_details import describe_finish, describe_merge
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.merge import session

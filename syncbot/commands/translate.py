@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
-from syncbot.commands.summary import describe_notices
+from syncbot.commands.merge_details import describe_notices
 from syncbot.fork.repository import Fork
 from syncbot.merge.export import Export, export
 
