@@ -23,6 +23,7 @@ config:
         severity: warning
   ci:
     upstream_list: .github/workflows/pr-test.yml.j2
+    keys: {suites: jobs, test: test_file, gpus: num_gpus, arguments: test_args}
   engine:
     name: vllm
     pin:

@@ -11,6 +11,7 @@ import msgspec
 from syncbot.errors import SyncbotError
 from syncbot.fork.ci_config import CiConfig
 from syncbot.formats import documents
+from syncbot.system.shipped import shipped
 
 _SET = re.compile(r"[<{]%-?\s*set\s+(\w+)\s*=(.*?)-?%[>}]", re.DOTALL)
 _MATRIX_VARIABLE = re.compile(
@@ -33,23 +34,36 @@ class CiTest(msgspec.Struct, frozen=True):
     """Every variable that the pipeline fills from the entry, with its default where the entry is silent."""
 
 
+class _Keys(documents.Record, kw_only=True):
+    version: int
+    suites: str
+    test: str
+    gpus: str
+    arguments: str
+
+
+def _keys(config: CiConfig) -> _Keys:
+    implied = documents.load(shipped("rules", "implied", "ci-keys.yaml"), _Keys)
+    return msgspec.structs.replace(implied, **msgspec.to_builtins(config.keys))
+
+
 def read_list(text: str, config: CiConfig) -> list[CiTest]:
     """The tests in the file that `config.upstream_list` names. Give it the mirror's text to get the fork's names."""
     name = config.upstream_list or "upstream's CI list"
     data = _template_values(text) if _SET.search(text) else documents.parse(text.encode(), name).data
-    suites = data.get(config.keys.suites) if isinstance(data, dict) else None
+    keys = _keys(config)
+    suites = data.get(keys.suites) if isinstance(data, dict) else None
     if not isinstance(suites, dict):
-        raise SyncbotError(f"{name} has no plain mapping named `{config.keys.suites}`", _FIX)
+        raise SyncbotError(f"{name} has no plain mapping named `{keys.suites}`", _FIX)
     variables = list(_MATRIX_VARIABLE.finditer(text))
     return [
-        _test(str(suite), entry, config, variables)
+        _test(str(suite), entry, keys, config.test_folder, variables)
         for suite, settings in suites.items()
-        for entry in _entries(settings, config.keys.test)
+        for entry in _entries(settings, keys.test)
     ]
 
 
-def _test(suite: str, entry: dict[str, Any], config: CiConfig, variables: list[re.Match[str]]) -> CiTest:
-    keys = config.keys
+def _test(suite: str, entry: dict[str, Any], keys: _Keys, folder: str, variables: list[re.Match[str]]) -> CiTest:
     path, gpus = str(entry[keys.test]), str(entry.get(keys.gpus, 0))
     if not gpus.isdecimal():
         raise SyncbotError(f"upstream's CI gives {path} `{keys.gpus}: {gpus}`, which is no count", _FIX)
@@ -59,8 +73,8 @@ def _test(suite: str, entry: dict[str, Any], config: CiConfig, variables: list[r
         if variable["key"] not in (keys.test, keys.gpus, keys.arguments)
         and (variable["key"] in entry or variable["default"] is not None)
     }
-    if not path.startswith(f"{config.test_folder}/"):
-        path = posixpath.normpath(posixpath.join(config.test_folder, path))
+    if not path.startswith(f"{folder}/"):
+        path = posixpath.normpath(posixpath.join(folder, path))
     return CiTest(suite, path, int(gpus), str(entry.get(keys.arguments) or ""), environment)
 
 

@@ -8,13 +8,16 @@ _USUAL_PIPELINES = (".github/workflows/", ".buildkite/", ".gitlab-ci.yml", ".cir
 
 
 class ListKeys(Record, kw_only=True):
-    """The keys of upstream's list of tests."""
+    """The keys of upstream's list of tests. A profile sets them."""
 
-    suites: str = "jobs"
+    suites: str | None = None
     """The template variable or top-level key that maps each suite's name to its settings."""
-    test: str = "test_file"
-    gpus: str = "num_gpus"
-    arguments: str = "test_args"
+    test: str | None = None
+    """The key of a test's file."""
+    gpus: str | None = None
+    """The key of the number of GPUs that it needs."""
+    arguments: str | None = None
+    """The key of its arguments."""
 
 
 class CiConfig(Record, kw_only=True):

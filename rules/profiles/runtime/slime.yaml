@@ -6,6 +6,7 @@ packs: [slime-runtime]
 config:
   ci:
     upstream_list: .github/workflows/pr-test.yml.j2
+    keys: {suites: jobs, test: test_file, gpus: num_gpus, arguments: test_args}
   audit:
     copied_folders: {_examples_synced: examples}
   engine:
