@@ -1,15 +1,22 @@
 """`syncbot merge`: brings upstream's changes into the fork."""
 
+import os
+import shlex
+from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
-from syncbot.commands.merge_details import describe_finish, describe_merge
+from syncbot.commands.merge_summary import describe_finish, describe_merge
 from syncbot.errors import SyncbotError
+from syncbot.fork.merge_report import MergeReport
 from syncbot.fork.repository import Fork
+from syncbot.formats.editing import write_atomically
 from syncbot.merge import session
+from syncbot.text.wording import printable
 
 app = typer.Typer()
 
@@ -18,11 +25,14 @@ app = typer.Typer()
 def merge(
     span: Annotated[
         str | None,
-        typer.Argument(metavar="[RANGE]", help="OLD..NEW, NEW, or upstream-range: from the cutoff to upstream's tip."),
+        typer.Argument(
+            metavar="RANGE",
+            help="Give OLD..NEW or NEW. The default, upstream-range, is all that came after the cutoff.",
+        ),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
     commit: Annotated[
-        bool, typer.Option("--commit", help="Commit the result as it is, markers and all; finish it if it is clean.")
+        bool, typer.Option("--commit", help="Commit the result, with any conflict markers. A clean merge is finished.")
     ] = False,
     finish: Annotated[
         bool, typer.Option("--continue", help="Commit the resolved merge and advance the cutoff.")
@@ -32,9 +42,12 @@ def merge(
         list[str] | None, typer.Option(metavar="PATH", help="With --continue, accept a conflicted path as it is.")
     ] = None,
     without: Annotated[
-        list[str] | None, typer.Option(metavar="RESOLVER", help="Switch a resolver off, or `all`; may be repeated.")
+        list[str] | None,
+        typer.Option(metavar="RESOLVER", help="Switch a resolver off, or `all` of them. You can repeat it."),
     ] = None,
-    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every place, and show suggestions.")] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="List every place and reason, and show suggestions.")
+    ] = False,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
@@ -55,4 +68,24 @@ def merge(
         report = session.preview(fork, span, without or ())
     else:
         report = session.start(fork, span, commit, without or ())
-    show(report, output, partial(describe_finish if finish else describe_merge, verbose=verbose), report.needs_a_person)
+    words = [*([span] if span else []), *(f"--without={name}" for name in without or ())]
+    command = shlex.join(["syncbot", "merge", *words, *([] if repo == HERE else [f"--repo={repo}"])])
+    describe = describe_finish if finish else partial(_describe, fork=fork, verbose=verbose, command=command)
+    show(report, output, describe, report.needs_a_person)
+
+
+def _describe(report: MergeReport, fork: Fork, verbose: bool, command: str) -> Iterator[str]:
+    is_done = report.state in ("in-progress", "finished")
+    details_file = _save_details(report, fork) if is_done else None
+    return describe_merge(report, verbose=verbose, command=command, details_file=details_file)
+
+
+def _save_details(report: MergeReport, fork: Fork) -> str | None:
+    """A merge cannot be run again with --verbose. It has happened, so a full disk here must not make it an error."""
+    file = fork.git.private_path("syncbot/last-merge.txt")
+    lines = describe_merge(report, verbose=True, command="", details_file=None)
+    try:
+        write_atomically(file, printable("\n".join([*lines, ""]), keep_layout=True).encode())
+    except OSError:
+        return None
+    return os.path.relpath(file) if file.is_relative_to(Path.cwd()) else str(file)

@@ -8,7 +8,7 @@ def test_the_demo_takes_its_fork_through_a_whole_sync(tmp_path):
     assert run.status == 0, run.err
     fork = Repo(run.json["fork"])
     merge = next(step for step in run.json["steps"] if step["command"] == "syncbot merge")
-    assert "Conflicts (1 in 1 file)" in merge["output"]
+    assert merge["output"].startswith("You have 1 conflict to resolve")
     assert """--vllm-speculative-config '{"method":"mtp","num_speculative_tokens":2}'""" in fork.read(
         "scripts/train.sh"
     )

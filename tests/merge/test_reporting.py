@@ -24,7 +24,7 @@ def test_only_what_upstream_added_is_dropped_or_sent_to_review(tmp_path):
         ("dropped", "kernel-settings", 4, "--sglang-page-size 8"),
         ("review", "engine-flags", 4, "--sglang-novel"),
     ]
-    summary = fork.syncbot("merge").out
+    summary = fork.syncbot("merge", "--verbose").out
     assert "a.sh:4  --sglang-page-size 8" in summary
     assert "syncbot merge --continue" in summary
 
@@ -34,7 +34,7 @@ def test_a_held_change_names_its_pr_and_the_reason(tmp_path):
     upstream, fork = adopt(tmp_path, {"a.md": "a\n"}, {"a.md": "ours\n"}, rules=rules)
     upstream.commit({"a.md": "b\n"}, "Reword (#31)")
 
-    summary = fork.syncbot("merge").out
+    summary = fork.syncbot("merge", "--verbose").out
 
     assert "owned by the fork: We say it better.\n      a.md  #31" in summary
 

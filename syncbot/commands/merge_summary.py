@@ -1,0 +1,159 @@
+"""What a merge prints: first what needs a person, then counts, and last the next command."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from syncbot.commands.merge_details import (
+    WIDTH,
+    describe_everything,
+    describe_findings,
+    describe_notices,
+    grouped,
+    notice_reason,
+    place,
+)
+from syncbot.fork.merge_report import NOT_CHECKED_AGAIN, FileResult, MergeReport, Notice
+from syncbot.formats.finding import Finding
+from syncbot.text.wording import count, first_few
+
+_MOST_ROWS = 58
+"""The lists share these, which keeps a summary within 80 lines whatever the size of the merge."""
+_LEAST_ROWS = 8
+_LEAST_TEXT = 60
+_CAUSES = {"upstream": "From upstream", "rules": "From new or changed rules", "runtime": "From the runtime"}
+
+
+class _List(NamedTuple):
+    heading: str
+    rows: list[str]
+
+
+def describe_merge(report: MergeReport, *, verbose: bool, command: str, details_file: str | None) -> Iterator[str]:
+    """`command` does for real what a dry run showed. `details_file` holds what `verbose` would have printed."""
+    span = f"{report.old[:9]}..{report.new[:9]}"
+    if report.state == "up-to-date":
+        yield f"Already up to date with {report.new[:9]}."
+        return
+    if report.state == "aborted":
+        yield f"Undid the merge of {span}. What its files held is kept as the commit {report.saved}."
+        yield "Next: syncbot status"
+        return
+    yield f"{_needs(report)} in the {'dry run' if report.state == 'dry-run' else 'merge'} of {span}."
+    yield from describe_everything(report) if verbose else _fitted(_lists(report))
+    yield from ("", f"The range has {count(len(report.upstream_commits), 'upstream commit')}.")
+    if report.cutoff != report.new:
+        yield f"  It does not follow on from the cutoff, which stays at {report.cutoff[:9]}."
+    yield from (f"  {line}" for line in _counts(report))
+    if not verbose and (details_file or report.state == "dry-run"):
+        yield f"--verbose lists every place and reason{f', and so does {details_file}' if details_file else ''}."
+    yield from ("", *_next_step(report, command))
+
+
+def describe_finish(report: MergeReport) -> Iterator[str]:
+    """After `--continue`, when the person has seen the rest already."""
+    if report.blockers:
+        yield f"The merge of {report.old[:9]}..{report.new[:9]} cannot be finished yet:"
+        yield from (f"  {blocker}" for blocker in report.blockers)
+        yield "Next: syncbot merge --continue"
+        return
+    left = [
+        *describe_findings(report.findings),
+        *describe_notices([each for each in report.notices if each.reason == NOT_CHECKED_AGAIN]),
+    ]
+    yield from (*left[1:], "") if left else ()
+    yield from _next_step(report, "")
+
+
+def _errors(report: MergeReport) -> list[Finding]:
+    return [finding for finding in report.findings if finding.severity == "error"]
+
+
+def _to_review(report: MergeReport) -> list[Notice]:
+    """Notes come first, since each is about the merge itself."""
+    return [notice for action in ("note", "review") for notice in report.notices if notice.action == action]
+
+
+def _needs(report: MergeReport) -> str:
+    tasks = (
+        (sum(len(file.conflicts) for file in report.having("conflict")), "conflict", "to resolve"),
+        (len(_errors(report)), "error", "to mend"),
+        (len(_to_review(report)), "place", "to review"),
+    )
+    listed = ", ".join(f"{count(number, noun)} {task}" for number, noun, task in tasks if number)
+    return f"You have {listed}" if listed else "There is no conflict and no error"
+
+
+def _lists(report: MergeReport) -> list[_List]:
+    by_reason = grouped((notice_reason(notice), notice) for notice in _to_review(report))
+    return [
+        _List("Conflicts", [_conflict_row(file) for file in report.having("conflict")]),
+        _List("Errors", [_row(place(each.path, each.line), each.message) for each in _errors(report)]),
+        _List("To review", [_review_row(reason, notices) for reason, notices in by_reason.items()]),
+    ]
+
+
+def _fitted(lists: list[_List]) -> Iterator[str]:
+    """Each list gets a few rows, and the earlier lists get the rest."""
+    spare = _MOST_ROWS - sum(min(len(each.rows), _LEAST_ROWS) for each in lists)
+    for heading, rows in lists:
+        most = _LEAST_ROWS + spare
+        shown = rows if len(rows) <= most else [*rows[: most - 1], f"and {len(rows) - most + 1} more"]
+        spare -= max(len(shown) - _LEAST_ROWS, 0)
+        if rows:
+            yield from ("", f"{heading}:", *(f"  {row}" for row in shown))
+
+
+def _row(where: str, text: str) -> str:
+    """The text may be cut to fit the line. The place never is, so that an editor can open it."""
+    room, flat = max(WIDTH - len(where) - 4, _LEAST_TEXT), " ".join(text.split())
+    return f"{where}  {flat if len(flat) <= room else f'{flat[: room - 3].rstrip()}...'}".rstrip()
+
+
+def _conflict_row(file: FileResult) -> str:
+    blocks = [conflict for conflict in file.conflicts if conflict.line]
+    kinds = [conflict.kind for conflict in file.conflicts if not conflict.line]
+    if len(blocks) > 1:
+        kinds.append(count(len(blocks), "block"))
+    elif blocks and blocks[0].where:
+        kinds.append(f"in {blocks[0].where}")
+    commits = dict.fromkeys(label for conflict in file.conflicts for label in conflict.upstream_commits)
+    kinds.append(f"from {first_few(commits, 3)}" if commits else "from the rules" if "rules" in file.causes else "")
+    return _row(place(file.path, blocks[0].line if blocks else None), ", ".join(filter(None, kinds)))
+
+
+def _review_row(reason: str, notices: list[Notice]) -> str:
+    return _row(first_few((place(notice.path, notice.line) for notice in notices), 1), reason)
+
+
+def _tally(names: Iterable[str]) -> str:
+    return ", ".join(f"{number} {name}" for name, number in Counter(names).most_common())
+
+
+def _counts(report: MergeReport) -> Iterator[str]:
+    for cause, title in _CAUSES.items():
+        if files := [file for file in report.files if cause in file.causes]:
+            statuses = _tally("kept out" if file.status == "held" else file.status for file in files)
+            yield f"{title}: {count(len(files), 'file')} ({statuses})"
+    if settled := [each.resolver for file in report.files for each in file.resolutions]:
+        yield f"Settled by resolvers: {count(len(settled), 'conflict')} ({_tally(settled)})"
+    if kept_out := [file.path for file in report.files if file.held]:
+        yield f"Kept out, to port by hand if you want: upstream's changes to {first_few(kept_out, 1)}"
+    if dropped := [notice.rule or "" for notice in report.notices if notice.action == "dropped"]:
+        yield f"Dropped by rules: {count(len(dropped), 'place')} ({first_few(dict.fromkeys(dropped), 3)})"
+    if warnings := [finding.check for finding in report.findings if finding.severity != "error"]:
+        yield f"From the fast checks: {count(len(warnings), 'warning')} ({first_few(dict.fromkeys(warnings), 3)})"
+
+
+def _next_step(report: MergeReport, command: str) -> tuple[str, str]:
+    if report.state == "finished":
+        done = f"Committed {(report.commit or '')[:9]}. The cutoff is {report.cutoff[:9]}."
+        return done, "Next: syncbot audit whole-tree"
+    if report.state == "dry-run":
+        return "Nothing was changed.", f"Next: {command}"
+    done = f"Committed {report.commit[:9]} as it is" if report.commit else "The merge is staged"
+    if report.having("conflict"):
+        todo = "Resolve the conflicts and `git add` them."
+    else:
+        todo = "Mend the errors and `git add` them." if report.needs_a_person else "Read it with `git diff --cached`."
+    return f"{done}; `syncbot merge --abort` undoes it. {todo}", "Next: syncbot merge --continue"
