@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 from importlib import import_module
 from itertools import pairwise
@@ -10,27 +11,27 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from syncbot.commands.common import BAD_INPUT, print_json
+from syncbot.commands.common import BAD_INPUT, OWN_FAULT, print_json
 from syncbot.errors import SyncbotError
 from syncbot.git.runner import without_credentials
 from syncbot.text.wording import printable
 
 # Each is a module of syncbot.commands with a Typer `app`: one command, or a group of them.
-VERBS = (
-    "demo",
-    "init",
-    "status",
-    "merge",
-    "translate",
-    "explain",
-    "audit",
-    "report",
-    "ledger",
-    "ci",
-    "rules",
-    "engine",
-    "schema",
-)
+VERBS = {
+    "demo": "Try a whole sync on a small made-up fork.",
+    "init": "Set syncbot up in a fork, or start a new fork.",
+    "status": "Show where the fork stands and what to do next.",
+    "merge": "Translate upstream's new commits and merge them in.",
+    "translate": "Write upstream to a folder, as the rules translate it.",
+    "explain": "Say where a file or a line of the fork comes from.",
+    "audit": "Find faults, and differences that nothing explains.",
+    "report": "Write the pull request of a sync.",
+    "ledger": "Check and record what the fork does on purpose.",
+    "ci": "Generate CI pipelines.",
+    "rules": "Test the rules, or learn them from the fork.",
+    "engine": "Record the flags and routes that the engine has.",
+    "schema": "Print a file format's JSON Schema, for editors.",
+}
 _GROUPS = ("audit", "report", "ledger", "ci", "rules", "engine")
 _SHARED_OPTIONS = ("--repo", "--format")
 
@@ -45,7 +46,20 @@ class _Verbs(TyperGroup):
         verb: typer.Typer = import_module(f"syncbot.commands.{cmd_name}").app
         holder = typer.Typer(add_completion=False, rich_markup_mode=None)
         holder.add_typer(verb, name=cmd_name if cmd_name in _GROUPS else None)
-        return typer.main.get_group(holder).commands[cmd_name]
+        return _with_whole_sentences(typer.main.get_group(holder).commands[cmd_name])
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """From the table, so that --help imports no verb."""
+        with formatter.section("Commands"):
+            formatter.write_dl(list(VERBS.items()))
+
+
+def _with_whole_sentences(command: Any) -> Any:
+    """A group lists each command by its first sentence, which would otherwise be cut off at the terminal's edge."""
+    command.short_help = re.split(r"(?<=\.)\s", command.help)[0]
+    for inner in getattr(command, "commands", {}).values():
+        _with_whole_sentences(inner)
+    return command
 
 
 app = typer.Typer(cls=_Verbs, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -67,7 +81,8 @@ def _top(
 ) -> None:
     """Keep a renamed or ported fork in step with its upstream.
 
-    Exit status: 0 nothing needs a person; 1 conflicts, errors or a stale file; 2 bad input, nothing changed.
+    The exit status is 0 when nothing needs a person, and 1 when there are conflicts, errors or stale files.
+    It is 2 when the input was wrong and nothing was changed, and 3 when syncbot itself failed.
     """
 
 
@@ -103,3 +118,10 @@ def main() -> None:
         cause = f"{os.fsdecode(error.filename)}: {error.strerror}" if error.filename else str(error)
         _report(SyncbotError(cause, "Check the path, its permissions and the free space, then try again."), arguments)
         sys.exit(BAD_INPUT)
+    except (SystemExit, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # a panic in a compiled library is no `Exception`
+        from syncbot.commands.crash import describe_crash
+
+        _report(describe_crash(error, arguments), arguments)
+        sys.exit(OWN_FAULT)

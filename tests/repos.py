@@ -46,6 +46,7 @@ def syncbot(*args, cwd):
         try:
             cli.main()
         except SystemExit as stop:
+            assert stop.code != 3, Path(err.getvalue().rpartition(" in ")[2].rstrip(".\n")).read_text()
             return Run(stop.code, out.getvalue(), err.getvalue())
     raise AssertionError("the command line must exit")
 

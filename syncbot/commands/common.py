@@ -13,6 +13,7 @@ from syncbot.text.wording import printable
 
 NEEDS_A_PERSON = 1
 BAD_INPUT = 2
+OWN_FAULT = 3
 
 
 class Format(StrEnum):
@@ -20,8 +21,12 @@ class Format(StrEnum):
     JSON = "json"
 
 
-RepoOption = Annotated[Path, typer.Option("--repo", metavar="DIR", help="The fork's checkout.", show_default=False)]
-FormatOption = Annotated[Format, typer.Option("--format", help="With json, only JSON goes to standard output.")]
+RepoOption = Annotated[
+    Path, typer.Option("--repo", metavar="DIR", help="Work in this checkout of the fork.", show_default=False)
+]
+FormatOption = Annotated[
+    Format, typer.Option("--format", help="Choose the form of the output. With json, nothing else is printed.")
+]
 HERE = Path()
 
 

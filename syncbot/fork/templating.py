@@ -45,6 +45,8 @@ class Templates:
             file = self._name(error.filename or name)
             raise SyncbotError(f"the template is broken: {error.message}", _FIX, file=file, line=error.lineno) from None
         except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as error:
+            if not (self._root / TEMPLATES).is_dir():
+                raise  # a shipped template failed, which is no fault of the user's
             frames = [each for each in traceback.extract_tb(error.__traceback__) if each.filename.endswith(".j2")]
             file, line = (self._name(frames[-1].filename), frames[-1].lineno) if frames else (name, None)
             raise SyncbotError(f"the template failed: {error}", _FIX, file=file, line=line) from None

@@ -105,14 +105,14 @@ class Schedule:
         script = '#!/bin/sh\nif [ "$2" = list ]; then printf %s "$OPEN"; else echo "$@" > "$RUNNER_TEMP/gh"; fi\n'
         self.origin.write({"gh": Executable(script)})
 
-    def run(self, **variables):
+    def run(self, status=0, **variables):
         job = yaml.safe_load(self.file.read_text())["jobs"]["sync"]
         path = f"{self.origin.root}:{Path(sys.executable).parent}:{os.environ['PATH']}"
         runner = {"PATH": path, "RUNNER_TEMP": str(self.folder), "GITHUB_RUN_ID": "1", "GITHUB_REF_NAME": "main"}
         command = ["bash", "-eo", "pipefail", "-c", job["steps"][3]["run"]]
         environment = os.environ | job["env"] | runner | variables
         done = subprocess.run(command, cwd=self.fork.root, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
+        assert done.returncode == status, done.stdout + done.stderr
         return (self.folder / "gh").read_text() if (self.folder / "gh").exists() else None
 
 
@@ -138,6 +138,16 @@ def test_the_schedule_opens_a_draft_for_conflicts(tmp_path):
 
 def test_the_schedule_does_nothing_when_the_fork_is_current(tmp_path):
     assert Schedule(tmp_path).run() is None
+
+
+@pytest.mark.parametrize("module", ["git", "typer"], ids=["while it runs", "before it starts"])
+def test_the_schedule_fails_when_syncbot_crashes(tmp_path, module):
+    schedule = Schedule(tmp_path)
+    schedule.upstream.commit({"b.py": "B = 1\n"}, "Add b (#1)")
+    broken = Repo(tmp_path / "broken")
+    broken.write({f"{module}.py": "raise RuntimeError('a broken install')\n"})
+
+    assert schedule.run(status=3, PYTHONPATH=f"{broken.root}:{Path.cwd()}", TMPDIR=str(tmp_path)) is None
 
 
 def test_the_schedule_needs_an_upstream_that_a_runner_can_reach(fork):
