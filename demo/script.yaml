@@ -32,7 +32,7 @@ steps:
     files: fork/resolved
   - about: With that resolved and added, finish the sync.
     run: syncbot merge --continue
-  - about: The audit holds the whole fork against translated upstream.
+  - about: The audit compares the whole fork with translated upstream.
     run: syncbot audit whole-tree
   - about: Each of upstream's pull requests gets a disposition. The fork chose its own timeout, and that shows.
     run: syncbot audit prs

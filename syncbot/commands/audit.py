@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     from syncbot.audit.report import Report
     from syncbot.audit.whole_tree import Audit
 
-app = typer.Typer(help="Find what the rules and ledgers do not explain.", no_args_is_help=True)
+app = typer.Typer(
+    help="Find faults in the fork, and differences from upstream that no rule or ledger explains.", no_args_is_help=True
+)
 app.command()(audit_prs.prs)
 app.command()(audit_patches.patches)
 
@@ -48,27 +50,29 @@ class FailOn(StrEnum):
     WARNING = "warning"
 
 
-ReasonOption = Annotated[str, typer.Option(metavar="TEXT", help="Why this is on purpose.")]
-ByOption = Annotated[str | None, typer.Option(metavar="NAME", help="Who signs it off; by default git's user.name.")]
+ReasonOption = Annotated[str, typer.Option(metavar="TEXT", help="Say why this is on purpose.")]
+ByOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Name who signs it off. The default is git's user.name.")
+]
 
 
 @app.command("whole-tree")
 def whole_tree(
     paths: Annotated[list[str] | None, typer.Argument(help="Report on these files and folders only.")] = None,
     since: Annotated[
-        str | None, typer.Option(metavar="REV", help="Only what is new or changed after this commit of the fork.")
+        str | None, typer.Option(metavar="REV", help="Report only what is new after this commit of the fork.")
     ] = None,
-    fix: Annotated[
-        bool, typer.Option("--fix", help="Apply the fixes that a rule makes certain; show the diff.")
-    ] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="With --fix: show the diff and write nothing.")] = False,
-    notes: Annotated[bool, typer.Option("--notes", help="List notes too; JSON always has them.")] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Apply the fixes that are certain, and show the diff.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="With --fix, show the diff and write nothing.")] = False,
+    notes: Annotated[bool, typer.Option("--notes", help="List notes too. JSON always has them.")] = False,
     classes: Annotated[bool, typer.Option("--classes", help="List each path that is not identical.")] = False,
-    fail_on: Annotated[FailOn, typer.Option(help="The least severity that gives exit status 1.")] = FailOn.ERROR,
+    fail_on: Annotated[FailOn, typer.Option(help="Exit with 1 from this severity up.")] = FailOn.ERROR,
     repo: RepoOption = HERE,
-    output: Annotated[AuditFormat, typer.Option("--format", help="github writes annotations.")] = AuditFormat.TEXT,
+    output: Annotated[
+        AuditFormat, typer.Option("--format", help="Choose the form of the output. With github, it is annotations.")
+    ] = AuditFormat.TEXT,
 ) -> None:
-    """Hold the work tree against the translated upstream at the cutoff."""
+    """Check every file of the fork. Each is compared with translated upstream at the cutoff."""
 
     if dry_run and not fix:
         raise SyncbotError("--dry-run has no meaning without --fix", "Add --fix, or leave --dry-run out.")
@@ -82,7 +86,7 @@ def whole_tree(
 
 
 def _audit(fork: Fork, paths: Sequence[str] = (), since: str | None = None) -> "Audit":
-    """During a merge, the fork is held against the commit that it is being brought to."""
+    """During a merge, the fork is checked against the commit that it is being brought to."""
     from syncbot.audit.whole_tree import Audit
     from syncbot.fork.pending_merge import MergeRecords
 
@@ -109,15 +113,22 @@ def _print_report(report: "Report", output: AuditFormat, *, notes: bool, classes
 @app.command()
 def accept(
     reason: ReasonOption,
-    places: Annotated[list[str] | None, typer.Argument(metavar="[PATH[:LINE]]...", help="Files or folders.")] = None,
+    places: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="PATH[:LINE]", help="Accept the findings in these files, folders or lines."),
+    ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Accept all of today's errors and warnings.")] = False,
-    check: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only the findings of this check.")] = None,
-    subject: Annotated[str | None, typer.Option(metavar="TEXT", help="Only those about this name or text.")] = None,
+    check: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Accept only the findings of this check.")
+    ] = None,
+    subject: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Accept only the findings about this name or text.")
+    ] = None,
     by: ByOption = None,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Record findings in the ledger, so that the audit fails only on new ones."""
+    """Accept findings as they are. They go into the ledger, and the audit then fails only on new ones."""
     from syncbot.audit.output.text import finding_lines
     from syncbot.review import accepting
 
@@ -138,13 +149,18 @@ def accept(
 @app.command("accept-divergence")
 def accept_divergence(
     reason: ReasonOption,
-    paths: Annotated[list[str] | None, typer.Argument(help="Files or folders.")] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every file that differs or is missing today.")] = False,
+    paths: Annotated[list[str] | None, typer.Argument(help="Accept the differences in these files or folders.")] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Accept every file that differs or is missing today.")
+    ] = False,
     by: ByOption = None,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Record that files differ from upstream on purpose, until either side changes. Faults in them stay reported."""
+    """Record that files differ from upstream on purpose.
+
+    That lasts until either side changes. Faults in those files are still reported.
+    """
     from syncbot.review import accepting
 
     if bool(paths) == everything:
@@ -160,7 +176,7 @@ def accept_divergence(
 
 @app.command()
 def prune(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
-    """Drop accepted findings that no longer occur, and divergences of files that no longer differ."""
+    """Remove acceptances that are no longer needed. Their finding is gone, or their file no longer differs."""
     from syncbot.review import accepting
 
     fork = Fork(repo)

@@ -26,16 +26,23 @@ _VERDICTS = {
 def patches(
     span: Annotated[
         str | None,
-        typer.Argument(metavar="[RANGE]", help="Where to look for upstream's changes; by default since the adoption."),
+        typer.Argument(
+            metavar="RANGE", help="Look for upstream's patches in this range. The default starts where init did."
+        ),
     ] = None,
     against: Annotated[
         list[Path] | None,
-        typer.Option(metavar="SOURCE", help="A folder or wheel of the engine to try the series on; may be repeated."),
+        typer.Option(
+            metavar="SOURCE", help="Try the patches on this folder or wheel of the engine. You can repeat it."
+        ),
     ] = None,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Hold the engine patches against the ledger, the Dockerfile, the engine's source and upstream's patches."""
+    """Check the fork's patches to its engine.
+
+    They are compared with the ledger, the Dockerfile, the engine's source and upstream's own patches.
+    """
     from syncbot.audit.patches.audit import audit_patches
     from syncbot.fork.state import ForkState
 

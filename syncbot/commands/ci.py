@@ -21,8 +21,11 @@ app = typer.Typer(help="Generate CI pipelines.", no_args_is_help=True)
 _STANDARD_OUTPUT = Path("-")
 _DIFF_LINES_SHOWN = 40
 
-CheckOption = Annotated[bool, typer.Option("--check", help="Write nothing; fail if the file is stale.")]
-OutOption = Annotated[Path | None, typer.Option(metavar="FILE", help="In place of the usual file; - prints it.")]
+CheckOption = Annotated[bool, typer.Option("--check", help="Write nothing, and fail if the file is out of date.")]
+OutOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Write to this file instead of the usual one, or give - to print it."),
+]
 
 
 class ServiceChoice(StrEnum):
@@ -32,15 +35,17 @@ class ServiceChoice(StrEnum):
 
 @app.command()
 def matrix(
-    target: Annotated[ServiceChoice, typer.Option("--for", help="The CI service.")],
+    target: Annotated[ServiceChoice, typer.Option("--for", help="Write the pipeline for this service.")],
     check: CheckOption = False,
-    suite: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this suite; may be repeated.")] = None,
+    suite: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Include only this suite. You can repeat it.")
+    ] = None,
     image: Annotated[str | None, typer.Option(metavar="NAME", help="Run every suite in this image.")] = None,
     out: OutOption = None,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Write the pipeline that runs upstream's tests, translated, and the fork's own."""
+    """Write the pipeline that runs the tests. It has upstream's tests, translated, and the fork's own."""
     from syncbot.ci.matrix import build_matrix
     from syncbot.ci.pipelines import pipeline_file, render_pipeline
     from syncbot.fork.state import ForkState
@@ -57,17 +62,21 @@ def matrix(
 
 @app.command()
 def schedule(
-    cron: Annotated[str, typer.Option(metavar="FIELDS", help="When to run, in UTC.")] = "17 3 * * 1",
+    cron: Annotated[
+        str, typer.Option(metavar="FIELDS", help="Run at these times, given as cron fields in UTC.")
+    ] = "17 3 * * 1",
     install: Annotated[
         str | None,
-        typer.Option(metavar="REQUIREMENT", help="Where pip finds syncbot; by default the variable SYNCBOT_INSTALL."),
+        typer.Option(
+            metavar="REQUIREMENT", help="Tell pip where to find syncbot. The default is the variable SYNCBOT_INSTALL."
+        ),
     ] = None,
     check: CheckOption = False,
     out: OutOption = None,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Write the GitHub workflow that merges upstream on a schedule and opens the pull request."""
+    """Write the GitHub workflow for a scheduled sync. It merges upstream and opens the pull request."""
     from syncbot.ci.pipelines import SYNC_WORKFLOW, render_sync_workflow
     from syncbot.fork.state import ForkState
 

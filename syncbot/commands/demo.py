@@ -16,7 +16,8 @@ app = typer.Typer()
 @app.command()
 def demo(
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="A new or empty folder; by default a temporary one.")
+        Path | None,
+        typer.Argument(metavar="DIR", help="Build in this new or empty folder. The default is a temporary one."),
     ] = None,
     build_only: Annotated[bool, typer.Option("--build-only", help="Leave the sync for you to do by hand.")] = False,
     repo: RepoOption = HERE,

@@ -32,17 +32,19 @@ class Recorded(msgspec.Struct):
 
 @app.command()
 def snapshot(
-    name: Annotated[str | None, typer.Argument(help="The engine; by default the one in the config.")] = None,
+    name: Annotated[str | None, typer.Argument(help="Name the engine. The default is the one in the config.")] = None,
     python: Annotated[
-        str | None, typer.Option(metavar="PATH", help="The interpreter that has the engine; by default syncbot's.")
+        str | None,
+        typer.Option(metavar="PATH", help="Use this interpreter, which has the engine. The default is syncbot's own."),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help=f"Where to write; by default {FORK_SURFACES}. Needs no fork.")
+        Path | None,
+        typer.Option(metavar="DIR", help=f"Write to this folder, which needs no fork. The default is {FORK_SURFACES}."),
     ] = None,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Record the installed release of the engine, for the audit and `rules check`."""
+    """Record the installed release of the engine. The audit and `rules check` compare the fork with that."""
     fork = None if out and not (repo / CONFIG).is_file() else Fork(repo)
     configured = fork.config.engine.name if fork and fork.config.engine else None
     folders = surface_folders(fork.root if fork else None)

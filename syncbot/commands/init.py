@@ -19,24 +19,26 @@ app = typer.Typer()
 
 @app.command()
 def init(
-    upstream: Annotated[str, typer.Option(metavar="SRC", help="Upstream's URL, or the path of a clone.")],
+    upstream: Annotated[str, typer.Option(metavar="SRC", help="Give upstream's URL, or the path of a clone.")],
     at: Annotated[
         str | None,
-        typer.Option(metavar="REV", help="The upstream commit that the fork has reached; by default the best fit."),
+        typer.Option(
+            metavar="REV", help="Name the last upstream commit that the fork has. The default is the best fit."
+        ),
     ] = None,
     profile: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Shipped rules and ledgers to start from.")
+        str | None, typer.Option(metavar="NAME", help="Start from these shipped rules and ledgers.")
     ] = None,
     rename: Annotated[
-        list[str] | None, typer.Option(metavar="OLD=NEW", help="A name that the fork changed; may be repeated.")
+        list[str] | None, typer.Option(metavar="OLD=NEW", help="Give a name that the fork changed. You can repeat it.")
     ] = None,
     runtime: Annotated[
-        bool, typer.Option("--runtime", help="In an empty folder, start a new fork: the shipped runtime and upstream.")
+        bool, typer.Option("--runtime", help="Start a new fork in an empty folder, from the runtime and upstream.")
     ] = False,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Adopt an existing fork: write its config, rules and ledgers, for you to commit. Or start one, with --runtime."""
+    """Write a fork's config, rules and ledgers, for you to commit. With --runtime, start a new fork."""
     if runtime:
         show(start_fork(repo, upstream, at or "HEAD", profile, rename or ()), output, _describe_new_fork)
     else:

@@ -15,25 +15,25 @@ from syncbot.text.wording import count
 
 def learn(
     at: Annotated[
-        str | None, typer.Option(metavar="REV", help="The upstream commit to compare with; by default the cutoff.")
+        str | None, typer.Option(metavar="REV", help="Compare with this upstream commit. The default is the cutoff.")
     ] = None,
     accept: Annotated[bool, typer.Option("--accept", help="Add the rules to .syncbot/rules/learned.yaml.")] = False,
     only: Annotated[
-        list[str] | None, typer.Option(metavar="ID|KIND", help="Keep only these proposals; may be repeated.")
+        list[str] | None, typer.Option(metavar="ID|KIND", help="Keep only these proposals. You can repeat it.")
     ] = None,
     skip: Annotated[
-        list[str] | None, typer.Option(metavar="ID|KIND", help="Leave these proposals out; may be repeated.")
+        list[str] | None, typer.Option(metavar="ID|KIND", help="Leave these proposals out. You can repeat it.")
     ] = None,
     min_support: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, help="The lines that a rename or flag rule must explain; by default 2 or more."
+            metavar="N", min=1, help="A rename or flag rule must explain this many lines. The default is 2 or more."
         ),
     ] = None,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Propose the renames, flag maps, exclusions and owned files that explain the fork, as a rule file."""
+    """Propose rules that explain the fork. They are printed as a rule file."""
     fork = Fork(repo)
     with step("Learning"):
         learned = learner.learn(fork, at, min_support, only or (), skip or ())

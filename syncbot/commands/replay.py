@@ -22,22 +22,27 @@ _SOURCES = {
 
 def replay(
     range_text: Annotated[
-        str | None, typer.Argument(metavar="[RANGE]", help="Upstream's OLD..NEW; by default that of the last sync.")
+        str | None,
+        typer.Argument(metavar="RANGE", help="Give upstream's OLD..NEW. The default is that of the last sync."),
     ] = None,
     before: Annotated[
-        str | None, typer.Option(metavar="REV", help="The fork before the sync; with --after, its parent by default.")
+        str | None,
+        typer.Option(
+            metavar="REV", help="Name the fork's commit before the sync. The default is the parent of --after."
+        ),
     ] = None,
     after: Annotated[
-        str | None, typer.Option(metavar="REV", help="The fork after the sync; with --before, HEAD by default.")
+        str | None,
+        typer.Option(metavar="REV", help="Name the fork's commit after the sync. With --before, the default is HEAD."),
     ] = None,
     without: Annotated[
-        list[str] | None, typer.Option(metavar="RESOLVER", help="Switch a resolver off; may be repeated.")
+        list[str] | None, typer.Option(metavar="RESOLVER", help="Switch a resolver off. You can repeat it.")
     ] = None,
-    diff: Annotated[bool, typer.Option("--diff", help="Show how the files that differ do so.")] = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Show the diff of each file that differs.")] = False,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Merge a past sync again with the rules in the work tree, and compare with what was committed."""
+    """Score the rules on a past sync. It is merged again with today's rules, and compared with what was committed."""
     from syncbot.replay import scoring
 
     fork = Fork(repo)
@@ -73,7 +78,7 @@ def _describe_file(file: FileScore) -> Iterator[str]:
         "does not parse" if file.is_unparsable else "",
         f"{count(len(file.lost), 'line')} lost" if file.lost else "",
         f"resolved by {', '.join(file.resolvers)}" if file.resolvers else "",
-        f"held back: {file.held.partition(':')[0]}" if file.held else "",
+        "kept out by a rule" if file.held else "",
     ]
     remark = "; ".join(filter(None, remarks))
     yield f"  {file.status:<9}{file.path}{f' ({remark})' if remark else ''}"

@@ -27,17 +27,25 @@ class ReportFormat(StrEnum):
 def pr(
     span: WindowArgument = None,
     last: LastOption = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it here instead of printing it.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write to this file instead of printing.")] = None,
     details: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="For what does not fit; by default beside --out, or in the git directory."),
+        typer.Option(
+            metavar="FILE",
+            help="Write what does not fit to this file. The default is beside --out, or in the git directory.",
+        ),
     ] = None,
-    image: Annotated[str | None, typer.Option(metavar="DIGEST", help="The image that CI must have run on.")] = None,
+    image: Annotated[str | None, typer.Option(metavar="DIGEST", help="Count only the CI runs on this image.")] = None,
     limit: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Its greatest length; by default GitHub's.")
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Keep the text within this many characters. The default is GitHub's limit."
+        ),
     ] = None,
     repo: RepoOption = HERE,
-    output: Annotated[ReportFormat, typer.Option("--format", help="text is markdown too.")] = ReportFormat.MARKDOWN,
+    output: Annotated[
+        ReportFormat, typer.Option("--format", help="Choose the form of the output. Text is the same as markdown.")
+    ] = ReportFormat.MARKDOWN,
 ) -> None:
     """Write the pull request of a sync, during its merge or after it."""
     from syncbot.fork.state import ForkState

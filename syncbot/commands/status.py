@@ -16,7 +16,7 @@ _SHOWN = 10
 
 @app.command()
 def status(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
-    """Show the cutoff, the upstream PRs that wait, a merge in progress and the open gaps."""
+    """Show the cutoff, the upstream pull requests that wait, a merge in progress and the open gaps."""
     result = fork_status(Fork(repo))
     show(result, output, _describe, needs_a_person=bool(result.merge and result.merge.blockers))
 
