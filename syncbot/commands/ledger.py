@@ -12,7 +12,7 @@ import typer
 from syncbot.commands import ledger_add
 from syncbot.commands.audit_prs import LastOption, WindowArgument
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, print_lines, show
-from syncbot.commands.ledger_add import ByOption, GapOption, ReasonOption
+from syncbot.commands.options import ByOption, GapOption, ReasonOption
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.formats.editing import write_atomically
@@ -40,7 +40,7 @@ def check(
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Find ledger entries that are broken, lead nowhere or no longer hold."""
+    """Find ledger entries that are broken or out of date."""
     from syncbot.fork.state import ForkState
     from syncbot.review.checks import check_ledgers
 
@@ -62,12 +62,14 @@ def _describe_findings(findings: "list[Finding]") -> Iterator[str]:
 def review(
     span: WindowArgument = None,
     last: LastOption = None,
-    interactive: Annotated[bool, typer.Option("--interactive", "-i", help="Decide them one at a time.")] = False,
+    interactive: Annotated[bool, typer.Option("--interactive", "-i", help="Decide the entries one at a time.")] = False,
     by: ByOption = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="With html, the file to write.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the page of --format html to this file.")
+    ] = None,
     repo: RepoOption = HERE,
     output: Annotated[
-        ReviewFormat, typer.Option("--format", help="html is one page with everything.")
+        ReviewFormat, typer.Option("--format", help="With html, the output is one page with everything.")
     ] = ReviewFormat.TEXT,
 ) -> None:
     """List what needs a decision, and why. RANGE says which pull requests to look at."""
@@ -106,7 +108,6 @@ def _write_page(fork: Fork, page: str, out: Path | None) -> None:
 
 
 def _item_lines(item: "Item") -> Iterator[str]:
-
     yield printable(f"{item.kind} {item.id}: {item.title}")
     yield from (printable(f"    {why}") for why in item.why)
 
@@ -125,8 +126,9 @@ def _describe_items(items: "list[Item]") -> Iterator[str]:
 def _ask_about(fork: Fork, items: "list[Item]", by: str | None) -> None:
     """Each decision is written at once, so that leaving early loses none."""
     from syncbot.fork.state import ForkState
-    from syncbot.review.accepting import SignOff
-    from syncbot.review.deciding import Ruling, decide
+    from syncbot.review.deciding import decide
+    from syncbot.review.kind import Ruling
+    from syncbot.review.sign_off import SignOff
 
     decided = 0
     for number, item in enumerate(items, 1):
@@ -158,8 +160,8 @@ def _choose(choices: list[str]) -> str:
 
 @app.command("decide")
 def decide_entry(
-    entry: Annotated[str, typer.Argument(help="A gap, an approval, a pull request's number, a rule or a path.")],
-    choice: Annotated[str, typer.Argument(help="`ledger review` lists the choices.")],
+    entry: Annotated[str, typer.Argument(help="Name a gap, an approval, a pull request, a rule or a path.")],
+    choice: Annotated[str, typer.Argument(help="Give one of the choices that `ledger review` lists.")],
     reason: ReasonOption,
     gap: GapOption = None,
     by: ByOption = None,
@@ -168,8 +170,9 @@ def decide_entry(
 ) -> None:
     """Record a decision about one entry."""
     from syncbot.fork.state import ForkState
-    from syncbot.review.accepting import SignOff
-    from syncbot.review.deciding import Ruling, decide
+    from syncbot.review.deciding import decide
+    from syncbot.review.kind import Ruling
+    from syncbot.review.sign_off import SignOff
 
     fork = Fork(repo)
     with exclusive(fork.git):

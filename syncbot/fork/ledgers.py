@@ -1,50 +1,42 @@
-"""All of a fork's ledgers, each read once and only when it is used."""
+"""Reads and edits a fork's ledgers."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from syncbot.fork.repository import Fork
-from syncbot.formats import documents
+from syncbot.formats import documents, editing
 from syncbot.formats.documents import Document, Location
 from syncbot.formats.finding import Finding, Severity
-from syncbot.ledgers.approvals import APPROVALS, Approvals
-from syncbot.ledgers.dispositions import DISPOSITIONS, Dispositions
-from syncbot.ledgers.divergences import DIVERGENCES, Divergences
-from syncbot.ledgers.gaps import GAPS, Gap, Gaps
-from syncbot.ledgers.history import HISTORY, History
-from syncbot.ledgers.patches import PATCHES, Patches
-from syncbot.ledgers.runs import RUNS, Runs
-from syncbot.ledgers.sign_offs import SIGN_OFFS, SignOffs
-from syncbot.ledgers.suites import SUITES, Suites
+from syncbot.ledgers import ledger_formats
+from syncbot.ledgers.ledger import Ledger, LedgerEntry
 
-SHAPES: dict[str, type] = {
-    HISTORY: History,
-    GAPS: Gaps,
-    PATCHES: Patches,
-    DIVERGENCES: Divergences,
-    SIGN_OFFS: SignOffs,
-    DISPOSITIONS: Dispositions,
-    APPROVALS: Approvals,
-    SUITES: Suites,
-    RUNS: Runs,
-}
+# TEMPORARY
+if TYPE_CHECKING:
+    from syncbot.ledgers.approvals import Approvals
+    from syncbot.ledgers.dispositions import Dispositions
+    from syncbot.ledgers.divergences import Divergences
+    from syncbot.ledgers.gaps import Gaps
+    from syncbot.ledgers.patches import Patches
+    from syncbot.ledgers.runs import Runs
+    from syncbot.ledgers.suites import Suites
+# END TEMPORARY
 
 T = TypeVar("T")
+L = TypeVar("L", bound=Ledger)
 
 
 class LedgerSpot(NamedTuple):
     """Where a value stands in a ledger."""
 
     document: Document
-    location: Location
+    location: Location = ()
 
     def at(self, *steps: str | int) -> "LedgerSpot":
         return LedgerSpot(self.document, (*self.location, *steps))
 
-    def each(self, entries: Iterable[T]) -> Iterator[tuple[T, "LedgerSpot"]]:
-        """The entries of the list that stands here, each with its place."""
-        return ((entry, self.at(index)) for index, entry in enumerate(entries))
+    def each(self, key: str, entries: Iterable[T]) -> Iterator[tuple[T, "LedgerSpot"]]:
+        """The entries of the list under a key, each with its spot."""
+        return ((entry, self.at(key, index)) for index, entry in enumerate(entries))
 
     def finding(self, check: str, *, severity: Severity, message: str, subject: str) -> Finding:
         return Finding(
@@ -58,62 +50,79 @@ class LedgerSpot(NamedTuple):
 
 
 class Ledgers:
-    """A ledger that does not exist is empty."""
+    """Each ledger is read when it is first used, and again only after `edit`."""
 
-    def __init__(self, fork: Fork) -> None:
-        self._root = fork.root
-        self._documents: dict[str, Document] = {}
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._loaded: dict[type[Ledger], tuple[Any, Document]] = {}
 
-    def _document(self, name: str) -> Document:
-        if name not in self._documents:
-            path = self._root / name
-            self._documents[name] = documents.read(path, name) if path.exists() else documents.parse(b"", name)
-        return self._documents[name]
+    def _load(self, shape: type[L]) -> tuple[L, Document]:
+        if shape not in self._loaded:
+            path = self._root / shape.FILE
+            is_read = shape.REQUIRED or path.exists()
+            document = documents.read(path, shape.FILE) if is_read else documents.parse(b"", shape.FILE)
+            self._loaded[shape] = document.convert(shape), document
+        return self._loaded[shape]
 
-    def read(self, name: str, shape: type[T]) -> T:
-        return self._document(name).convert(shape)
+    def read(self, shape: type[L]) -> L:
+        return self._load(shape)[0]
 
-    def place(self, name: str, *location: str | int) -> LedgerSpot:
-        return LedgerSpot(self._document(name), location)
+    def top(self, shape: type[Ledger]) -> LedgerSpot:
+        """The spot of a whole ledger, from which those of its entries are reached."""
+        return LedgerSpot(self._load(shape)[1])
 
-    def placed_gaps(self) -> Iterator[tuple[Gap, LedgerSpot]]:
-        """Every gap and sub-item, with where it is written."""
+    def edit(self, shape: type[Ledger], change: Callable[[Any], object]) -> None:
+        """`change` alters the file's lists and mappings in place, so that comments and order stay."""
+        editing.edit(self._root / shape.FILE, shape, change, shape.FILE)
+        self._loaded.pop(shape, None)
 
-        def walk(gaps: list[Gap], holder: LedgerSpot) -> Iterator[tuple[Gap, LedgerSpot]]:
-            for gap, place in holder.each(gaps):
-                yield gap, place
-                yield from walk(gap.items, place.at("items"))
+    def concerning(self, path: str, upstream_path: str | None = None) -> list[LedgerEntry]:
+        """What the ledgers say about a file of the fork."""
+        # The others are not read, so that a fault in one of them does not stop a merge.
+        shapes = (shape for shape in ledger_formats() if shape.concerning is not Ledger.concerning)
+        return [entry for shape in shapes for entry in self.read(shape).concerning(path, upstream_path or path)]
 
-        return walk(self.gaps.gaps, self.place(GAPS, "gaps"))
+    # TEMPORARY
+    @property
+    def approvals(self) -> "Approvals":
+        from syncbot.ledgers.approvals import Approvals
 
-    @cached_property
-    def gaps(self) -> Gaps:
-        return self.read(GAPS, Gaps)
+        return self.read(Approvals)
 
-    @cached_property
-    def patches(self) -> Patches:
-        return self.read(PATCHES, Patches)
+    @property
+    def dispositions(self) -> "Dispositions":
+        from syncbot.ledgers.dispositions import Dispositions
 
-    @cached_property
-    def divergences(self) -> Divergences:
-        return self.read(DIVERGENCES, Divergences)
+        return self.read(Dispositions)
 
-    @cached_property
-    def sign_offs(self) -> SignOffs:
-        return self.read(SIGN_OFFS, SignOffs)
+    @property
+    def divergences(self) -> "Divergences":
+        from syncbot.ledgers.divergences import Divergences
 
-    @cached_property
-    def dispositions(self) -> Dispositions:
-        return self.read(DISPOSITIONS, Dispositions)
+        return self.read(Divergences)
 
-    @cached_property
-    def approvals(self) -> Approvals:
-        return self.read(APPROVALS, Approvals)
+    @property
+    def gaps(self) -> "Gaps":
+        from syncbot.ledgers.gaps import Gaps
 
-    @cached_property
-    def suites(self) -> Suites:
-        return self.read(SUITES, Suites)
+        return self.read(Gaps)
 
-    @cached_property
-    def runs(self) -> Runs:
-        return self.read(RUNS, Runs)
+    @property
+    def patches(self) -> "Patches":
+        from syncbot.ledgers.patches import Patches
+
+        return self.read(Patches)
+
+    @property
+    def runs(self) -> "Runs":
+        from syncbot.ledgers.runs import Runs
+
+        return self.read(Runs)
+
+    @property
+    def suites(self) -> "Suites":
+        from syncbot.ledgers.suites import Suites
+
+        return self.read(Suites)
+
+    # END TEMPORARY

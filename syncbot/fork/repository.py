@@ -4,14 +4,15 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.config import Config
+from syncbot.fork.ledgers import L, Ledgers
 from syncbot.formats import documents, editing
 from syncbot.git.runner import Git
 from syncbot.git.upstream import SOURCE_VARIABLE, Upstream
-from syncbot.ledgers.history import HISTORY, History
+from syncbot.ledgers.history import History
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
 from syncbot.translate.mirror import Mirror
@@ -19,8 +20,6 @@ from syncbot.translate.mirror import Mirror
 HOME = ".syncbot"
 CONFIG = f"{HOME}/config.yaml"
 RULES = f"{HOME}/rules"
-
-T = TypeVar("T")
 
 
 def work_tree_root(directory: Path) -> Path:
@@ -60,24 +59,29 @@ class Fork:
         return Upstream(override or settings.source, Path.cwd() if override else self.root, settings.branch)
 
     @property
-    def history(self) -> History:
-        return documents.load(self.root / HISTORY, History, HISTORY)
+    def ledgers(self) -> Ledgers:
+        """The ledgers as they are now, since a merge changes them. Keep the result to read each only once."""
+        return Ledgers(self.root)
 
     @property
     def cutoff(self) -> str:
         """The upstream commit that the fork has taken in, as the ledger gives it."""
-        return self.history.syncs[-1].cutoff
+        return self.ledgers.read(History).syncs[-1].cutoff
 
     def mirror(self, revision: str | None = None) -> Mirror:
         """Upstream at a revision, by default the cutoff, under today's rules."""
         commit = self.upstream.resolve(revision) if revision else self.upstream.resolve(self.cutoff, "cutoff")
         return Mirror(self.upstream.git, commit, self.rules)
 
-    def ledger(self, name: str, shape: type[T]) -> T:
-        """A ledger by its path from the top folder. One that does not exist is empty."""
-        path = self.root / name
-        document = documents.read(path, name) if path.exists() else documents.parse(b"", name)
-        return document.convert(shape)
+    # TEMPORARY
+    @property
+    def history(self) -> History:
+        return self.ledgers.read(History)
+
+    def ledger(self, name: str, shape: type[L]) -> L:
+        return self.ledgers.read(shape)
 
     def edit_ledger(self, name: str, shape: type, change: Callable[[Any], object]) -> None:
         editing.edit(self.root / name, shape, change, name)
+
+    # END TEMPORARY

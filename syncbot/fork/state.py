@@ -1,10 +1,9 @@
-"""The fork as its ledgers are held against it: its files, and the upstream commit that those have reached."""
+"""The fork at one moment: its files, its ledgers, and the upstream commit that it has reached."""
 
 from functools import cached_property
 
 from syncbot.engine.pinned import Pin, files_under, find_pin
 from syncbot.errors import SyncbotError
-from syncbot.fork.ledgers import Ledgers
 from syncbot.fork.merge_report import MergeReport
 from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import Fork
@@ -12,6 +11,7 @@ from syncbot.git.trees import stand_in, work_tree
 from syncbot.git.upstream import DEFAULT_RANGE, Commit, Range
 from syncbot.ledgers.dispositions import is_named
 from syncbot.ledgers.divergences import Divergence
+from syncbot.ledgers.history import History
 from syncbot.text.source import SourceTree
 from syncbot.translate.mirror import Mirror
 
@@ -21,7 +21,7 @@ class ForkState:
 
     def __init__(self, fork: Fork) -> None:
         self.fork = fork
-        self.ledgers = Ledgers(fork)
+        self.ledgers = fork.ledgers
         self._commits: dict[tuple[str | None, str], list[Commit]] = {}
 
     @cached_property
@@ -38,7 +38,7 @@ class ForkState:
     @cached_property
     def adopted_at(self) -> str:
         """The first cutoff. If upstream has since been rebased, the present one stands in."""
-        return self.fork.upstream.git.resolve(self.fork.history.syncs[0].cutoff) or self.cutoff
+        return self.fork.upstream.git.resolve(self.ledgers.read(History).syncs[0].cutoff) or self.cutoff
 
     @cached_property
     def tip(self) -> str:
@@ -70,7 +70,7 @@ class ForkState:
         if self.merge:
             return Range(self.merge.old, self.merge.new)
         resolve = self.fork.upstream.resolve
-        for sync in reversed(self.fork.history.syncs):
+        for sync in reversed(self.ledgers.read(History).syncs):
             if sync.previous and sync.previous != (sync.picked or sync.cutoff):
                 return Range(resolve(sync.previous), resolve(sync.picked or sync.cutoff))
         return None

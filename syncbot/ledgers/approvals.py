@@ -1,14 +1,14 @@
 """The approval queue: proposed changes to the fork's own code. Listing one does not approve it."""
 
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_id
+from syncbot.ledgers.ledger import Ledger, LedgerEntry
 from syncbot.rules.model import NonEmptyText
-
-APPROVALS = ".syncbot/ledgers/approvals.yaml"
 
 ApprovalStatus = Literal["proposed", "approved", "rejected", "deferred", "done"]
 
@@ -42,6 +42,16 @@ class Approval(Record, kw_only=True):
         return f"{path}/".startswith(f"{self.path}/")
 
 
-class Approvals(Record, kw_only=True):
-    version: int
+class Approvals(Ledger, kw_only=True):
+    FILE = ".syncbot/ledgers/approvals.yaml"
+    ORDER = 70
+
     approvals: list[Approval] = []
+
+    def concerning(self, path: str, upstream_path: str) -> Iterator[LedgerEntry]:
+        for each in self.approvals:
+            if each.concerns(path) and not each.is_settled:
+                yield LedgerEntry("approval", each.id, each.status, each.proposal)
+
+
+APPROVALS = Approvals.FILE  # TEMPORARY

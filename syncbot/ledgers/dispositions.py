@@ -6,9 +6,8 @@ from typing import Literal
 from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.git.upstream import Commit
+from syncbot.ledgers.ledger import Ledger
 from syncbot.rules.model import NonEmptyText
-
-DISPOSITIONS = ".syncbot/ledgers/prs.yaml"
 
 Disposition = Literal[
     "ported",
@@ -49,9 +48,14 @@ class Decision(Record, kw_only=True):
             raise InvalidValueError(f"{self.pr} waits on a gap that is not named", "Give its id as `gap`.")
 
 
-class Dispositions(Record, kw_only=True):
-    version: int
+class Dispositions(Ledger, kw_only=True):
+    FILE = ".syncbot/ledgers/prs.yaml"
+    ORDER = 60
+
     decisions: list[Decision] = []
 
     def of(self, commit: Commit) -> Decision | None:
         return next((each for each in reversed(self.decisions) if is_named(commit, each.pr)), None)
+
+
+DISPOSITIONS = Dispositions.FILE  # TEMPORARY

@@ -3,10 +3,12 @@
 Each entry holds a digest of the content on both sides, and stops counting when either changes.
 """
 
+from collections.abc import Iterator
+
 from syncbot.formats.documents import Record
+from syncbot.ledgers.ledger import Ledger, LedgerEntry
 from syncbot.system.cache import digest
 
-DIVERGENCES = ".syncbot/ledgers/divergences.yaml"
 NOTHING = "none"
 """The digest of a side that has no content."""
 
@@ -14,7 +16,7 @@ _DIGEST_LENGTH = 12
 
 
 def content_digest(content: bytes | str | None) -> str:
-    """What an entry stores of one side. Line ends are ignored, so that it holds in every checkout."""
+    """What an entry stores of one side. Line ends are ignored, so that it is the same in every checkout."""
     if content is None:
         return NOTHING
     data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
@@ -56,7 +58,17 @@ class AcceptedFinding(Record, kw_only=True):
     """How many equal findings it covers. One more is reported."""
 
 
-class Divergences(Record, kw_only=True):
-    version: int
+class Divergences(Ledger, kw_only=True):
+    FILE = ".syncbot/ledgers/divergences.yaml"
+    ORDER = 40
+
     divergences: list[Divergence] = []
     findings: list[AcceptedFinding] = []
+
+    def concerning(self, path: str, upstream_path: str) -> Iterator[LedgerEntry]:
+        for each in self.divergences:
+            if each.path == path:
+                yield LedgerEntry("divergence", path, f"accepted by {each.signed_off_by}", each.reason)
+
+
+DIVERGENCES = Divergences.FILE  # TEMPORARY

@@ -5,15 +5,14 @@ from typing import Literal
 
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_id, check_patterns, names_any
+from syncbot.ledgers.ledger import Ledger, LedgerEntry
 from syncbot.rules.model import NonEmptyText
-
-GAPS = ".syncbot/ledgers/gaps.yaml"
 
 GapStatus = Literal["open", "partial", "carried", "native", "closed"]
 
 
 class GapReview(Record, kw_only=True):
-    """What a person last held a gap against."""
+    """What a person last checked a gap against."""
 
     upstream: str
     """The newest upstream commit that they saw."""
@@ -35,7 +34,7 @@ class Gap(Record, kw_only=True):
     engine_prs: list[str] = []
     """The engine's pull requests that would close it."""
     patches: list[str] = []
-    """The fork's engine patches that carry it, by file name or path."""
+    """The fork's engine patches that provide it, by file name or path."""
     flags: list[str] = []
     """The flags that it blocks."""
     tests: list[str] = []
@@ -56,7 +55,7 @@ class Gap(Record, kw_only=True):
 
     @property
     def is_active(self) -> bool:
-        """A gap that a patch carries still counts, since the patch must be kept up."""
+        """A gap that a patch fills still counts, since the patch must be maintained."""
         return self.status not in ("native", "closed")
 
     @property
@@ -75,8 +74,10 @@ class Gap(Record, kw_only=True):
             yield from item.walk()
 
 
-class Gaps(Record, kw_only=True):
-    version: int
+class Gaps(Ledger, kw_only=True):
+    FILE = ".syncbot/ledgers/gaps.yaml"
+    ORDER = 20
+
     gaps: list[Gap] = []
 
     def walk(self) -> Iterator[Gap]:
@@ -89,3 +90,14 @@ class Gaps(Record, kw_only=True):
     def blocking(self, *spellings: str) -> Gap | None:
         """The open gap that a file waits on."""
         return next((gap for gap in self.walk() if gap.is_blocking and gap.concerns(*spellings)), None)
+
+    def closed_ids(self) -> set[str]:
+        return {gap.id for gap in self.walk() if not gap.is_active}
+
+    def concerning(self, path: str, upstream_path: str) -> Iterator[LedgerEntry]:
+        for gap in self.walk():
+            if gap.is_active and gap.concerns(path, upstream_path):
+                yield LedgerEntry("gap", gap.id, gap.status, gap.capability)
+
+
+GAPS = Gaps.FILE  # TEMPORARY

@@ -2,8 +2,7 @@
 
 from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
-
-HISTORY = ".syncbot/ledgers/history.yaml"
+from syncbot.ledgers.ledger import Ledger
 
 
 class Sync(Record, kw_only=True):
@@ -22,12 +21,18 @@ class Sync(Record, kw_only=True):
     """The git tree id of the rules that it used; absent for the adoption."""
 
 
-class History(Record, kw_only=True):
+class History(Ledger, kw_only=True):
     """Every sync, oldest first."""
 
-    version: int
+    FILE = ".syncbot/ledgers/history.yaml"
+    ORDER = 10
+    REQUIRED = True
+
     syncs: list[Sync]
 
     def __post_init__(self) -> None:
         if not self.syncs:
             raise InvalidValueError("the history records no cutoff", "Add `- cutoff: COMMIT` under `syncs`.")
+
+
+HISTORY = History.FILE  # TEMPORARY

@@ -5,9 +5,8 @@ from typing import Literal
 
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_path
+from syncbot.ledgers.ledger import Ledger
 from syncbot.rules.model import NonEmptyText
-
-PATCHES = ".syncbot/ledgers/patches.yaml"
 
 Standing = Literal["unknown", "not-submitted", "submitted", "merged", "declined", "local"]
 
@@ -47,8 +46,10 @@ class JudgedPatch(Record, kw_only=True):
     date: str | None = None
 
 
-class Patches(Record, kw_only=True):
-    version: int
+class Patches(Ledger, kw_only=True):
+    FILE = ".syncbot/ledgers/patches.yaml"
+    ORDER = 30
+
     dockerfile: str | None = None
     """The file that must copy and apply each patch; by default the one that pins the engine, or `Dockerfile`."""
     patches: list[Patch] = []
@@ -57,3 +58,6 @@ class Patches(Record, kw_only=True):
     def __post_init__(self) -> None:
         if self.dockerfile:
             check_path(self.dockerfile)
+
+
+PATCHES = Patches.FILE  # TEMPORARY

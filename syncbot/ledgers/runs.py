@@ -5,9 +5,9 @@ from typing import Literal
 
 from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
+from syncbot.ledgers.ledger import Ledger
 from syncbot.rules.model import NonEmptyText
 
-RUNS = ".syncbot/ledgers/runs.yaml"
 NO_IMAGE = "none"
 
 RunResult = Literal["passed", "failed", "pending"]
@@ -39,6 +39,11 @@ class Run(Record, kw_only=True):
             raise InvalidValueError(f"`{self.commit}` is no commit id, and a name can move", "Give the id.")
 
 
-class Runs(Record, kw_only=True):
-    version: int
+class Runs(Ledger, kw_only=True):
+    FILE = ".syncbot/ledgers/runs.yaml"
+    ORDER = 90
+
     runs: list[Run] = []
+
+
+RUNS = Runs.FILE  # TEMPORARY

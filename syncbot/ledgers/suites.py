@@ -8,9 +8,8 @@ from msgspec import Meta
 from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_path, check_patterns, check_variables
+from syncbot.ledgers.ledger import Ledger
 from syncbot.rules.model import NonEmptyText
-
-SUITES = ".syncbot/ledgers/ci.yaml"
 
 Count = Annotated[int, Meta(ge=0)]
 
@@ -87,8 +86,10 @@ class Override(Record, kw_only=True):
         check_as_of(self.as_of)
 
 
-class Suites(Record, kw_only=True):
-    version: int
+class Suites(Ledger, kw_only=True):
+    FILE = ".syncbot/ledgers/ci.yaml"
+    ORDER = 80
+
     image: str | None = None
     """The container that tests run in; by default none."""
     setup: list[str] = []
@@ -105,3 +106,6 @@ class Suites(Record, kw_only=True):
         check_image(self.image)
         for path in self.files.values():
             check_path(path)
+
+
+SUITES = Suites.FILE  # TEMPORARY

@@ -11,12 +11,12 @@ from typing import Any
 import msgspec
 
 from syncbot.fork.config import Config
-from syncbot.fork.ledgers import SHAPES
 from syncbot.formats.documents import FORMAT_VERSION, Record
+from syncbot.review.kinds import KINDS
 from syncbot.rules.model import RuleFile
 
 FORMATS: dict[str, type] = {"config": Config, "rules": RuleFile} | {
-    PurePosixPath(name).stem: shape for name, shape in SHAPES.items()
+    PurePosixPath(kind.shape.FILE).stem: kind.shape for kind in KINDS
 }
 
 

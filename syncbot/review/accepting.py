@@ -1,7 +1,5 @@
 """Writes acceptances into the ledger."""
 
-import datetime
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -12,28 +10,10 @@ from syncbot.audit.checks import ACCEPTANCE_FINDINGS, AUDIT_FINDINGS, CHECKS
 from syncbot.audit.parity.classes import classify
 from syncbot.audit.whole_tree import Audit
 from syncbot.errors import SyncbotError
-from syncbot.fork.repository import Fork
 from syncbot.formats import editing
 from syncbot.formats.finding import Finding
-from syncbot.ledgers.divergences import DIVERGENCES, AcceptedFinding, Divergence, Divergences, content_digest
-from syncbot.system.encoding import decode
-
-
-class SignOff(NamedTuple):
-    reason: str
-    name: str
-    date: str
-
-    @classmethod
-    def today(cls, fork: Fork, reason: str, name: str | None = None) -> "SignOff":
-        """Without a name, git's author signs."""
-        name = name or decode(fork.git.attempt("config", "user.name").output) or os.environ.get("GIT_AUTHOR_NAME", "")
-        name = name.strip()
-        if not reason.strip():
-            raise SyncbotError("no reason was given", "Say why this is on purpose, with --reason TEXT.")
-        if not name:
-            raise SyncbotError("nobody signs this off: git has no user.name", "Give --by NAME.")
-        return cls(reason.strip(), name, datetime.date.today().isoformat())
+from syncbot.ledgers.divergences import AcceptedFinding, Divergence, Divergences, content_digest
+from syncbot.review.sign_off import SignOff as SignOff  # TEMPORARY
 
 
 class PathOrLine(NamedTuple):
@@ -94,14 +74,14 @@ def diverging(audit: Audit, paths: Sequence[str]) -> list[str]:
 
 def accept_findings(audit: Audit, findings: Sequence[Finding], sign_off: SignOff) -> None:
     counts = Counter(Fingerprint.of(finding, audit.context.fork) for finding in findings)
-    signed = {"reason": sign_off.reason, "signed_off_by": sign_off.name, "date": sign_off.date}
+    signed = sign_off.fields()
 
     def change(ledger: Any) -> None:
         for fingerprint, count in counts.items():
             editing.append(ledger, "findings", AcceptedFinding(**fingerprint._asdict(), **signed, count=count))
 
     if counts:
-        audit.fork.edit_ledger(DIVERGENCES, Divergences, change)
+        audit.fork.ledgers.edit(Divergences, change)
 
 
 def accept_divergences(audit: Audit, paths: Sequence[str], sign_off: SignOff) -> None:
@@ -112,16 +92,14 @@ def accept_divergences(audit: Audit, paths: Sequence[str], sign_off: SignOff) ->
         for path in paths:
             entry = Divergence(
                 path=path,
-                reason=sign_off.reason,
-                signed_off_by=sign_off.name,
-                date=sign_off.date,
+                **sign_off.fields(),
                 fork=content_digest(content(audit.context.fork, path)),
                 mirror=content_digest(content(audit.context.mirror, path)),
             )
             editing.append(ledger, "divergences", entry)
 
     if paths:
-        audit.fork.edit_ledger(DIVERGENCES, Divergences, change)
+        audit.fork.ledgers.edit(Divergences, change)
 
 
 def prune(audit: Audit) -> int:
@@ -142,7 +120,7 @@ def prune(audit: Audit) -> int:
 
     count = sum(map(is_gone, entries.findings)) + sum(map(is_level, entries.divergences))
     if count:
-        audit.fork.edit_ledger(DIVERGENCES, Divergences, change)
+        audit.fork.ledgers.edit(Divergences, change)
     return count
 
 

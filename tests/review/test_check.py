@@ -1,6 +1,6 @@
 import pytest
 
-from syncbot.fork.ledgers import SHAPES
+from syncbot.review.kinds import KINDS
 from tests.ported_fork import ci_list, found, ledger, ported, result, sync
 
 BASE = {"acme/core.py": "X = 1\n", "tests/test_a.py": "A = 1\n", "vendor/tool.py": "import oldmotor\n"}
@@ -32,6 +32,7 @@ def test_a_dangling_reference_has_its_line_and_a_suggestion(pair):
 
 
 DECISION = {"disposition": "ported", "reason": "r", "decided_by": "tester"}
+JUDGED = {"path": "acme/core.py", "up_to": "0123456", "reason": "r", "decided_by": "tester"}
 
 
 @pytest.mark.parametrize(
@@ -43,6 +44,9 @@ DECISION = {"disposition": "ported", "reason": "r", "decided_by": "tester"}
         ("gaps", {"gaps": [GAP | {"tests": ["tests/test_no.py"]}]}, "matches-nothing", "tests/test_no.py"),
         ("gaps", {"gaps": [GAP | {"flags": ["--no-such"], "as_of": "1999-01"}]}, "matches-nothing", "--no-such"),
         ("gaps", {"gaps": [GAP | {"status": "closed", "items": [GAP | {"id": "G1.1"}]}]}, "closed-gap-in-use", "G1"),
+        ("patches", {"judged": [JUDGED]}, "dangling-reference", "0123456"),
+        ("ci", {"suites": [{"name": "unit"}, {"name": "unit"}]}, "duplicate-entry", "unit"),
+        ("ci", {"overrides": [{"test": "tests/test_a.py", "reason": "r", "gap": "G9"}]}, "dangling-reference", "G9"),
         ("gap", {"gaps": []}, "unknown-ledger", "gap.yaml"),
         ("patches", {"patches": [{"path": "no.patch", "reason": "r"}]}, "matches-nothing", "no.patch"),
         ("prs", {"decisions": [DECISION | {"pr": "#77"}]}, "dangling-reference", "#77"),
@@ -60,6 +64,31 @@ def test_entries_that_lead_nowhere(pair, name, sections, check, subject):
 
     assert found(pair[1], *CHECK) == [(check, subject)]
     assert pair[1].syncbot(*CHECK, "--strict").status == 1
+
+
+def test_findings_of_several_ledgers_are_grouped_by_name(pair):
+    upstream, fork = pair
+    upstream.commit({"new.py": "Y = 1\n"}, "New (#7)")
+    waiting = DECISION | {"pr": "7", "disposition": "waiting-on-gap", "gap": "G1"}
+    ledger(fork, "gaps", gaps=[GAP | {"status": "closed"}])
+    ledger(fork, "prs", decisions=[DECISION | {"pr": "#7"}, waiting])
+    ledger(fork, "approvals", approvals=[{"id": "G1", "place": "no.py", "proposal": "p", "gap": "G9"}])
+
+    assert found(fork, *CHECK) == [
+        ("dangling-reference", "G9"),
+        ("duplicate-entry", "7"),
+        ("duplicate-entry", "G1"),
+        ("matches-nothing", "no.py"),
+        ("closed-gap-in-use", "7"),
+    ]
+
+
+def test_a_missing_history_is_not_taken_for_an_empty_one(pair):
+    pair[1].write({".syncbot/ledgers/history.yaml": None})
+
+    run = pair[1].syncbot(*CHECK)
+
+    assert (run.status, "history.yaml: cannot read the file" in run.err) == (2, True)
 
 
 def test_a_rule_may_point_only_to_a_recorded_gap(tmp_path):
@@ -138,7 +167,7 @@ def test_an_exclusion_that_swallows_a_portable_file(pair):
     assert found(fork, *CHECK) == [("swallowed-file", "vendor/notes.py")]
 
 
-@pytest.mark.parametrize("name", SHAPES)
+@pytest.mark.parametrize("name", [kind.shape.FILE for kind in KINDS])
 def test_every_ledger_is_read_and_a_broken_one_gets_file_line_and_fix(pair, name):
     _, fork = pair
     fork.write({name: "version: 1\n\nnonsense: 1\n"})

@@ -1,8 +1,10 @@
 import pytest
 
-from syncbot.fork.ledger_lookup import Lookup
-from syncbot.fork.ledgers import Ledgers
 from syncbot.fork.repository import Fork
+from syncbot.ledgers.approvals import Approvals
+from syncbot.ledgers.dispositions import Dispositions
+from syncbot.ledgers.patches import Patches
+from syncbot.review.kinds.sign_offs import SignOffs
 from tests.ported_fork import AWKWARD, ported, result
 
 GAPS = ".syncbot/ledgers/gaps.yaml"
@@ -54,7 +56,7 @@ def test_any_text_comes_back_as_it_was_typed(fork, text):
     fork.syncbot("ledger", "add", "approval", "--", "run.sh", text)
     fork.syncbot("ledger", "decide", "A01", "approved", f"--reason={text}", "--by", "tester")
 
-    [approval] = Ledgers(Fork(fork.root)).approvals.approvals
+    [approval] = Fork(fork.root).ledgers.read(Approvals).approvals
 
     assert (approval.proposal, approval.reason) == (text, text)
 
@@ -63,7 +65,7 @@ def test_a_second_decision_replaces_the_first(fork):
     fork.syncbot("ledger", "decide", "7", "waiting-on-gap", "--gap", "G1", *SIGNED)
     fork.syncbot("ledger", "decide", "pr:#7", "ported", *SIGNED)
 
-    [decision] = Ledgers(Fork(fork.root)).dispositions.decisions
+    [decision] = Fork(fork.root).ledgers.read(Dispositions).decisions
 
     assert (decision.pr, decision.disposition, decision.gap) == ("#7", "ported", None)
 
@@ -91,6 +93,9 @@ def test_a_broken_ledger_is_not_overwritten(fork, command):
         (("add", "gap", "Again", "--id", "G1"), "has an entry already"),
         (("add", "gap", "Odd", "--id", "a b"), "`a b` is no id"),
         (("add", "gap", "Orphan", "--parent", "G9"), "there is no gap `G9`"),
+        (("add", "approval", "run.sh", "Tidy", "--gap", "G9"), "there is no gap `G9`"),
+        (("add", "override", "t.py", "--reason", "r", "--gap", "G9"), "there is no gap `G9`"),
+        (("decide", "G1", "closed", "--gap", "G2", *SIGNED), "--gap is for a pull request"),
         (("add", "gap", ""), "capability"),
         (("add", "patch", "../x.patch", "--reason", "r"), "is no path in the fork"),
         (("add", "patch", "x.patch", "--reason", "r"), "the fork has no file"),
@@ -113,19 +118,54 @@ def test_patches_and_overlays_can_be_added(fork):
     fork.syncbot("ledger", "add", "patch", "patches/motor.patch", "--reason", "Replays.", "--gap", "G1")
     fork.syncbot("ledger", "add", "overlay", "/patches/", "--introduced-by", "#4", *SIGNED)
 
-    ledgers = Ledgers(Fork(fork.root))
+    ledgers = Fork(fork.root).ledgers
 
-    assert [(patch.pin, patch.gaps) for patch in ledgers.patches.patches] == [("1.0", ["G1"])]
-    assert [(each.introduced_by, each.signed_off_by) for each in ledgers.sign_offs.overlays] == [("#4", "tester")]
+    assert [(patch.pin, patch.gaps) for patch in ledgers.read(Patches).patches] == [("1.0", ["G1"])]
+    assert [(each.introduced_by, each.signed_off_by) for each in ledgers.read(SignOffs).overlays] == [("#4", "tester")]
 
 
-def test_lookup_gives_the_entries_that_concern_a_file(fork):
+def test_an_override_takes_each_of_its_options(fork):
+    options = ("--suite", "unit", "--gpus", "2", "--arguments", "-k fast", "--env", "A=1", "--skip", "--gap", "G1")
+
+    entry = result(fork, "ledger", "add", "override", "t.py", "--reason", "Slow.", *options)["entry"]
+
+    assert entry == {
+        "test": "t.py",
+        "reason": "Slow.",
+        "suite": "unit",
+        "gpus": 2,
+        "arguments": "-k fast",
+        "environment": {"A": "1"},
+        "skip": True,
+        "gap": "G1",
+    }
+    assert "--arguments TEXT" in fork.syncbot("ledger", "add", "override", "--help").out
+
+
+def test_a_name_of_two_entries_needs_its_topic(fork):
+    fork.syncbot("ledger", "add", "gap", "Vendoring", "--id", "vendor")
+
+    assert "Write gap:vendor or rule:vendor." in fork.syncbot("ledger", "decide", "vendor", "accepted", *SIGNED).err
+    assert result(fork, "ledger", "decide", "gap:vendor", "closed", *SIGNED)["ledger"] == GAPS
+
+
+def test_a_ledger_is_read_again_after_an_edit(fork):
+    ledgers = Fork(fork.root).ledgers
+    assert ledgers.read(Patches).dockerfile is None
+
+    ledgers.edit(Patches, lambda content: content.update(dockerfile="Containerfile"))
+
+    assert ledgers.read(Patches).dockerfile == "Containerfile"
+
+
+def test_the_ledgers_give_the_entries_that_concern_a_file(fork):
     fork.syncbot("ledger", "add", "approval", "zenith", "Tidy up")
+    fork.write({".syncbot/ledgers/runs.yaml": "broken, but it says nothing about files"})
 
-    lookup = Lookup(Fork(fork.root))
+    ledgers = Fork(fork.root).ledgers
 
-    assert list(map(str, lookup.concerning("zenith/core.py", "acme/core.py"))) == [
+    assert list(map(str, ledgers.concerning("zenith/core.py", "acme/core.py"))) == [
         "gap G1 (open): Replay",
         "approval A01 (proposed): Tidy up",
     ]
-    assert lookup.concerning("zenith2/core.py") == []
+    assert ledgers.concerning("zenith2/core.py") == []

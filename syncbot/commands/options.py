@@ -1,0 +1,9 @@
+"""The options of the commands that write to a ledger."""
+
+from typing import Annotated
+
+import typer
+
+ReasonOption = Annotated[str, typer.Option(metavar="TEXT", help="Say why this is on purpose.")]
+ByOption = Annotated[str | None, typer.Option(metavar="NAME", help="Sign with this name instead of git's user.name.")]
+GapOption = Annotated[str | None, typer.Option("--gap", metavar="ID", help="Name the gap that this concerns.")]
