@@ -5,16 +5,19 @@
 
 import inspect
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import msgspec
 import typer
 
 from syncbot import cli
+from syncbot.formats.documents import Record
 from syncbot.report.schemas import FORMATS, field_notes, schema_of
-from syncbot.rules import model
+from syncbot.rules.rule import Example, Rule
+from syncbot.rules.rule_file import KINDS, RuleFile
 
 ROOT = Path(__file__).parent.parent
 NOTICE = "<!-- Written by scripts/generate.py. -->"
@@ -56,15 +59,28 @@ def _struct(title: str, shape: type[msgspec.Struct], inherited: tuple[str, ...] 
     yield from _table(("key", "required", "meaning"), rows)
 
 
+def _parts_of(kind: type[Rule]) -> Iterator[type[Record]]:
+    """The structs that a kind's module defines for its fields."""
+    for _, shape in inspect.getmembers(inspect.getmodule(kind), inspect.isclass):
+        if issubclass(shape, Record) and shape.__module__ == kind.__module__ and shape is not kind:
+            yield shape
+
+
 def rule_kinds() -> Iterator[str]:
     yield from ("# Rule format", "", NOTICE, "")
-    yield from _struct("A file", model.RuleFile)
-    yield from _struct("Every rule", model.Rule)
-    for kind in get_args(model.AnyRule):
-        yield from _struct(f"kind: {kind.__struct_config__.tag}", kind, tuple(field_notes(model.Rule)))
-    parts = {"An example": model.Example, "A section": model.Section, "A case": model.FlagCase}
-    for title, shape in (parts | {"A payload key": model.PayloadKey}).items():
-        yield from _struct(title, shape)
+    yield from (
+        "The kinds that are about whole files come first. The others follow in the order in which they run.",
+        "",
+    )
+    yield from _struct("A file", RuleFile)
+    yield from _struct("Every rule", Rule)
+    yield from _struct("An example", Example)
+    for kind in KINDS:
+        tag = kind.__struct_config__.tag
+        yield from _struct(f"kind: {tag}", kind, tuple(field_notes(Rule)))
+        for part in _parts_of(kind):
+            words = re.sub(r"\B(?=[A-Z])", " ", part.__name__).lower()
+            yield from _struct(f"kind: {tag}, each {words}", part)
 
 
 def generated() -> dict[Path, str]:

@@ -7,17 +7,16 @@ from functools import cached_property
 from syncbot.formats.finding import Origin
 from syncbot.git.line_history import LineHistory
 from syncbot.rewrite.record import Translation
-from syncbot.rules.model import NameRule, OwnRule, PathRule, ProtectRule, TextRule, Treatment, WatchRule
+from syncbot.rules.kinds.name import NameRule, Names
+from syncbot.rules.kinds.own import OwnRule, find_section
+from syncbot.rules.kinds.watch import WatchRule
+from syncbot.rules.rule import Treatment
 from syncbot.rules.ruleset import RuleSet
-from syncbot.rules.sections import find_section
 from syncbot.system.encoding import decode, encode
 from syncbot.text.source import SourceFile, SourceTree
 from syncbot.translate.mirror import MirrorFile
-from syncbot.translate.names import Names
-from syncbot.translate.paths import covers
 from syncbot.translate.translator import Translator
 
-_RULES_FOR_NAMES = (NameRule, PathRule, ProtectRule, TextRule)
 _SHORTEST_TELLING_LINE = 12
 
 
@@ -57,17 +56,17 @@ class Lineage:
         return not self.is_carried(path) and self._treatment(path) != "owned"
 
     def is_rewritten(self, path: str) -> bool:
-        return any(covers(rule, self.upstream_path(path), path) for rule in self.rules.of(WatchRule))
+        return any(rule.covers(self.upstream_path(path), path) for rule in self.rules.of(WatchRule))
 
     def reason(self, path: str) -> str | None:
-        """Why a path of the mirror is not carried."""
+        """Why a path of the mirror is not merged as usual."""
         rule = self.rules.get(self.files[path].rule or "") if path in self.files else None
         return f"{rule.reason} (rule {rule.id})" if rule else None
 
     def owned_sections(self, file: SourceFile) -> Iterator[tuple[OwnRule, range]]:
         """The lines of either side's file that a rule leaves to the fork."""
         for rule in self.rules.of(OwnRule):
-            if rule.sections and covers(rule, self.upstream_path(file.path), file.path):
+            if rule.sections and rule.covers(self.upstream_path(file.path), file.path):
                 for start, end in filter(None, (find_section(file.text, each) for each in rule.sections)):
                     yield rule, range(file.line_at(start), file.line_at(max(start, end - 1)) + 1)
 
@@ -80,7 +79,7 @@ class Lineage:
         return {
             translation.line_of(line)
             for firing in translation.firings
-            if firing.action == "review" or not isinstance(self.rules.get(firing.rule), _RULES_FOR_NAMES)
+            if firing.action == "review" or not ((rule := self.rules.get(firing.rule)) and rule.changes_only_wording)
             for line in range(firing.line, firing.last_line + 1)
             if firing.action != "dropped" or line == translation.upstream_line(translation.line_of(line))
         }

@@ -31,7 +31,7 @@ def load_context(
     touched: Collection[str] | None = None,
     readings: ReadingCache | None = None,
 ) -> Context:
-    """The context in which `files`, some version of the fork, is held against `mirror`.
+    """The context in which `files`, some version of the fork, is checked against `mirror`.
 
     With `touched` it is a light one for the fast checks: it has no history, and of the mirror's contents only those
     paths and the CI lists.
@@ -75,7 +75,7 @@ def _needed_for(fork: Fork, mirror: Mirror, touched: Collection[str]) -> list[st
 
 
 def _content(lineage: Lineage, readings: ReadingCache, path: str) -> bytes:
-    """What the fork does not carry is only searched for names, so the costly rules are spared."""
+    """What the fork leaves out is only searched for names, so the costly rules are spared."""
     if path in lineage.translations:
         return lineage.translations[path].data
     original = lineage.originals.get(lineage.upstream_path(path))

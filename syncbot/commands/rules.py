@@ -17,7 +17,7 @@ from syncbot.rulecheck.pinned_targets import TargetReport, check_targets
 from syncbot.rulecheck.unused import unused_rules
 from syncbot.text.wording import count
 
-app = typer.Typer(help="Test rules, learn them from the fork, and score them on a past sync.", no_args_is_help=True)
+app = typer.Typer(help="Test the rules, learn them from the fork, or score them on a past sync.", no_args_is_help=True)
 
 
 class Checked(msgspec.Struct):
@@ -27,13 +27,13 @@ class Checked(msgspec.Struct):
     unused: list[str]
     """The rules that act on nothing in upstream at the cutoff."""
     engine: str | None
-    """The release that the rules' targets were held against."""
+    """The release that the rules' targets were checked against."""
     warnings: list[str]
 
 
 @app.command()
 def check(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
-    """Run every rule's examples, hold its target against the engine, and list the rules that act on nothing."""
+    """Run every rule's examples, check what it writes against the engine, and list the rules that act on nothing."""
     fork = Fork(repo)
     rules = fork.rules.rules
     origins, targets = fork.rules.origins, _targets(fork)
@@ -62,7 +62,7 @@ def _describe(result: Checked) -> Iterator[str]:
         yield f"{problem.file}:{problem.line}: {problem.rule}: {problem.message}"
     yield from (f"warning: {warning}" for warning in result.warnings)
     if result.engine:
-        yield f"Targets were held against {result.engine}."
+        yield f"Targets were checked against {result.engine}."
     if result.unused:
         yield f"These act on nothing in upstream at the cutoff: {', '.join(result.unused)}"
     totals = count(result.rules, "rule"), count(result.examples, "example"), count(len(result.problems), "problem")

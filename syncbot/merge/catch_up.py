@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from syncbot.rewrite.record import Firing, Translation
-from syncbot.rules.model import CallRule, FlagRule, ModuleRule, NameRule, RouteRule
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
 from syncbot.text import lines
@@ -37,22 +36,13 @@ def _by_origin(translation: Translation) -> Lines:
     return grouped
 
 
-def _acts_as_one(rules: RuleSet, firing: Firing, is_python: bool) -> bool:
-    """Whether a rule's edits in a file depend on each other, like an import and its uses, or the flags of a fold."""
-    rule = rules.get(firing.rule)
-    if isinstance(rule, NameRule):
-        return is_python and rule.match == "word"
-    if isinstance(rule, FlagRule):
-        return (bool(rule.cases) and len(rule.names) > 1) or (is_python and not firing.before.startswith("-"))
-    return is_python and isinstance(rule, ModuleRule | CallRule | RouteRule)
-
-
 def _units(before: Lines, after: Lines, now: Translation, rules: RuleSet, is_python: bool) -> list[set[int]]:
     """The changed upstream lines, in groups that must be taken whole or not at all."""
     changed = {origin for origin in before.keys() | after.keys() if before.get(origin) != after.get(origin)}
     linked: dict[object, set[int]] = {}
     for firing in now.firings:
-        key = firing.rule if _acts_as_one(rules, firing, is_python) else firing
+        rule = rules.get(firing.rule)
+        key = firing.rule if rule and rule.links_edits(firing, is_python) else firing
         linked.setdefault(key, set()).update(range(firing.line, firing.last_line + 1))
     explained = set().union(*linked.values())
     # A line that changed with no firing of its own lost a backslash or a comma along with its neighbour.

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from syncbot.fork.merge_report import Notice
 from syncbot.rewrite.record import Firing, Translation
-from syncbot.rules.model import WatchRule
+from syncbot.rules.kinds.watch import WatchRule
 from syncbot.rules.ruleset import RuleSet
 from syncbot.text import lines
 from syncbot.translate.mirror import Mirror
-from syncbot.translate.paths import covers
 
 _NOTEWORTHY = ("dropped", "review", "held")
 
@@ -43,7 +42,7 @@ def upstream_notices(path: str, old: Mirror, new: Mirror, sources: dict[str, byt
     rules, file = new.translator.rules, new.files[path]
     translation = new.translation(path)
     for rule in rules.of(WatchRule):
-        if covers(rule, file.upstream_path, path):
+        if rule.covers(file.upstream_path, path):
             yield Notice(action="review", path=path, rule=rule.id, reason=rule.reason, gap=rule.gap)
     for note in translation.notes:
         yield Notice(action="note", path=path, reason=note)

@@ -1,6 +1,6 @@
 """Builds the three trees that git merges: the fork, and the mirrors of the old and the new upstream commit.
 
-Only what changed is translated. A path that did not change, or whose change is held back, gets the fork's own
+Only what changed is translated. A path that did not change, or whose change is kept out, gets the fork's own
 entry in all three trees: git then leaves it alone, and cannot take it for the other end of a rename.
 """
 
@@ -10,12 +10,10 @@ from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import SUBMODULE, TreeEntry
 from syncbot.merge.catch_up import catch_up
 from syncbot.rewrite.record import Firing
-from syncbot.rules.model import OwnRule
-from syncbot.rules.sections import count_sections, find_section
+from syncbot.rules.kinds.own import OwnRule, count_sections, find_section
 from syncbot.system.encoding import decode, encode
 from syncbot.text.language import is_binary
 from syncbot.translate.mirror import Mirror, MirrorFile
-from syncbot.translate.paths import covers
 
 TreeEntries = dict[str, TreeEntry]
 
@@ -125,7 +123,7 @@ class SideBuilder:
     def _keep_owned_sections(self, path: str, base: TreeEntry, theirs: TreeEntry) -> tuple[TreeEntry, TreeEntry]:
         """Give both mirrors the fork's text in the sections that it owns."""
         upstream_path = self._new.files[path].upstream_path
-        rules = [rule for rule in self._rules.of(OwnRule) if rule.sections and covers(rule, upstream_path, path)]
+        rules = [rule for rule in self._rules.of(OwnRule) if rule.sections and rule.covers(upstream_path, path)]
         fork = self.sides.ours.get(path)
         if not rules or fork is None or not fork.is_file:
             return base, theirs
@@ -153,7 +151,7 @@ class SideBuilder:
                 ours[file.path] = ours.pop(was.path)
                 self.sides.moved[file.path] = was.path
                 self.sides.by_rules[file.path] = []
-            if not was.is_in_fork:  # it is carried from now on, so it arrives as a new file
+            if not was.is_in_fork:  # it is merged from now on, so it arrives as a new file
                 self._bases[file.path] = None
                 self.sides.by_rules[file.path] = []
             elif file.path in ours and ours[file.path].mode != SUBMODULE:

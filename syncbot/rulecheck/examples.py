@@ -1,14 +1,11 @@
-"""Runs the before and after examples that each rule carries."""
+"""Runs the before and after examples of each rule."""
 
 from collections.abc import Iterator
 
 import msgspec
 
-from syncbot.rules.model import SCOPE_ONLY_KINDS, Example, OwnRule, PathRule, Rule, WatchRule
+from syncbot.rules.rule import Example, Rule
 from syncbot.rules.ruleset import RuleSet
-from syncbot.rules.sections import find_section
-from syncbot.system.encoding import decode, encode
-from syncbot.translate.paths import covers
 from syncbot.translate.translator import Translator
 
 
@@ -38,35 +35,17 @@ def _check(translator: Translator, rule: Rule) -> Iterator[str]:
     is_used = False
     for example in rule.examples:
         expected = example.before if example.after is None else example.after
-        result, fired = run_example(translator, rule, example)
+        result, fired = rule.run_example(example, translator)
         is_used = is_used or fired
         if result != expected:
             yield f"{example.before!r} becomes {result!r}, not {expected!r}"
-        elif not isinstance(rule, SCOPE_ONLY_KINDS):
-            again, _ = run_example(translator, rule, msgspec.structs.replace(example, before=result))
+        elif rule.stage is not None:
+            again, _ = rule.run_example(msgspec.structs.replace(example, before=result), translator)
             if again != result:
                 yield f"translated a second time, {result!r} becomes {again!r}"
     if not is_used:
         yield "it acts on none of its examples; check its scope, their `file`, and later rules for the same text"
 
 
-def run_example(translator: Translator, rule: Rule, example: Example) -> tuple[str, bool]:
-    """What the rules make of an example, and whether this rule had a part in it."""
-    if isinstance(rule, OwnRule) and rule.sections:
-        return _without_owned_sections(translator, rule, example)
-    if isinstance(rule, (PathRule, *SCOPE_ONLY_KINDS)):
-        path, treatment, deciding_rule = translator.paths.place(example.before)
-        if isinstance(rule, WatchRule) and covers(rule, example.before, path):
-            return "watched", True
-        is_moved = isinstance(rule, PathRule) and f"{example.before}/".startswith(f"{rule.source.rstrip('/')}/")
-        return path if treatment == "carried" else treatment, is_moved or deciding_rule == rule.id
-    translation = translator.translate(example.file, encode(example.before))
-    return decode(translation.data), any(firing.rule == rule.id for firing in translation.firings)
-
-
-def _without_owned_sections(translator: Translator, rule: OwnRule, example: Example) -> tuple[str, bool]:
-    text = whole = decode(translator.translate(example.file, encode(example.before)).data)
-    for section in rule.sections if covers(rule, example.file, translator.paths.translate(example.file)) else ():
-        if span := find_section(text, section):
-            text = text[: span[0]] + text[span[1] :]
-    return text, text != whole
+def run_example(translator: Translator, rule: Rule, example: Example) -> tuple[str, bool]:  # TEMPORARY
+    return rule.run_example(example, translator)

@@ -1,4 +1,4 @@
-"""Holds a fork's rules against the same surface as its files, for `rules check`."""
+"""Checks a fork's rules against the same surface as its files, for `rules check`."""
 
 import msgspec
 
@@ -14,7 +14,7 @@ from syncbot.text.source import SourceTree
 
 class TargetReport(msgspec.Struct, frozen=True):
     engine: str | None = None
-    """The release that the rules were held against."""
+    """The release that the rules were checked against."""
     mismatch: str | None = None
     """Why that is not the pinned one."""
     errors: list[WrongTarget] = []

@@ -1,9 +1,9 @@
-"""Holds what each rule writes against the engine's surface: a rule must never invent."""
+"""Checks what each rule writes against the engine's surface: a rule must never invent."""
 
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from typing import Any, assert_never
 
 import msgspec
 
@@ -11,20 +11,19 @@ from syncbot.engine.config import EngineConfig
 from syncbot.engine.flags import FlagTable, field_of
 from syncbot.engine.modules import missing_part
 from syncbot.engine.surface import Program, Setting, Surface
-from syncbot.rules.model import (
-    PLACEHOLDER,
-    CallRule,
-    EnvRule,
-    FlagFamilyRule,
-    FlagRule,
-    ModuleRule,
-    RouteRule,
-    Rule,
-    ShellRule,
-    TextRule,
-    listed,
-)
 from syncbot.rules.ruleset import RuleSet
+from syncbot.rules.written import (
+    PLACEHOLDER,
+    Written,
+    WrittenFlag,
+    WrittenFlagPrefix,
+    WrittenKeyword,
+    WrittenPath,
+    WrittenRequestKey,
+    WrittenRoute,
+    WrittenText,
+    WrittenVariable,
+)
 
 
 class WrongTarget(msgspec.Struct, frozen=True):
@@ -43,80 +42,82 @@ def configured_flags(config: EngineConfig, surface: Surface, own: Collection[str
 
 def wrong_targets(rules: RuleSet, config: EngineConfig, surface: Surface, flags: FlagTable) -> list[WrongTarget]:
     """`flags` is the fork's command line."""
-    judge = _Judge(rules, config, surface, flags)
-    return [WrongTarget(rule.id, message) for rule in rules.rules for message in dict.fromkeys(judge.faults(rule))]
+    written = [(rule.id, each) for rule in rules.rules for each in rule.writes()]
+    prefix = next((each.prefix for _, each in written if isinstance(each, WrittenFlagPrefix)), "--")
+    judge = _Judge(config, surface, flags, prefix)
+    return list(dict.fromkeys(WrongTarget(rule, message) for rule, each in written for message in judge.faults(each)))
 
 
 class _Judge:
-    def __init__(self, rules: RuleSet, config: EngineConfig, surface: Surface, flags: FlagTable) -> None:
+    def __init__(self, config: EngineConfig, surface: Surface, flags: FlagTable, prefix: str) -> None:
         self._config = config
         self._surface = surface
         self._prefixed = flags
-        self._prefix = next((family.to for family in rules.of(FlagFamilyRule)), "--")
+        self._prefix = prefix
         self._server = Program("")
         self._own_fields: list[str] = []
         for name, settings in config.programs.items():
             if settings.flag_prefix == self._prefix and name in surface.programs:
                 self._server, self._own_fields = surface.programs[name], settings.own_fields
 
-    def faults(self, rule: Rule) -> Iterator[str]:
-        match rule:
-            case FlagRule():
-                yield from self._flag_rule(rule)
-            case EnvRule(to=str(name)):
-                yield from self._variable(name)
-            case ModuleRule(to=str(dotted)):
-                yield from self._text(dotted)
-            case CallRule():
-                yield from self._call_rule(rule)
-            case RouteRule():
-                yield from self._route_rule(rule)
-            case ShellRule():
-                yield from self._text(" ".join(rule.to))
-            case TextRule():
-                yield from self._text(rule.to)
+    def faults(self, written: Written) -> Iterator[str]:
+        match written:
+            case WrittenFlag():
+                return self._flag(written)
+            case WrittenFlagPrefix(prefix):
+                return self._flag_prefix(prefix)
+            case WrittenVariable(name):
+                return self._variable(name)
+            case WrittenRoute(route):
+                return self._route(route)
+            case WrittenRequestKey(key):
+                return self._request_key(key)
+            case WrittenKeyword(callee, name):
+                return self._keyword(callee.rpartition(".")[2], name)
+            case WrittenPath(path):
+                return self._path(path)
+            case WrittenText(text):
+                return self._text(text)
+            case _:
+                assert_never(written)
 
-    def _flag_rule(self, rule: FlagRule) -> Iterator[str]:
-        for name in rule.attributes.values():
-            yield from self._flag(rule, name, None)
-        for case in rule.cases:
-            for option in case.emit:
-                name, _, value = option.partition(" ")
-                yield from self._flag(rule, name, [value] if value else [])
-        if not (rule.drop or rule.cases or rule.only_asks):
-            for name in listed(rule.to) or rule.names:
-                yield from self._flag(rule, name, _values_written(rule))
-
-    def _flag(self, rule: FlagRule, name: str, values: list[str] | None) -> Iterator[str]:
-        """`values` is empty for a flag that is written alone, and None where only the name matters."""
-        if name.startswith("--") and not name.startswith(self._prefixes()):
+    def _flag(self, flag: WrittenFlag) -> Iterator[str]:
+        if flag.name.startswith("--") and not flag.name.startswith(self._prefixes()):
             return
-        written, setting = self._look_up(rule, name)
+        written, setting = self._look_up(flag)
+        values = flag.values
         if written in self._prefixed.withheld and setting is None:
             yield f"writes `{written}`, which the fork sets itself and does not take; limit it with `places`"
         elif setting is None:
             yield self._lacks(written)
-        elif values == [] and setting.takes == "one" and written.startswith("--"):
+        elif values is not None and not values and setting.takes == "one" and written.startswith("--"):
             yield f"writes `{written}` without the value that it takes"
         elif values and setting.takes == "nothing":
             yield f"gives a value to `{written}`, which takes none; set `switch: true` or `takes: none`"
-        elif values and rule.takes == "many" and setting.takes == "one" and not rule.cases:
+        elif values and flag.has_many_values and setting.takes == "one":
             yield f"gives several values to `{written}`, which takes one"
         else:
             for value in values or ():
                 yield from self._value(written, _decoded(value) if setting.config else value, setting)
 
+    def _flag_prefix(self, prefix: str) -> Iterator[str]:
+        """A config that gives no program a prefix says nothing about the fork's command line."""
+        configured = self._prefixes()
+        if configured and not any(flag.startswith(prefix) for flag in (*configured, *self._prefixed.settings)):
+            yield f"writes flags that start with `{prefix}`, which is no program's `flag_prefix` in the config"
+
     def _prefixes(self) -> tuple[str, ...]:
         return tuple(each.flag_prefix for each in self._config.programs.values() if each.flag_prefix)
 
-    def _look_up(self, rule: FlagRule, name: str) -> tuple[str, Setting | None]:
+    def _look_up(self, flag: WrittenFlag) -> tuple[str, Setting | None]:
         """In the narrowest place that the rule applies to: what is valid with the prefix is valid elsewhere."""
+        name = flag.name
         if name.startswith("--"):
             return name, self._prefixed.settings.get(name)
-        if not rule.places or "prefixed" in rule.places:
+        if not flag.places or "prefixed" in flag.places:
             written = self._prefix + name
             return written, self._prefixed.settings.get(written)
-        if "server" in rule.places:
+        if "server" in flag.places:
             return f"--{name}", FlagTable.of(self._server.flags).settings.get(f"--{name}")
         fields = dict.fromkeys(self._own_fields, Setting()) | self._server.fields
         return field_of(name), fields.get(field_of(name))
@@ -146,24 +147,26 @@ class _Judge:
         elif name not in surface.variables:
             yield self._lacks(name)
 
-    def _call_rule(self, rule: CallRule) -> Iterator[str]:
-        yield from self._text(rule.to or "")
-        if statement := re.fullmatch(r"from ([\w.]+) import (\w+).*", rule.imports or ""):
-            yield from self._text(f"{statement[1]}.{statement[2]}")
-        else:
-            yield from self._text(rule.imports or "")
-        callee = (rule.to or rule.callee).rpartition(".")[2]
-        if callee in self._surface.configs:
-            yield from self._keys(dict.fromkeys(rule.keywords.values()), callee)
+    def _route(self, route: str) -> Iterator[str]:
+        if not any(route.partition("?")[0] in served for served in self._config.served_routes(self._surface).values()):
+            yield self._lacks(route)
 
-    def _route_rule(self, rule: RouteRule) -> Iterator[str]:
-        served = {route for routes in self._config.served_routes(self._surface).values() for route in routes}
-        if rule.to and rule.to.partition("?")[0] not in served:
-            yield self._lacks(rule.to)
-        for target in rule.payload.values():
-            parent, _, key = (target if isinstance(target, str) else target.to).rpartition(".")
-            if parent == self._config.sampling_key and key not in self._surface.sampling_fields:
-                yield self._lacks(f"{parent}.{key}")
+    def _request_key(self, dotted: str) -> Iterator[str]:
+        parent, _, key = dotted.rpartition(".")
+        if parent == self._config.sampling_key and key not in self._surface.sampling_fields:
+            yield self._lacks(dotted)
+
+    def _keyword(self, callee: str, name: str) -> Iterator[str]:
+        if callee in self._surface.configs:
+            yield from self._keys({name: None}, callee)
+
+    def _path(self, path: str) -> Iterator[str]:
+        """A Python file in one of the engine's packages. Any other path is the fork's own."""
+        package, _, file = path.partition("/")
+        if package in self._surface.modules and file.endswith(".py"):
+            module = path.removesuffix(".py").replace("/", ".")
+            if missing_part(self._surface.modules, module, is_module=True):
+                yield self._lacks(path)
 
     def _text(self, text: str) -> Iterator[str]:
         """Dotted paths into the engine's packages and prefixed flags, in free text."""
@@ -176,15 +179,6 @@ class _Judge:
 
     def _lacks(self, name: str) -> str:
         return f"writes `{name}`, which {self._surface.title} does not have"
-
-
-def _values_written(rule: FlagRule) -> list[str] | None:
-    """None for a flag that keeps its name: one rule may list switches and options together."""
-    if rule.values:
-        return list(rule.values.values())
-    if rule.switch or rule.takes == "none":
-        return []
-    return ["<value>"] if rule.to else None
 
 
 def _decoded(template: str) -> Any:

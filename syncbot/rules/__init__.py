@@ -1,1 +1,1 @@
-"""The rule format: its structs, how a folder of rules is loaded, and how rules are tested."""
+"""The rule format: what every rule has, the kinds of rule, and how a folder of rules is loaded."""

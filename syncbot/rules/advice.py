@@ -11,6 +11,11 @@ class Advice:
     remark: str = ""
     """What else has to change, or why there is no counterpart."""
 
+    @classmethod
+    def of_renaming(cls, target: str | None, reason: str, review: bool) -> "Advice":
+        """The reason is given only where the new name is not the whole answer."""
+        return cls(target, remark_of(reason) if review or not target else "")
+
     @property
     def replacement(self) -> str | None:
         """The target, when putting it in place of the name is all that it takes."""
@@ -45,3 +50,15 @@ class Hints:
         while dotted and dotted not in self.modules:
             dotted = dotted.rpartition(".")[0]
         return self.modules.get(dotted)
+
+
+def offer(known: dict[str, Advice], name: str, advice: Advice, is_an_exception: bool) -> None:
+    """A later rule wins, unless it is an exception for some paths or places."""
+    if name not in known or not is_an_exception:
+        known[name] = advice
+
+
+def remark_of(reason: str) -> str:
+    """The first sentence of a rule's reason, as a clause. The rule itself has the rest."""
+    sentence = " ".join(reason.split()).partition(". ")[0].removesuffix(".")
+    return sentence[0].lower() + sentence[1:] if sentence.partition(" ")[0].istitle() else sentence

@@ -1,22 +1,20 @@
 """A folder of rule files, loaded and checked as a whole."""
 
-import re
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
-from pathspec import GitIgnoreSpec
-
-from syncbot.errors import SyncbotError
+from syncbot.errors import InvalidValueError, SyncbotError
 from syncbot.formats import documents
 from syncbot.git.runner import Git
-from syncbot.rules.model import SCOPE_ONLY_KINDS, FlagFamilyRule, FlagRule, NameRule, PathRule, Rule, RuleFile, listed
+from syncbot.rules.fields import listed
+from syncbot.rules.rule import Rule
+from syncbot.rules.rule_file import RuleFile
+from syncbot.rules.scope import in_scope as in_scope  # TEMPORARY re-export
 from syncbot.system.cache import digest
 
 R = TypeVar("R", bound=Rule)
 
-EVERYWHERE = ("**",)
 _SUFFIXES = (".yaml", ".yml")
 
 
@@ -28,29 +26,6 @@ class RuleLocation(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}"
-
-
-@cache
-def _spec(scope: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(scope)
-
-
-@cache
-def any_pattern(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    """Finds the paths that any of the patterns speaks of. It is one test in place of many for all the others."""
-    expressions = (pattern.regex.pattern for pattern in _spec(patterns).patterns if pattern.regex)
-    return re.compile("|".join(re.sub(r"\(\?P<\w+>", "(?:", str(each)) for each in expressions) or "(?!)")
-
-
-def in_scope(scope: Iterable[str], *spellings: str) -> bool:
-    """Whether .gitignore patterns take in a file under one of its paths, and a `!` leaves it out under none."""
-    patterns = tuple(scope)
-    if patterns == EVERYWHERE:
-        return True
-    if not any(map(any_pattern(patterns).search, spellings)):
-        return False
-    verdicts = [_spec(patterns).check_file(path, separators=("/",)).include for path in dict.fromkeys(spellings)]
-    return True in verdicts and False not in verdicts
 
 
 def rule_files(folder: Path) -> dict[str, bytes]:
@@ -79,7 +54,7 @@ class RuleSet:
         for rule_id, origin in disabled.items():
             if self._rules.pop(rule_id, None) is None:
                 raise _error(f"there is no rule `{rule_id}` to disable", "Correct the id or remove it.", origin)
-        self._check_flags()
+        self._check_together()
 
     @classmethod
     def from_folder(cls, folder: Path, label: str = "") -> Self:
@@ -95,7 +70,7 @@ class RuleSet:
     def _add(self, rule: Rule, content: RuleFile, origin: RuleLocation) -> None:
         if rule.id in self._rules:
             raise _error(f"the id `{rule.id}` is taken by {self.origins[rule.id]}", "Give it another id.", origin)
-        if isinstance(rule, SCOPE_ONLY_KINDS) and not rule.scope:
+        if rule.stage is None and not rule.scope:
             raise _error(f"`{rule.id}` names no paths", "Give it a `scope:` such as `[/docs/blog/]`.", origin)
         rule.scope = listed(rule.scope or content.scope)
         try:
@@ -105,21 +80,13 @@ class RuleSet:
         self._rules[rule.id] = rule
         self.origins[rule.id] = origin
 
-    def _check_flags(self) -> None:
-        families = self.of(FlagFamilyRule)
-        if len(families) > 1:
-            raise _error(
-                f"`{families[1].id}` is a second flag-family",
-                f"Keep one, or list `{families[0].id}` under `disable`.",
-                self.origins[families[1].id],
-            )
-        for rule in () if families else self.of(FlagRule):
-            if not all(name.startswith("--") for name in rule.names):
-                raise _error(
-                    f"`{rule.id}` names a flag without its prefix, but there is no flag-family rule",
-                    "Write the whole flag, with `--`, or add a flag-family rule.",
-                    self.origins[rule.id],
-                )
+    def _check_together(self) -> None:
+        rules = self.rules
+        for rule in rules:
+            try:
+                rule.check_among(rules)
+            except InvalidValueError as error:
+                raise _error(error.cause, error.fix, self.origins[rule.id]) from None
 
     @property
     def rules(self) -> list[Rule]:
@@ -129,16 +96,14 @@ class RuleSet:
         return self._rules.get(rule_id)
 
     def of(self, kind: type[R]) -> list[R]:
-        return [rule for rule in self._rules.values() if isinstance(rule, kind)]
+        return kind.among(self._rules.values())
 
     def names_only(self) -> "RuleSet":
         """These rules as plain word substitution would apply them: what an adopted fork is assumed to have used."""
         plain = RuleSet({}, self._label)
         plain.digest = digest(self.digest, "names only")
         plain.origins = self.origins
-        for rule in self.rules:
-            if isinstance(rule, (PathRule, *SCOPE_ONLY_KINDS)) or (isinstance(rule, NameRule) and rule.match != "word"):
-                plain._rules[rule.id] = rule
+        plain._rules = {rule.id: rule for rule in self.rules if rule.is_plain_renaming()}
         return plain
 
 

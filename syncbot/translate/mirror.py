@@ -9,7 +9,7 @@ import msgspec
 from syncbot.errors import SyncbotError
 from syncbot.git.runner import LINK, SUBMODULE, Git, TreeEntry
 from syncbot.rewrite.record import Translation
-from syncbot.rules.model import Treatment
+from syncbot.rules.rule import Treatment
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import decode
@@ -67,7 +67,7 @@ class Mirror:
         other = self.files.get(file.path)
         if other and other.is_in_fork and file.is_in_fork:
             raise _collision(other.upstream_path, file.upstream_path, file.path)
-        if other:  # the one that is held back gives way, and is listed under a path that nothing else has
+        if other:  # the one that the fork leaves out gives way, and is listed under a path that nothing else has
             file, other = (file, other) if file.is_in_fork else (other, file)
             spare = other.upstream_path if other.upstream_path != file.path else f"{other.path} (upstream)"
             self.files[spare] = other._replace(path=spare)

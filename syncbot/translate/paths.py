@@ -2,36 +2,17 @@
 
 import posixpath
 import re
-from typing import NamedTuple
 
 from syncbot.rewrite.draft import Draft
-from syncbot.rules.model import (
-    TREATMENT_KINDS,
-    ExcludeRule,
-    NameRule,
-    OwnRule,
-    PathRule,
-    PrecedenceRule,
-    ProtectRule,
-    Rule,
-    Treatment,
-    listed,
-)
-from syncbot.rules.ruleset import RuleSet, any_pattern, in_scope
-from syncbot.translate.names import Names
-from syncbot.translate.patterns import protect
+from syncbot.rules.fields import listed
+from syncbot.rules.rule import Placement, Rule, Stage, in_turn
+from syncbot.rules.ruleset import RuleSet
+from syncbot.rules.scope import any_pattern, is_within
+from syncbot.translate.passes import Passes
 
-_BY_PRECEDENCE: dict[str, Treatment] = {"ours": "owned", "theirs": "theirs", "drop": "dropped", "merge": "carried"}
 # Spellings of .git that some file systems treat as the same folder, and the code points that macOS ignores.
 _GIT_FOLDER = re.compile(r"(\.git|git~1)[. ]*(:.*)?", re.IGNORECASE | re.DOTALL)
 _IGNORED_CHARACTERS = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
-
-
-class Placement(NamedTuple):
-    path: str
-    treatment: Treatment
-    rule: str | None
-    """The rule behind the treatment."""
 
 
 def is_safe(path: str) -> bool:
@@ -43,40 +24,34 @@ def is_safe(path: str) -> bool:
     return not any(_GIT_FOLDER.fullmatch(part) for part in parts)
 
 
-def covers(rule: Rule, *paths: str) -> bool:
-    """Whether a rule's scope holds a file, under upstream's path or the fork's."""
-    return in_scope(listed(rule.scope), *paths)
+covers = Rule.covers  # TEMPORARY re-export
 
 
 class Paths:
     """The rules, as they apply to paths."""
 
     def __init__(self, rules: RuleSet) -> None:
-        self._moves = sorted(rules.of(PathRule), key=lambda rule: len(rule.source.rstrip("/")))[::-1]
-        self._name_rules = rules.of(NameRule)
-        self._names: dict[tuple[str, ...], Names] = {}
-        self._protections = rules.of(ProtectRule)
-        self._treatments = [rule for rule in reversed(rules.rules) if isinstance(rule, TREATMENT_KINDS)]
-        self._treated = any_pattern(tuple(pattern for rule in self._treatments for pattern in listed(rule.scope)))
+        latest_first = rules.rules[::-1]
+        moves = ((rule, old, new) for rule in latest_first for old, new in rule.moves().items())
+        self._moves = sorted(moves, key=lambda move: -len(move[1]))
+        self._passes = Passes(rules.rules, (Stage.PROTECTION, Stage.NAMES))
+        self._treatments = [(rule, treatment) for rule in latest_first if (treatment := rule.treatment())]
+        self._treated = any_pattern(tuple(pattern for rule, _ in self._treatments for pattern in listed(rule.scope)))
         self._placed: dict[str, Placement] = {}
 
     def translate(self, path: str) -> str:
-        for move in self._moves:
-            old = move.source.rstrip("/")
-            if f"{path}/".startswith(f"{old}/") and covers(move, path):
-                return self._renamed(move.to.rstrip("/") + path.removeprefix(old), path)
+        for rule, old, new in self._moves:
+            if is_within(path, old) and rule.covers(path):
+                return self._renamed(new + path.removeprefix(old), path)
         return self._renamed(path, path)
 
     def _renamed(self, text: str, path: str) -> str:
-        rules = [rule for rule in self._name_rules if covers(rule, path)]
-        key = tuple(rule.id for rule in rules)
-        if key not in self._names:
-            self._names[key] = Names(rules)
-        if not self._names[key].pattern.search(text):
-            return text
+        passes = self._passes.for_file(path)
         draft = Draft(path, text, "python")  # a path is no prose
-        protect(draft, [rule for rule in self._protections if covers(rule, path)])
-        self._names[key].apply(draft)
+        passes[Stage.NAMES](draft)
+        if draft.text != text:  # protecting takes longer, and most paths have no name to protect
+            draft = Draft(path, text, "python")
+            in_turn(passes.values())(draft)
         return draft.text
 
     def place(self, upstream_path: str) -> Placement:
@@ -88,9 +63,10 @@ class Paths:
         path = self.translate(upstream_path)
         if not is_safe(path):
             return Placement(path, "unsafe", None)
-        for rule in self._treatments if self._treated.search(upstream_path) or self._treated.search(path) else ():
-            if not (isinstance(rule, OwnRule) and rule.sections) and covers(rule, upstream_path, path):
-                return Placement(path, _treatment(rule), rule.id)
+        if self._treated.search(upstream_path) or self._treated.search(path):
+            for rule, treatment in self._treatments:
+                if rule.covers(upstream_path, path):
+                    return Placement(path, treatment, rule.id)
         return Placement(path, "carried", None)
 
     def link_target(self, upstream_path: str, target: str) -> str:
@@ -103,11 +79,3 @@ class Paths:
             if posixpath.normpath(posixpath.join(folder, spelling)) == wanted:
                 return spelling
         return posixpath.relpath(f"/{wanted}", f"/{folder}")
-
-
-def _treatment(rule: Rule) -> Treatment:
-    if isinstance(rule, PrecedenceRule):
-        return _BY_PRECEDENCE[rule.take]
-    if isinstance(rule, ExcludeRule):
-        return "excluded"
-    return "owned" if isinstance(rule, OwnRule) else "patch"

@@ -1,11 +1,12 @@
 import pytest
 
-from syncbot.engine.advice import Advice
+from syncbot.engine.config import EngineConfig
 from syncbot.engine.hints import hints_from
 from syncbot.engine.setup import EngineSetup
 from syncbot.engine.surface import Program
 from syncbot.rulecheck.pinned_targets import check_targets
 from syncbot.rulecheck.targets import configured_flags, wrong_targets
+from syncbot.rules.advice import Advice
 from syncbot.rules.ruleset import RuleSet
 from tests.audit.helpers import tree
 from tests.engine import motor
@@ -44,6 +45,11 @@ def faults(entry):
         "kind: route, from: /run, to: /v1/complete, payload: {new_tokens: sampling.max_tokens}",
         "kind: call, callee: D, to: DraftConfig, imports: from motor.config import DraftConfig, keywords: {n: steps}",
         "kind: text, pattern: x, to: 'see docs.motor.ai and --motor-eager'",
+        "kind: name, from: Options, to: motor.config.ServerConfig, match: word",
+        "kind: name, from: TURBINE_ARGS, to: MOTOR_ARGS",
+        "kind: path, from: turbine/launch.py, to: motor/api/server.py",
+        "kind: path, from: turbine.yaml, to: motor.yaml",
+        "kind: path, from: tools/turbine.py, to: tools/motor/start.py",
     ],
 )
 def test_a_real_target_passes(entry):
@@ -73,11 +79,30 @@ def test_a_real_target_passes(entry):
         ("kind: call, callee: Draft, to: DraftConfig, keywords: {n: depth}", "`DraftConfig.depth`"),
         ("kind: shell, from: [turbine], to: [python, -m, motor.launch]", "`motor.launch`"),
         ("kind: text, pattern: x, to: '--motor-pool 4'", "`--motor-pool`"),
+        ("kind: name, from: --turbine-slots, to: --motor-pool", "`--motor-pool`"),
+        ("kind: name, from: Options, to: ServerConfig, prose: {Options: motor.Options}", "`motor.Options`"),
+        ("kind: path, from: turbine/launch.py, to: motor/launch.py", "`motor/launch.py`"),
     ],
 )
 def test_an_invented_target_is_named(entry, named):
     [message] = faults(entry)
     assert named in message
+
+
+@pytest.mark.parametrize(
+    ("prefix", "config", "is_wrong"),
+    [
+        ("--router-", motor.CONFIG, False),
+        ("--own-", motor.CONFIG, False),
+        ("--moter-", motor.CONFIG, True),
+        ("--moter-", EngineConfig(name="motor"), False),
+    ],
+)
+def test_a_flag_family_must_have_a_prefix_that_the_fork_takes(prefix, config, is_wrong):
+    text = f"version: 1\nrules: [{{id: family, kind: flag-family, reason: r, from: --turbine-, to: {prefix}}}]"
+    flags = configured_flags(config, motor.SURFACE, ["--own-port"])
+    wrong = wrong_targets(RuleSet({"rules.yaml": text.encode()}), config, motor.SURFACE, flags)
+    assert [f"`{prefix}`" in each.message for each in wrong] == ([True] if is_wrong else [])
 
 
 def test_hints_are_keyed_by_what_a_word_swap_leaves():
@@ -115,6 +140,13 @@ def test_an_exception_for_some_places_does_not_hide_the_general_advice():
     assert hints.flags["--weights"] == Advice("--model")
     assert hints.for_variable("MOTOR_JIT_WARMUP") == hints.for_module("motor.core.pool") == Advice(None, "it differs")
     assert hints.for_variable("MOTOR_LOG") is hints.for_module("motor.api") is None
+
+
+def test_a_flag_says_more_about_a_field_than_a_route_does_wherever_it_stands():
+    route = "kind: route, from: /run, to: /v1/complete, payload: {sampling.limit: sampling.max_tokens}"
+    flag = "kind: flag, from: limit, to: max-batch, places: [key]"
+    for entries in ((route, flag), (flag, route)):
+        assert hints_from(rules(*entries)).fields["limit"] == Advice("max_batch")
 
 
 FORK_RULES = [

@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from syncbot.adoption.existing_fork import load_profile
@@ -42,6 +46,39 @@ def test_a_bad_rule_gets_its_file_line_and_fix(rule, cause, fix):
     assert (caught.value.file, caught.value.line) == ("a.yaml", 4)
     assert cause in caught.value.cause
     assert fix in caught.value.fix
+
+
+def test_a_second_flag_family_is_refused_at_its_line():
+    with pytest.raises(SyncbotError, match=r"a.yaml:4: `b` is a second flag-family\nfix: .*`a`"):
+        rule_set(*(f"id: {name}, kind: flag-family, reason: r, from: --x-, to: --y-" for name in "ab"))
+
+
+@pytest.mark.parametrize(
+    ("rule", "sign_off"),
+    [
+        ("exclude", "exclusion"),
+        ("precedence, take: drop", "exclusion"),
+        ("own", "overlay"),
+        ("own, sections: [{heading: Install}]", "overlay"),
+        ("precedence, take: ours", "overlay"),
+        ("precedence, take: theirs", None),
+        ("patch", None),
+        ("name, from: x, to: y", None),
+    ],
+)
+def test_a_rule_that_keeps_upstream_out_of_the_fork_needs_a_sign_off(rule, sign_off):
+    assert rule_set(f"id: a, reason: r, scope: /docs/, kind: {rule}").get("a").sign_off() == sign_off
+
+
+def test_loading_rules_and_translating_plain_python_does_not_import_libcst():
+    code = (
+        "import sys; from tests.translate.helpers import translated;"
+        "print(translated('a.py', 'import slime'), 'libcst' in sys.modules);"
+        "translated('a.py', 'from sglang.srt.server_args import ServerArgs');"
+        "print('libcst' in sys.modules)"
+    )
+    top = Path(__file__).parents[2]
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=top, text=True) == "import vime False\nTrue\n"
 
 
 def test_a_rule_can_be_disabled_from_another_file_but_only_a_real_one():

@@ -1,18 +1,64 @@
-"""Name rules: swaps words, minding their case, their neighbours and whether they are prose."""
+"""`kind: name`: swaps words, minding their case, their neighbours and whether they are prose."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
+from typing import Literal
+
+from msgspec import field
 
 from syncbot.rewrite.draft import Changes, Draft
-from syncbot.rules.model import NameRule
+from syncbot.rewrite.record import Firing
+from syncbot.rules.advice import Hints
+from syncbot.rules.fields import NonEmptyText
+from syncbot.rules.rule import Pass, Rule, Stage
+from syncbot.rules.written import Written, WrittenText
 from syncbot.text.python.tokens import CodeMap
 
 _LETTERS, _LOWER, _UPPER = frozenset(ascii_letters), frozenset(ascii_lowercase), frozenset(ascii_uppercase)
 _IDENTIFIER = frozenset(ascii_letters + digits + "_")
 _ESCAPE_BEFORE = re.compile(r"(\\[abfnrtv]|%[sdr]|%[0-9A-F]{2}|\[[\d;]+m)\Z")
 _ARTICLE_BEFORE = re.compile(r"\b([Aa]n?)\s[`*\[]{0,3}\Z")
+
+
+class NameRule(Rule, tag="name", kw_only=True):
+    """Renames a word in text and in paths. A lower-case name also covers its Title, UPPER and camelCase forms."""
+
+    source: NonEmptyText = field(name="from")
+    to: NonEmptyText
+    forms: dict[str, str] = {}
+    """Other spellings, and what each becomes in an identifier."""
+    prose: dict[str, str] = {}
+    """What a spelling becomes where it stands alone outside Python code."""
+    article: Literal["a", "an"] | None = None
+    """The English article that the new name takes."""
+    match: Literal["part", "word", "anywhere"] = "part"
+    """`part`: as a word or a part of a snake, kebab or camel name; inside a longer word it asks for review."""
+
+    stage = Stage.NAMES
+    changes_only_wording = True
+
+    def writes(self) -> Iterable[Written]:
+        """The longer names that a swap leaves depend on upstream's text; the audit checks those."""
+        return map(WrittenText, (self.to, *self.forms.values(), *self.prose.values()))
+
+    @classmethod
+    def prepare(cls, rules: Sequence[Rule]) -> Pass:
+        return Names(cls.among(rules)).apply
+
+    def links_edits(self, firing: Firing, is_python: bool) -> bool:
+        return is_python and self.match == "word"
+
+    def is_plain_renaming(self) -> bool:
+        return self.match != "word"
+
+    def acts_on_path(self, upstream_path: str, path: str) -> bool:
+        return any(spelling in upstream_path for spelling in spellings(self))
+
+    def advise(self, hints: Hints, renamed: Callable[[str], str]) -> None:
+        if self.is_plain_renaming():
+            hints.upstream_names.append(self.source)
 
 
 def spellings(rule: NameRule) -> dict[str, str]:
@@ -52,6 +98,8 @@ class Names:
         return draft.text
 
     def apply(self, draft: Draft) -> None:
+        if not self.pattern.search(draft.text):
+            return
         text, changes = draft.text, Changes()
         code_map = cache(lambda: CodeMap(text))
         for match in self.pattern.finditer(text):
@@ -100,3 +148,6 @@ def _word_around(text: str, start: int, end: int) -> tuple[int, int]:
         start -= text[start - 1 : start] in _LETTERS
         end += text[end : end + 1] in _LETTERS
     return start, end
+
+
+KIND = NameRule

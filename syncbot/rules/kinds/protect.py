@@ -1,11 +1,35 @@
-"""The rules that need no syntax: protected text, replacements, environment variables and mentions of moved paths."""
+"""`kind: protect`"""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from syncbot.rewrite.draft import Changes, Draft
-from syncbot.rewrite.search import compiled, find_pattern
-from syncbot.rules.model import EnvRule, PathRule, ProtectRule, TextRule, listed
+from syncbot.rewrite.search import find_pattern
+from syncbot.rules.fields import NonEmptyText, check_pattern
+from syncbot.rules.rule import Pass, Rule, Stage
+from syncbot.rules.written import Written
+
+
+class ProtectRule(Rule, tag="protect", kw_only=True):
+    """Text that no other rule may change, such as credit and links to upstream's history."""
+
+    pattern: NonEmptyText
+    """A regular expression; `^` and `$` match at each line."""
+    review: bool = False
+    """Ask for review where upstream adds such text."""
+
+    stage = Stage.PROTECTION
+    changes_only_wording = True
+
+    def __post_init__(self) -> None:
+        check_pattern(self.pattern, "pattern")
+
+    def writes(self) -> Iterable[Written]:
+        return ()
+
+    @classmethod
+    def prepare(cls, rules: Sequence[Rule]) -> Pass:
+        return partial(protect, rules=cls.among(rules))
 
 
 def protect(draft: Draft, rules: Sequence[ProtectRule]) -> None:
@@ -17,40 +41,4 @@ def protect(draft: Draft, rules: Sequence[ProtectRule]) -> None:
     draft.apply(changes)
 
 
-def replace_text(draft: Draft, rules: Sequence[TextRule]) -> None:
-    for rule in rules:
-        changes = Changes()
-        for match in find_pattern(rule.pattern, draft):
-            if draft.is_free(*match.span()):
-                changes.replace(match.span(), match.expand(rule.to), rule.id, rule.review)
-        draft.apply(changes)
-
-
-def rename_variables(draft: Draft, rules: Sequence[EnvRule]) -> None:
-    for rule in reversed(rules):  # a later rule gets the first pick
-        names = "|".join(re.escape(name).replace(r"\*", "([A-Za-z0-9_]+)") for name in listed(rule.source))
-        changes = Changes()
-        for match in find_pattern(rf"(?:{names})(?!\w)", draft):
-            if re.match(r"\w", draft.text[match.start() - 1 : match.start()]) or not draft.is_free(*match.span()):
-                continue
-            if rule.to is None:
-                changes.hold(match.span(), rule.id)
-            else:
-                new = rule.to.replace("*", match[match.lastindex]) if match.lastindex else rule.to
-                changes.replace(match.span(), new, rule.id, rule.review)
-        draft.apply(changes)
-
-
-def rewrite_path_mentions(draft: Draft, rules: Sequence[PathRule]) -> None:
-    """A top-level name without a dot counts only before a slash, since alone it may be an ordinary word."""
-    for rule in sorted(rules, key=lambda rule: -len(rule.source)):
-        old, new = rule.source.rstrip("/"), rule.to.rstrip("/")
-        if old not in draft.text:
-            continue
-        ending = r"(?![\w-]|\.\w)" if re.search("[./]", old) else "(?=/)"
-        moved = [match.span() for match in re.finditer(re.escape(new), draft.text)] if old in new else []
-        changes = Changes()
-        for match in compiled(rf"(?<![\w.-]){re.escape(old)}{ending}").finditer(draft.text):
-            if draft.is_free(*match.span()) and not any(start <= match.start() < end for start, end in moved):
-                changes.replace(match.span(), new, rule.id)
-        draft.apply(changes)
+KIND = ProtectRule

@@ -10,7 +10,7 @@ from syncbot.rewrite.arguments.items import cut_item
 from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
 from syncbot.rewrite.python_outline import Outline
 from syncbot.rewrite.python_unit import Unit, dotted, units
-from syncbot.rules.model import CallRule
+from syncbot.rules.kinds.call import CallRule
 
 
 def rewrite_calls(draft: Draft, rules: Sequence[CallRule]) -> None:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from syncbot.rules.model import FlagFamilyRule, FlagPlace, FlagRule
+from syncbot.rules.kinds.flag import FlagRule, snake
+from syncbot.rules.kinds.flag_family import FlagFamilyRule
+from syncbot.rules.written import FlagPlace
 
 PLACES: tuple[FlagPlace, ...] = ("prefixed", "key", "server")
 
@@ -20,10 +22,6 @@ class Known(NamedTuple):
     @property
     def target(self) -> str:
         return self.rule.to or self.name
-
-
-def snake(flag: str) -> str:
-    return flag.lstrip("-").replace("-", "_")
 
 
 def any_of(words: Iterable[str]) -> str:

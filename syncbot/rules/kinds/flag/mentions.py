@@ -3,8 +3,9 @@
 import re
 
 from syncbot.rewrite.draft import Changes, Draft
+from syncbot.rules.kinds.flag import snake
+from syncbot.rules.kinds.flag.index import FlagIndex, Known
 from syncbot.text.language import FREE_TEXT
-from syncbot.translate.flags.index import FlagIndex, Known, snake
 
 _DEFINITION = re.compile(r"""add_argument\(\s*(?:["']-[\w-]+["'],\s*)*?["'](--[\w-]+)["']""")
 _OUTSIDE_A_COMMAND = "it is named outside a command, where the rule cannot act on it"

@@ -8,10 +8,11 @@ from syncbot.rewrite.arguments.model import Arguments, Option, UnwritableError, 
 from syncbot.rewrite.arguments.scan import scan
 from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
 from syncbot.rewrite.record import Action
-from syncbot.rules.model import PLACEHOLDER, FlagCase, FlagPlace, FlagRule
+from syncbot.rules.kinds.flag import FlagCase, FlagRule
+from syncbot.rules.kinds.flag.index import FlagIndex, Known
+from syncbot.rules.written import PLACEHOLDER, FlagPlace
 from syncbot.text.python.tokens import CodeMap
 from syncbot.text.spans import Span
-from syncbot.translate.flags.index import FlagIndex, Known
 
 _FLAG = re.compile(r"--?[A-Za-z]")
 _F_WITHOUT_FIELDS = re.compile(r"""f(?<!\wf)(?:"[^"{}\\\n]*"(?!")|'[^'{}\\\n]*'(?!'))""")

@@ -1,11 +1,51 @@
-"""Module rules: dotted paths in any text, and in Python the imports that spell them another way."""
+"""`kind: module`: dotted paths in any text, and in Python the imports that spell them another way."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
+from msgspec import field
+
+from syncbot.errors import InvalidValueError
 from syncbot.rewrite.draft import Changes, Draft
-from syncbot.rules.model import ModuleRule
-from syncbot.translate.names import Names
+from syncbot.rewrite.record import Firing
+from syncbot.rules.advice import Advice, Hints
+from syncbot.rules.fields import NonEmptyText, listed
+from syncbot.rules.kinds.name import NameRule, Names
+from syncbot.rules.rule import Pass, Rule, Stage
+from syncbot.rules.written import Written, WrittenText
+
+
+class ModuleRule(Rule, tag="module", kw_only=True):
+    """Moves a Python module or a name in it: in imports, in code, and as a dotted path in any text.
+
+    The longest match counts. Without `to`, the path stays as upstream wrote it and asks for review.
+    """
+
+    source: NonEmptyText = field(name="from")
+    to: str | None = None
+    review: bool = False
+
+    stage = Stage.IMPORTS
+
+    def __post_init__(self) -> None:
+        if not all(part.isidentifier() for part in f"{self.source}.{self.to or 'none'}".split(".")):
+            raise InvalidValueError(
+                "`from` or `to` is not a dotted Python path", "Write it like `package.module.Name`."
+            )
+
+    def writes(self) -> Iterable[Written]:
+        return map(WrittenText, listed(self.to))
+
+    @classmethod
+    def prepare(cls, rules: Sequence[Rule]) -> Pass:
+        return partial(Modules(cls.among(rules)).apply, names=Names(NameRule.among(rules)))
+
+    def links_edits(self, firing: Firing, is_python: bool) -> bool:
+        return is_python
+
+    def advise(self, hints: Hints, renamed: Callable[[str], str]) -> None:
+        hints.modules[renamed(self.source)] = Advice.of_renaming(self.to, self.reason, self.review)
 
 
 class Modules:
@@ -43,7 +83,7 @@ class Modules:
 
     def apply(self, draft: Draft, names: Names) -> None:
         if self._may_import(draft):
-            from syncbot.translate.python.imports import rewrite_imports
+            from syncbot.rules.kinds.module.imports import rewrite_imports
 
             rewrite_imports(draft, self, names)
         changes, text = Changes(), draft.text
@@ -60,3 +100,6 @@ class Modules:
                 else:
                     changes.hold(found.span(), rule.id)
         draft.apply(changes)
+
+
+KIND = ModuleRule

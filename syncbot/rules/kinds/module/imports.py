@@ -2,7 +2,6 @@
 
 import ast
 import re
-from typing import TYPE_CHECKING
 
 import libcst as cst
 
@@ -10,14 +9,12 @@ from syncbot.rewrite.arguments.items import cut_item
 from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
 from syncbot.rewrite.python_outline import Outline, lines_of
 from syncbot.rewrite.python_unit import Unit, dotted, units
+from syncbot.rules.kinds.module import Modules
+from syncbot.rules.kinds.name import Names
 from syncbot.text.python.tokens import CodeMap
-from syncbot.translate.names import Names
-
-if TYPE_CHECKING:
-    from syncbot.translate.modules import Modules
 
 
-def rewrite_imports(draft: Draft, modules: "Modules", names: Names) -> None:
+def rewrite_imports(draft: Draft, modules: Modules, names: Names) -> None:
     outline, changes = Outline(draft), Changes()
     statements = (node for node in outline.statements() if isinstance(node, ast.ImportFrom))
     wanted = [outline.start_of(node.lineno) for node in statements if _is_affected(outline, node, modules)]
@@ -29,7 +26,7 @@ def rewrite_imports(draft: Draft, modules: "Modules", names: Names) -> None:
     draft.apply(changes)
 
 
-def _is_affected(outline: Outline, statement: ast.ImportFrom, modules: "Modules") -> bool:
+def _is_affected(outline: Outline, statement: ast.ImportFrom, modules: Modules) -> bool:
     module = outline.absolute(statement)
     if statement.level and (modules.match(module) or modules.match(_own_module(outline.draft.path))):
         return True
@@ -42,7 +39,7 @@ def _own_module(path: str) -> str:
 
 class _FromImport:
     def __init__(
-        self, outline: Outline, unit: Unit, node: cst.ImportFrom, modules: "Modules", names: Names, changes: Changes
+        self, outline: Outline, unit: Unit, node: cst.ImportFrom, modules: Modules, names: Names, changes: Changes
     ) -> None:
         self._outline = outline
         self._unit = unit
@@ -125,7 +122,7 @@ class _FromImport:
             self._changes.splices.append(Splice(end, end, f"; {statement}"))
 
 
-def _rewrite_aliased_attributes(outline: Outline, modules: "Modules", changes: Changes) -> None:
+def _rewrite_aliased_attributes(outline: Outline, modules: Modules, changes: Changes) -> None:
     """`alias.name`, where the alias is a module that stays and the name has moved out of it."""
     for local, (path, statement) in outline.bindings.items():
         if not any(source.startswith(f"{path}.") for source in modules.rules):

@@ -1,12 +1,21 @@
-"""Route rules: finds the routes in any text, and leaves the calls around them to `python.http`."""
+"""`kind: route`: finds the routes in any text, and leaves the Python calls around them to `http`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
+from typing import Literal
 
+from msgspec import field
+
+from syncbot.errors import InvalidValueError
+from syncbot.formats.documents import Record
 from syncbot.rewrite.draft import Changes, Draft
+from syncbot.rewrite.record import Firing
 from syncbot.rewrite.search import compiled
-from syncbot.rules.model import RouteRule, listed
+from syncbot.rules.advice import Advice, Hints, offer
+from syncbot.rules.fields import TextOrList, check_pattern, listed
+from syncbot.rules.rule import Pass, Rule, Stage
+from syncbot.rules.written import Written, WrittenRequestKey, WrittenRoute
 from syncbot.text.python.tokens import CodeMap
 from syncbot.text.spans import Span
 
@@ -14,7 +23,65 @@ from syncbot.text.spans import Span
 _BEFORE_A_ROUTE = re.compile(r"""(?:^|[^\w./-]|://[^/\s]+|\$\w+|:\d+)\Z""", re.ASCII)
 
 
-def rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
+class PayloadKey(Record, kw_only=True):
+    """Where a key of a request's body goes, and what its values become."""
+
+    to: str
+    values: dict[str, str] = {}
+    """Maps Python literals, as in `"True": "1"`."""
+
+
+class RouteRule(Rule, tag="route", kw_only=True):
+    """Rewrites an HTTP call: route, method and payload keys. Without `to`, it asks for review."""
+
+    source: TextOrList = field(name="from")
+    to: str | None = None
+    near: str | None = None
+    """For a common route: a regular expression that the line must match. Others stay as they are."""
+    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] | None = None
+    """The method that the new route takes."""
+    payload: dict[str, str | PayloadKey] = {}
+    """Keys of the JSON body to rename; `a.b` is the key `b` inside `a`."""
+    via: list[str] = []
+    """Functions that take the route, without its slash, as their first argument."""
+    keep: bool = False
+    """The route stays and needs no review, because the fork answers it, as the runtime does."""
+    review: bool = False
+
+    stage = Stage.REQUESTS
+
+    def __post_init__(self) -> None:
+        check_pattern(self.near, "near")
+        if not all(route.startswith("/") for route in (*listed(self.source), *listed(self.to))):
+            raise InvalidValueError("a route does not start with `/`", "Write it like `/health`.")
+
+    @property
+    def payload_keys(self) -> dict[str, PayloadKey]:
+        return {old: PayloadKey(to=new) if isinstance(new, str) else new for old, new in self.payload.items()}
+
+    def writes(self) -> Iterable[Written]:
+        yield from map(WrittenRoute, listed(self.to))
+        yield from (WrittenRequestKey(key.to) for key in self.payload_keys.values())
+
+    @classmethod
+    def prepare(cls, rules: Sequence[Rule]) -> Pass:
+        return partial(_rewrite_routes, rules=cls.among(rules))
+
+    def links_edits(self, firing: Firing, is_python: bool) -> bool:
+        return is_python
+
+    def advise(self, hints: Hints, renamed: Callable[[str], str]) -> None:
+        advice = Advice.of_renaming(self.to, self.reason, self.review)
+        for route in listed(self.source):
+            offer(hints.routes, route, advice, is_an_exception=not self.covers_everything)
+        for old, new in self.payload_keys.items():
+            if "." in old:
+                hints.fields.setdefault(old.rpartition(".")[2], Advice(new.to.rpartition(".")[2]))
+            elif old != new.to:
+                hints.request_keys[old] = Advice(new.to)
+
+
+def _rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
     changes = Changes()
     requests: dict[int, RouteRule] = {}
     seen: set[Span] = set()
@@ -45,7 +112,7 @@ def rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
             elif (rule.method or rule.payload) and "curl" in draft.text[slice(*draft.line_span(span[0]))]:
                 changes.ask(span, rule.id, "only the route was translated, not the method or the body")
     if requests:
-        from syncbot.translate.python.http import rewrite_requests
+        from syncbot.rules.kinds.route.http import rewrite_requests
 
         rewrite_requests(draft, requests, changes)
     draft.apply(changes)
@@ -72,3 +139,6 @@ def _occurrences(draft: Draft, rule: RouteRule) -> Iterator[tuple[Span, bool]]:
             for match in compiled(rf"""{re.escape(function)}\(\s*["']({re.escape(route[1:])})["']""").finditer(text):
                 if draft.is_free(*match.span(1)):
                     yield match.span(1), False
+
+
+KIND = RouteRule

@@ -9,7 +9,7 @@ from syncbot.rewrite.arguments.items import cut_item
 from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
 from syncbot.rewrite.python_outline import Outline
 from syncbot.rewrite.python_unit import Unit, dotted, string_value, units
-from syncbot.rules.model import PayloadKey, RouteRule
+from syncbot.rules.kinds.route import PayloadKey, RouteRule
 from syncbot.text.spans import Span
 
 _METHODS = ("get", "post", "put", "patch", "delete")
@@ -48,8 +48,7 @@ class _Request:
         for call, url in calls:
             self._rewrite_method(call)
             body = _body(call, url)
-            for key, target in self._rule.payload.items():
-                moved = PayloadKey(to=target) if isinstance(target, str) else target
+            for key, moved in self._rule.payload_keys.items():
                 if body is not None:
                     self._rewrite_key(body, key.split("."), moved.to.split("."), moved)
 
