@@ -13,6 +13,7 @@ from syncbot.fork.ledger_lookup import LedgerEntry, Lookup
 from syncbot.fork.merge_report import FileResult
 from syncbot.fork.pending_merge import MergeRecords, PendingMerge
 from syncbot.fork.repository import Fork
+from syncbot.git.history import blame, last_change
 from syncbot.git.runner import Git
 from syncbot.rewrite.record import Firing
 from syncbot.system.encoding import decode
@@ -143,15 +144,11 @@ def _counterpart(ours: list[str], theirs: list[str], index: int) -> int | None:
 
 def _last_change(git: Git, revision: str | None, path: str, line: int | None) -> str | None:
     """Without a revision, in the work tree."""
-    start = [revision] if revision else []
-    if line is not None:
-        blamed = git.attempt("blame", "--first-parent", "--porcelain", f"-L{line},{line}", *start, "--", path)
-        commit = decode(blamed.output).partition(" ")[0]
-        if not commit.strip("0"):
-            return None if revision else "not committed yet"
-        start = [commit]
-    options = ("-1", "--first-parent", "--no-show-signature", "--format=%h %s")
-    return decode(git.attempt("log", *options, *start, "--", path).output).strip() or None
+    if line is None:
+        commit = last_change(git, revision or "HEAD", path) if revision or git.resolve("HEAD") else None
+    elif (commit := blame(git, revision, path, line)) is None and revision is None:
+        return "not committed yet"
+    return commit.one_line if commit and not commit.is_cut_off else None
 
 
 def _add_conflicts(result: Explanation, pending: PendingMerge, ours: list[str]) -> None:

@@ -7,6 +7,11 @@ import msgspec
 Severity = Literal["error", "warning", "note"]
 
 
+def commit_label(commit: str, pr: int | None) -> str:
+    """How a commit is named to people: `#123`, or else the start of its id."""
+    return f"#{pr}" if pr else commit[:9]
+
+
 class Origin(msgspec.Struct, frozen=True):
     """The upstream commit that brought, or deleted, what a finding is about."""
 
@@ -16,7 +21,7 @@ class Origin(msgspec.Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        return f"#{self.pr}" if self.pr else self.commit[:9]
+        return commit_label(self.commit, self.pr)
 
 
 class Finding(msgspec.Struct, frozen=True, kw_only=True):

@@ -6,37 +6,18 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
 from syncbot.errors import SyncbotError
+from syncbot.git.history import Commit as Commit
+from syncbot.git.history import read_commits
 from syncbot.git.runner import Git, without_credentials
 from syncbot.system.cache import cache_folder, digest
-from syncbot.system.encoding import decode
 from syncbot.system.progress import step
 
 SOURCE_VARIABLE = "SYNCBOT_UPSTREAM"
 DEFAULT_RANGE = "upstream-range"
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://|[\w.-]+@[\w.-]+:", re.IGNORECASE)
-_PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)|\(#(\d+)\)\s*$")
 _REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-
-
-class Commit(msgspec.Struct, frozen=True):
-    """A first-parent commit of upstream: a squashed PR, a merged PR or a direct commit."""
-
-    id: str
-    parent: str | None
-    pr: int | None
-    title: str
-    author: str
-    date: str
-    paths: tuple[str, ...]
-    """The upstream paths that it changed; both ends of a rename."""
-
-    @property
-    def label(self) -> str:
-        return f"#{self.pr}" if self.pr else self.id[:9]
 
 
 class Range(NamedTuple):
@@ -158,41 +139,4 @@ class Upstream:
 
     def commits(self, old: str | None, new: str, limit: int | None = None) -> list[Commit]:
         """The first-parent commits after `old` (None: from the root) up to `new`, oldest first."""
-        output = self.git.run(
-            "log",
-            "--first-parent",
-            "--diff-merges=first-parent",
-            "--no-renames",
-            "--no-show-signature",
-            "--root",
-            "--name-only",
-            "--encoding=UTF-8",
-            "-z",
-            "--format=%x00%x01%H %P%x00%an%x00%as%x00%s%x00%b",
-            *([f"--max-count={limit}"] if limit else []),
-            f"{old}..{new}" if old else new,
-            "--",
-        )
-        records = re.split(r"\0\x01(?=[0-9a-f]{40,64} )", decode(output))[1:]
-        return [_commit(record) for record in reversed(records)]
-
-
-def _commit(record: str) -> Commit:
-    ids, author, date, subject, body, *paths = record.split("\0")
-    commit, *parents = ids.split()
-    number = _PULL_REQUEST.search(subject)
-    if number and number[1]:
-        title = body.strip().partition("\n")[0] or subject
-    else:
-        title = subject[: number.start()].strip() if number else subject
-    if paths:
-        paths[0] = paths[0].removeprefix("\n")
-    return Commit(
-        id=commit,
-        parent=parents[0] if parents else None,
-        pr=int(number[1] or number[2]) if number else None,
-        title=title,
-        author=author,
-        date=date,
-        paths=tuple(path for path in paths if path),
-    )
+        return read_commits(self.git, f"{old}..{new}" if old else new, limit=limit)

@@ -6,7 +6,6 @@ take lowers it, so the score peaks at the cutoff, even if the fork has picked a 
 """
 
 import itertools
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from typing import NamedTuple
 import msgspec
 
 from syncbot.errors import SyncbotError
+from syncbot.git.history import read_commit, read_commits
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Upstream
 from syncbot.learn.comparison import Snapshot, TreeComparison
@@ -35,7 +35,6 @@ _LOOK_BACK = 15
 _LACKING = 4
 """A commit is lacking if the fork has fewer than one of its lines for so many that it does not have."""
 _FILES_A_BATCH = 50
-_RAW_CHANGE = re.compile(r":\d+ (\d+) ([0-9a-f]+) ([0-9a-f]+) \w+")
 
 
 class Fit(msgspec.Struct):
@@ -52,7 +51,7 @@ class Fit(msgspec.Struct):
 
 
 class _Change(NamedTuple):
-    """What one commit did to one path. A blob's id is all zeros where there is no file."""
+    """What one commit did to one path. A blob's id is empty where there is no file."""
 
     position: int
     old: str
@@ -73,17 +72,13 @@ class Fitter:
         self._read_history(tip, translator, limit)
 
     def _read_history(self, tip: str, translator: Translator, limit: int) -> None:
-        options = ("--first-parent", "--diff-merges=first-parent", "--no-renames", "--no-show-signature", "--root")
-        listing = ("--raw", "--no-abbrev", "-z", "--format=%H", "--reverse", f"--max-count={limit}")
-        records = iter(self._upstream.records("log", *options, *listing, tip, "--"))
-        for record in records:
-            change = _RAW_CHANGE.fullmatch(record.strip())
-            if change is None:
-                self.commits.append(record.strip())
-                continue
-            path, treatment, _ = translator.paths.place(next(records))
-            if treatment in ("carried", "theirs"):
-                self._changes[path].append(_Change(len(self.commits) - 1, change[2], change[3]))
+        for position, commit in enumerate(read_commits(self._upstream, tip, limit=limit)):
+            self.commits.append(commit.id)
+            for diff in commit.files:
+                path, treatment, _ = translator.paths.place(diff.path)
+                if treatment in ("carried", "theirs"):
+                    old, new = (entry.oid if entry else "" for entry in (diff.old, diff.new))
+                    self._changes[path].append(_Change(position, old, new))
 
     def fit(self, fork: Git, revision: str, latest: str | None = None) -> Fit:
         """The best of the commits, or of those up to `latest`."""
@@ -101,8 +96,9 @@ class Fitter:
         commit = self.commits[best]
         return Fit(commit, self._subject(commit), len(scores) - 1 - best, [self.commits[tie] for tie in ties], top)
 
-    def _subject(self, commit: str) -> str:
-        return self._upstream.text("log", "-1", "--no-show-signature", "--format=%h %as %s", commit, "--")
+    def _subject(self, revision: str) -> str:
+        commit = read_commit(self._upstream, revision)
+        return f"{commit.short_id} {commit.date} {commit.subject}"
 
     def lacking(self, fork: Git, revision: str, cutoff: str) -> list[str]:
         """The last commits up to the cutoff whose added lines, where they lasted until then, are not in the fork."""
@@ -112,7 +108,8 @@ class Fitter:
         recent = {path: changes for path, changes in recent.items() if changes}
         tree = fork.tree(revision)
         fork_blobs = fork.blobs(tree[path].oid for path in recent if path in tree)
-        blobs = self._upstream.blobs(oid for changes in recent.values() for c in changes for oid in (c.old, c.new))
+        oids = (oid for changes in recent.values() for change in changes for oid in (change.old, change.new))
+        blobs = self._upstream.blobs(filter(None, oids))
         added: dict[int, Counter[int]] = defaultdict(Counter)
         for path, changes in recent.items():
             fork_lines = _plain_lines(fork_blobs.get(tree[path].oid, b"") if path in tree else b"")
@@ -136,7 +133,7 @@ class Fitter:
             self._steps[path, entry] = [scores.get(change.new, 0) - scores.get(change.old, 0) for change in changes]
 
     def _versions(self, path: str) -> set[str]:
-        return {oid for change in self._changes[path] for oid in (change.old, change.new) if oid.strip("0")}
+        return {oid for change in self._changes[path] for oid in (change.old, change.new) if oid}
 
     def _scores(
         self, path: str, entry: TreeEntry, data: bytes | None, blobs: Mapping[str, bytes]

@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
+
+from syncbot.text.moves import LineIndex, distinct_lines
 
 _TOKEN = re.compile(r"[^\W_]+|\S")
 _ALIKE = 0.5
@@ -23,21 +24,17 @@ def likeness(first: Set[str], second: Set[str]) -> float:
 
 
 def _clues(path: str, text: str) -> set[str]:
-    return {f"/{posixpath.basename(path)}", *filter(None, map(str.strip, text.split("\n")))}
+    return {f"/{posixpath.basename(path)}", *distinct_lines(text)}
 
 
 def pair_files(upstream: Mapping[str, str], fork: Mapping[str, str]) -> dict[str, str]:
     """Match texts one to one, the most alike first. Only those that share a rare line or a name are compared."""
-    holders = defaultdict(list)
-    for path, text in fork.items():
-        for clue in _clues(path, text):
-            holders[clue].append(path)
+    clues = LineIndex((path, _clues(path, text)) for path, text in fork.items())
     fork_tokens = {path: line_tokens(text) for path, text in fork.items()}
     scored = []
     for path, text in upstream.items():
-        rare = [holders[clue] for clue in sorted(_clues(path, text)) if 0 < len(holders.get(clue, ())) <= _COMMON]
         own_tokens = line_tokens(text)
-        for other, _ in Counter(other for group in rare for other in group).most_common(_SHORTLIST):
+        for other, _ in clues.sharing(_clues(path, text), most_holders=_COMMON).most_common(_SHORTLIST):
             score = likeness(own_tokens, fork_tokens[other])
             if score >= _ALIKE:
                 scored.append((score + likeness(line_tokens(path), line_tokens(other)), path, other))

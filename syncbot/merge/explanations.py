@@ -1,7 +1,7 @@
 """Explains each conflict that is left: where it is, who is behind each side, and what might be done."""
 
+import math
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -11,8 +11,8 @@ from syncbot.fork.ledger_lookup import Lookup
 from syncbot.fork.merge_report import Conflict, FileResult
 from syncbot.fork.repository import Fork
 from syncbot.git.blob_store import BlobStore
+from syncbot.git.history import Commit, read_commits
 from syncbot.git.runner import Git, TreeEntry
-from syncbot.git.upstream import Commit
 from syncbot.merge.ort import BASE, Merged, Unmerged
 from syncbot.merge.sides import Sides
 from syncbot.merge.suggestions import suggest
@@ -20,6 +20,7 @@ from syncbot.system.encoding import decode
 from syncbot.text import conflict_blocks, lines
 from syncbot.text.conflict_blocks import Block
 from syncbot.text.enclosing import enclosing
+from syncbot.text.moves import LineIndex, distinct_lines
 from syncbot.translate.mirror import Mirror
 
 _FORK_COMMITS_READ = 300
@@ -31,8 +32,7 @@ _LINES_OF_A_MOVE = 3
 class _Change(NamedTuple):
     """The lines that one commit added to one file and removed from it."""
 
-    commit: str
-    label: str
+    commit: Commit
     added: set[str]
     removed: set[str]
 
@@ -42,30 +42,29 @@ def _telling(text_lines: Iterable[str]) -> set[str]:
     return set(filter(_TWO_LETTERS.search, map(str.strip, text_lines)))
 
 
-def _history(git: Git, paths: Collection[str], *selection: str) -> dict[str, list[_Change]]:
+def _history(
+    git: Git, revision: str, paths: Collection[str], *, first_parent: bool, limit: int | None = None
+) -> dict[str, list[_Change]]:
     """Each path's changes, newest first, from a single `git log`."""
-    options = ("--patch", "--unified=0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-show-signature")
-    prefixes = ("--no-color", "--src-prefix=a/", "--dst-prefix=b/", "--format=%x00%H %h %s")
-    output = git.attempt("-c", "core.quotePath=false", "log", *options, *prefixes, *selection, "--", *paths).output
-    headers = {f"a/{path} b/{path}": path for path in paths}
+    if not paths:
+        return {}
     changes: dict[str, list[_Change]] = {path: [] for path in paths}
-    for record in decode(output).split("\0")[1:] if paths else ():
-        head, *patches = record.split("\ndiff --git ")
-        commit, _, label = head.strip().partition(" ")
-        for header, *body in (patch.split("\n") for patch in patches):
-            added, removed = (_telling(line[1:] for line in body if line[:1] == sign) for sign in "+-")
-            changes.get(headers.get(header, ""), []).append(_Change(commit, label, added, removed))
+    commits = read_commits(git, revision, detail="lines", paths=paths, limit=limit, first_parent=first_parent)
+    for commit in reversed(commits):
+        for diff in commit.files:
+            if diff.path in changes and not commit.is_cut_off:
+                changes[diff.path].append(_Change(commit, _telling(diff.added), _telling(diff.removed)))
     return changes
 
 
-def _behind(changes: list[_Change], added: set[str], removed: set[str]) -> list[_Change]:
+def _behind(changes: list[_Change], added: set[str], removed: set[str]) -> list[Commit]:
     """The last commit to have added or removed each of the lines; failing that, the last to touch the file."""
     found = []
     for change in changes:
         if added & change.added or removed & change.removed:
             found.append(change)
             added, removed = added - change.added, removed - change.removed
-    return (found or changes[:1])[:_NAMED]
+    return [change.commit for change in found or changes[:1]][:_NAMED]
 
 
 class Explainer:
@@ -92,9 +91,9 @@ class Explainer:
         upstream, span = self._new.upstream, f"{self._old.commit}..{self._new.commit}"
         upstream_paths = [file.upstream_path for file in files if file.upstream_path]
         with ThreadPoolExecutor() as pool:
-            limit = f"--max-count={_FORK_COMMITS_READ}"
-            ours = pool.submit(_history, self._fork.git, [file.path for file in files], limit, self._start)
-            theirs = _history(upstream, upstream_paths, "--first-parent", "--diff-merges=first-parent", span)
+            paths, limit = [file.path for file in files], _FORK_COMMITS_READ
+            ours = pool.submit(_history, self._fork.git, self._start, paths, first_parent=False, limit=limit)
+            theirs = _history(upstream, span, upstream_paths, first_parent=True)
         mirrored = (mirror.files.get(file.path) for file in files for mirror in (self._old, self._new))
         self._sources = upstream.blobs(file.source.oid for file in mirrored if file and file.source.is_file)
         ledgers = Lookup(self._fork)
@@ -110,9 +109,9 @@ class Explainer:
         conflicts = [Conflict(kind=kind, message=message) for kind, message in unmerged.messages.items()]
         for conflict in conflicts:
             conflict.upstream_commits = file.upstream_commits
-            conflict.fork_commits = [change.label for change in fork_changes[:_NAMED]]
+            conflict.fork_commits = [change.commit.one_line for change in fork_changes[:_NAMED]]
             if file.path not in self._new.files:
-                conflict.moved_to = self._moved_to(self._lines(unmerged.stages.get(BASE)))
+                conflict.moved_to = self._moved_to(_telling(self._lines(unmerged.stages.get(BASE))))
         starts = conflict_blocks.starting_lines(unmerged.segments)
         old_sources, new_sources = (self._untranslated(mirror, file.path) for mirror in (self._old, self._new))
         above: list[str] = []
@@ -126,8 +125,8 @@ class Explainer:
             removed = _telling(source for line in base - theirs for source in old_sources.get(line, ()))
             behind = reversed(_behind(upstream_changes, added, removed))
             conflict = Conflict(kind="content", line=starts[index], where=enclosing(file.path, above, first))
-            conflict.upstream_commits = [self._labels.get(change.commit, change.label) for change in behind]
-            conflict.fork_commits = [change.label for change in _behind(fork_changes, ours - base, base - ours)]
+            conflict.upstream_commits = [self._labels.get(commit.id, commit.one_line) for commit in behind]
+            conflict.fork_commits = [commit.one_line for commit in _behind(fork_changes, ours - base, base - ours)]
             conflict.moved_to = self._moved_to(base - theirs)
             conflict.suggestion = suggest(block)
             conflicts.append(conflict)
@@ -135,7 +134,7 @@ class Explainer:
         return conflicts
 
     def _lines(self, entry: TreeEntry | None) -> set[str]:
-        return _telling(decode(self._store.read(entry)).split("\n")) if entry and entry.is_file else set()
+        return distinct_lines(decode(self._store.read(entry))) if entry and entry.is_file else set()
 
     def _untranslated(self, mirror: Mirror, path: str) -> dict[str, set[str]]:
         """Upstream's own text for each line of a mirror's file."""
@@ -149,25 +148,15 @@ class Explainer:
         return found
 
     @cached_property
-    def _arrivals(self) -> dict[str, list[tuple[str, int]]]:
-        """The places of the lines that are new to their file in this range."""
-        found: dict[str, list[tuple[str, int]]] = {}
-        for path in self._sides.changed:
-            entry = self._sides.theirs.get(path)
-            if entry is None or not entry.is_file or entry == self._sides.base.get(path):
-                continue
-            known = self._lines(self._sides.base.get(path))
-            for number, line in enumerate(decode(self._store.read(entry)).split("\n"), 1):
-                if line.strip() not in known:
-                    found.setdefault(line.strip(), []).append((path, number))
-        return found
+    def _arrivals(self) -> LineIndex:
+        """The lines that are new to their file in this range."""
+        base, theirs = self._sides.base, self._sides.theirs
+        files = (path for path in reversed(self._sides.changed) if path in theirs and theirs[path].is_file)
+        paths = (path for path in files if theirs[path] != base.get(path))
+        return LineIndex((path, self._lines(theirs[path]) - self._lines(base.get(path))) for path in paths)
 
     def _moved_to(self, gone: set[str]) -> str | None:
         """The file in which at least half of some removed lines turn up."""
         if len(gone) < _LINES_OF_A_MOVE:
             return None
-        places = [dict(reversed(self._arrivals.get(line, []))) for line in sorted(gone)]
-        for path, count in Counter(path for each in places for path in each).most_common(1):
-            if count >= _LINES_OF_A_MOVE and 2 * count >= len(gone):
-                return path
-        return None
+        return self._arrivals.moved_to(gone, fewest=max(_LINES_OF_A_MOVE, math.ceil(len(gone) / 2)))

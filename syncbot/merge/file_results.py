@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from syncbot.fork.merge_report import Cause, FileResult, FileStatus, Notice, Resolution
 from syncbot.git.blob_store import BlobStore
+from syncbot.git.history import Commit
+from syncbot.git.renames import renames_between
 from syncbot.git.runner import SUBMODULE, TreeEntry
-from syncbot.git.upstream import Commit
 from syncbot.merge.notices import notices_of, upstream_notices, worth_a_look
 from syncbot.merge.ort import Merged
 from syncbot.merge.sides import Sides, TreeEntries
@@ -26,20 +27,8 @@ class FileReporter:
         self._old = old
         self._new = new
         self._rules = new.translator.rules
-        self._renames = self._upstream_renames() | sides.moved
-
-    def _upstream_renames(self) -> dict[str, str]:
-        """For each new path that upstream renamed a file to, the old one."""
-        base, theirs = self._sides.base, self._sides.theirs
-        gone, come = ({path: a[path] for path in a.keys() - b.keys()} for a, b in ((base, theirs), (theirs, base)))
-        if not gone or not come:
-            return {}
-        trees = (self._store.write_tree(tree) for tree in (gone, come))
-        result = self._store.git.attempt(
-            "diff-tree", "-r", "-z", "-M", "-l0", "--name-status", "--diff-filter=R", *trees
-        )
-        records = result.records()
-        return {new: old for old, new in zip(records[1::3], records[2::3], strict=True) if old in self._fork}
+        renames = renames_between(store, sides.base, sides.theirs)
+        self._renames = {path: was for path, was in renames.items() if was in fork} | sides.moved
 
     def files(self, commits: list[Commit], resolutions: dict[str, list[Resolution]]) -> list[FileResult]:
         sides, tree = self._sides, self._merged.tree

@@ -12,6 +12,8 @@ from syncbot.fork.repository import RULES, Fork
 from syncbot.formats import editing
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.git.blob_store import BlobStore
+from syncbot.git.diffs import tree_diffs
+from syncbot.git.history import read_commit
 from syncbot.git.locks import check_index_is_free, exclusive, private_index
 from syncbot.git.runner import FILE
 from syncbot.ledgers.history import HISTORY, History, Sync
@@ -113,7 +115,7 @@ def _apply(fork: Fork, records: MergeRecords, journal: Journal) -> None:
 
 
 def _undone_paths(fork: Fork, pending: PendingMerge, target: str) -> set[str]:
-    return {*pending.paths, *fork.git.records("diff", "--name-only", "-z", "--no-renames", target, "HEAD", "--")}
+    return {*pending.paths, *(diff.path for diff in tree_diffs(fork.git, target, "HEAD"))}
 
 
 def _undo(fork: Fork, pending: PendingMerge, target: str) -> None:
@@ -133,9 +135,9 @@ def _require_pending(records: MergeRecords) -> PendingMerge:
 
 def _is_committed(fork: Fork, pending: PendingMerge) -> bool:
     """Whether the final commit was made before an interruption."""
-    head = fork.git.text("log", "-1", "--no-show-signature", "--format=%H%n%B")
+    head = read_commit(fork.git, "HEAD")
     trailers = messages.final_message("", pending.report).rpartition("\n\n")[2]
-    return not head.startswith(pending.start) and trailers.strip() in head
+    return head.id != pending.start and trailers.strip() in head.body
 
 
 def _save_edits(fork: Fork, pending: PendingMerge, target: str) -> None:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import RULES, Fork
 from syncbot.formats import documents
+from syncbot.git.history import commit_ids
 from syncbot.git.upstream import Range
 from syncbot.learn.cutoff import Fit, Fitter
 from syncbot.ledgers.history import HISTORY, History, Sync
@@ -90,7 +91,7 @@ def _recorded(fork: Fork, wanted: Range | None) -> PastSync | None:
 def _recording_commit(fork: Fork, sync: Sync) -> str:
     """The commit that finished a sync, which is the one that wrote it into the ledger."""
     found = None
-    for commit in fork.git.text("rev-list", "--topo-order", "HEAD", "--", HISTORY).split():
+    for commit in commit_ids(fork.git, "HEAD", paths=[HISTORY], first_parent=False):
         if not any(
             (entry.previous, entry.cutoff) == (sync.previous, sync.cutoff) for entry in _history_at(fork, commit)
         ):
@@ -124,8 +125,7 @@ class _Search:
     def _fitted_commits(self) -> Iterator[tuple[str, str]]:
         """The fork's commits with their cutoffs, newest first, as far back as they resemble upstream."""
         head = _fork_commit(self._fork, "HEAD")
-        limit = f"--max-count={_MAX_FORK_COMMITS}"
-        for commit in self._fork.git.text("rev-list", "--first-parent", limit, head, "--").split():
+        for commit in commit_ids(self._fork.git, head, limit=_MAX_FORK_COMMITS):
             fit = self._fit(commit)
             if fit.score <= 0:
                 return

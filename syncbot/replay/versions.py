@@ -6,6 +6,7 @@ from typing import NamedTuple
 from syncbot.git.runner import SUBMODULE, Git, TreeEntry
 from syncbot.system.encoding import decode, encode
 from syncbot.text.language import is_binary
+from syncbot.text.moves import distinct_lines
 from syncbot.translate.mirror import Mirror
 
 
@@ -22,12 +23,8 @@ def read_versions(git: Git, tree: Mapping[str, TreeEntry], paths: set[str]) -> d
     return {path: Version(entry, texts.get(entry.oid)) for path, entry in entries.items()}
 
 
-def line_set(text: str | None) -> set[str]:
-    return {line.strip() for line in (text or "").split("\n")} - {""}
-
-
 def version_lines(versions: Mapping[str, Version], path: str) -> set[str]:
-    return line_set(versions[path].text if path in versions else None)
+    return distinct_lines(versions[path].text or "") if path in versions else set()
 
 
 class UpstreamLines:
@@ -42,11 +39,11 @@ class UpstreamLines:
         self._blobs = mirror.upstream.blobs(mirror.files[path].source.oid for path in self._translated)
 
     def translated(self, path: str) -> set[str]:
-        return line_set(decode(self._translated.get(path, b"")))
+        return distinct_lines(decode(self._translated.get(path, b"")))
 
     def renamed(self, path: str) -> set[str]:
         """With only names swapped."""
-        return line_set(decode(self._renamed.read({path} & self._renamed.files.keys()).get(path, b"")))
+        return distinct_lines(decode(self._renamed.read({path} & self._renamed.files.keys()).get(path, b"")))
 
     def with_names_swapped(self, path: str, line: str) -> str:
         return decode(self._renamed.translator.translate(self.mirror.files[path].upstream_path, encode(line)).data)

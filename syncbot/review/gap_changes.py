@@ -9,10 +9,9 @@ from pathlib import Path
 from syncbot.engine.library import neighbours, plain_release, recorded_releases, surface_folders
 from syncbot.engine.surface import Surface, read_surface
 from syncbot.fork.state import ForkState
-from syncbot.git.upstream import Commit
+from syncbot.git.history import Commit, read_commits
 from syncbot.ledgers.gaps import Gap
 from syncbot.rules.model import FlagFamilyRule
-from syncbot.system.encoding import decode
 from syncbot.text.wording import listing
 
 _NAMES_SHOWN = 6
@@ -23,6 +22,8 @@ class GapChanges:
         self._state = state
         self._engine = state.fork.config.engine
         self._names: dict[str, set[str]] = {}
+        self._changed_lines: dict[str, dict[str, str]] = {}
+        """For each start, the added and removed lines of each commit since."""
 
     @cached_property
     def _releases(self) -> dict[str, Path]:
@@ -86,14 +87,16 @@ class GapChanges:
         ]
 
     def _changing_lines_with(self, flags: list[str], start: str) -> set[str]:
-        """A blob that upstream's clone lacks ends the search early."""
         families = self._state.fork.rules.of(FlagFamilyRule)
         spellings = {*flags, *(flag.replace(each.to, each.source, 1) for flag in flags for each in families)}
-        pattern = "|".join(re.sub(r"[^\w-]", ".", flag) for flag in sorted(spellings))
-        options = ("--first-parent", "--diff-merges=first-parent", "--no-patch", "--no-renames", "--no-show-signature")
-        span = f"{start}..{self._state.tip}"
-        found = self._state.fork.upstream.git.attempt("log", *options, f"-G{pattern}", "--format=%H", span, "--")
-        return set(decode(found.output).split())
+        pattern = re.compile("|".join(re.sub(r"[^\w-]", ".", flag) for flag in sorted(spellings)))
+        if start not in self._changed_lines:
+            commits = read_commits(self._state.fork.upstream.git, f"{start}..{self._state.tip}", detail="lines")
+            self._changed_lines[start] = {
+                commit.id: "\n".join(line for diff in commit.files for line in diff.added + diff.removed)
+                for commit in commits
+            }
+        return {commit for commit, text in self._changed_lines[start].items() if pattern.search(text)}
 
 
 def _names(surface: Surface) -> Iterator[str]:

@@ -10,9 +10,11 @@ import msgspec
 from syncbot.audit.context import Context
 from syncbot.audit.parity.outline import Part, dependencies, outline
 from syncbot.text.code_lines import code_lines
+from syncbot.text.moves import LineIndex
 from syncbot.text.source import SourceFile, words
 
 _SHORTEST_TELLING_LINE = 12
+_LINES_OF_A_MOVE = 2
 
 
 class Reading(msgspec.Struct, array_like=True):
@@ -101,22 +103,15 @@ class Pairs:
         return [pair for pair in self._all if context.covers(pair.path) and pair.fork.file.conflict_line is None]
 
     @cached_property
-    def _added(self) -> dict[str, set[str]]:
+    def _added(self) -> LineIndex:
         """The lines that the fork has in files whose mirror lacks them, which is where moved code ends up."""
         context = self._context
         own = (Side(context, file) for file in context.fork.written_in() if file.path not in context.mirror)
         added = [(side.file.path, side.lines) for side in own]
         added += [(pair.path, pair.fork.lines - pair.mirror.lines) for pair in self._all]
-        places: dict[str, set[str]] = {}
-        for path, lines in added:
-            for line in lines:
-                places.setdefault(line, set()).add(path)
-        return places
+        return LineIndex(sorted(added))
 
     def moved_to(self, text: str, besides: str = "") -> str | None:
         """The other file in which the fork keeps most of this code."""
         telling = {line for line in text.split("\n") if len(line) >= _SHORTEST_TELLING_LINE}
-        homes = Counter(
-            path for line in sorted(telling) for path in sorted(self._added.get(line, ())) if path != besides
-        )
-        return next((path for path, count in homes.most_common(1) if count > 1 and count * 2 > len(telling)), None)
+        return self._added.moved_to(telling, fewest=max(_LINES_OF_A_MOVE, len(telling) // 2 + 1), besides=besides)

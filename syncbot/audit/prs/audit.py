@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from syncbot.audit.prs.changes import FileChange, read_changes
+from syncbot.audit.prs.changes import FileChange, file_changes
 from syncbot.audit.prs.evidence import Judge
 from syncbot.audit.prs.report import LACKING, FileEvidence, PrReport, PullRequest
 from syncbot.audit.prs.versions import Versions
 from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding, Origin, Severity
-from syncbot.git.upstream import Commit, Range
+from syncbot.git.history import Commit, read_commits
+from syncbot.git.upstream import Range
 from syncbot.ledgers.dispositions import Decision, Disposition
 from syncbot.text.wording import first_few, listing, printable
 
@@ -25,8 +26,9 @@ def audit_prs(state: ForkState, span: Range) -> PrReport:
     """A change must survive to the end of the range, or to the cutoff if that is later."""
     upstream = state.fork.upstream
     horizon = state.cutoff if upstream.git.is_ancestor(span.new, state.cutoff) else span.new
-    commits = state.commits(*span)
-    changes = read_changes(upstream.git, commits + state.commits(span.new, horizon), state.mirror.translator.paths)
+    ranges = (f"{span.old}..{span.new}", f"{span.new}..{horizon}")
+    commits, later = (read_commits(upstream.git, each, follow_renames=True) for each in ranges)
+    changes = file_changes(commits + later, state.mirror.translator.paths)
     waiting = _not_merged(state, span)
     evidence = _judge(state, [change for commit in commits for change in changes[commit.id]], waiting)
     prs = [
@@ -51,7 +53,7 @@ def _judge(state: ForkState, changes: Sequence[FileChange], waiting: set[str]) -
     """File by file, so that only one file's versions are in memory as text."""
     threads: dict[FileChange, list[FileChange]] = {}
     for change in changes:
-        threads.setdefault(change.last, []).append(change)
+        threads.setdefault(change.thread[0], []).append(change)
     versions = Versions(state, threads)
     judge = Judge(state, versions)
     evidence: dict[FileChange, FileEvidence] = {}

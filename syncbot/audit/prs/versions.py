@@ -10,6 +10,7 @@ from syncbot.audit.prs.traces import FileVersion, Tokens
 from syncbot.fork.state import ForkState
 from syncbot.git.runner import SUBMODULE
 from syncbot.git.trees import source_file
+from syncbot.text.moves import LineIndex, distinct_lines
 from syncbot.text.source import SourceFile
 from syncbot.translate.mirror import MirrorFile, translate_files
 
@@ -71,16 +72,12 @@ class Versions:
             if name in files:
                 return files[name]
         source = self.source(change.last.new)
-        lines = _distinct_lines(source) if source else set()
-        shares = {path: len(lines & own) / len(lines | own) for path, own in self._fork_only.items() if lines}
-        best = max(shares, key=shares.__getitem__, default=None)
-        return files[best] if best and shares[best] >= _SHARE_OF_A_RENAME else None
+        if source is None:
+            return None
+        best = self._fork_only.most_alike(distinct_lines(source.text), least_share=_SHARE_OF_A_RENAME)
+        return files[best] if best else None
 
     @cached_property
-    def _fork_only(self) -> dict[str, set[str]]:
-        files = self._state.files.written_in()
-        return {file.path: _distinct_lines(file) for file in files if file.path not in self._state.mirror.files}
-
-
-def _distinct_lines(file: SourceFile) -> set[str]:
-    return {line.strip() for line in file.lines} - {""}
+    def _fork_only(self) -> LineIndex:
+        own = (file for file in self._state.files.written_in() if file.path not in self._state.mirror.files)
+        return LineIndex((file.path, distinct_lines(file.text)) for file in own)
