@@ -16,10 +16,14 @@ if TYPE_CHECKING:
 
 WindowArgument = Annotated[
     str | None,
-    typer.Argument(metavar="[RANGE]", help="OLD..NEW, NEW or upstream-range; by default the current or last sync."),
+    typer.Argument(
+        metavar="[RANGE]",
+        help="Give OLD..NEW, NEW or upstream-range. The default is the merge in progress, or else the last sync.",
+    ),
 ]
 LastOption = Annotated[
-    int | None, typer.Option(metavar="N", min=1, help="The last N commits up to NEW, by default up to the cutoff.")
+    int | None,
+    typer.Option(metavar="N", min=1, help="Take the last N commits up to NEW, or without NEW up to the cutoff."),
 ]
 
 
@@ -42,7 +46,6 @@ def prs(
 
 
 def _describe(report: "PrReport", verbose: bool) -> Iterator[str]:
-
     for pr in report.prs:
         yield from map(printable, _pr_lines(pr, verbose))
     counts = ", ".join(f"{number} {name.replace('-', ' ')}" for name, number in report.counts.items() if number)
@@ -57,4 +60,4 @@ def _pr_lines(pr: "PullRequest", verbose: bool) -> Iterator[str]:
         yield f"{'':<31} {pr.summary}"
     for file in pr.files if verbose else ():
         yield f"    {file.disposition:<15} {file.path}: {file.detail}"
-        yield from (f"{'':<22}{line}" for line in file.missing if line != file.detail)
+        yield from (f"{'':<22}{line}" for line in file.missing_besides_detail)

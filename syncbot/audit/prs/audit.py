@@ -12,7 +12,7 @@ from syncbot.formats.finding import Finding, Origin, Severity
 from syncbot.git.history import Commit, read_commits
 from syncbot.git.upstream import Range
 from syncbot.ledgers.dispositions import Decision, Disposition
-from syncbot.text.wording import first_few, listing, printable
+from syncbot.text.wording import first_few, listing
 
 PR_FINDINGS = {
     "omitted-pr": "The fork has nothing of a change that survives upstream.",
@@ -40,7 +40,8 @@ def audit_prs(state: ForkState, span: Range) -> PrReport:
         )
         for commit in commits
     ]
-    findings = [finding for pr in prs if pr.decision is None for finding in _findings(pr)]
+    undecided = ((pr, commit.origin) for pr, commit in zip(prs, commits, strict=True) if pr.decision is None)
+    findings = [finding for pr, origin in undecided for finding in _findings(pr, origin)]
     return PrReport(old=span.old, new=span.new, judged_at=horizon, prs=prs, findings=findings)
 
 
@@ -116,8 +117,7 @@ def _pull_request(commit: Commit, files: list[FileEvidence], decision: Decision 
     )
 
 
-def _findings(pr: PullRequest) -> Iterator[Finding]:
-    origin = Origin(pr.commit, pr.pr, printable(pr.title))
+def _findings(pr: PullRequest, origin: Origin) -> Iterator[Finding]:
     for file in pr.files:
         if file.disposition == "waiting-on-gap":
             message = f"{pr.label} waits on {file.detail}"
@@ -132,7 +132,7 @@ def _findings(pr: PullRequest) -> Iterator[Finding]:
             )
         elif file.disposition in LACKING:
             severity: Severity = "error" if pr.computed == "omitted" else "warning"
-            lines = [line for line in file.missing if line != file.detail]
+            lines = file.missing_besides_detail
             message = f"{pr.label}: {file.detail}{f': {listing(lines)}' if lines else ''}"
             yield Finding(
                 check=f"{pr.computed}-pr",

@@ -30,14 +30,20 @@ class _Tally:
     """That the fork lacks a line proves little: it may never have had it."""
     undone: int = 0
     """What only brings the file back to how it was when the range began. Having that proves nothing."""
-    missing: list[str] = field(default_factory=list)
+    file_faults: list[str] = field(default_factory=list)
+    """What is wrong with the file as a whole: that it is there or not, its name, its mode, its content."""
+    missing_lines: list[Trace] = field(default_factory=list)
     superseded_by: list[str] = field(default_factory=list)
+
+    @property
+    def missing(self) -> int:
+        return len(self.file_faults) + len(self.missing_lines)
 
     def note(self, is_there: bool, otherwise: str) -> None:
         if is_there:
             self.found += 1
         else:
-            self.missing.append(otherwise)
+            self.file_faults.append(otherwise)
 
 
 class Judge:
@@ -57,7 +63,8 @@ class Judge:
         tally = self._tally(change, ours)
         evidence = _verdict(change, ours.path if ours else file.path, tally, is_merged)
         if evidence.disposition in LACKING:
-            self._explain(evidence, change, ours, is_merged)
+            is_explained = self._explain(evidence, change, ours, is_merged)
+            evidence.is_first_missing_the_detail = bool(tally.file_faults) and not is_explained
         elif evidence.disposition != "superseded":
             self._note_rules(evidence, change, is_empty=tally == _Tally())
         return evidence
@@ -81,18 +88,21 @@ class Judge:
         evidence.disposition, evidence.gap, evidence.detail = "waiting-on-gap", gap.id, f"{gap.id}: {gap.capability}"
         return True
 
-    def _explain(self, evidence: FileEvidence, change: FileChange, ours: SourceFile | None, is_merged: bool) -> None:
-        """What the ledgers and rules say of a change that the fork lacks."""
+    def _explain(self, evidence: FileEvidence, change: FileChange, ours: SourceFile | None, is_merged: bool) -> bool:
+        """Add what the ledgers and rules say of a change that the fork lacks. False if they say nothing."""
         divergence = self._divergences.get(evidence.path)
         if ours and ours.conflict_line:
             evidence.detail += "; the file is in conflict"
         elif self._wait_on_gap(evidence):
-            return
+            return True
         elif is_merged and divergence and not self._state.changed_sides(divergence):
             evidence.disposition = "held"
             evidence.detail = f"{divergence.signed_off_by} accepted the divergence: {divergence.reason}"
         elif self._versions.lineage.is_rewritten(change.last.file.path):
             evidence.detail += "; the fork rewrote this file, so it may have the change in other words"
+        else:
+            return False
+        return True
 
     def _note_rules(self, evidence: FileEvidence, change: FileChange, is_empty: bool) -> None:
         """What the rules kept out of a change. If that was all of it, they decide its disposition."""
@@ -130,7 +140,7 @@ class Judge:
         elif change.new is None and ours is None:
             tally.removed, tally.undone = (1, 0) if change.thread[0].old else (0, 1)
         elif change.new is None:
-            tally.missing.append("the fork still has the file, which upstream deleted")
+            tally.file_faults.append("the fork still has the file, which upstream deleted")
         else:
             self._tally_name_and_mode(tally, change, ours)
             if all(map(self._versions.is_text, (change.old, change.new, change.last.new))):
@@ -138,7 +148,7 @@ class Judge:
             elif change.old is None or change.old.source.oid != change.new.source.oid:
                 self._tally_content(tally, change, ours)
             if ours is None and (tally.missing or change.old is None or change.is_rename):
-                tally.missing.insert(0, "the fork lacks the file")
+                tally.file_faults.insert(0, "the fork lacks the file")
         return tally
 
     def _tally_name_and_mode(self, tally: _Tally, change: FileChange, ours: SourceFile | None) -> None:
@@ -162,7 +172,7 @@ class Judge:
             if not trace.shows_in(text(change.last.new)):
                 tally.superseded_by.append(self._undoing(change, trace))
             elif ours is None or not trace.shows_in(self._versions.fork(ours)):
-                tally.missing.append(f"{'+' if trace.is_added else '-'} {trace.line}")
+                tally.missing_lines.append(trace)
             elif trace.shows_in(text(change.thread[0].old)):
                 tally.undone += 1
             elif trace.is_added:
@@ -188,11 +198,12 @@ class Judge:
                 is_same = self._state.fork.git.blob_id(ours.data) == entry.oid
                 tally.note(is_same, "the content differs, and upstream's clone lacks it, so it cannot be compared")
         elif change.old is not None:
-            tally.missing.append("the new content")
+            tally.file_faults.append("the new content")
 
 
 def _verdict(change: FileChange, path: str, tally: _Tally, is_merged: bool) -> FileEvidence:
     disposition, detail = _disposition(tally, is_merged)
+    lines = [f"{'+' if trace.is_added else '-'} {trace.line}" for trace in tally.missing_lines]
     return FileEvidence(
         path=path,
         upstream_path=change.file.upstream_path,
@@ -200,7 +211,7 @@ def _verdict(change: FileChange, path: str, tally: _Tally, is_merged: bool) -> F
         detail=detail,
         found=tally.found if disposition != "omitted" else 0,
         removed=tally.removed,
-        missing=[printable(excerpt(line)) for line in tally.missing[:_LINES_SHOWN]],
+        missing=[printable(excerpt(line)) for line in (tally.file_faults + lines)[:_LINES_SHOWN]],
         superseded_by=list(dict.fromkeys(tally.superseded_by)),
     )
 
@@ -208,12 +219,12 @@ def _verdict(change: FileChange, path: str, tally: _Tally, is_merged: bool) -> F
 def _disposition(tally: _Tally, is_merged: bool) -> tuple[Disposition, str]:
     done = tally.found + tally.removed + tally.undone
     if tally.missing:
-        is_some = tally.found > _SHARE_BY_CHANCE * (tally.found + len(tally.missing))
-        is_some = is_some or (is_merged and tally.removed > len(tally.missing))
-        if not tally.missing[0].startswith(("+ ", "- ")):
-            detail = tally.missing[0]
+        is_some = tally.found > _SHARE_BY_CHANCE * (tally.found + tally.missing)
+        is_some = is_some or (is_merged and tally.removed > tally.missing)
+        if tally.file_faults:
+            detail = tally.file_faults[0]
         else:
-            detail = f"the fork lacks {len(tally.missing)} of {done + len(tally.missing)} changed lines"
+            detail = f"the fork lacks {tally.missing} of {done + tally.missing} changed lines"
         return "partly-ported" if is_some else "omitted", detail
     later = ", ".join(dict.fromkeys(tally.superseded_by))
     if later and not tally.found:

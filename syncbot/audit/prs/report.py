@@ -12,7 +12,7 @@ DISPOSITIONS: tuple[Disposition, ...] = get_args(Disposition)
 LACKING: tuple[Disposition, ...] = ("omitted", "partly-ported")
 
 
-class FileEvidence(msgspec.Struct, kw_only=True):
+class FileEvidence(msgspec.Struct, kw_only=True, dict=True):
     """What became of one commit's change to one file."""
 
     path: str
@@ -29,6 +29,14 @@ class FileEvidence(msgspec.Struct, kw_only=True):
     superseded_by: list[str] = []
     rule: str | None = None
     gap: str | None = None
+
+    def __post_init__(self) -> None:
+        self.is_first_missing_the_detail = False  # not a field, so that it stays out of the JSON
+
+    @property
+    def missing_besides_detail(self) -> list[str]:
+        """What to list below `detail`."""
+        return self.missing[1:] if self.is_first_missing_the_detail else self.missing
 
 
 class PullRequest(msgspec.Struct, kw_only=True):

@@ -227,3 +227,20 @@ def test_an_unknown_range_is_bad_input(pair):
 
     assert run.status == 2
     assert "unknown revision nowhere" in run.err
+
+
+def test_a_fault_of_the_whole_file_comes_first_and_is_said_once(pair):
+    upstream, fork = pair
+    long_name = f"{'long_' * 20}name.py"
+    upstream.commit({"new.py": "NEW = 1\n"}, "Add (#1)")
+    upstream.commit({"acme/core.py": None, long_name: CODE + "LIMIT = 3\n"}, "Rename (#2)")
+
+    report = result(fork, "audit", "prs")
+    shown = fork.syncbot("audit", "prs", "--verbose").out
+
+    assert report["prs"][0]["files"][0]["missing"] == ["the fork lacks the file", "+ NEW = 1"]
+    assert [finding["message"] for finding in report["findings"]] == [
+        "#1: the fork lacks the file: `+ NEW = 1`",
+        f"#2: the file was not renamed to {long_name}: `+ LIMIT = 3`",
+    ]
+    assert (shown.count("the fork lacks the file"), shown.count("was not renamed")) == (1, 1)
