@@ -17,4 +17,4 @@ def audit(module, fork, mirror=None, hints=None, **context):
 
 
 def found(findings):
-    return [(finding.severity, finding.line, finding.subject) for finding in findings]
+    return [(finding.check, finding.severity, finding.line, finding.subject) for finding in findings]

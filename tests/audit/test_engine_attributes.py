@@ -7,9 +7,9 @@ def test_a_plain_read_fails_and_a_read_with_a_default_is_never_set():
     text = 'a = self.args.motor_running_limit\nb = getattr(args, "motor_pool", None)\nc = args.motor_port\n'
     findings = audit(engine_attributes, {"app.py": text}, hints=Hints(fields={"running_limit": Advice("max_batch")}))
     assert found(findings) == [
-        ("error", 1, "motor_running_limit"),
-        ("warning", 2, "motor_pool"),
-        ("error", 3, "motor_port"),
+        ("unknown-engine-attribute", "error", 1, "motor_running_limit"),
+        ("unknown-engine-attribute", "warning", 2, "motor_pool"),
+        ("unknown-engine-attribute", "error", 3, "motor_port"),
     ]
     assert "use `motor_max_batch`" in findings[0].message
 

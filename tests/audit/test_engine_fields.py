@@ -22,11 +22,11 @@ GROUPS = """
 
 def test_reports_override_keys_and_values_in_embedded_yaml():
     findings = audit(engine_fields, {"run.sh": GROUPS}, hints=Hints(fields={"running_limit": Advice("max_batch")}))
-    assert [(each.line, each.subject, each.replacement) for each in findings] == [
-        (6, "running_limit", "max_batch"),
-        (9, "fa3", None),
-        (10, "depth", None),
-        (11, "pool_size", None),
+    assert [(each.check, each.line, each.subject, each.replacement) for each in findings] == [
+        ("unknown-engine-field", 6, "running_limit", "max_batch"),
+        ("invalid-engine-value", 9, "fa3", None),
+        ("unknown-engine-field", 10, "depth", None),
+        ("unknown-engine-field", 11, "pool_size", None),
     ]
 
 
@@ -46,7 +46,7 @@ def test_overrides_of_something_else_are_not_the_engines():
 
 def test_reports_overrides_in_a_python_dict():
     text = 'a = {"role": "decode", "overrides": {"pool_size": 1}}\nb = {"name": "critic", "overrides": {"lr": 1}}\n'
-    assert found(audit(engine_fields, {"job.py": text})) == [("error", 1, "pool_size")]
+    assert found(audit(engine_fields, {"job.py": text})) == [("unknown-engine-field", "error", 1, "pool_size")]
 
 
 HOLDER = """
@@ -63,8 +63,12 @@ HOLDER = """
 
 
 def test_reports_what_is_written_to_a_configured_holder_and_to_no_other_dict():
-    subjects = [(each.line, each.subject) for each in audit(engine_fields, {"app/server.py": HOLDER})]
-    assert subjects == [(2, "pool_size"), (3, "split_mode"), (4, "fa3"), (5, "depth")]
+    assert found(audit(engine_fields, {"app/server.py": HOLDER})) == [
+        ("unknown-engine-field", "error", 2, "pool_size"),
+        ("unknown-engine-field", "error", 3, "split_mode"),
+        ("invalid-engine-value", "error", 4, "fa3"),
+        ("unknown-engine-field", "error", 5, "depth"),
+    ]
 
 
 def test_a_test_may_fill_a_holder_with_anything():
@@ -89,7 +93,10 @@ def test_reports_keywords_and_attributes_of_the_engines_config_classes():
             settings.skip_health = True
             return DraftConfig(steps=1, depth=2)
     """
-    assert found(audit(engine_fields, {"app.py": text})) == [("error", 6, "skip_health"), ("error", 7, "depth")]
+    assert found(audit(engine_fields, {"app.py": text})) == [
+        ("unknown-engine-field", "error", 6, "skip_health"),
+        ("unknown-engine-field", "error", 7, "depth"),
+    ]
 
 
 def test_a_class_of_the_same_name_from_elsewhere_is_not_the_engines():

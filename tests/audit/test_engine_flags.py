@@ -27,7 +27,7 @@ def flags(path, text, others=None, **options):
     ],
 )
 def test_reports_a_prefixed_flag_that_does_not_exist(path, text, severity):
-    assert found(flags(path, text)) == [(severity, 2, "--motor-pool-size")]
+    assert found(flags(path, text)) == [("unknown-engine-flag", severity, 2, "--motor-pool-size")]
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,9 @@ def test_does_nothing_for_a_fork_without_an_engine():
 
 
 def test_a_denial_does_not_reach_into_the_next_commented_flag():
-    assert found(flags("run.sh", "# do not edit\n# --motor-pool-size 4\n")) == [("warning", 2, "--motor-pool-size")]
+    assert found(flags("run.sh", "# do not edit\n# --motor-pool-size 4\n")) == [
+        ("unknown-engine-flag", "warning", 2, "--motor-pool-size")
+    ]
 
 
 def test_the_forks_parser_defines_flags_and_their_choices_but_a_tests_parser_does_not():
@@ -64,7 +66,10 @@ def test_the_forks_parser_defines_flags_and_their_choices_but_a_tests_parser_doe
         "tests/test_args.py": 'parser.add_argument("--motor-stub")\n',
     }
     text = "train --motor-mode a\ntrain --motor-mode c\ntrain --motor-stub 1\n"
-    assert found(flags("run.sh", text, others)) == [("error", 2, "c"), ("error", 3, "--motor-stub")]
+    assert found(flags("run.sh", text, others)) == [
+        ("invalid-engine-value", "error", 2, "c"),
+        ("unknown-engine-flag", "error", 3, "--motor-stub"),
+    ]
 
 
 def test_only_the_forks_engine_patch_defines_flags():
@@ -81,7 +86,7 @@ def test_reports_a_flag_that_the_fork_keeps_to_itself(flag):
 def test_the_forks_own_list_replaces_the_configured_one():
     listed = {"app/args.py": 'SKIPPED = [\n    # set from "port" (always)\n    "max_batch",\n]\n'}
     findings = flags("run.sh", "train --motor-port 1\ntrain --motor-max-batch 1\n", listed)
-    assert found(findings) == [("error", 2, "--motor-max-batch")]
+    assert found(findings) == [("withheld-engine-flag", "error", 2, "--motor-max-batch")]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +119,9 @@ def test_suggests_a_misspelt_flag_but_not_one_that_means_something_else():
 
 
 def test_an_abbreviation_works_and_is_a_warning():
-    assert found(flags("run.sh", "train --motor-memory 0.5\n")) == [("warning", 1, "--motor-memory")]
+    assert found(flags("run.sh", "train --motor-memory 0.5\n")) == [
+        ("unknown-engine-flag", "warning", 1, "--motor-memory")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -140,7 +147,8 @@ def test_an_abbreviation_works_and_is_a_warning():
     ],
 )
 def test_reports_a_wrong_value(path, text, subject):
-    assert found(flags(path, text + "\n")) == [("error", 1, subject)]
+    check = "unknown-engine-field" if subject == "depth" else "invalid-engine-value"
+    assert found(flags(path, text + "\n")) == [(check, "error", 1, subject)]
 
 
 @pytest.mark.parametrize(
@@ -160,7 +168,7 @@ def test_keeps_quiet_on_values_that_are_right_or_unknown(path, text):
 
 
 def test_a_value_that_a_plugin_may_add_is_a_warning():
-    assert found(flags("run.sh", "train --motor-parser fancy\n")) == [("warning", 1, "fancy")]
+    assert found(flags("run.sh", "train --motor-parser fancy\n")) == [("invalid-engine-value", "warning", 1, "fancy")]
 
 
 @pytest.mark.parametrize(
@@ -176,7 +184,9 @@ def test_a_value_that_a_plugin_may_add_is_a_warning():
     ],
 )
 def test_reports_bare_flags_of_a_standalone_program_and_of_no_other_command(path, text):
-    assert [(each.line, each.subject) for each in flags(path, text)] == [(2, "--pool-size")]
+    assert [(each.check, each.line, each.subject) for each in flags(path, text)] == [
+        ("unknown-engine-flag", 2, "--pool-size")
+    ]
 
 
 def test_installing_a_program_is_not_starting_it():
@@ -185,7 +195,7 @@ def test_installing_a_program_is_not_starting_it():
 
 def test_a_standalone_server_takes_no_prefix():
     [finding] = flags("run.sh", "motor serve m --motor-max-batch 4\n")
-    assert finding.replacement == "--max-batch"
+    assert (finding.check, finding.replacement) == ("unknown-engine-flag", "--max-batch")
 
 
 BLOCK = "ARGS=(\n  --motor-max-batch 4\n  --eager\n)\n"

@@ -23,7 +23,7 @@ from tests.engine.motor import patch
     ],
 )
 def test_reports_what_the_engine_does_not_have(path, text, severity, dotted):
-    assert found(audit(engine_imports, {path: text})) == [(severity, 1, dotted)]
+    assert found(audit(engine_imports, {path: text})) == [("unknown-engine-module", severity, 1, dotted)]
 
 
 def test_keeps_quiet_on_real_names_and_look_alikes():
@@ -50,7 +50,7 @@ def test_an_engine_patch_adds_modules_and_names():
     adds = patch("motor/extra/pull.py", "def pull(): ...") + patch("motor/config.py", "class PullConfig: ...")
     text = "from motor.extra.pull import pull, push\nfrom motor.config import PullConfig\n"
     findings = audit(engine_imports, {"app.py": text, "patches/motor.patch": adds})
-    assert found(findings) == [("error", 1, "motor.extra.pull.push")]
+    assert found(findings) == [("unknown-engine-module", "error", 1, "motor.extra.pull.push")]
 
 
 def test_a_rule_for_the_very_module_gives_the_replacement():

@@ -14,7 +14,7 @@ HINTS = Hints(
 @pytest.mark.parametrize("name", ["--running-limit", "running_limit"])
 def test_reports_upstreams_option_in_a_line_about_the_engine(name):
     findings = audit(engine_pages, {"a.md": f"Motor batches by `{name}`."}, hints=HINTS)
-    assert found(findings) == [("warning", 1, name)]
+    assert found(findings) == [("upstream-engine-option", "warning", 1, name)]
     assert findings[0].replacement in ("--max-batch", "max_batch")
 
 

@@ -23,7 +23,7 @@ OWN_SERVER = {"app/scorer.py": '@app.post("/generate")\ndef generate(): ...\n'}
     ],
 )
 def test_reports_a_route_that_is_not_served(path, text, severity, route):
-    assert found(audit(engine_routes, {path: text, **OWN_SERVER})) == [(severity, 1, route)]
+    assert found(audit(engine_routes, {path: text, **OWN_SERVER})) == [("unknown-engine-route", severity, 1, route)]
 
 
 @pytest.mark.parametrize(

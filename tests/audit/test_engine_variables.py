@@ -20,11 +20,13 @@ from tests.engine.motor import patch
     ],
 )
 def test_reports_a_variable_that_nothing_reads(path, text):
-    assert found(audit(engine_variables, {path: text})) == [("error", 1, "MOTOR_WARMUP")]
+    assert found(audit(engine_variables, {path: text})) == [("unknown-engine-variable", "error", 1, "MOTOR_WARMUP")]
 
 
 def test_a_page_that_recommends_it_is_a_warning():
-    assert found(audit(engine_variables, {"a.md": "Raise `MOTOR_WARMUP`."})) == [("warning", 1, "MOTOR_WARMUP")]
+    assert found(audit(engine_variables, {"a.md": "Raise `MOTOR_WARMUP`."})) == [
+        ("unknown-engine-variable", "warning", 1, "MOTOR_WARMUP")
+    ]
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,23 @@ def test_the_dockerfile_must_copy_and_apply_each_patch_in_order(pair):
     ]
 
 
+def test_without_a_dockerfile_nothing_shows_that_the_patches_are_applied(pair):
+    _, fork = pair
+    fork.commit({"Dockerfile": None})
+
+    assert [check for check, _ in found(fork, "audit", "patches")] == ["no-dockerfile"]
+
+
+def test_a_binary_hunk_is_reported_as_not_tried(pair, tmp_path):
+    _, fork = pair
+    header = "diff --git a/motor/table.bin b/motor/table.bin\nindex 1111111..2222222 100644\n"
+    fork.commit({FIRST: header + "Binary files a/motor/table.bin and b/motor/table.bin differ\n"})
+
+    findings = found(fork, "audit", "patches", "--against", wheel(tmp_path, "1.0", ""))
+
+    assert findings == [("unchecked-hunk", "motor/table.bin")]
+
+
 def test_the_ledger_is_held_against_the_files_and_the_pin(pair):
     _, fork = pair
     later = {"path": "patches/motor-later.patch", "reason": "Not yet.", "as_of": "2999-01"}
