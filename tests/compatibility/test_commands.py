@@ -1,0 +1,32 @@
+"""Each command that a release ran is run again, in the checkout that the release had left, and must do the same."""
+
+import pytest
+
+from tests.compatibility import steps
+from tests.compatibility.releases import SCENARIOS, lost, recorded
+
+COMMANDS = [(*each, command) for each in SCENARIOS for command in recorded(*each)["commands"]]
+
+
+@pytest.mark.parametrize(("release", "scenario", "command"), COMMANDS)
+def test_a_command_does_what_it_did_and_prints_every_json_key(release, scenario, command, states_of, tmp_path):
+    released, keys, faults = recorded(release, scenario)["commands"][command], set(), []
+
+    for number, step in enumerate(released["steps"]):
+        fork = steps.prepare(step, states_of(release, scenario), tmp_path / str(number))
+        printed, outcome = steps.run(step, fork)
+        keys |= printed
+        faults += [f"`{step['run']}` in {step.get('from')}: {each}" for each in _differences(step["outcome"], outcome)]
+
+    assert faults == []
+    assert [key for key in released["keys"] if not any(steps.says_as_much(key, other) for other in keys)] == []
+
+
+def _differences(released, today):
+    """A command may print and store more than it did. All else is exact."""
+    for name in released | today:
+        before, now = released.get(name), today.get(name)
+        if name in ("json", "stored"):
+            yield from lost(before or {}, now or {}, name)
+        elif before != now:
+            yield f"{name} was {before!r}, and is {now!r}"
