@@ -1,13 +1,13 @@
 """Lists a package's modules and their names from source, without importing any."""
 
-import ast
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from syncbot.text.python.parsing import parse_python
+from syncbot.text.python.scope_walk import ScopeWalk
+from syncbot.text.python.summary import Reference
+
 _COMPILED_SUFFIXES = (".so", ".pyd")
-# With either, a module has names that its source does not show.
-_OPEN_ENDED = {"*", "__getattr__"}
 
 
 def list_modules(package: str, folder: Path, without_names: Sequence[str] = ()) -> dict[str, str | None]:
@@ -26,29 +26,23 @@ def list_modules(package: str, folder: Path, without_names: Sequence[str] = ()) 
 
 
 def _names_in(path: Path, package: str) -> str | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            names = set(_bound_names(ast.parse(path.read_bytes()).body, package))
-    except (SyntaxError, ValueError, RecursionError):
+    """Those bound at the top level, except what is imported from other packages. None if there may be more."""
+    tree, walk = parse_python(path.read_bytes()), ScopeWalk()
+    if tree is None:
         return None
-    return None if names & _OPEN_ENDED else " ".join(sorted(names))
-
-
-def _bound_names(statements: Iterable[ast.AST], package: str) -> Iterator[str]:
-    """Names bound at the top level, under `if` and `try` too. What comes from other packages is left out."""
-    for node in statements:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            yield node.name
-        elif isinstance(node, ast.ImportFrom):
-            if node.level or (node.module or "").startswith(package):
-                yield from (alias.asname or alias.name for alias in node.names)
-        elif isinstance(node, ast.Import):
-            yield from (alias.asname for alias in node.names if alias.asname and alias.name.startswith(package))
-        elif isinstance(node, ast.Name):
-            if isinstance(node.ctx, ast.Store):
-                yield node.id
-        else:
-            yield from _bound_names(ast.iter_child_nodes(node), package)
+    try:
+        walk.visit(tree)
+    except RecursionError:
+        return None
+    own = (".", package)
+    names = {
+        name
+        for name, values in walk.module.values.items()
+        for value in values
+        if not isinstance(value, Reference) or (value.module.startswith(own) and value != Reference(name))
+    }
+    is_open_ended = "__getattr__" in names or any(module.startswith(own) for module in walk.star_imports)
+    return None if is_open_ended else " ".join(sorted(names))
 
 
 def missing_part(modules: Mapping[str, str | None], dotted: str, *, is_module: bool = False) -> str | None:

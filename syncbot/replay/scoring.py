@@ -1,6 +1,5 @@
 """Runs the real merge away from the work tree, and compares each file with the maintainers'."""
 
-import ast
 import difflib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -15,7 +14,7 @@ from syncbot.replay.tally import tally_rules
 from syncbot.replay.versions import UpstreamLines, Version, read_versions, version_lines
 from syncbot.text import lines
 from syncbot.text.language import language_of
-from syncbot.text.python.parsing import parse_python
+from syncbot.text.python.parsing import is_same_code
 from syncbot.text.syntax_faults import is_well_formed
 from syncbot.translate.mirror import Mirror
 
@@ -105,11 +104,8 @@ def _is_equivalent(path: str, merged: Version | None, committed: Version | None)
         return False
     if merged.entry.mode != committed.entry.mode:
         return False
-    if language_of(path, committed.text) == "python":
-        first, second = parse_python(merged.text), parse_python(committed.text)
-        if first and second:
-            return ast.dump(first) == ast.dump(second)
-    return _significant(merged.text) == _significant(committed.text)
+    is_same = is_same_code(merged.text, committed.text) if language_of(path, committed.text) == "python" else None
+    return _significant(merged.text) == _significant(committed.text) if is_same is None else is_same
 
 
 def _significant(text: str) -> list[str]:

@@ -9,8 +9,11 @@ from typing import TypeVar, cast
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
 
-from syncbot.rewrite.python_outline import Outline, lines_of
+from syncbot.rewrite.python_outline import Outline
 from syncbot.system.encoding import parsable_copy
+from syncbot.text.python.outline import lines_of
+from syncbot.text.python.parsing import LINE_END
+from syncbot.text.python.syntax import FunctionNode
 from syncbot.text.python.tokens import tokens
 from syncbot.text.spans import Span
 
@@ -34,7 +37,7 @@ class Unit:
         self._by_type: dict[type, list[cst.CSTNode]] = {}
         for node in self._positions:
             self._by_type.setdefault(type(node), []).append(node)
-        line_ends = (start + match.end() for match in re.finditer(r"\r\n|\r|\n", code))
+        line_ends = (start + match.end() for match in LINE_END.finditer(code))
         self._starts = [*([start] if opener else []), start, *line_ends, end]
 
     def span(self, node: cst.CSTNode) -> Span:
@@ -84,7 +87,7 @@ def units(outline: Outline, positions: Iterable[int], whole_scope: bool) -> Iter
 
 def _extent(outline: Outline, chain: list[ast.stmt], whole_scope: bool) -> range:
     if whole_scope:
-        functions = (node for node in chain if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
+        functions = (node for node in chain if isinstance(node, FunctionNode))
         return next(map(lines_of, functions), range(1, outline.line_of(len(outline.text)) + 1))
     for statement in reversed(chain):
         start = outline.start_of(statement.lineno)

@@ -5,21 +5,24 @@ from collections.abc import Sequence
 
 from syncbot.text.language import FREE_TEXT, Language, language_of
 from syncbot.text.markdown import headings
+from syncbot.text.python.outline import names_around
 
-_PYTHON = re.compile(r"\s*(?:async def|def|class) (\w+)")
 _SHELL = re.compile(r"(?:function )?([\w-]+)\s*(?:\(\)\s*\{|\+?=\()\s*$")
 _YAML = re.compile(r"\s*(?:- )?([\w-]+):\s*$")
-_MARKER = re.compile(r"(?m)^(?:[<|>]{7} .*|={7}\r?)$")
+_MARKER = re.compile(r"[<|>]{7} |={7}\r?$")
 _UNDERLINE = re.compile(r"(?m)^(\S.*)\n([=~^-])\2{3,}\s*$|^\s+:caption: (.*)")
 
 
 def enclosing(path: str, above: Sequence[str], line: str) -> str | None:
     """`above` is the lines before it."""
+    above = _with_one_side(above)
     text = "".join(above)
     language = language_of(path, text)
     if language in (*FREE_TEXT, "toml"):
         return next(reversed(_titles(language, text)), None)
-    pattern = {"python": _PYTHON, "shell": _SHELL}.get(language, _YAML)
+    if language == "python":
+        return ".".join(names_around(text, line)) or None
+    pattern = _SHELL if language == "shell" else _YAML
     names, indent = [], _indent(line)
     for earlier in reversed(above):
         if earlier.strip() and not earlier.lstrip().startswith(("#", ")")) and _indent(earlier) < indent:
@@ -29,9 +32,25 @@ def enclosing(path: str, above: Sequence[str], line: str) -> str | None:
     return ".".join(reversed(names)) or None
 
 
+def _with_one_side(lines: Sequence[str]) -> list[str]:
+    """Of each conflict, only the last side that these lines reach."""
+    kept: list[str] = []
+    block_start = None
+    for line in lines:
+        if line.startswith("<<<<<<< "):
+            block_start = len(kept)
+        elif block_start is None or not _MARKER.match(line):
+            kept.append(line)
+        elif line.startswith(">"):
+            block_start = None
+        else:
+            del kept[block_start:]
+    return kept
+
+
 def _titles(language: Language, text: str) -> list[str]:
-    if language == "markdown":  # the middle marker of a conflict would underline the line above it
-        return [heading.title for heading in headings(_MARKER.sub("", text) if "<<<<<<< " in text else text)]
+    if language == "markdown":
+        return [heading.title for heading in headings(text)]
     if language == "rst":
         return [(match[1] or match[3]).strip() for match in _UNDERLINE.finditer(text)]
     return re.findall(r"(?m)^\[+([^\]\n]+)\]", text) if language == "toml" else []

@@ -17,7 +17,7 @@ REPORTS = {
 
 
 def check(context: Context) -> Iterator[Finding]:
-    for path, summary in context.shared(Project).reported():
+    for path, summary in context.shared(Project).reported(with_stubs=True):
         for repeat in summary.repeats:
             message = f"the {repeat.kind} `{repeat.name}` is given twice; it is also on line {repeat.first_line}"
             severity: Severity = "warning" if repeat.kind == "key" else "error"

@@ -41,10 +41,6 @@ def _imports(context: Context, file: SourceFile | None) -> list[Import]:
     return context.cached(file, summarize_module, ModuleSummary).imports if file else []
 
 
-def _dotted(statement: Import) -> str:
-    return f"{statement.module}.{statement.name}" if statement.name else statement.module
-
-
 def _under_a_gap(rule: Rule, path: str, line: int, subject: str) -> Finding:
     return Finding(
         check=UNDER_A_GAP,
@@ -70,7 +66,7 @@ class _Judge:
     def imports(self, file: SourceFile) -> Iterator[Finding]:
         context = self._engine.context
         for statement in _imports(context, file):
-            dotted, package = _dotted(statement), statement.module.partition(".")[0]
+            dotted, package = statement.dotted, statement.module.partition(".")[0]
             if package in self._binding.upstream_modules or self._is_only_renamed(file, statement):
                 message = f"no rule binds `{dotted}` to the runtime; add a `module` rule to its counterpart or to a gap"
                 yield Finding(
@@ -105,7 +101,7 @@ class _Judge:
             return context.fork.get(f"{stem}.py") or context.fork.get(f"{stem}/__init__.py")
 
         module = source_of(statement.module)
-        if module is None or source_of(_dotted(statement)) or statement.name == "*":
+        if module is None or source_of(statement.dotted):
             return module is None
         return statement.name not in context.cached(module, summarize_module, ModuleSummary).bindings
 
@@ -116,9 +112,10 @@ class _Judge:
         context, lineage = self._engine.context, self._engine.context.lineage
         original = lineage.originals.get(lineage.upstream_path(file.path))
         translated, written = (
-            map(_dotted, _imports(context, each)) for each in (context.mirror.get(file.path), original)
+            {each.dotted for each in _imports(context, version)}
+            for version in (context.mirror.get(file.path), original)
         )
-        return _dotted(statement) in translated and _dotted(statement) not in written
+        return statement.dotted in translated - written
 
     def requests(self, file: SourceFile, scope: HttpScope) -> Iterator[Finding]:
         clients = self._binding.plain_clients

@@ -13,6 +13,8 @@ from syncbot.audit.python.project import is_test
 from syncbot.engine.config import OverridesConfig, ProgramConfig
 from syncbot.engine.surface import Setting
 from syncbot.formats.finding import Finding
+from syncbot.text.python.summarize import summarize_module
+from syncbot.text.python.summary import ModuleSummary
 from syncbot.text.source import SourceFile
 
 REPORTS = entries.REPORTS
@@ -105,15 +107,18 @@ def _in_python(
 def _config_objects(engine: EngineContext, file: SourceFile) -> Iterator[Finding]:
     """Keywords given to a config class that is imported from the engine, and attributes set on what it makes."""
     surface = engine.surface
-    imports = re.findall(r"from\s+([\w.]+)\s+import\s+(\([^)]*\)|.*)", file.text)
-    imported = {name for module, names in imports if module in surface.modules for name in re.findall(r"\w+", names)}
-    classes = imported & surface.configs.keys()
+    imports = engine.context.cached(file, summarize_module, ModuleSummary).imports
+    classes = {
+        each.local_name: each.name
+        for each in imports
+        if each.module in surface.modules and each.name and each.name in surface.configs
+    }
     checker = EntryChecker(engine, file.path, "error")
     for scope in engine.context.cached(file, scopes, list[FunctionMappings]) if classes else ():
         made = [(holder.made_by.partition(".")[0], holder.attributes) for holder in scope.holders.values()]
         for name, written in [*scope.calls, *made]:
-            if name in classes:
-                yield from checker.fields(written, surface.configs[name], f"the engine's {name}")
+            if config := classes.get(name):
+                yield from checker.fields(written, surface.configs[config], f"the engine's {config}")
 
 
 CHECK = Check(check, REPORTS, fast=True)

@@ -42,10 +42,8 @@ def _imports(engine: EngineContext, file: SourceFile, packages: list[str]) -> It
     if summary and summary.readable:
         for each in summary.imports:
             if each.module.partition(".")[0] in packages:
-                dotted = each.module if each.name in (None, "*") else f"{each.module}.{each.name}"
-                yield EngineReference(
-                    dotted, each.line, "warning" if each.guarded else "error", is_module=each.name is None
-                )
+                severity: Severity = "warning" if each.guarded else "error"
+                yield EngineReference(each.dotted, each.line, severity, is_module=each.name is None)
         return
     statement = rf"\bfrom ((?:{'|'.join(packages)})(?:\.\w+)*) import (?:\(([^)]*)\)|(\w+(?:(?: as \w+)?, \w+)*))"
     for match in re.finditer(statement, file.text):

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
-from syncbot.audit.python.modules import Absent, Module
+from syncbot.audit.python.modules import Absent, Module, is_stub
 from syncbot.audit.python.project import Missing, Project, Referent, is_test
 from syncbot.formats.finding import Finding, Severity
 from syncbot.text.python.summary import Import
@@ -34,7 +34,8 @@ def check(context: Context) -> Iterator[Finding]:
         reported.update((path, finding.line) for finding in findings if finding.line)
         yield from findings
     for file in context.files("python", "shell", "markdown", "rst", "yaml", "toml"):
-        yield from (each for each in _dotted_paths(context, file) if (each.path, each.line) not in reported)
+        if not is_stub(file.path):
+            yield from (each for each in _dotted_paths(context, file) if (each.path, each.line) not in reported)
 
 
 def _imports(context: Context, path: str, imports: list[Import]) -> Iterator[Finding]:
@@ -79,7 +80,7 @@ def _lacks(project: Project, module: Module, name: str) -> str:
     homes = [
         path
         for path, summary in project.modules.about(name)
-        if name in summary.defined_names and name in summary.bindings
+        if name in summary.defined_names and name in summary.bindings and path.endswith(".py")
     ]
     hint = f"; it is in {homes[0]}" if len(homes) == 1 else suggestion(name, known)
     return f"{module.path} does not define{hint}"

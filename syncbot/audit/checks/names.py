@@ -4,23 +4,33 @@ from collections.abc import Iterator
 
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
-from syncbot.audit.python.modules import Module
+from syncbot.audit.python.modules import Module, is_stub
 from syncbot.audit.python.project import Missing, Project
 from syncbot.formats.finding import Finding
+from syncbot.text.python.summary import ModuleSummary
 from syncbot.text.wording import suggestion
 
 REPORTS = {"undefined-name": "A name is read that no scope, import or builtin binds."}
 
+_BUILT_INTO_STUBS = frozenset({"ellipsis", "function"})
+
 
 def check(context: Context) -> Iterator[Finding]:
     project = context.shared(Project)
-    for path, summary in project.reported():
+    for path, summary in project.reported(with_stubs=True):
         for name, line in summary.unbound.items():
-            if isinstance(project.step(Module(path), name), Missing):
+            if _is_undefined(project, path, summary, name):
                 message = f"`{name}` is not defined{suggestion(name, summary.bindings)}"
                 yield Finding(
                     check="undefined-name", severity="error", path=path, line=line, message=message, subject=name
                 )
+
+
+def _is_undefined(project: Project, path: str, summary: ModuleSummary, name: str) -> bool:
+    if not is_stub(path):
+        return isinstance(project.step(Module(path), name), Missing)
+    sees_submodules = path.endswith("__init__.pyi") and any(name in each.module.split(".") for each in summary.imports)
+    return not (summary.star_imports or summary.dynamic or sees_submodules or name in _BUILT_INTO_STUBS)
 
 
 CHECK = Check(check, REPORTS, fast=True, inheritable=True)

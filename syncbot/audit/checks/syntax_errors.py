@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
+from syncbot.audit.python.modules import is_program, is_stub
 from syncbot.audit.python.project import Project
 from syncbot.formats.finding import Finding
 from syncbot.text.source import SourceFile
@@ -19,7 +20,7 @@ def check(context: Context) -> Iterator[Finding]:
     modules = context.shared(Project).modules
     for file in context.files("python", "shell", "yaml", "toml", "json"):
         if file.language == "python":
-            fault = modules[file.path].syntax_error
+            fault = modules.of(file).syntax_error if is_program(file.path) or is_stub(file.path) else None
         else:
             fault = next(iter(context.cached(file, faults, list[SyntaxFault])), None)
         if fault:

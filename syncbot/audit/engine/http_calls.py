@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from syncbot.text.python.bindings import shorthands
+from syncbot.text.python.outline import split_off_functions
 from syncbot.text.python.syntax import last_name, string
 from syncbot.text.source import SourceFile
 
@@ -32,30 +34,11 @@ def http_scopes(file: SourceFile) -> list[HttpScope]:
     """For `context.cached`. A nested function counts with the one around it, and all other code as one scope."""
     if file.syntax is None:
         return []
-    imported = dict(_imported_names(file.syntax))
-    rest: list[ast.AST] = []
-    scopes = [list(ast.walk(function)) for function in _functions(file.syntax, rest)]
+    imported = {name: dotted for name, (dotted, _) in shorthands(file.syntax).items()}
+    rest, functions = split_off_functions(file.syntax)
+    scopes = [list(ast.walk(function)) for function in functions]
     found = (HttpScope(_routes(nodes), _calls(nodes, imported)) for nodes in (*scopes, rest))
     return [scope for scope in found if scope.routes]
-
-
-def _functions(node: ast.AST, rest: list[ast.AST]) -> Iterator[ast.AST]:
-    waiting = [node]
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            yield node
-        else:
-            rest.append(node)
-            waiting.extend(ast.iter_child_nodes(node))
-
-
-def _imported_names(tree: ast.Module) -> Iterator[tuple[str, str]]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom):
-            yield from ((each.asname or each.name, f"{node.module}.{each.name}") for each in node.names)
-        elif isinstance(node, ast.Import):
-            yield from ((each.asname, each.name) for each in node.names if each.asname)
 
 
 def _calls(nodes: list[ast.AST], imported: dict[str, str]) -> list[str]:

@@ -8,7 +8,9 @@ from fnmatch import fnmatchcase
 import msgspec
 
 from syncbot.audit.engine.entries import MappingEntry
-from syncbot.text.python.syntax import children, last_name, parameters, string
+from syncbot.text.python.bindings import assigned_names
+from syncbot.text.python.outline import split_off_functions, statements
+from syncbot.text.python.syntax import last_name, parameters, string
 from syncbot.text.source import SourceFile
 
 _COPIES = frozenset({"copy", "deepcopy", "dict", "items"})
@@ -59,17 +61,17 @@ def scopes(file: SourceFile) -> list[FunctionMappings]:
     """For `context.cached`."""
     if file.syntax is None:
         return []
-    constants = {
-        last_name(node.targets[0] if isinstance(node, ast.Assign) else node.target): node
-        for node in file.syntax.body
-        if isinstance(node, ast.Assign | ast.AnnAssign)
-    }
+    constants: dict[str, list[ast.stmt]] = {}
+    for statement, owners in statements(file.syntax):
+        for name in () if owners else assigned_names(statement):
+            constants.setdefault(name, []).append(statement)
     found: list[FunctionMappings] = []
     waiting: list[ast.AST] = [file.syntax]
     while waiting:
-        reader = _ScopeReader(waiting.pop(), constants)
-        found.append(reader.scope)
-        waiting += reader.inner_functions
+        root = waiting.pop()
+        nodes, functions = split_off_functions(root)
+        found.append(_MappingReader(getattr(root, "name", ""), nodes, constants).scope)
+        waiting += functions
     return found
 
 
@@ -90,19 +92,12 @@ def _entry(key: str, at: ast.expr | ast.keyword, value: ast.expr) -> MappingEntr
     return MappingEntry(key, at.lineno, written or entries_of(value) or None)
 
 
-class _ScopeReader:
-    def __init__(self, root: ast.AST, constants: dict[str, ast.Assign | ast.AnnAssign]) -> None:
-        self.scope = FunctionMappings(getattr(root, "name", ""))
-        self.inner_functions: list[ast.AST] = []
+class _MappingReader:
+    def __init__(self, name: str, nodes: list[ast.AST], constants: dict[str, list[ast.stmt]]) -> None:
+        self.scope = FunctionMappings(name)
         self._constants = constants
-        waiting = children(root)
-        while waiting:
-            node = waiting.pop()
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-                self.inner_functions.append(node)
-            else:
-                self._read(node)
-                waiting += children(node)
+        for node in nodes:
+            self._read(node)
 
     def _holder(self, node: ast.expr | str) -> Holder:
         name = node if isinstance(node, str) else "" if isinstance(node, ast.Subscript) else last_name(node)
@@ -113,7 +108,7 @@ class _ScopeReader:
             case ast.Constant(value=str(text)) if text.isidentifier():
                 self.scope.texts.add(text)
             case ast.Name(id=name) if name in self._constants:
-                inner = (each for each in ast.walk(self._constants[name]) if isinstance(each, ast.Constant))
+                inner = (each for statement in self._constants[name] for each in ast.walk(statement))
                 self.scope.texts.update(filter(None, map(string, inner)))
             case ast.arguments():
                 for parameter in parameters(node):

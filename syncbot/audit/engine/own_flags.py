@@ -10,6 +10,7 @@ from syncbot.engine.config import ProgramConfig
 from syncbot.engine.flags import FlagTable
 from syncbot.engine.surface import Setting
 from syncbot.text.python.syntax import last_name, option, string
+from syncbot.text.python.tokens import CodeMap, tokens
 from syncbot.text.source import SourceFile
 
 _SHELL_OPTION = re.compile(r"(--[\w-]+)(?:=\*)?(?:\|[\w-]+)*\)\s*(?:$|\w+=|shift)", re.MULTILINE)
@@ -62,10 +63,24 @@ def fork_flags(engine: EngineContext) -> FlagTable:
 def withheld_fields(context: Context, config: ProgramConfig) -> set[str]:
     """The fork's own list where it has one, so that the config cannot fall behind it."""
     for name in config.withheld_lists:
-        assignment = re.compile(
-            rf"^\s*{re.escape(name)}(?::[^=\n]+)? = \w*[(\[{{]+((?:#.*\n|[^\])}}#])*)", re.MULTILINE
-        )
         for file in context.fork.written_in("python"):
-            if name in file.text and not is_test(file.path) and (match := assignment.search(file.text)):
-                return set(re.findall(r"""["'](\w+)["']""", re.sub(r"#.*", "", match[1])))
+            if name in file.text and not is_test(file.path) and (listed := _listed(file.text, name)) is not None:
+                return listed
     return set(config.withheld)
+
+
+def _listed(text: str, name: str) -> set[str] | None:
+    """The strings in the brackets that are assigned to a name. The file may be in conflict, so it is not parsed."""
+    assignments = re.finditer(rf"(?m)^[ \t]*{re.escape(name)}(?::[^=\n]+)? = \w*(?=[(\[{{])", text)
+    start = next((each.end() for each in assignments if CodeMap(text).is_code(each.end())), None)
+    if start is None:
+        return None
+    found, depth = set(), 0
+    for token in tokens(text, start):
+        if token.kind == "string":
+            found.add(text[slice(*token.body)])
+        elif token.kind == "mark":
+            depth += (token.text in "([{") - (token.text in ")]}")
+        if depth == 0:
+            break
+    return found

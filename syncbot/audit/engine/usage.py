@@ -6,12 +6,12 @@ from typing import Literal
 
 from syncbot.formats.finding import Severity
 from syncbot.text.markdown import fences
+from syncbot.text.python.tokens import CodeMap
 from syncbot.text.source import SourceFile
 
 Usage = Literal["code", "mention", "denial"]
 """Code runs, or is meant to be copied. A denial says that the name is absent, and so is right about a missing one."""
 
-_TRIPLE_QUOTED = re.compile(r"""("{3}|'{3}).*?\1""", re.DOTALL)
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s|$|-)")
 _ASSERTS_ABSENCE = re.compile(r"\bnot in\b|\bassert not\b|\bassertNotIn\b")
 _DENIAL = re.compile(
@@ -44,15 +44,24 @@ def severity_at(place: Usage) -> Severity:
 
 
 def _is_prose(file: SourceFile, offset: int, before: str) -> bool:
+    if file.language == "python":
+        return _is_python_prose(_code_map(file), offset, before)
     if _COMMENT.search(before):
         return True
     if file.language == "markdown":
         return file.line_at(offset) not in _fenced_lines(file)
     if file.language == "rst":
         return not before.startswith(" ") or "`" in before
-    if file.language == "python":
-        return "`" in before or any(offset in span for span in _docstrings(file))
     return False
+
+
+def _is_python_prose(code: CodeMap, offset: int, before: str) -> bool:
+    """A string may hold a message that quotes a name, or a script with comments of its own."""
+    token = code.token_at(offset)
+    if token is None or code.is_code(offset):
+        return False
+    within = before[max(0, len(before) - (offset - token.start)) :]
+    return "`" in within or _COMMENT.search(within) is not None or code.is_commentary(token)
 
 
 @lru_cache(maxsize=1)
@@ -61,11 +70,5 @@ def _fenced_lines(file: SourceFile) -> set[int]:
 
 
 @lru_cache(maxsize=1)
-def _docstrings(file: SourceFile) -> list[range]:
-    """Triple-quoted strings that open the file or a block."""
-    spans = []
-    for match in _TRIPLE_QUOTED.finditer(file.text):
-        previous = file.text[: match.start()].removesuffix("r").rstrip().rpartition("\n")[2]
-        if not previous or previous.endswith(":") or previous.startswith("#"):
-            spans.append(range(*match.span()))
-    return spans
+def _code_map(file: SourceFile) -> CodeMap:
+    return CodeMap(file.text)

@@ -1,8 +1,7 @@
 """Puts every path of the fork and the mirror in one class."""
 
-import ast
 from collections.abc import Mapping
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Literal, get_args
 
 import msgspec
@@ -11,6 +10,8 @@ from syncbot.audit.context import Context
 from syncbot.audit.parity.outline import dependencies
 from syncbot.audit.parity.pairs import Side
 from syncbot.system.cache import digest
+from syncbot.text.python.parsing import statement_shapes
+from syncbot.text.python.syntax import ImportNode
 from syncbot.text.source import SourceFile
 
 PathStatus = Literal[
@@ -86,15 +87,9 @@ def _spaced_lines(file: SourceFile) -> list[str]:
 
 def python_shape(file: SourceFile) -> str:
     """The syntax tree with each run of imports sorted; empty for a file that does not parse."""
-    dumps: list[str] = []
-    try:
-        for are_imports, nodes in groupby(file.syntax.body if file.syntax else (), key=_is_import):
-            run = [ast.dump(node) for node in nodes]
-            dumps += sorted(run) if are_imports else run
-    except RecursionError:
+    shapes = statement_shapes(file.syntax)
+    if file.syntax is None or shapes is None:
         return ""
-    return digest(*dumps) if file.syntax else ""
-
-
-def _is_import(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Import | ast.ImportFrom)
+    are_imports = {shape: isinstance(node, ImportNode) for shape, node in zip(shapes, file.syntax.body, strict=True)}
+    runs = (sorted(run) if is_import else run for is_import, run in groupby(shapes, key=are_imports.get))
+    return digest(*chain.from_iterable(runs))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from syncbot.audit.context import Context
 from syncbot.audit.engine_text import EngineText
-from syncbot.audit.parity.pairs import Pair, Pairs
+from syncbot.audit.parity.pairs import Pair, Pairs, Side
 from syncbot.formats.finding import Finding, Severity
 from syncbot.text.python.summarize import summarize_module
 from syncbot.text.python.summary import ModuleSummary
@@ -40,11 +40,14 @@ class FileComparison:
 
     @cached_property
     def _engine_imports(self) -> set[str]:
-        if self.mirror.file.language != "python":
-            return set()
-        imports = self.context.cached(self.mirror.file, summarize_module, ModuleSummary).imports
+        imports = self.summary(self.mirror).imports
         by_package = ((each.name, each.module.lstrip(".").partition(".")[0]) for each in imports)
         return {name for name, package in by_package if name and self.engine.marks(package)}
+
+    def summary(self, side: Side) -> ModuleSummary:
+        """An empty one for a file that is not Python."""
+        is_python = side.file.language == "python"
+        return self.context.cached(side.file, summarize_module, ModuleSummary) if is_python else ModuleSummary()
 
     def names_an_excluded_file(self, text: str) -> bool:
         return not self.context.shared(_excluded_names).isdisjoint(_FILE_NAME.findall(text))

@@ -1,6 +1,5 @@
 """Named parts of the mirror's file that are nowhere in the fork."""
 
-import re
 from collections.abc import Iterator
 
 from syncbot.audit.parity.comparison import FileComparison
@@ -20,6 +19,8 @@ _MOST_LINES_OF_A_POINTER = 8
 
 
 def lost_parts(files: FileComparison) -> Iterator[Finding]:
+    if not files.summary(files.fork).readable:
+        return  # Its parts cannot be told, so only its lines are compared.
     ours = {part.key for part in files.fork.parts}
     for part in files.mirror.parts:
         lines = [number for number in part.lines if number in files.mirror.code]
@@ -61,7 +62,7 @@ def _survives(files: FileComparison, part: Part) -> bool:
         return False
     if part.kind == "section":
         return _section_survives(files, part)
-    if not part.owner and _imports(files.fork.file.text, part.name):
+    if not part.owner and _is_imported(files, part.name):
         return True
     if part.kind in ("constant", "field"):
         return False
@@ -82,9 +83,8 @@ def _mostly_within(text: str, other: str) -> bool:
     return len(wanted.intersection(words(other))) >= _SHARE_THAT_SURVIVES_A_REWRITE * len(wanted) > 0
 
 
-def _imports(text: str, name: str) -> bool:
-    pattern = rf"^\s*(?:from \S+ )?import (?:\([^)]*|.*)\b{re.escape(name)}\b"
-    return re.search(pattern, text, re.MULTILINE) is not None
+def _is_imported(files: FileComparison, name: str) -> bool:
+    return any(name in (each.name, each.local_name) for each in files.summary(files.fork).imports)
 
 
 def _finding(files: FileComparison, part: Part, lines: list[int]) -> Finding:

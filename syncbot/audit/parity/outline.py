@@ -10,6 +10,8 @@ import msgspec
 
 from syncbot.text.markdown import headings
 from syncbot.text.python import syntax
+from syncbot.text.python.bindings import assigned_names
+from syncbot.text.python.outline import lines_of, statements
 from syncbot.text.source import SourceFile
 
 PartKind = Literal["function", "class", "constant", "field", "argument", "option", "section", "table", "dependency"]
@@ -43,7 +45,7 @@ class Part(msgspec.Struct, frozen=True, array_like=True):
 def outline(file: SourceFile) -> list[Part]:
     """A part comes before those inside it."""
     if file.syntax:
-        return list(_python(file.syntax.body, "", in_function=False))
+        return list(_python(file.syntax))
     if file.language == "markdown":
         return _spans("section", [(each.line, each.title) for each in headings(file.text) if each.title], file)
     if file.language == "rst":
@@ -71,34 +73,19 @@ def _spans(kind: PartKind, starts: list[tuple[int, str]], file: SourceFile) -> l
     return [Part(kind, name, start, end) for (start, name), end in zip(starts, ends, strict=False)]
 
 
-def _python(body: list[ast.stmt], owner: str, *, in_function: bool) -> Iterator[Part]:
-    for node in body:
-        start, end = node.lineno, node.end_lineno or node.lineno
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            yield from _definition(node, owner)
-        elif isinstance(node, ast.Assign | ast.AnnAssign) and not in_function:
-            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-            if isinstance(target, ast.Name):
-                yield Part("field" if owner else "constant", target.id, start, end, owner)
+def _python(tree: ast.Module) -> Iterator[Part]:
+    for node, owners in statements(tree):
+        lines, owner = lines_of(node), ".".join(each.name for each in owners)
+        start, end = lines[0], lines[-1]
+        if isinstance(node, ast.ClassDef):
+            yield Part("class", node.name, start, end, owner)
+        elif isinstance(node, syntax.FunctionNode):
+            yield (function := Part("function", node.name, start, end, owner))
+            for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
+                yield Part("argument", each.arg, each.lineno, each.lineno, function.dotted)
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             if (option := syntax.option(node.value)) and option.flags:
                 yield Part("option", max(option.flags, key=len), start, end)
-        else:
-            for block in _blocks(node):
-                yield from _python(block, owner, in_function=in_function)
-
-
-def _definition(node: syntax.FunctionNode | ast.ClassDef, owner: str) -> Iterator[Part]:
-    start = min(each.lineno for each in (node, *node.decorator_list))
-    name = f"{owner}.{node.name}".lstrip(".")
-    is_class = isinstance(node, ast.ClassDef)
-    yield Part("class" if is_class else "function", node.name, start, node.end_lineno or start, owner)
-    if not isinstance(node, ast.ClassDef):
-        for each in (*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs):
-            yield Part("argument", each.arg, each.lineno, each.lineno, name)
-    yield from _python(node.body, name, in_function=not is_class)
-
-
-def _blocks(node: ast.stmt) -> Iterator[list[ast.stmt]]:
-    for holder in (node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())):
-        yield from (getattr(holder, field, []) for field in ("body", "orelse", "finalbody"))
+        elif not owners or isinstance(owners[-1], ast.ClassDef):
+            for name in assigned_names(node):
+                yield Part("field" if owner else "constant", name, start, end, owner)

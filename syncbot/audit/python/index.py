@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import tee
 
 from syncbot.audit.context import Context
+from syncbot.audit.python.modules import is_program
 from syncbot.text import lines
 from syncbot.text.python.summarize import summarize_module
 from syncbot.text.python.summary import Class, ModuleSummary
@@ -29,19 +30,22 @@ def classes_of(summary: ModuleSummary) -> list[Class]:
 
 
 class ModuleIndex:
-    """The summaries of the fork's Python files, each read when it is first needed."""
+    """The summaries of the fork's modules and scripts, each read when it is first needed.
+
+    Stubs are left out: one that still declares a name must not hide that the code has lost it.
+    """
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._files = {file.path: file for file in context.fork.written_in("python")}
+        self._files = {file.path: file for file in context.fork.written_in("python") if is_program(file.path)}
         self._is_broad = is_broad(context)
         self._searches: dict[str, Iterator[str]] = {}
 
     def __getitem__(self, path: str) -> ModuleSummary:
-        """A namespace package's missing `__init__.py` is empty; a file that is not text may define anything."""
+        """A namespace package's missing `__init__.py` is empty; a binary file or a lone stub may define anything."""
         if path in self._files:
             return self.of(self._files[path])
-        return ModuleSummary(readable=path not in self._context.fork)
+        return ModuleSummary(readable=path not in self._context.fork and f"{path}i" not in self._context.fork)
 
     def of(self, file: SourceFile) -> ModuleSummary:
         return self._context.cached(file, summarize_module, ModuleSummary)

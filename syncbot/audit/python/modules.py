@@ -10,6 +10,15 @@ _SOURCE_ROOTS = ("", "src")
 _COMPILED_SUFFIXES = (".pyi", ".pyx", ".so", ".c", ".cc", ".cpp", ".cu")
 
 
+def is_program(path: str) -> bool:
+    """Whether a Python file is a module or a script: not a stub, nor a template that starts with a shebang."""
+    return posixpath.splitext(path)[1].lower() in (".py", "")
+
+
+def is_stub(path: str) -> bool:
+    return path.endswith(".pyi")
+
+
 class Module(NamedTuple):
     path: str
     """Its file. For a namespace package, the `__init__.py` that it does not have."""
@@ -40,6 +49,14 @@ class ModuleFinder:
         folder, file = posixpath.split(package.path)
         return self._at(posixpath.join(folder, name)) if file == "__init__.py" else None
 
+    def has_compiled(self, package: Module, name: str) -> bool:
+        """Whether a package has a submodule that is not written in Python, such as one known only by its stub."""
+        folder, file = posixpath.split(package.path)
+        return file == "__init__.py" and self._is_compiled(posixpath.join(folder, name))
+
+    def _is_compiled(self, stem: str) -> bool:
+        return any(stem + suffix in self._fork for suffix in _COMPILED_SUFFIXES)
+
     def _search(self, folder: str, name: str) -> Module | Absent | None:
         parts = [part for part in name.split(".") if part]
         if level := len(name) - len(name.lstrip(".")):
@@ -51,7 +68,7 @@ class ModuleFinder:
 
     def _under(self, root: str, parts: list[str]) -> Module | Absent | None:
         stem = posixpath.normpath(posixpath.join(root, *parts))
-        if stem.startswith("..") or any(stem + suffix in self._fork for suffix in _COMPILED_SUFFIXES):
+        if stem.startswith("..") or self._is_compiled(stem):
             return None
         return self._at("" if stem == "." else stem) or Absent(stem)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from syncbot.audit.context import Context
 from syncbot.audit.python.index import ModuleIndex, classes_of
-from syncbot.audit.python.modules import Module, ModuleFinder
+from syncbot.audit.python.modules import Module, ModuleFinder, is_program, is_stub
 from syncbot.text.python.summary import CALL, Binding, Class, Function, ModuleSummary, Reference
 
 _BASES_THAT_ADD_NOTHING = frozenset({"abc.ABC", "typing.Generic", "typing.Protocol"})
@@ -53,16 +53,19 @@ class Project:
         self._descendants: dict[ClassAt, list[ClassAt]] = {}
         self._ancestries: dict[ClassAt, list[ClassAt | None]] = {}
 
-    def reported(self) -> Iterator[tuple[str, ModuleSummary]]:
-        """The modules to report on."""
-        return ((file.path, self.modules[file.path]) for file in self._context.files("python"))
+    def reported(self, *, with_stubs: bool = False) -> Iterator[tuple[str, ModuleSummary]]:
+        """The modules to report on. A stub never runs, and uses names that only stubs have: judge it by itself."""
+        for file in self._context.files("python"):
+            if is_program(file.path) or (with_stubs and is_stub(file.path)):
+                yield file.path, self.modules.of(file)
 
     @cached_property
     def elsewhere(self) -> list[tuple[str, ModuleSummary]]:
         """The mirror's and the earlier fork's versions of the modules that the fork has changed or lacks."""
         context = self._context
         files = [*context.carried("python"), *context.earlier.written_in("python")]
-        return [(file.path, self.modules.of(file)) for file in files if not context.fork.holds(file)]
+        changed = (file for file in files if is_program(file.path) and not context.fork.holds(file))
+        return [(file.path, self.modules.of(file)) for file in changed]
 
     def classes_in(self, paths: Iterable[str]) -> list[ClassAt]:
         return [ClassAt(path, each) for path in paths for each in classes_of(self.modules[path])]
@@ -110,7 +113,7 @@ class Project:
             found = self._in_module(source, name, depth + 1) if isinstance(source, Module) else None
             if not isinstance(found, Missing):
                 return found
-        return Missing(module, name)
+        return None if self.finder.has_compiled(module, name) else Missing(module, name)
 
     def _value(self, path: str, binding: Binding, depth: int) -> Referent:
         match binding:

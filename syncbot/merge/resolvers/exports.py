@@ -14,7 +14,7 @@ def resolve(site: Site) -> Sequence[str] | None:
         (r"\s*from \S+ import \(", r"(?:\w+ as )?(\w+)"),
     ):
         key_of = key_matcher(rf"\s*{item},{COMMENT}")
-        if site.language == "python" and all_match(site, key_of) and re.fullmatch(opener, opening_line(site)):
+        if all_match(site, key_of) and site.is_python_code() and re.fullmatch(opener, opening_line(site)):
             return merge_items(site, key_of)
     return None
 

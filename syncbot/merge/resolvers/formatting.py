@@ -1,12 +1,11 @@
 """One side changed only the layout. The other side's change stands."""
 
-import ast
 import re
 from collections.abc import Sequence
 
 from syncbot.merge.resolving.resolver import Resolver
 from syncbot.merge.resolving.site import Site
-from syncbot.text.python.parsing import parse_python
+from syncbot.text.python.parsing import is_same_code
 
 
 def skeleton(text_lines: Sequence[str]) -> str:
@@ -17,19 +16,7 @@ def skeleton(text_lines: Sequence[str]) -> str:
 def _is_same(site: Site, one: Sequence[str], other: Sequence[str]) -> bool:
     if site.language != "python":  # blank lines and indentation can mean something; a space after a backslash does
         return not any(re.search(r"\\\s*$", line) for line in (*one, *other)) and _trimmed(one) == _trimmed(other)
-    if skeleton(one) != skeleton(other):
-        return False
-    first = _syntax(site.file_with(one))
-    return first is not None and first == _syntax(site.file_with(other))
-
-
-def _syntax(text: str) -> str | None:
-    """The syntax tree as text, or None if the file does not parse or is too deep to be walked."""
-    tree = parse_python(text)
-    try:
-        return ast.dump(tree) if tree else None
-    except RecursionError:
-        return None
+    return skeleton(one) == skeleton(other) and bool(is_same_code(site.file_with(one), site.file_with(other)))
 
 
 def _trimmed(text_lines: Sequence[str]) -> list[str]:

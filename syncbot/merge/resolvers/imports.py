@@ -9,17 +9,25 @@ from typing import NamedTuple
 from syncbot.merge.resolving.keyed import ClashError, merge_order, merge_values
 from syncbot.merge.resolving.resolver import Resolver
 from syncbot.merge.resolving.site import Site
+from syncbot.system.encoding import encode
+from syncbot.text.python.bindings import imports_of, source_of
 from syncbot.text.python.parsing import parse_python
+from syncbot.text.python.summarize import summarize_module
+from syncbot.text.python.syntax import ImportNode
 from syncbot.text.python.tokens import CodeMap
+from syncbot.text.source import SourceFile
 
 _LINE_LENGTH = 100
+
+_Sources = dict[str, tuple[str, str]]
+"""For each name, the head of its statement and its spelling there."""
 
 
 class _Statement(NamedTuple):
     head: str
     """`from module import`, or `import`."""
     names: dict[str, str]
-    """Each name that it binds, with its spelling in the statement."""
+    """Each name that it makes usable, with its spelling in the statement. For `import a.b` that is `a.b`."""
     text: str
     """With the comments above it."""
     blanks: str
@@ -32,9 +40,9 @@ def _statements(side: Sequence[str]) -> dict[str, _Statement]:
         raise ClashError
     found, start = {}, 0
     for node in tree.body:
-        if not isinstance(node, ast.Import | ast.ImportFrom) or node.lineno <= start or node.names[0].name == "*":
+        if not isinstance(node, ImportNode) or node.lineno <= start or any(each.is_star for each in imports_of(node)):
             raise ClashError
-        head = f"from {'.' * node.level}{node.module or ''} import" if isinstance(node, ast.ImportFrom) else "import"
+        head = f"from {source_of(node)} import" if isinstance(node, ast.ImportFrom) else "import"
         names = {alias.asname or alias.name: ast.unparse(alias) for alias in node.names}
         end = stop = node.end_lineno or node.lineno
         while stop < len(side) and not side[stop].strip():
@@ -49,23 +57,21 @@ def _statements(side: Sequence[str]) -> dict[str, _Statement]:
     return found
 
 
-def _sources(statements: dict[str, _Statement]) -> dict[str, tuple[str, str]]:
+def _sources(statements: dict[str, _Statement]) -> _Sources:
     return {name: (each.head, spelling) for each in statements.values() for name, spelling in each.names.items()}
 
 
 def resolve(site: Site) -> Sequence[str] | None:
     firsts = [line for side in site.block for line in side if re.match(r"\s*(from \S+ )?import ", line)]
     indents = {line[: len(line) - len(line.lstrip())] for line in firsts}
-    if site.language != "python" or len(indents) != 1:
-        return None
-    if not CodeMap(site.file_with(site.block.ours)).is_code(len(site.above) - 1):
+    if len(indents) != 1 or not site.is_python_code():
         return None
     try:
         ours, base, theirs = map(_statements, site.block)
         sources = merge_values(*map(_sources, (ours, base, theirs)))
-        # Upstream removes an import when it stops using the name. The fork may not have stopped.
-        rest = site.above + site.below
-        sources = {name: source for name, source in _sources(ours).items() if _is_used(name, rest)} | sources
+        sources = _still_used(site, _sources(ours), sources) | sources
+        if any(sources.get(package, ("import", package)) != ("import", package) for package in _packages(sources)):
+            return None  # `import a.b` binds `a`, and so does something else
         result = []
         for key in merge_order(list(ours), list(base), list(theirs)):
             result.append(_render([side.get(key) for side in (ours, base, theirs)], sources, next(iter(indents))))
@@ -74,12 +80,27 @@ def resolve(site: Site) -> Sequence[str] | None:
     return result
 
 
+def _packages(sources: _Sources) -> set[str]:
+    return {name.partition(".")[0] for name in sources if "." in name}
+
+
+def _still_used(site: Site, ours: _Sources, merged: _Sources) -> _Sources:
+    """Upstream removes an import when it stops using the name. The fork may not have stopped."""
+    rest = site.above + site.below
+    used = {name: source for name, source in ours.items() if _is_used(name, rest)}
+    if lost := _packages(ours) - _packages(used | merged) - merged.keys():
+        summary = summarize_module(SourceFile(site.path, encode(rest)))
+        needed = {name for name in lost if (name in summary.unbound if summary.readable else _is_used(name, rest))}
+        used |= {name: source for name, source in ours.items() if name.partition(".")[0] in needed}
+    return used
+
+
 def _is_used(name: str, text: str) -> bool:
     code = CodeMap(text)
     return any(code.is_code(use.start()) for use in re.finditer(rf"(?<![\w.]){re.escape(name)}\b", text))
 
 
-def _render(versions: list[_Statement | None], sources: dict[str, tuple[str, str]], indent: str) -> str:
+def _render(versions: list[_Statement | None], sources: _Sources, indent: str) -> str:
     ours, base, theirs = versions
     present = [each for each in (ours, theirs) if each]
     head, blanks = present[0].head, present[0].blanks

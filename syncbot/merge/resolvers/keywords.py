@@ -19,7 +19,7 @@ def resolve(site: Site) -> Sequence[str] | None:
             flat = shorter
         return matches(line) if flat == "," else None
 
-    if site.language != "python" or not all_match(site, key_of):
+    if site.language != "python" or not all_match(site, key_of) or not site.is_python_code():
         return None
     opening = opening_line(site)
     return merge_items(site, key_of) if re.search(r"\w\($", opening) and not re.search(r"\bdef\b", opening) else None

@@ -7,6 +7,7 @@ from syncbot.rules.ruleset import RuleSet
 from syncbot.text import conflict_blocks
 from syncbot.text.conflict_blocks import Block, Segment
 from syncbot.text.language import language_of
+from syncbot.text.python.tokens import CodeMap
 
 
 class Site:
@@ -29,3 +30,7 @@ class Site:
 
     def file_with(self, lines: Iterable[str]) -> str:
         return self.above + "".join(lines) + self.below
+
+    def is_python_code(self) -> bool:
+        """Whether the block is in a Python file, and does not start inside a string."""
+        return self.language == "python" and CodeMap(self.file_with(self.block.ours)).is_code(len(self.above) - 1)

@@ -46,16 +46,17 @@ def decode_literals(source: str, literals: Sequence[Token]) -> DecodedText:
     for literal in literals:
         encoder = partial(_encode_template if is_template else encode_in_literal, literal)
         is_raw, has_fields = "r" in literal.prefix, "f" in literal.prefix
+        field_ends = dict(literal.fields())
         position, end = literal.body
         while position < end:
             character, following = source[position], source[position + 1]
             stop = position + 1
             if character == "\\" and not is_raw and following in _ESCAPES:
                 character, stop = _ESCAPES[following], stop + 1
+            elif position in field_ends:
+                character, stop = "", field_ends[position]
             elif has_fields and character in "{}" and following == character:
                 stop += 1
-            elif has_fields and character == "{":
-                character, stop = "", _field_end(source, position, end)
             if character:
                 builder.add(character, (position, stop), encoder)
             else:
@@ -65,15 +66,6 @@ def decode_literals(source: str, literals: Sequence[Token]) -> DecodedText:
     decoded.tidy = partial(_without_empty_literals, source, literals)
     decoded.is_template, decoded.is_split_only = is_template, _SPLIT.match(source, literals[-1].end) is not None
     return decoded
-
-
-def _field_end(source: str, start: int, limit: int) -> int:
-    depth = 0
-    for brace in re.compile("[{}]").finditer(source, start, limit):
-        depth += 1 if brace[0] == "{" else -1
-        if depth == 0:
-            return brace.end()
-    return limit
 
 
 def _without_empty_literals(source: str, literals: Sequence[Token], splices: list[Splice]) -> list[Splice]:

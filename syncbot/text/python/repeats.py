@@ -37,7 +37,7 @@ def _among(kind: Literal["definition", "key", "argument"], names: Iterable[tuple
 
 
 def _definitions(body: list[ast.stmt]) -> Iterator[Repeat]:
-    nodes = (node for node in body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef))
+    nodes = (node for node in body if isinstance(node, syntax.DefinitionNode))
     meant_once = (node for node in nodes if node.name != "_" and not syntax.decorators(node) & _REDEFINE_ON_PURPOSE)
     return _among("definition", ((node.name, node.lineno) for node in meant_once))
 

@@ -20,7 +20,8 @@ class Reference(msgspec.Struct, frozen=True, array_like=True, tag=True):
 
     @property
     def dotted(self) -> str:
-        return ".".join(part for part in (self.module, *self.steps) if part)
+        joint = "." if self.module.strip(".") and self.steps else ""
+        return self.module + joint + ".".join(self.steps)
 
 
 class Function(msgspec.Struct, frozen=True, array_like=True, tag=True):
@@ -55,11 +56,33 @@ Binding = Function | Class | Reference | None
 
 
 class Import(msgspec.Struct, frozen=True, array_like=True):
+    """One module or name of an import statement."""
+
     module: str
+    """With leading dots when relative."""
     name: str | None
+    """None for `import module` and for `from module import *`."""
     line: int
-    guarded: bool
+    alias: str | None = None
+    is_star: bool = False
+    guarded: bool = False
     """Inside a `try` that survives its failure."""
+
+    @property
+    def dotted(self) -> str:
+        return Reference(self.module, (self.name,) if self.name else ()).dotted
+
+    @property
+    def local_name(self) -> str:
+        """The name that it binds: `a` for `import a.b`."""
+        return "*" if self.is_star else self.alias or self.name or self.module.partition(".")[0]
+
+    @property
+    def target(self) -> Reference:
+        """What that name stands for."""
+        if self.name:
+            return Reference(self.module, (self.name,))
+        return Reference(self.module if self.alias or self.is_star else self.local_name)
 
 
 class CallArguments(msgspec.Struct, frozen=True, array_like=True):

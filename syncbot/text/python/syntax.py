@@ -7,6 +7,8 @@ from typing import Literal
 from syncbot.text.python.summary import CALL, CallArguments, Function, ParserOption
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+DefinitionNode = FunctionNode | ast.ClassDef
+ImportNode = ast.Import | ast.ImportFrom
 
 _KEEP_THE_SIGNATURE = frozenset(
     {
@@ -55,15 +57,15 @@ def last_name(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def string(node: ast.expr | None) -> str | None:
+def string(node: ast.AST | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
 
-def decorators(node: FunctionNode | ast.ClassDef) -> set[str]:
+def decorators(node: DefinitionNode) -> set[str]:
     return {last_name(decorator) for decorator in node.decorator_list}
 
 
-def is_wrapped(node: FunctionNode | ast.ClassDef) -> bool:
+def is_wrapped(node: DefinitionNode) -> bool:
     return not decorators(node) <= _KEEP_THE_SIGNATURE
 
 

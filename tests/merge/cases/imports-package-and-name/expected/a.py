@@ -1,0 +1,7 @@
+import os
+<<<<<<< ours
+import xml.dom
+||||||| base
+=======
+from formats import xml
+>>>>>>> theirs

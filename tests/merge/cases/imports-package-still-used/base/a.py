@@ -1,0 +1,4 @@
+import os.path
+import re
+
+print(1)

@@ -1,0 +1,4 @@
+import os.path
+import sys
+
+print(os.sep)

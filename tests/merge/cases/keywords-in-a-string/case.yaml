@@ -1,0 +1,3 @@
+# The lines only look like keywords of the call around their string.
+statuses:
+  a.py: conflict
