@@ -13,7 +13,7 @@ def test_reports_an_attribute_whose_option_was_dropped():
 
 def test_reports_an_attribute_of_which_neither_project_knows():
     [finding] = run(arguments, {"cli.py": PARSER, "use.py": "args.batch_sise\n"})
-    assert finding.severity == "warning"
+    assert (finding.check, finding.severity) == ("undefined-args-attribute", "warning")
     assert "did you mean `batch_size`" in finding.message
 
 

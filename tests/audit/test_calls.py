@@ -118,6 +118,7 @@ def test_an_untyped_call_is_reported_only_for_a_method_that_upstream_defines():
     fork = {"main.py": "def f(it):\n    it.pop_metrics()\n    it.from_pretrained()\n", "sync.py": "class Sync: ...\n"}
     [finding] = run(calls, fork, {"sync.py": "class Sync:\n    def pop_metrics(self): ...\n"})
     assert (finding.subject, finding.severity, finding.line) == ("pop_metrics", "warning", 2)
+    assert finding.check == "missing-method"
 
 
 def test_a_mixin_may_use_what_its_siblings_define():
