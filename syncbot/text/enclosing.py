@@ -15,7 +15,8 @@ _UNDERLINE = re.compile(r"(?m)^(\S.*)\n([=~^-])\2{3,}\s*$|^\s+:caption: (.*)")
 
 def enclosing(path: str, above: Sequence[str], line: str) -> str | None:
     """`above` is the lines before it."""
-    above = _with_one_side(above)
+    if "<<<<<<< " in "".join(above):
+        above = _with_one_side(above)
     text = "".join(above)
     language = language_of(path, text)
     if language in (*FREE_TEXT, "toml"):

@@ -63,6 +63,8 @@ def names_around(above: str, line: str) -> list[str]:
     names = [match[1]] if (match := DEFINITION.match(begun)) else []
     indent = _indent(begun or line)
     for statement in (text[start:end] for start, end in reversed(earlier)):
+        if indent == 0:
+            break
         if statement.strip()[:1] not in ("", "#") and _indent(statement) < indent:
             indent = _indent(statement)
             if match := DEFINITION.match(statement):

@@ -28,7 +28,6 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _STRUCTURE = re.compile(rf"{_COMMENT}|{_QUOTED}|\\\r\n|\\.|\(|\[|\{{|\)|\]|\}}|\r\n|\r|\n", re.DOTALL)
-_ONLY_STRINGS = re.compile(rf"\s*+(?:[rRuU]?(?>{_QUOTED})[\s\\]*+)++(?:{_COMMENT})?", re.DOTALL)
 _FIELD_START = re.compile(r"\{\{?")
 _FIELD_PART = re.compile(rf"[{{}}]|{_IN_A_FIELD}")
 
@@ -138,11 +137,11 @@ class CodeMap:
         """Any string that is a statement of its own counts as a docstring, as the one below a constant does."""
         if token.kind == "comment":
             return True
-        if token.prefix not in ("", "r", "u"):
-            return False
         index = bisect_right(self._logical_lines, (token.start, len(self._text))) - 1
-        start, end = self._logical_lines[index]
-        return _ONLY_STRINGS.fullmatch(self._text, start, end) is not None
+        return all(
+            each.kind == "comment" or (each.kind == "string" and each.prefix in ("", "r", "u"))
+            for each in tokens(self._text[slice(*self._logical_lines[index])])
+        )
 
     @cached_property
     def _logical_lines(self) -> list[Span]:
