@@ -33,12 +33,12 @@ def test_a_name_is_used_or_only_mentioned(text, usage):
 def test_the_list_of_withheld_fields_is_read_from_code_even_in_a_conflict():
     text = '"""\nSKIPPED = ["port"]\n"""\nSKIPPED = [name("#"), "max_batch"]\n<<<<<<< a\n=======\n>>>>>>> b\n'
     fork = {"run.sh": "train --motor-port 1\ntrain --motor-max-batch 1\n", "app/args.py": text}
-    assert found(audit(engine_flags, fork)) == [("error", 2, "--motor-max-batch")]
+    assert found(audit(engine_flags, fork)) == [("withheld-engine-flag", "error", 2, "--motor-max-batch")]
 
 
 def test_a_config_class_is_known_by_the_name_that_its_import_binds():
     text = "from motor.config import DraftConfig as Draft\nDraft(gone=1)\nDraftConfig(own=1)\n"
-    assert found(audit(engine_fields, {"app.py": text})) == [("error", 2, "gone")]
+    assert found(audit(engine_fields, {"app.py": text})) == [("unknown-engine-field", "error", 2, "gone")]
 
 
 @pytest.mark.parametrize(
