@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Literal
 
 from syncbot.rewrite.arguments.decoded import HOLE, DecodedText, inside_quotes
 from syncbot.rewrite.arguments.model import Arguments, Option, UnwritableError, Value, Word, plain, runs
 from syncbot.rewrite.draft import Splice
 from syncbot.text.markdown import fences
-from syncbot.text.shell.words import Lexer, Statement, quoted_characters
+from syncbot.text.shell.words import Lexer, Statement, WordParts, quoted_characters
 from syncbot.text.spans import Span
 
 # script: real shell. listing: a fenced block or here-document. text: may be prose. inline: a code span in prose.
@@ -20,6 +21,7 @@ _OPENS_A_COMMAND = re.compile(
     r"--\w.*|\$.*|[A-Z_]+=.*|\S*/\S+|\S+\.(py|sh)|python[\d.]*|bash|sh|ray|torchrun|srun|exec|sudo|docker|ssh|uv|nohup"
 )
 _ONLY_READS_ITS_WORDS = {"[", "[[", "test", "case", "for", "echo", "printf", "grep", "sed"}
+_NEEDS_NO_QUOTES = re.compile(r"[<>?*+@!]\(")
 _CONTINUATION = re.compile(r"(?:[ \t]|\\\r?\n)*")
 _REST_OF_LINE = re.compile(r"[ \t]*(?P<continued>\\)?(?P<comment>(?<=[ \t])#[^\r\n]*)?(?P<newline>\r?\n|\Z)")
 _PARAGRAPH = re.compile(r"(?:[^\n]*\S[^\n]*\n?)+")
@@ -27,27 +29,33 @@ _MAX_DEPTH = 4
 
 
 class ShellArguments(Arguments):
-    def __init__(self, decoded: DecodedText, statement: Statement, setting: ShellKind) -> None:
+    """The words of a statement from one redirection to the next, so that no flag takes its value across one."""
+
+    def __init__(self, decoded: DecodedText, statement: Statement, words: list[WordParts], setting: ShellKind) -> None:
         self._decoded = decoded
         self._setting = setting
-        self._spans = [(parts[0][0], parts[-1][1]) for parts in statement.words]
-        self.words = [self._word(parts) for parts in statement.words]
+        self._spans = [(parts[0][0], parts[-1][1]) for parts in words]
+        self.words = [self._word(parts) for parts in words]
+        self.command_end = decoded.file_span(*statement.words[-1][-1])[1]
+        """Where the whole statement ends in the file."""
         first = self.words[0].text
         self.is_certain = statement.is_array or setting == "script"
         if statement.is_array:
             self.is_command = True
-        elif any(word.text in _ONLY_READS_ITS_WORDS for word in self.words[:3]):
+        elif statement.is_pattern or any(word.text in _ONLY_READS_ITS_WORDS for word in self.words[:3]):
             self.is_command = False
         elif setting == "script":
-            self.is_command = not first.startswith("-")  # a pattern of `case`
+            self.is_command = not first.startswith("-")  # a line that has lost its command
         else:
             self.is_command = setting == "listing" or bool(_OPENS_A_COMMAND.fullmatch(first) or HOLE.match(first))
 
-    def _word(self, parts: list[Span]) -> Word:
+    def _word(self, parts: WordParts) -> Word:
         pieces, expands = [], False
         for start, end in parts:
             piece = self._decoded.text[start:end]
-            expands = expands or (piece[0] != "'" and ("$" in piece or "`" in piece))
+            if piece.startswith(("\\\n", "\\\r\n")):
+                continue
+            expands = expands or (piece[0] != "'" and ("$" in piece or "`" in piece)) or piece[0] in "<>("
             pieces.append(piece[1:-1] if piece[0] in "\"'" and len(piece) > 1 else piece)
         text = "".join(pieces)
         return Word(text, *self._decoded.file_span(parts[0][0], parts[-1][1]), expands or HOLE.search(text) is not None)
@@ -56,6 +64,10 @@ class ShellArguments(Arguments):
         text = plain(value)
         if _SAFE.fullmatch(text):
             return text
+        if "\n" in text and self._setting != "script":
+            raise UnwritableError("its value goes on in the next line")
+        if any(isinstance(part, Word) and part.is_dynamic and _NEEDS_NO_QUOTES.search(part.text) for part in value):
+            raise UnwritableError("its value would lose its meaning in quotes")
         if self._decoded.is_split_only:
             if re.search(r"\s", text):
                 raise UnwritableError("a value with a space cannot stand in a variable that is split at spaces")
@@ -123,25 +135,29 @@ def scan_shell(
     lexer = Lexer(decoded.text, *span, is_loose=setting != "script")
     for statement in lexer.statements:
         if statement.words and trigger.search(decoded.text, statement.words[0][0][0], statement.words[-1][-1][1]):
-            yield ShellArguments(decoded, statement, setting)
+            for first, stop in pairwise(sorted({0, *statement.redirections, len(statement.words)})):
+                words = statement.words[first:stop]
+                if trigger.search(decoded.text, words[0][0][0], words[-1][-1][1]):
+                    yield ShellArguments(decoded, statement, words, setting)
             for parts in statement.words:
                 yield from _scan_parts(decoded, parts, setting, trigger, depth + 1)
+    for inner in lexer.substitutions:
+        if decoded.text[inner[0] - 1] == "(":  # backticks may be prose, and are read with their word
+            yield from scan_shell(decoded, inner, setting, trigger, depth + 1)
     for body in lexer.heredocs:
         yield from scan_shell(decoded, body, "listing", trigger, depth + 1)
     yield from scan_comments(decoded, lexer.comments, trigger, depth + 1)
 
 
 def _scan_parts(
-    decoded: DecodedText, parts: list[Span], setting: ShellKind, trigger: re.Pattern[str], depth: int
+    decoded: DecodedText, parts: WordParts, setting: ShellKind, trigger: re.Pattern[str], depth: int
 ) -> Iterator[Arguments]:
     text = decoded.text
     is_assigned = re.fullmatch(r"\w+\+?=", text[slice(*parts[0])]) is not None
     for start, end in parts:
         if end - start < 3 or not trigger.search(text, start, end):
             continue
-        if text.startswith("$(", start):
-            yield from scan_shell(decoded, (start + 2, end - 1), setting, trigger, depth)
-        elif text[start] == "`":
+        if text[start] == "`":
             ticks = len(text[start:end]) - len(text[start:end].lstrip("`"))
             inner: ShellKind = "script" if setting == "script" else "inline"
             yield from scan_shell(decoded, (start + ticks, end - ticks), inner, trigger, depth)
