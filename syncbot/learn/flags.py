@@ -9,11 +9,11 @@ from syncbot.learn.comparison import TreeComparison, UnexplainedLines
 from syncbot.learn.proposal import MIN_SUPPORT, Proposal, RuleEvidence, propose, slug
 from syncbot.rules.model import Example, FlagFamilyRule, FlagRule
 from syncbot.system.encoding import decode
+from syncbot.text.shell.words import Lexer
 from syncbot.translate.flags.index import FlagIndex
 
-_NAME = r"--(?<![\w-]--)[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*(?![\w-])"
-_FLAG = re.compile(_NAME)
-_USE = re.compile(rf"""({_NAME})(`?)(?:[ =]+(?!--)((?:['"][^\s'"]|[^\s'"`\\#)])\S*)( +[\d$])?)?""")
+_FLAG = re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*(?![\w-])")
+_BEFORE_A_VALUE = re.compile(r"""[ =]++(?!--|[`\\]|['"][\s'"])""")
 _EXAMPLE_FILE = "example.sh"
 _MIN_FAMILY = 3
 """How many flags must share a prefix for it to be a family."""
@@ -45,8 +45,16 @@ def learn_flags(comparison: TreeComparison, min_support: int | None = None) -> l
 
 
 def _uses(lines: Iterable[str]) -> list[_Use]:
-    found = (use for line in lines for use in _USE.findall(line))
-    return [_Use(flag, value.strip("\"',`\\"), bool(more), bool(tick)) for flag, tick, value, more in found]
+    return [_use(line, flag) for line in lines for flag in _FLAG.finditer(line)]
+
+
+def _use(line: str, flag: re.Match[str]) -> _Use:
+    """A changed line comes without its file, so it is read from the flag on. The quote around it may close there."""
+    gap = _BEFORE_A_VALUE.match(line, flag.end())
+    words = Lexer(line, gap.end(), len(line), is_loose=True).statements[0].words if gap else []
+    value, following, *_ = *(line[word[0][0] : word[-1][1]] for word in words), "", ""
+    is_list = re.match(r"[\d$]", following) is not None
+    return _Use(flag[0], value.strip("\"',`\\"), is_list, line.startswith("`", flag.end()))
 
 
 def _trigger(*flags: str) -> re.Pattern[str]:

@@ -13,6 +13,8 @@ from syncbot.audit.context import Context
 from syncbot.ci.upstream_list import read_list
 from syncbot.errors import SyncbotError
 from syncbot.formats.finding import Finding
+from syncbot.rewrite.arguments.scan import scan_text
+from syncbot.text.shell.scripts import without_comments
 from syncbot.text.source import SourceFile, SourceTree
 
 REPORTS = {
@@ -22,7 +24,9 @@ REPORTS = {
 }
 
 _FILE = re.compile(r"(?<![\w./*${}-])[\w.][\w./-]*\.(?:py|sh)\b")
-_RUNNER = re.compile(r"(?<!install )\bpytest((?: +[^\s;&|]+)*)")
+_RUNNER = re.compile(r"\bpytest\b")
+_YAML_COMMENT = re.compile(r"(?m)(?<!\S)#.*")
+_RUNS_NOTHING = {"install", "name:", "label:"}
 
 
 class _Mention(NamedTuple):
@@ -87,14 +91,14 @@ def _pipelines(context: Context, tree: SourceTree) -> list[SourceFile]:
     return [file for file in files if patterns.match_file(file.path)]
 
 
-def _code_lines(file: SourceFile) -> Iterator[tuple[int, str]]:
-    return ((number, re.split(r"(?:^|\s)#", line)[0]) for number, line in enumerate(file.lines, 1))
+def _code(file: SourceFile) -> str:
+    return without_comments(file.text) if file.language == "shell" else _YAML_COMMENT.sub("", file.text)
 
 
 def _mentions(context: Context, tree: SourceTree, pipelines: list[SourceFile]) -> Iterator[_Mention]:
     by_name = {posixpath.basename(path): path for path in tree}
     for file in pipelines:
-        for number, line in _code_lines(file):
+        for number, line in enumerate(_code(file).split("\n"), 1):
             for name in _FILE.findall(line):
                 if any(fnmatchcase(posixpath.basename(name), pattern) for pattern in context.ci.test_names):
                     places = (posixpath.normpath(posixpath.join(root, name)) for root in ("", context.ci.test_folder))
@@ -105,11 +109,14 @@ def _mentions(context: Context, tree: SourceTree, pipelines: list[SourceFile]) -
 def _collected_patterns(pipelines: list[SourceFile]) -> Iterator[str]:
     """What `pytest FOLDER`, `pytest GLOB` and a bare `pytest` collect."""
     for file in pipelines:
-        for _, line in _code_lines(file):
-            run = _RUNNER.search(line)
-            if not run or re.search(r"\binstall\b|\b(?:name|label):", line):
+        code = _code(file)
+        for arguments in scan_text(code, "shell" if file.language == "shell" else "yaml", _RUNNER):
+            words = [word.text.strip("[],'\"") for word in arguments.words]
+            runner = next((index for index, word in enumerate(words) if posixpath.basename(word) == "pytest"), None)
+            before = code[code.rfind("\n", 0, arguments.words[0].start) + 1 : arguments.words[0].start]
+            if runner is None or _RUNS_NOTHING.intersection([*before.split()[:2], *words]):
                 continue
-            targets = [word.strip("'\"").removeprefix("./") for word in run[1].split() if not word.startswith("-")]
+            targets = [word.removeprefix("./") for word in words[runner + 1 :] if not word.startswith("-")]
             for target in targets or ["*"]:
                 yield target if "*" in target else f"{target.rstrip('/')}/*"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from syncbot.audit.check import Check
 from syncbot.audit.engine import entries
-from syncbot.audit.engine.command_lines import ANY_FLAG, FlagUse, command_spans, flag_uses
+from syncbot.audit.engine.command_lines import ANY_FLAG, FlagUse, command_flags, flag_uses
 from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.entries import EntryChecker, MappingEntry
 from syncbot.audit.engine.own_flags import flags_defined_in, fork_flags
@@ -27,7 +27,7 @@ REPORTS = {
 }
 
 _PLACEHOLDER = re.compile(r"-(?:[A-Z]+|x+|xyz|foo|foo-bar|flag|option|arg)$")
-_NUMBERS = re.compile(r"-?\d[\d.]*|\$\(seq")
+_NUMBERS = re.compile(r"-?\d[\d.]*|\$\(seq\b.*")
 _FLAG_LINES = re.compile(r"""(?:^[ \t]*(?:f?["'])?--.*\n)+""", re.MULTILINE)
 
 
@@ -39,8 +39,11 @@ def check(engine: EngineContext) -> Iterator[Finding]:
     for name, config, program in engine.programs():
         table = FlagTable.of(program.flags)
         for file in engine.files_with(*(command.split()[-1] for command in config.commands)):
-            for span in command_spans(file, config.commands):
-                yield from _standalone(engine, name, table, file, span)
+            for use in command_flags(file, config.commands):
+                if setting := table.settings.get(use.name.replace("_", "-")):
+                    yield from _values(engine, use, setting)
+                else:
+                    yield _unknown(engine, use, table, name, "--")
 
 
 def _prefixed(engine: EngineContext, prefixes: Mapping[str, str]) -> Iterator[Finding]:
@@ -55,17 +58,6 @@ def _prefixed(engine: EngineContext, prefixes: Mapping[str, str]) -> Iterator[Fi
                 prefix = max((each for each in prefixes if f"-{each[2:]}" in use.name), key=use.name.startswith)
                 yield _unknown(engine, use, table, prefixes[prefix], prefix)
         yield from _unprefixed(engine, file, table, prefixes)
-
-
-def _standalone(
-    engine: EngineContext, program: str, table: FlagTable, file: SourceFile, span: range
-) -> Iterator[Finding]:
-    for use in flag_uses(file, ANY_FLAG, span):
-        setting = table.settings.get(use.name.replace("_", "-"))
-        if setting:
-            yield from _values(engine, use, setting)
-        else:
-            yield _unknown(engine, use, table, program, "--")
 
 
 def _unknown(engine: EngineContext, use: FlagUse, table: FlagTable, program: str, prefix: str) -> Finding:

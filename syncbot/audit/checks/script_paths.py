@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
+from syncbot.audit.patches.dockerfile import instruction_words, instructions
 from syncbot.audit.paths import beside, may_exist, why_absent
 from syncbot.formats.finding import Finding, Severity
+from syncbot.text.shell.scripts import without_comments
 from syncbot.text.source import SourceFile
 
 REPORTS = {"dead-path": "A script or page sources, runs or copies a file of the repository that is not there."}
@@ -19,7 +21,7 @@ _RUNS = re.compile(r"""(?:^|[\s;&(])(source|bash|sh|python3?|\.) +(?:-u )?["']?(
 _UNDER_VARIABLE = re.compile(r"""\$\{?(\w+)\}?"?/([\w./-]+)""")
 _ABSOLUTE = re.compile(r"/[\w./-]+")
 _REPOSITORY_FILE = re.compile(r"(?<![\w./${}~<>-])(?:\./)?((?:[\w.-]+/)+[\w.-]+\.(?:sh|py|md|ya?ml|patch))(?![\w/*{-])")
-_COPY = re.compile(r"^COPY +(?!--from)(?:--\S+ +)*([\w./-]+) ", re.MULTILINE)
+_PLAIN_PATH = re.compile(r"[\w./-]+")
 
 NamedPath = tuple[int, str, str]
 """A line, the path as written there, and the path from the top folder."""
@@ -45,14 +47,18 @@ def check(context: Context) -> Iterator[Finding]:
 
 def _copied(context: Context, file: SourceFile) -> Iterator[NamedPath]:
     """The build may start in the Dockerfile's folder or at the top."""
-    for copy in _COPY.finditer(file.text):
-        if not may_exist(context, beside(file, copy[1])):
-            yield file.line_at(copy.start()), copy[1], posixpath.normpath(copy[1])
+    for line, verb, rest in instructions(file.text):
+        if verb == "COPY" and "--from" not in rest:
+            for source in [word for word in instruction_words(rest) if not word.startswith("--")][:-1]:
+                if _PLAIN_PATH.fullmatch(source) and not may_exist(context, beside(file, source)):
+                    yield line, source, posixpath.normpath(source).lstrip("/")
 
 
 def _named(context: Context, file: SourceFile) -> Iterator[NamedPath]:
-    folders = _folder_variables(file) if file.language == "shell" else {}
-    for number, line in enumerate(file.lines, 1):
+    text = without_comments(file.text) if file.language == "shell" else file.text
+    folders = _folder_variables(file, text) if file.language == "shell" else {}
+    for number, line in enumerate(text.split("\n"), 1):
+        # A here-document may be a script with comments of its own.
         if "/" in line and not (file.language == "shell" and line.lstrip().startswith("#")):
             for written, path in (*_run(context, line, folders), *_mentioned(context, file, line)):
                 yield number, written, posixpath.normpath(path)
@@ -90,12 +96,12 @@ def _is_repository_path(context: Context, path: str) -> bool:
     return posixpath.dirname(path) in context.fork.folders or posixpath.dirname(path) in context.mirror.folders
 
 
-def _folder_variables(file: SourceFile) -> dict[str, str]:
+def _folder_variables(file: SourceFile, text: str) -> dict[str, str]:
     """The variables that hold the script's own folder, or one found from it."""
     folders = {"0": posixpath.dirname(file.path)}
-    for name, upward in _OWN_FOLDER.findall(file.text):
+    for name, upward in _OWN_FOLDER.findall(text):
         folders[name] = beside(file, f".{upward}")
-    for name, base, rest in _DERIVED_FOLDER.findall(file.text):
+    for name, base, rest in _DERIVED_FOLDER.findall(text):
         if base in folders:
             folders[name] = posixpath.normpath(f"./{folders[base]}{rest}")
     return folders

@@ -23,7 +23,6 @@ _ARRAY_EXPANSION = re.compile(r'\s*("?\$\{\w+\[@\]\}"?)')
 _INSTALL = re.compile(r"\b(?:pip3?|conda|mamba|micromamba|uv|pipx|poetry) +(?:install|add)\b")
 _BOUND = re.compile(r"(?<!\S)[A-Za-z][\w.\[\],-]*(?:[<>]=?\d[\w.*]*,?)+")
 _LATE_SHEBANG = re.compile(r"(?:[ \t]*(?:#(?!!).*)?\n)*[ \t]*(#! ?/\S+)")
-_OPENS_ARRAY = re.compile(r"=\((?![^()]*\))")
 _CASE_LABEL = re.compile(r"\s*[^\s(]+(?: *\| *[^\s(]+)* *\)")
 
 
@@ -48,11 +47,9 @@ def check(context: Context) -> Iterator[Finding]:
 
 def _continuations(file: SourceFile, script: list[scripts.Line]) -> Iterator[Finding]:
     command: list[scripts.Line] = []
-    array_depth = 0
     for line, following in pairwise(script):
         code = line.code.rstrip()
-        if array_depth or _OPENS_ARRAY.search(code):
-            array_depth = max(array_depth + code.count("(") - code.count(")"), 0)
+        if line.is_in_array:
             continue
         if not code and (file.language == "docker" or not command):
             continue

@@ -1,24 +1,30 @@
 """Finds flags and their values in any text: shell, pages, and Python lists and adjacent strings.
 
-Command lines are rarely whole in one place, so this reads outwards from each flag and parses no language.
+A flag is found by its spelling, as prose names flags too. Its values and its command are read as the rules read them.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import takewhile
 
 from syncbot.audit.engine.usage import Usage, line_before, usage_at
+from syncbot.rewrite.arguments.decoded import HOLE
+from syncbot.rewrite.arguments.model import Arguments, Word
+from syncbot.rewrite.arguments.python_strings import decode_literals
+from syncbot.rewrite.arguments.scan import scan_text
+from syncbot.rewrite.arguments.shell import ShellArguments
+from syncbot.text.python.tokens import tokens
+from syncbot.text.shell.words import Lexer
 from syncbot.text.source import SourceFile
 
 ANY_FLAG = re.compile(r"(?<![\w-])--[A-Za-z][\w-]*(?:\.[a-z_]\w*)*")
 
-_FURTHEST_VALUE = 2000
-_STRING_JOINT = re.compile(r"""(["'])[ \t]*(?:#[^\n]*)?\n\s*f?["']""")
-_LIST_JOINT = re.compile(r"""["'],\s*f?["']""")
-_WORD = re.compile(r"""(?:[ \t]|\\\n)*(?:\\?["'])?(\$\(seq\b|[^\s"'`\\|;&)]+)(?:\\?["'])?""")
-_OPENS_JSON = re.compile(r"""(?:[ \t=]|\\\n)*(?:\\?["'])*(?=\{)""")
 _PROSE_IN_A_STRING = re.compile(r"""(?:^|["'])\s*(?:[A-Za-z,.:()]+ +){2,}$""")
-_END_OF_COMMAND = re.compile(r"(?<!\\)\n|[;|&`]| #| [12]?>")
+_ATTACHED_VALUE = re.compile(r"""=([\w.,-]+)["'}\s]""")
+_LIST_VARIABLE = re.compile(r"(\w+)(?:: [\w\[\]]+)? = \[(?:[^\[\]]|\[[^\[\]]*\])*\Z")
+_FURTHEST_VARIABLE = 400
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,8 @@ class FlagUse:
     start: int
     end: int
     place: Usage
+    pattern: re.Pattern[str]
+    """What found it. Only the commands that match it are read."""
 
     @property
     def written(self) -> str:
@@ -47,52 +55,66 @@ class FlagUse:
         return self.place == "code" or self.file.text.endswith(("`", "# "), 0, self.start)
 
     def words(self) -> list[str]:
-        """What follows, up to the next flag or the end of the line."""
-        text = self._rest().removeprefix("=")
-        if text.startswith(("'", '"')):
-            return []
-        found, position = [], 0
-        while (match := _WORD.match(text, position)) and not match[1].startswith(("--", "#")):
-            found.append(match[1])
-            position = match.end()
-            if self.file.language == "python" and match[0].endswith(("'", '"')):
-                break
-        return found
+        """What follows, up to the next flag or the end of the command. `$` stands for what is filled in later."""
+        return list(takewhile(lambda word: not word.startswith("--"), self._following))
 
     def lacks_value(self) -> bool:
-        """Whether another flag comes next. In a Python list it may be a list of names, so that does not count."""
-        is_in_list = self.file.text.startswith(("'", '"'), self.end)
-        return self.place == "code" and not is_in_list and bool(re.match(r"(?:\s|\\\n)+--\w", self._rest()))
+        """Whether another flag comes next."""
+        is_attached = self.file.text.startswith("=", self.end)
+        return self.place == "code" and not is_attached and bool(self._following and ANY_FLAG.match(self._following[0]))
 
     def json(self) -> str | None:
         """The object that follows, without the escapes and placeholders of the language around it."""
-        text = self._rest()
-        opening = _OPENS_JSON.match(text)
-        if opening is None:
-            return None
-        text = re.sub(r"\$\{[^{}]*\}", "$", text[opening.end() :]).replace("\\", "")
-        if text.startswith("{{"):
-            text = re.sub(r"""\{\{|\}\}|\{[^{}"]*\}""", lambda part: _UNDOUBLED.get(part[0], "$"), text)
-        return text[: closing_bracket(text, 0)]
+        text = re.sub(r"\$\{[^{}]*\}", "$", " ".join(self.words())).replace("\\", "").lstrip("'\"")
+        return text[: _closing_bracket(text, 1)] if text.startswith("{") else None
 
-    def _rest(self) -> str:
-        text = self.file.text[self.end : self.end + _FURTHEST_VALUE]
-        if self.file.language != "python":
-            return re.sub(r"""^=(?=["'])""", " ", text)
-        joint = _LIST_JOINT.match(text)
-        return _STRING_JOINT.sub("", " " + text[joint.end() :] if joint else text)
-
-
-_UNDOUBLED = {"{{": "{", "}}": "}"}
+    @cached_property
+    def _following(self) -> list[str]:
+        arguments, index = _word_at(self.file, self.pattern, self.start) or (None, 0)
+        flag, equals, value = arguments.words[index].text.partition("=") if arguments else ("", "", "")
+        if arguments is None or HOLE.sub("", flag) != self.written:  # as in a string that holds nothing else
+            attached = _ATTACHED_VALUE.match(self.file.text, self.end)
+            return [attached[1]] if attached else []
+        if isinstance(arguments, ShellArguments):
+            texts = [value] * len(equals) + [word.text for word in arguments.words[index + 1 :]]
+            return [HOLE.sub("$", text) for text in texts]
+        # A Python list may be one of names, or of cases, so it shows one value at most.
+        following = [value] if equals else [_item(self.file, word) for word in arguments.words[index + 1 : index + 2]]
+        return [text for text in following if not text.startswith("--")]
 
 
-def closing_bracket(text: str, opening: int) -> int:
-    """The offset just past the bracket that closes the one at `opening`, or the end of the text."""
-    depth = 0
-    for bracket in re.compile(r"[\[\](){}]").finditer(text, opening):
-        depth += 1 if bracket[0] in "[({" else -1
-        if depth == 0:
-            return bracket.end()
+def _item(file: SourceFile, word: Word) -> str:
+    """The value of an item of a Python list; `$` for an expression."""
+    literals = list(tokens(source := file.text[word.start : word.end]))
+    is_literal = all(token.kind == "string" for token in literals)
+    return HOLE.sub("$", decode_literals(source, literals).text) if is_literal else "$"
+
+
+@lru_cache(maxsize=2)
+def _argument_lists(file: SourceFile, pattern: re.Pattern[str]) -> list[Arguments]:
+    return list(scan_text(file.text, file.language, pattern))
+
+
+def _word_at(file: SourceFile, pattern: re.Pattern[str], offset: int) -> tuple[Arguments, int] | None:
+    """The innermost word at an offset, as its list and its index there."""
+    found = [
+        (word.end - word.start, arguments, index)
+        for arguments in _argument_lists(file, pattern)
+        if arguments.words[0].start <= offset < arguments.words[-1].end
+        for index, word in enumerate(arguments.words)
+        if word.start <= offset < word.end
+    ]
+    return min(found, key=lambda each: each[0])[1:] if found else None
+
+
+def _closing_bracket(text: str, start: int) -> int:
+    """The offset just past the bracket that closes one that is open at `start`, or the end of the text."""
+    depth = 1
+    for token in tokens(text[start:]):
+        if token.kind == "mark":
+            depth += (token.text in "[({") - (token.text in "])}")
+            if depth == 0:
+                return start + token.end
     return len(text)
 
 
@@ -106,50 +128,52 @@ def flag_uses(file: SourceFile, pattern: re.Pattern[str], span: range | None = N
         if place == "code" and file.language == "python" and _is_a_sentence(line_before(file, match.start())):
             place = "mention"
         if place != "denial":
-            yield FlagUse(file, *match.span(), place)
+            yield FlagUse(file, *match.span(), place, pattern)
 
 
 def _is_a_sentence(before: str) -> bool:
     return "--" not in before and _PROSE_IN_A_STRING.search(before) is not None
 
 
-def command_spans(file: SourceFile, commands: Sequence[str]) -> Iterator[range]:
-    """The stretches of text that hold the arguments of these commands."""
+def command_flags(file: SourceFile, commands: Sequence[str]) -> Iterator[FlagUse]:
+    """The flags that are given to these commands."""
     between_words = r"""(?: +|["'],\s*["'])"""
-    pattern = "|".join(between_words.join(map(re.escape, command.split())) for command in commands)
-    for match in re.finditer(rf"(?<![\w.-])(?:{pattern})(?![\w.-])", file.text):
+    names = "|".join(between_words.join(map(re.escape, command.split())) for command in commands)
+    pattern = re.compile(rf"(?<![\w.-])(?:{names})(?![\w.-])")
+    for match in pattern.finditer(file.text):
         if re.search(r"\b(?:install|pkill|pgrep|grep)\b[^;&|]*$", line_before(file, match.start())):
             continue
         if re.compile(r"""["'][,\]]""").match(file.text, match.end()):
-            yield from _list_spans(file.text, match.start())
-        else:
-            yield range(match.end(), _end_of_command(file, match.end()))
+            for span in _list_spans(file.text, match.end() + 1):
+                yield from flag_uses(file, ANY_FLAG, span)
+        elif (found := _word_at(file, pattern, match.end() - 1)) and isinstance(found[0], ShellArguments):
+            yield from _own_flags(file, found[0], match.end())
 
 
-def _end_of_command(file: SourceFile, offset: int) -> int:
-    text = file.text
-    if array := re.compile(r"\w=\(\s*(?:[\w.-]+\s+)*[\w.-]+\Z").search(text, max(0, offset - 200), offset):
-        return closing_bracket(text, array.start() + 2)
-    while end := _END_OF_COMMAND.search(text, offset):
-        line_end = text.find("\n", end.start())
-        is_joined = end[0] in ("\n", " #") and re.compile(r"""\n\s*f?["']""").match(text, line_end)
-        if not (file.language == "python" and is_joined and text[: end.start()].rstrip().endswith(("'", '"'))):
-            return end.start()
-        offset = line_end + 1
-    return len(text)
+def _own_flags(file: SourceFile, command: ShellArguments, start: int) -> Iterator[FlagUse]:
+    """Not those inside a quoted value or a `$(...)`: they are another program's."""
+    text, end = file.text, command.command_end
+    if file.language == "python" and (joined := re.compile(r""" *(["'] *\+.*)""").match(text, end)):
+        # Seen from the closing quote, what `+` puts between two strings is itself quoted.
+        end = Lexer(text, *joined.span(1), is_loose=True).statements[0].end
+    if file.language != "shell" and (tick := text.find("`", start, end)) >= 0:
+        end = tick  # a sentence that names the command goes on to quote something else
+    values = [word for word in command.words if re.search(r"\s", word.text) and not word.text.startswith("${")]
+    for use in flag_uses(file, ANY_FLAG, range(start, end)):
+        if not any(word.start < use.start < word.end for word in values):
+            yield use
 
 
 def _list_spans(text: str, offset: int) -> Iterator[range]:
-    """The Python list around an offset, and what the rest of its function adds to that list."""
-    opening = text.rfind("[", 0, offset)
-    end = closing_bracket(text, opening) if opening >= 0 else 0
-    if end < offset:
+    """The rest of the list around an offset, and what the rest of its function adds to that list."""
+    end = _closing_bracket(text, offset)
+    if text[end - 1] != "]":
         return
     yield range(offset, end)
-    variable = re.search(r"(\w+)(?:: [\w\[\]]+)? = \Z", text[max(0, opening - 100) : opening])
+    variable = _LIST_VARIABLE.search(text, max(0, offset - _FURTHEST_VARIABLE), offset)
     if variable is None:
         return
     boundary = re.compile(rf"^\s*(?:(?:async )?def |{variable[1]} = )", re.MULTILINE).search(text, end)
-    additions = re.compile(rf"\b{variable[1]}(?: \+= (?=\[)|\.(?:append|extend)(?=\())")
+    additions = re.compile(rf"\b{variable[1]}(?: \+= \[|\.(?:append|extend)\()")
     for addition in additions.finditer(text, end, boundary.start() if boundary else len(text)):
-        yield range(addition.end(), closing_bracket(text, addition.end()))
+        yield range(addition.end(), _closing_bracket(text, addition.end()))

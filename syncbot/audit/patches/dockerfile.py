@@ -5,16 +5,20 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from typing import NamedTuple
 
+from syncbot.text.shell.words import Lexer, lexers, unquoted
+
 _VARIABLE = re.compile(r"\$(?:\{(\w+)(?::?-([^}]*))?\}|(\w+))")
-_HERE_DOCUMENT = re.compile(r"<<-?[\"']?(\w+)")
-_SEPARATOR = re.compile(r"&&|\|\||[;\n]")
-_LOOP = re.compile(r"\bfor +(\w+) +in +(.*)")
-_APPLY = re.compile(r"\bgit(?: +-[cC] +\S+| +--\S+)* +(?:apply|am)\b|(?:^|[\s|(])patch +[-<]")
+_LOOP = re.compile(r"\bfor (\w+) in ")
+_RUNS_ITS_ARGUMENT = re.compile(r"-[a-z]*c|eval")
+_APPLY = re.compile(r"\bgit(?: -[cC] \S+| --\S+)* (?:apply|am)\b|(?:^| )patch [-<]")
 _ONLY_LOOKS = {"--check", "--dry-run", "--stat", "--numstat", "--summary", "--reverse", "-R"}
 _MOUNT = re.compile(r"--mount=(\S+)")
+_DEEPEST_SCRIPT = 4
 
 
 class PathArgument(NamedTuple):
@@ -32,12 +36,13 @@ class Dockerfile:
         self.copies: list[PathArgument] = []
         self.applications: list[PathArgument] = []
         self._variables: dict[str, str] = {}
-        for line, verb, rest in _instructions(text):
+        for line, verb, rest in instructions(text):
             if verb in ("ARG", "ENV"):
-                settings = (word.partition("=") for word in _words(rest) if "=" in word)
+                settings = (word.partition("=") for word in instruction_words(rest) if "=" in word)
                 self._variables |= {name: self._expanded(value) for name, _, value in settings}
             elif verb in ("COPY", "ADD") and "--from=" not in rest:
-                *sources, target = [self._expanded(word) for word in _words(rest) if not word.startswith("--")] or [""]
+                paths = [word for word in instruction_words(rest) if not word.startswith("--")]
+                *sources, target = map(self._expanded, paths or [""])
                 self.copies += [
                     PathArgument(line, posixpath.normpath(source).lstrip("/"), target) for source in sources
                 ]
@@ -60,10 +65,10 @@ class Dockerfile:
 
     def _read_commands(self, line: int, text: str) -> None:
         loops: dict[str, list[str]] = {}
-        for command in _SEPARATOR.split(" ".join(_words(text)) if text.startswith("[") else text):
-            words = _words(command)
+        for words in _pipelines(shlex.join(instruction_words(text)) if text.startswith('["') else text):
+            command = " ".join(re.sub(r"\s", "_", word) for word in words)
             if loop := _LOOP.search(command):
-                loops[loop[1]] = [self._expanded(word) for word in _words(loop[2])]
+                loops[loop[1]] = [self._expanded(word) for word in words[command.count(" ", 0, loop.end()) :]]
             elif _APPLY.search(command) and _ONLY_LOOKS.isdisjoint(words) and "echo" not in words[:2]:
                 names = (name for word in words for name in self._values(word.lstrip("<"), loops))
                 # A variable of which nothing is known proves nothing.
@@ -105,21 +110,44 @@ def holds(pattern: str, path: str) -> bool:
     return pattern == "." or (len(wanted) <= len(parts) and all(map(fnmatchcase, parts, wanted)))
 
 
-def _words(text: str) -> list[str]:
-    try:
-        return [str(word) for word in json.loads(text)] if text.startswith('["') else shlex.split(text)
-    except ValueError:
-        return text.replace('"', "").replace("'", "").split()
+def instruction_words(text: str) -> list[str]:
+    """The arguments of an instruction, in either of its two forms."""
+    if text.startswith('["'):
+        with suppress(ValueError):
+            return [str(word) for word in json.loads(text)]
+    statements = Lexer(text, 0, len(text)).statements
+    return [unquoted(text, word) for statement in statements for word in statement.arguments]
 
 
-def _instructions(text: str) -> Iterator[tuple[int, str, str]]:
+def _pipelines(text: str, depth: int = 0) -> Iterator[list[str]]:
+    """The words of each pipeline, also in here-documents and after `sh -c`. A file that is read has its `<`."""
+    for lexer in lexers(text):
+        words: list[str] = []
+        for statement in lexer.statements:
+            for index, word in enumerate(statement.words):
+                operator = statement.redirections.get(index, "")
+                words += [operator + unquoted(text, word)] if operator in ("", "<") else []
+            if statement.separator != "|":
+                yield words
+                for before, script in pairwise(words if depth < _DEEPEST_SCRIPT else ()):
+                    yield from _pipelines(script, depth + 1) if _RUNS_ITS_ARGUMENT.fullmatch(before) else ()
+                words = []
+        for start, end in lexer.heredocs if depth < _DEEPEST_SCRIPT else ():
+            yield from _pipelines(text[start:end], depth + 1)
+
+
+def instructions(text: str) -> Iterator[tuple[int, str, str]]:
+    """The line, the verb and the rest of each instruction, with its here-documents."""
     numbered = ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()[:1] not in ("", "#"))
     for number, line in numbered:
         whole = line.strip()
         while whole.endswith("\\"):
             whole = f"{whole[:-1]} {next(numbered, (0, ''))[1].strip()}"
-        if document := _HERE_DOCUMENT.search(whole):
-            while (inner := next(numbered, (0, document[1]))[1].strip()) != document[1]:
-                whole += f"\n{inner}"
-        verb, *rest = whole.replace("\\\n", " ").split(maxsplit=1) or [""]
+        for _, delimiter in Lexer(whole, 0, len(whole)).awaited:
+            for _, inner in numbered:
+                if inner.strip() == delimiter.strip():
+                    break
+                whole += f"\n{inner.strip()}"
+            whole += f"\n{delimiter}"
+        verb, *rest = whole.split(maxsplit=1) or [""]
         yield number, verb.upper(), "".join(rest).strip()
