@@ -2,20 +2,55 @@
 
 from collections.abc import Sequence
 
-from syncbot.merge.resolving.lists import COMMENT, key_matcher, merge_items
+from syncbot.merge.resolving.lists import COMMENT, all_match, key_matcher, merge_items
 from syncbot.merge.resolving.resolver import Resolver
 from syncbot.merge.resolving.site import Site
+from syncbot.rewrite.arguments.python_strings import decode_literals
+from syncbot.system.encoding import encode
+from syncbot.text.python.tokens import CodeMap, tokens
+from syncbot.text.shell.scripts import scripts
+from syncbot.text.shell.words import Lexer
+from syncbot.text.source import SourceFile
 
-_SHELL_VALUE = r"""(?:[ =]+(?:[^\s'"\\;&|()#-][^\s'"\\;&|()]*|'[^']*'|"[^"]*"|\$\([^()]*\)))*"""
+_IN_SHELL = key_matcher(r"\s*(--\w[\w-]*)(?:[\s=].*\s*)?")
+_IN_PYTHON = key_matcher(rf"""\s*f?"(--\w[\w-]*)(?: (?:(?! --)[^"\\]|\\.)*)? "{COMMENT}""")
 
 
 def resolve(site: Site) -> Sequence[str] | None:
+    key_of = _IN_PYTHON if site.language == "python" else _IN_SHELL
+    if not all_match(site, key_of):
+        return None
+    lines = [line for side in site.block for line in side]
     if site.language == "python":
-        return merge_items(site, key_matcher(rf"""\s*f?"(--\w[\w-]*)(?: (?:(?! --)[^"\\]|\\.)*)? "{COMMENT}"""))
-    in_array = key_matcher(rf"\s*(--\w[\w-]*){_SHELL_VALUE}{COMMENT}")
-    if site.above.endswith(("\\\n", "\\\r\n")):
-        return merge_items(site, key_matcher(rf"\s*(--\w[\w-]*){_SHELL_VALUE} +\\\r?\n"))
-    return merge_items(site, in_array)
+        is_code = CodeMap(site.file_with(site.block.ours)).is_code(len(site.above) - 1)
+        is_list = is_code and all(_is_one_flag(decode_literals(line, [next(tokens(line))]).text) for line in lines)
+    else:
+        is_continued = site.above.endswith(("\\\n", "\\\r\n"))
+        is_list = all(_is_one_flag(line, is_continued) for line in lines) and not _is_quoted(site)
+    return merge_items(site, key_of) if is_list else None
+
+
+def _is_one_flag(line: str, is_continued: bool = False) -> bool:
+    """Whether a line holds a flag, its values, and nothing that bears on the lines around it."""
+    text = line.rstrip("\r\n")
+    if is_continued and not text.endswith(" \\"):
+        return False
+    text = text.removesuffix("\\") if is_continued else text
+    lexer = Lexer(text, 0, len(text))
+    statement, *others = lexer.statements
+    if others or statement.redirections or not lexer.is_whole or (is_continued and lexer.comments):
+        return False
+    ends_in_a_backslash = text[slice(*statement.words[-1][-1])].rstrip(" \t").endswith("\\")
+    return not ends_in_a_backslash and not any(text[word[0][0]] == "-" for word in statement.words[1:])
+
+
+def _is_quoted(site: Site) -> bool:
+    """In a string or a here-document the lines may be anything, such as a help text."""
+    number = site.above.count("\n") + 1
+    file = SourceFile(site.path, encode(site.file_with(["--flag\n"])))
+    if file.language not in ("shell", "docker", "markdown"):
+        return False
+    return any(line.number == number and line.code.startswith("_") for script in scripts(file) for line in script)
 
 
 RESOLVER = Resolver(

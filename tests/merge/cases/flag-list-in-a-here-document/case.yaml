@@ -1,0 +1,3 @@
+# The lines look like flags, but they are text.
+statuses:
+  a.sh: conflict

@@ -1,0 +1,4 @@
+cat <<END
+--size is 2
+--name is a
+END

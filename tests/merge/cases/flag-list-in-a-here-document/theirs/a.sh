@@ -1,0 +1,4 @@
+cat <<END
+--size is 1
+--name is b
+END
