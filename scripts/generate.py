@@ -15,6 +15,7 @@ import typer
 
 from syncbot import cli
 from syncbot.formats.documents import Record
+from syncbot.merge.resolvers import BLOCK_RESOLVERS, REMEMBERED
 from syncbot.report.schemas import FORMATS, field_notes, schema_of
 from syncbot.rules.rule import Example, Rule
 from syncbot.rules.rule_file import KINDS, RuleFile
@@ -83,8 +84,16 @@ def rule_kinds() -> Iterator[str]:
             yield from _struct(f"kind: {tag}, each {words}", part)
 
 
+def resolvers() -> Iterator[str]:
+    yield from ("# Resolvers", "", NOTICE, "", "They are asked in this order, and the first answer counts.", "")
+    rows = [(f"`{REMEMBERED}`", "You resolved this file before, in a merge that you finished or aborted.")]
+    yield from _table(
+        ("name", "settles a conflict where"), rows + [(f"`{each.name}`", each.settles) for each in BLOCK_RESOLVERS]
+    )
+
+
 def generated() -> dict[Path, str]:
-    pages = {"commands": commands(), "rule-format": rule_kinds()}
+    pages = {"commands": commands(), "resolvers": resolvers(), "rule-format": rule_kinds()}
     files = {ROOT / "docs/reference" / f"{name}.md": "\n".join(lines).rstrip() + "\n" for name, lines in pages.items()}
     return files | {
         ROOT / "schemas" / f"{name}.schema.json": json.dumps(schema_of(name), indent=1) + "\n" for name in FORMATS

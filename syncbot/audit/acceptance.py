@@ -1,4 +1,4 @@
-"""Holds findings against the ledger of what was accepted."""
+"""Compares findings with the ledger of what was accepted."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

@@ -20,6 +20,7 @@ from syncbot.commands.common import (
     print_lines,
     show,
 )
+from syncbot.commands.options import ByOption, ReasonOption
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.git.locks import exclusive
@@ -48,12 +49,6 @@ class AuditFormat(StrEnum):
 class FailOn(StrEnum):
     ERROR = "error"
     WARNING = "warning"
-
-
-ReasonOption = Annotated[str, typer.Option(metavar="TEXT", help="Say why this is on purpose.")]
-ByOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Name who signs it off. The default is git's user.name.")
-]
 
 
 @app.command("whole-tree")

@@ -8,12 +8,11 @@ from syncbot.commands.merge_details import (
     WIDTH,
     describe_everything,
     describe_findings,
-    describe_notices,
     grouped,
     notice_reason,
     place,
 )
-from syncbot.fork.merge_report import NOT_CHECKED_AGAIN, FileResult, MergeReport, Notice
+from syncbot.fork.merge_report import FileResult, MergeReport, Notice
 from syncbot.formats.finding import Finding
 from syncbot.text.wording import count, first_few
 
@@ -57,11 +56,10 @@ def describe_finish(report: MergeReport) -> Iterator[str]:
         yield from (f"  {blocker}" for blocker in report.blockers)
         yield "Next: syncbot merge --continue"
         return
-    left = [
-        *describe_findings(report.findings),
-        *describe_notices([each for each in report.notices if each.reason == NOT_CHECKED_AGAIN]),
-    ]
-    yield from (*left[1:], "") if left else ()
+    if report.unchecked:
+        yield f"The fast checks could not be run on the finished merge: {report.unchecked}"
+    elif report.findings:
+        yield from (*list(describe_findings(report.findings))[1:], "")
     yield from _next_step(report, "")
 
 

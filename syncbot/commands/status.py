@@ -6,6 +6,7 @@ import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.fork.repository import Fork
+from syncbot.formats.finding import commit_label
 from syncbot.report.status import ForkStatus, fork_status
 from syncbot.text.wording import count
 
@@ -28,7 +29,7 @@ def _describe(status: ForkStatus) -> Iterator[str]:
     else:
         yield "Waiting: nothing; the fork is up to date"
     for commit in status.waiting[:_SHOWN]:
-        yield f"  {f'#{commit.pr}' if commit.pr else commit.commit[:9]}  {commit.date}  {commit.title}"
+        yield f"  {commit_label(commit.commit, commit.pr)}  {commit.date}  {commit.title}"
     if len(status.waiting) > _SHOWN:
         yield f"  and {len(status.waiting) - _SHOWN} later ones"
     yield f"Open gaps: {len(status.gaps) or 'none'}"

@@ -57,7 +57,9 @@ def pinned_engine(config: EngineConfig, read: ReadFiles, folders: Sequence[Path]
     recorded = recorded_releases(config.name, folders)
     if not recorded:
         fix = f"record one with `syncbot engine snapshot {config.name} --python PYTHON`"
-        return PinnedEngine(pin, None, f"there is no snapshot of {config.name}, so nothing is held against it; {fix}")
+        return PinnedEngine(
+            pin, None, f"there is no snapshot of {config.name}, so nothing is checked against it; {fix}"
+        )
     if pin is None:
         releases, mismatch = list(recorded), _no_pin(config)
     elif plain_release(pin.release) in recorded:
@@ -65,7 +67,7 @@ def pinned_engine(config: EngineConfig, read: ReadFiles, folders: Sequence[Path]
     else:
         releases = neighbours(pin.release, list(recorded))
         mismatch = (
-            f"there is no snapshot of {config.name} {pin.release}, so the fork is held against "
+            f"there is no snapshot of {config.name} {pin.release}, so the fork is checked against "
             f"{' and '.join(releases)} and faults are only warnings; record one with `syncbot engine snapshot`"
         )
     patches = [text for glob in config.patches for text in read(glob).values()]
@@ -75,6 +77,6 @@ def pinned_engine(config: EngineConfig, read: ReadFiles, folders: Sequence[Path]
 def _no_pin(config: EngineConfig) -> str:
     where = f"`{config.pin.pattern}` matches nothing in {config.pin.path}" if config.pin else "the config names none"
     return (
-        f"the release of {config.name} is unknown ({where}), so the fork is held against every recorded release "
+        f"the release of {config.name} is unknown ({where}), so the fork is checked against every recorded release "
         "and faults are only warnings; set `engine.pin` or `engine.release`"
     )

@@ -10,8 +10,6 @@ FileStatus = Literal["added", "merged", "deleted", "renamed", "resolved", "confl
 Cause = Literal["upstream", "rules", "runtime"]
 MergeState = Literal["up-to-date", "dry-run", "in-progress", "finished", "aborted"]
 
-NOT_CHECKED_AGAIN = "The fast checks could not be run on the finished merge."
-
 
 class Conflict(msgspec.Struct, kw_only=True):
     """One block of markers, or one conflict over a whole file."""
@@ -49,7 +47,7 @@ class FileResult(msgspec.Struct, kw_only=True):
     rules: list[str] = []
     """The rules that changed it, or that held it back."""
     held: str | None = None
-    """Why upstream's change, or a part of it, was held back."""
+    """Why upstream's change, or a part of it, was kept out of the merge."""
     conflicts: list[Conflict] = []
     resolutions: list[Resolution] = []
 
@@ -80,6 +78,8 @@ class MergeReport(msgspec.Struct, kw_only=True):
     notices: list[Notice] = []
     findings: list[Finding] = []
     """What the fast audit checks found that the fork did not have before."""
+    unchecked: str | msgspec.UnsetType = msgspec.UNSET
+    """Why the fast checks could not be run on the finished merge. Absent if they were."""
     commit: str | None = None
     """The commit that this command made."""
     blockers: list[str] = []

@@ -7,6 +7,7 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import MergeReport
 from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import Fork
+from syncbot.git.history import read_commit
 from syncbot.git.trees import stand_in, work_tree
 from syncbot.git.upstream import DEFAULT_RANGE, Commit, Range
 from syncbot.ledgers.dispositions import is_named
@@ -110,7 +111,7 @@ class ForkState:
 
     @cached_property
     def _cutoff_date(self) -> str:
-        return self.fork.upstream.git.text("log", "-1", "--no-show-signature", "--format=%cs", self.cutoff)
+        return read_commit(self.fork.upstream.git, self.cutoff).commit_date
 
     def is_ahead(self, as_of: str | None) -> bool:
         """Whether an entry may tell of a time that the fork has not reached."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from syncbot.audit.merge_checks import merge_findings
 from syncbot.errors import SyncbotError
-from syncbot.fork.merge_report import NOT_CHECKED_AGAIN, MergeReport, Notice
+from syncbot.fork.merge_report import MergeReport, Notice
 from syncbot.fork.pending_merge import PENDING, Journal, MergeRecords, PendingMerge, to_json
 from syncbot.fork.repository import RULES, Fork
 from syncbot.formats import editing
@@ -199,7 +199,9 @@ def _check_again(fork: Fork, start: str, report: MergeReport) -> None:
     try:
         report.findings = merge_findings(fork, fork.mirror(report.new), start, "HEAD")
     except SyncbotError as error:  # another clone may lack upstream, or the commit that the merge started from
-        report.notices.append(Notice(action="note", path=".", reason=NOT_CHECKED_AGAIN, detail=error.message))
+        report.unchecked = error.message
+        reason = "The fast checks could not be run on the finished merge."
+        report.notices.append(Notice(action="note", path=".", reason=reason, detail=error.message))
 
 
 def _record_sync(fork: Fork, pending: PendingMerge) -> None:

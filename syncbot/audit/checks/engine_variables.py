@@ -25,7 +25,7 @@ _SETS_AFTER = re.compile(rf"{_QUOTE}(?:: |\] = )|=(?:\"[^\"]*\"|[^\s(\"]*) +[\w\
 _PAGES = ("markdown", "rst")
 
 
-class Occurrence(NamedTuple):
+class VariableMention(NamedTuple):
     file: SourceFile
     line: int
     role: Literal["sets", "reads", "mentions"]
@@ -43,7 +43,7 @@ def check(engine: EngineContext) -> Iterator[Finding]:
             yield from _unread(engine, name, occurrences)
 
 
-def _occurrences(engine: EngineContext, prefixes: list[str]) -> dict[str, list[Occurrence]]:
+def _occurrences(engine: EngineContext, prefixes: list[str]) -> dict[str, list[VariableMention]]:
     """Patches count as readers, whichever project they are for."""
     pattern = re.compile(rf"(?:{'|'.join(map(re.escape, prefixes))})[A-Z0-9]\w*")
     found = defaultdict(list)
@@ -55,7 +55,7 @@ def _occurrences(engine: EngineContext, prefixes: list[str]) -> dict[str, list[O
     return found
 
 
-def _classify(file: SourceFile, match: re.Match[str]) -> Occurrence | None:
+def _classify(file: SourceFile, match: re.Match[str]) -> VariableMention | None:
     text, (start, end) = file.text, match.span()
     before = line_before(file, start)
     after = text[end : end + 200].partition("\n")[0]
@@ -64,12 +64,12 @@ def _classify(file: SourceFile, match: re.Match[str]) -> Occurrence | None:
     line = file.line_at(start)
     place = "code" if file.language == "patch" else usage_at(file, start, end)
     if place != "code":
-        return Occurrence(file, line, "mentions") if place == "mention" and file.language in _PAGES else None
+        return VariableMention(file, line, "mentions") if place == "mention" and file.language in _PAGES else None
     if file.language != "patch" and _is_set(file, before, after):
-        return Occurrence(file, line, "sets")
+        return VariableMention(file, line, "sets")
     if match[0] in before or after.startswith("="):  # Hands its own value on, or is a script's local variable.
         return None
-    return Occurrence(file, line, "reads")
+    return VariableMention(file, line, "reads")
 
 
 def _is_set(file: SourceFile, before: str, after: str) -> bool:
@@ -78,25 +78,25 @@ def _is_set(file: SourceFile, before: str, after: str) -> bool:
     return file.language == "yaml" and after.startswith(": ") and not before.strip(" -")
 
 
-def _unread(engine: EngineContext, name: str, occurrences: list[Occurrence]) -> Iterator[Finding]:
+def _unread(engine: EngineContext, name: str, occurrences: list[VariableMention]) -> Iterator[Finding]:
     """Once a file, where it is first set. What a page reads counts only for that page."""
     readers = {each.file.path for each in occurrences if each.role == "reads"}
     if any(engine.context.fork[path].language not in _PAGES for path in readers):
         return
     reported = {file.path for file in engine.files_with(name)}
-    firsts: dict[str, Occurrence] = {}
+    firsts: dict[str, VariableMention] = {}
     for each in sorted(occurrences, key=lambda each: each.role != "sets"):
         if each.file.path in reported - readers and not _is_test_input(each):
             firsts.setdefault(each.file.path, each)
     yield from (_report(engine, name, each) for each in firsts.values())
 
 
-def _is_test_input(occurrence: Occurrence) -> bool:
+def _is_test_input(occurrence: VariableMention) -> bool:
     """A unit test sets a variable to see that the code under test passes it on, or ignores it."""
     return is_test(occurrence.file.path) and "setenv" in occurrence.file.lines[occurrence.line - 1]
 
 
-def _report(engine: EngineContext, name: str, occurrence: Occurrence) -> Finding:
+def _report(engine: EngineContext, name: str, occurrence: VariableMention) -> Finding:
     surface, place = engine.surface, (occurrence.file.path, occurrence.line)
     if name in surface.unread_variables:
         message = f"{surface.title} declares `{name}` but never uses it, so setting it does nothing"

@@ -23,7 +23,7 @@ _CLOSE_WORDS = 0.7
 
 
 class EngineContext:
-    """The engine's surface beside the fork that is held against it."""
+    """The engine's surface beside the fork that is checked against it."""
 
     def __init__(self, context: Context, setup: EngineSetup, surface: Surface, *, is_exact: bool) -> None:
         self.context = context

@@ -1,4 +1,4 @@
-"""The fork's engine patches in order, held against the ledger and the Dockerfile."""
+"""The fork's engine patches in order, checked against the ledger and the Dockerfile."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -76,7 +76,7 @@ class Series:
         if self.dockerfile:
             yield from self._against_dockerfile(self.dockerfile, present)
         elif present:
-            message = "no Dockerfile was found to hold the patches against; name it as `dockerfile`"
+            message = "no Dockerfile was found to check the patches against; name it as `dockerfile`"
             named = self._state.ledgers.patches.dockerfile
             yield Finding(
                 check="no-dockerfile",
