@@ -16,10 +16,11 @@ from typing import Any
 
 from harness import Run, git, syncbot
 
-from syncbot.rules.model import FlagFamilyRule, FlagRule
+from syncbot.rules.kinds.flag import FlagRule
+from syncbot.rules.kinds.flag.index import FlagIndex
+from syncbot.rules.kinds.flag_family import FlagFamilyRule
 from syncbot.rules.packs import pack_files
 from syncbot.rules.ruleset import RuleSet
-from syncbot.translate.flags.index import FlagIndex
 from syncbot.translate.translator import Translator
 
 OLD, NEW, BEFORE, AFTER = "44d29ee5", "a897e1f4", "429b3d289", "d16d1dc8a"

@@ -9,12 +9,12 @@ from typing import Literal
 import msgspec
 
 from syncbot.errors import SyncbotError
-from syncbot.fork.ledger_lookup import LedgerEntry, Lookup
 from syncbot.fork.merge_report import FileResult
 from syncbot.fork.pending_merge import MergeRecords, PendingMerge
 from syncbot.fork.repository import Fork
 from syncbot.git.history import blame, last_change
 from syncbot.git.runner import Git
+from syncbot.ledgers.ledger import LedgerEntry
 from syncbot.rewrite.record import Firing
 from syncbot.system.encoding import decode
 from syncbot.text import lines
@@ -62,7 +62,7 @@ def explain(fork: Fork, place: str) -> Explanation:
     result = Explanation(
         path=path, line=line, origin="absent" if data is None else "fork", upstream_commit=mirror.commit
     )
-    result.ledger = Lookup(fork).concerning(path, file and file.upstream_path)
+    result.ledger = fork.ledgers.concerning(path, file and file.upstream_path)
     ours = lines.split(decode(data or b""))
     if line is not None:
         if not 1 <= line <= len(ours):

@@ -18,9 +18,11 @@ from syncbot.formats.documents import FORMAT_VERSION, Record
 from syncbot.git.runner import Git
 from syncbot.git.upstream import Upstream, is_url, project_name
 from syncbot.learn.cutoff import Fit, best_cutoff
-from syncbot.ledgers.history import HISTORY, History, Sync
-from syncbot.rules.model import Example, NameRule, RuleFile
+from syncbot.ledgers.history import History, Sync
+from syncbot.rules.kinds.name import NameRule
 from syncbot.rules.packs import pack_files
+from syncbot.rules.rule import Example
+from syncbot.rules.rule_file import RuleFile
 from syncbot.rules.ruleset import RuleSet, rule_files
 from syncbot.system.shipped import shipped
 from syncbot.translate.mirror import Mirror
@@ -125,7 +127,7 @@ def adopt(
         ledgers = rule_files(shipped("ledgers", profile.ledgers))
         files |= {f"{HOME}/ledgers/{name}": data for name, data in ledgers.items()}
     files[CONFIG] = editing.dump(_config(profile, root, upstream, source.startswith(".")))
-    files[HISTORY] = editing.dump(History(version=FORMAT_VERSION, syncs=[adoption]))
+    files[History.FILE] = editing.dump(History(version=FORMAT_VERSION, syncs=[adoption]))
     with tempfile.TemporaryDirectory(dir=root, prefix=f"{HOME}-") as folder:
         for name, data in files.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from syncbot.formats import editing
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import FILE, SUBMODULE, Git, TreeEntry
 from syncbot.git.upstream import Upstream
-from syncbot.ledgers.history import HISTORY
+from syncbot.ledgers.history import History
 from syncbot.merge import checkout
 from syncbot.merge.messages import CUTOFF_TRAILER
 from syncbot.merge.runtime_bundle import BUNDLE, Bundle, shipped_bundle
@@ -95,13 +95,13 @@ def _commit_runtime_and_mirror(fork: Fork, bundle: Bundle, mirror: Mirror) -> li
     own_files = (path for path in (fork.root / HOME).rglob("*") if path.is_file())
     contents = {path.relative_to(fork.root).as_posix(): path.read_bytes() for path in own_files}
     contents |= {path: text.encode() for path, text in bundle.files.items()} | {BUNDLE: bundle.to_json()}
-    tree = {path: store.add(FILE, data) for path, data in contents.items() if path != HISTORY}
-    history, name = fork.history, fork.config.upstream.name
+    tree = {path: store.add(FILE, data) for path, data in contents.items() if path != History.FILE}
+    history, name = fork.ledgers.read(History), fork.config.upstream.name
     _commit(store, tree, f"Start from the rollout runtime {bundle.release}")
 
     # With the rules on record, the next merge need not take this for a fork that only swapped names.
     history.syncs[-1].rules = fork.git.text("rev-parse", f"HEAD:{RULES}")
-    tree[HISTORY] = store.add(FILE, editing.dump(history))
+    tree[History.FILE] = store.add(FILE, editing.dump(history))
     carried = {path: file.source for path, file in mirror.files.items() if file.is_in_fork}
     tree |= {path: store.add(carried[path].mode, translation.data) for path, translation in translations.items()}
     tree |= {path: source for path, source in carried.items() if source.mode == SUBMODULE}

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from syncbot.adoption.existing_fork import Profile
 from syncbot.errors import SyncbotError
 from syncbot.formats import documents
-from syncbot.rules.ruleset import in_scope
+from syncbot.rules.scope import in_scope
 from syncbot.system.shipped import shipped
 
 

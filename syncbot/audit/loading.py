@@ -16,7 +16,7 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.repository import CONFIG, Fork
 from syncbot.git.line_history import LineHistory
 from syncbot.git.trees import source_file, stand_in, stored_tree
-from syncbot.ledgers.gaps import GAPS, Gaps
+from syncbot.ledgers.gaps import Gaps
 from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import encode
 from syncbot.text.source import SourceTree
@@ -62,7 +62,7 @@ def load_context(
         settings=config.audit,
         ci=config.ci,
         engine=engine,
-        gaps=fork.ledger(GAPS, Gaps),
+        gaps=fork.ledgers.read(Gaps),
         identity=_identity(fork, mirror, translated) if touched is None else None,
         readings=readings,
     )
@@ -97,7 +97,7 @@ def setup_digest(fork: Fork, mirror: Mirror) -> str:
         mirror.commit,
         mirror.translator.rules.digest,
         repr(fork.config),
-        repr(fork.ledger(GAPS, Gaps)),
+        repr(fork.ledgers.read(Gaps)),
         *(digest(path.name, path.read_bytes()) for path in surfaces),
     )
 

@@ -18,8 +18,8 @@ from syncbot.fork.repository import Fork
 from syncbot.formats import documents
 from syncbot.formats.finding import Finding
 from syncbot.git.trees import stored_tree, work_tree
-from syncbot.ledgers.divergences import DIVERGENCES, Divergences, content_digest
-from syncbot.ledgers.history import HISTORY, History
+from syncbot.ledgers.divergences import Divergences, content_digest
+from syncbot.ledgers.history import History
 
 
 class Audit:
@@ -31,7 +31,7 @@ class Audit:
         self.fork = fork
         self._paths = paths
         self._since = _commit(fork, since) if since else None
-        self.ledger = fork.ledger(DIVERGENCES, Divergences)
+        self.ledger = fork.ledgers.read(Divergences)
         self._mirror = fork.mirror(cutoff)
         self.context = self._restricted(load_context(fork, work_tree(fork.git), self._mirror))
 
@@ -70,11 +70,11 @@ class Audit:
 
     def _context_at(self, commit: str) -> Context:
         """The fork at a commit, beside the cutoff that it had then. Before its adoption, that is the first one."""
-        recorded = self.fork.git.attempt("cat-file", "blob", f"{commit}:{HISTORY}")
+        recorded = self.fork.git.attempt("cat-file", "blob", f"{commit}:{History.FILE}")
         if recorded.status == 0:
-            cutoff = documents.parse(recorded.output, f"{commit[:9]}:{HISTORY}").convert(History).syncs[-1].cutoff
+            cutoff = documents.parse(recorded.output, f"{commit[:9]}:{History.FILE}").convert(History).syncs[-1].cutoff
         else:
-            cutoff = self.fork.history.syncs[0].cutoff
+            cutoff = self.fork.ledgers.read(History).syncs[0].cutoff
         return load_context(self.fork, stored_tree(self.fork.git, commit), self.fork.mirror(cutoff))
 
     def _new(self, findings: list[Finding], then: Context) -> list[Finding]:

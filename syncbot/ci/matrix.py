@@ -14,9 +14,10 @@ from syncbot.ci.upstream_list import CiTest, read_list
 from syncbot.errors import SyncbotError
 from syncbot.fork.ledger_renames import Renames
 from syncbot.fork.state import ForkState
-from syncbot.ledgers.suites import SUITES, Machine, Override
+from syncbot.ledgers.gaps import Gaps
+from syncbot.ledgers.suites import Machine, Override, Suites
 from syncbot.ledgers.suites import Suite as SuiteSettings
-from syncbot.rules.ruleset import in_scope
+from syncbot.rules.scope import in_scope
 from syncbot.system.encoding import decode
 from syncbot.text.wording import suggestion
 
@@ -69,7 +70,7 @@ def build_matrix(state: ForkState, only: Sequence[str] = (), image: str | None =
 class _Builder:
     def __init__(self, state: ForkState) -> None:
         self._state = state
-        self._ledger = state.ledgers.suites
+        self._ledger = state.ledgers.read(Suites)
         self._config = state.fork.config.ci
         self._renames = Renames(state)
         self._source, self._listed = self._upstream_list()
@@ -133,7 +134,7 @@ class _Builder:
         def because(reason: str, gap: str | None = None) -> LeftOut:
             return LeftOut(suite=test.suite, test=test.path, reason=reason, gap=gap)
 
-        for gap in (gap for gap in self._state.ledgers.gaps.walk() if gap.is_blocking):
+        for gap in (gap for gap in self._state.ledgers.read(Gaps).walk() if gap.is_blocking):
             if test.path in self._renames.matching_each(gap.tests):
                 return because(f"waits on the gap {gap.id}: {gap.capability}", gap.id)
         if settings.skip:
@@ -169,7 +170,7 @@ class _Builder:
         runner = "bash" if test.path.endswith(".sh") else "python" if self._source else "python -m pytest"
         template = machine.command or f"{runner} {{test}}"
         if "{test}" not in template:
-            raise SyncbotError(f"the command `{template}` runs no test", "Put `{test}` in it.", file=SUITES)
+            raise SyncbotError(f"the command `{template}` runs no test", "Put `{test}` in it.", file=Suites.FILE)
         values = {"{test}": shlex.quote(re.sub("^-", "./-", test.path)), "{gpus}": str(test.gpus)}
         command = re.sub(r"\{test\}|\{gpus\}", lambda match: values[match[0]], template.strip())
         return f"{command} {shlex.join(_split(test.arguments))}".strip()

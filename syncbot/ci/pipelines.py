@@ -16,7 +16,7 @@ from syncbot.formats import documents
 from syncbot.formats.editing import write_atomically
 from syncbot.git.runner import without_credentials
 from syncbot.git.upstream import is_url
-from syncbot.ledgers.suites import Machine
+from syncbot.ledgers.suites import Machine, Suites
 from syncbot.system.encoding import decode
 
 Service = Literal["github", "buildkite"]
@@ -36,11 +36,11 @@ class Publication(msgspec.Struct, kw_only=True):
 
 
 def pipeline_file(state: ForkState, service: Service) -> str:
-    return state.ledgers.suites.files.get(service, USUAL_FILES[service])
+    return state.ledgers.read(Suites).files.get(service, USUAL_FILES[service])
 
 
 def render_pipeline(state: ForkState, matrix: Matrix, service: Service) -> str:
-    ledger = state.ledgers.suites
+    ledger = state.ledgers.read(Suites)
     machines = {False: ledger.cpu or Machine(), True: ledger.gpu or Machine()}
     return _render(state.fork, service, f"ci/{service}.yml.j2", matrix=matrix, machines=machines, setup=ledger.setup)
 

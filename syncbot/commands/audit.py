@@ -24,7 +24,8 @@ from syncbot.commands.options import ByOption, ReasonOption
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.git.locks import exclusive
-from syncbot.ledgers.divergences import DIVERGENCES
+from syncbot.ledgers.divergences import Divergences
+from syncbot.review.sign_off import SignOff
 from syncbot.system.progress import step
 from syncbot.text.wording import count
 
@@ -130,14 +131,14 @@ def accept(
     if bool(places) == everything:
         raise SyncbotError("it is unclear which findings to accept", "Give either PATH[:LINE] or --all.")
     fork = Fork(repo)
-    sign_off = accepting.SignOff.today(fork, reason, by)
+    sign_off = SignOff.today(fork, reason, by)
     wanted = [accepting.PathOrLine.parse(_from_the_top(fork, repo, place)) for place in places or ()]
     with exclusive(fork.git):
         audit = _audit(fork)
         findings = accepting.select(audit.report().findings, wanted, check or (), subject)
         accepting.accept_findings(audit, findings, sign_off)
     lines = [] if everything else list(finding_lines(findings, {}))
-    lines.append(f"Accepted {count(len(findings), 'finding')} in {DIVERGENCES}.")
+    lines.append(f"Accepted {count(len(findings), 'finding')} in {Divergences.FILE}.")
     show({"findings": findings}, output, lambda _: lines)
 
 
@@ -161,12 +162,12 @@ def accept_divergence(
     if bool(paths) == everything:
         raise SyncbotError("it is unclear which files to accept", "Give either PATH or --all.")
     fork = Fork(repo)
-    sign_off = accepting.SignOff.today(fork, reason, by)
+    sign_off = SignOff.today(fork, reason, by)
     with exclusive(fork.git):
         audit = _audit(fork)
         chosen = accepting.diverging(audit, [_from_the_top(fork, repo, path) for path in paths or ()])
         accepting.accept_divergences(audit, chosen, sign_off)
-    show({"paths": chosen}, output, lambda _: [f"Accepted {count(len(chosen), 'divergence')} in {DIVERGENCES}."])
+    show({"paths": chosen}, output, lambda _: [f"Accepted {count(len(chosen), 'divergence')} in {Divergences.FILE}."])
 
 
 @app.command()
@@ -177,7 +178,7 @@ def prune(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
     fork = Fork(repo)
     with exclusive(fork.git):
         removed = accepting.prune(_audit(fork))
-    show({"removed": removed}, output, lambda _: [f"Removed {count(removed, 'acceptance')} from {DIVERGENCES}."])
+    show({"removed": removed}, output, lambda _: [f"Removed {count(removed, 'acceptance')} from {Divergences.FILE}."])
 
 
 @app.command()

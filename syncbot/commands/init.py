@@ -10,7 +10,7 @@ from syncbot.adoption.new_fork import NewFork, start_fork
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.fork.repository import HOME
 from syncbot.learn.cutoff import Fit
-from syncbot.ledgers.history import HISTORY
+from syncbot.ledgers.history import History
 from syncbot.merge.runtime_bundle import FOLDER
 from syncbot.text.wording import count
 
@@ -77,4 +77,4 @@ def _describe_fit(fit: Fit) -> Iterator[str]:
     if fit.lacking:
         yield "The fork seems to lack these, although they come before it:"
         yield from (f"  {subject}" for subject in fit.lacking)
-    yield f"No merge brings in what is before the cutoff. If it is too late, correct it in {HISTORY}."
+    yield f"No merge brings in what is before the cutoff. If it is too late, correct it in {History.FILE}."

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from syncbot.engine.advice import Hints
 from syncbot.engine.config import EngineConfig
+from syncbot.rules.advice import Hints
 
 
 @dataclass(frozen=True)

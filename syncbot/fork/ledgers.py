@@ -2,24 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from syncbot.formats import documents, editing
 from syncbot.formats.documents import Document, Location
 from syncbot.formats.finding import Finding, Severity
 from syncbot.ledgers import ledger_formats
 from syncbot.ledgers.ledger import Ledger, LedgerEntry
-
-# TEMPORARY
-if TYPE_CHECKING:
-    from syncbot.ledgers.approvals import Approvals
-    from syncbot.ledgers.dispositions import Dispositions
-    from syncbot.ledgers.divergences import Divergences
-    from syncbot.ledgers.gaps import Gaps
-    from syncbot.ledgers.patches import Patches
-    from syncbot.ledgers.runs import Runs
-    from syncbot.ledgers.suites import Suites
-# END TEMPORARY
 
 T = TypeVar("T")
 L = TypeVar("L", bound=Ledger)
@@ -81,48 +70,3 @@ class Ledgers:
         # The others are not read, so that a fault in one of them does not stop a merge.
         shapes = (shape for shape in ledger_formats() if shape.concerning is not Ledger.concerning)
         return [entry for shape in shapes for entry in self.read(shape).concerning(path, upstream_path or path)]
-
-    # TEMPORARY
-    @property
-    def approvals(self) -> "Approvals":
-        from syncbot.ledgers.approvals import Approvals
-
-        return self.read(Approvals)
-
-    @property
-    def dispositions(self) -> "Dispositions":
-        from syncbot.ledgers.dispositions import Dispositions
-
-        return self.read(Dispositions)
-
-    @property
-    def divergences(self) -> "Divergences":
-        from syncbot.ledgers.divergences import Divergences
-
-        return self.read(Divergences)
-
-    @property
-    def gaps(self) -> "Gaps":
-        from syncbot.ledgers.gaps import Gaps
-
-        return self.read(Gaps)
-
-    @property
-    def patches(self) -> "Patches":
-        from syncbot.ledgers.patches import Patches
-
-        return self.read(Patches)
-
-    @property
-    def runs(self) -> "Runs":
-        from syncbot.ledgers.runs import Runs
-
-        return self.read(Runs)
-
-    @property
-    def suites(self) -> "Suites":
-        from syncbot.ledgers.suites import Suites
-
-        return self.read(Suites)
-
-    # END TEMPORARY

@@ -1,15 +1,13 @@
 """A fork's checkout and what it keeps under `.syncbot/`."""
 
 import os
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.config import Config
-from syncbot.fork.ledgers import L, Ledgers
-from syncbot.formats import documents, editing
+from syncbot.fork.ledgers import Ledgers
+from syncbot.formats import documents
 from syncbot.git.runner import Git
 from syncbot.git.upstream import SOURCE_VARIABLE, Upstream
 from syncbot.ledgers.history import History
@@ -72,16 +70,3 @@ class Fork:
         """Upstream at a revision, by default the cutoff, under today's rules."""
         commit = self.upstream.resolve(revision) if revision else self.upstream.resolve(self.cutoff, "cutoff")
         return Mirror(self.upstream.git, commit, self.rules)
-
-    # TEMPORARY
-    @property
-    def history(self) -> History:
-        return self.ledgers.read(History)
-
-    def ledger(self, name: str, shape: type[L]) -> L:
-        return self.ledgers.read(shape)
-
-    def edit_ledger(self, name: str, shape: type, change: Callable[[Any], object]) -> None:
-        editing.edit(self.root / name, shape, change, name)
-
-    # END TEMPORARY

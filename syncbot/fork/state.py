@@ -7,9 +7,9 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import MergeReport
 from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import Fork
-from syncbot.git.history import read_commit
+from syncbot.git.history import Commit, read_commit
 from syncbot.git.trees import stand_in, work_tree
-from syncbot.git.upstream import DEFAULT_RANGE, Commit, Range
+from syncbot.git.upstream import DEFAULT_RANGE, Range
 from syncbot.ledgers.dispositions import is_named
 from syncbot.ledgers.divergences import Divergence
 from syncbot.ledgers.history import History

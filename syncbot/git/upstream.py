@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from syncbot.errors import SyncbotError
-from syncbot.git.history import Commit as Commit
-from syncbot.git.history import read_commits
+from syncbot.git.history import Commit, read_commits
 from syncbot.git.runner import Git, without_credentials
 from syncbot.system.cache import cache_folder, digest
 from syncbot.system.progress import step

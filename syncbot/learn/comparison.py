@@ -12,7 +12,7 @@ from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.learn.pairing import pair_files, pair_lines
 from syncbot.learn.proposal import Occurrence, RuleEvidence
-from syncbot.rules.model import AnyRule, RuleFile
+from syncbot.rules.rule_file import AnyRule, RuleFile
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
 from syncbot.text import lines

@@ -18,12 +18,11 @@ from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Upstream
 from syncbot.learn.comparison import Snapshot, TreeComparison
 from syncbot.learn.names import learn_names
-from syncbot.rules.model import NameRule
+from syncbot.rules.kinds.name import NameRule, Names
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
 from syncbot.system.progress import step
 from syncbot.text.language import is_binary
-from syncbot.translate.names import Names
 from syncbot.translate.translator import Translator
 
 MAX_COMMITS = 5000

@@ -8,9 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from syncbot.learn.comparison import TreeComparison, Twin
 from syncbot.learn.pairing import likeness
 from syncbot.learn.proposal import Occurrence, Proposal, RuleEvidence, propose, slug
-from syncbot.rules.model import Example, ExcludeRule, OwnRule, PathRule, WatchRule
+from syncbot.rules.kinds.exclude import ExcludeRule
+from syncbot.rules.kinds.own import OwnRule
+from syncbot.rules.kinds.path import PathRule
+from syncbot.rules.kinds.watch import WatchRule
+from syncbot.rules.rule import Example
 from syncbot.text.wording import first_few
-from syncbot.translate.paths import covers
 
 _MOVED = 0.6
 _MOVED_AND_RENAMED = 0.9
@@ -133,7 +136,7 @@ def learn_ownership(comparison: TreeComparison) -> list[Proposal]:
 def _is_open(comparison: TreeComparison, path: str) -> bool:
     """Whether a file is where the rules put it, and no rule yet says that the fork rewrote it or parts of it."""
     placed, rules = comparison.placed(path), comparison.given
-    is_known = any(covers(rule, path, placed) for rule in (*rules.of(OwnRule), *rules.of(WatchRule)))
+    is_known = any(rule.covers(path, placed) for rule in (*rules.of(OwnRule), *rules.of(WatchRule)))
     return comparison.pairs[path] == placed and not is_known and _can_be_written(path)
 
 

@@ -7,10 +7,12 @@ from typing import Literal, NamedTuple
 
 from syncbot.learn.comparison import TreeComparison, UnexplainedLines
 from syncbot.learn.proposal import MIN_SUPPORT, Proposal, RuleEvidence, propose, slug
-from syncbot.rules.model import Example, FlagFamilyRule, FlagRule
+from syncbot.rules.kinds.flag import FlagRule
+from syncbot.rules.kinds.flag.index import FlagIndex
+from syncbot.rules.kinds.flag_family import FlagFamilyRule
+from syncbot.rules.rule import Example
 from syncbot.system.encoding import decode
 from syncbot.text.shell.words import Lexer
-from syncbot.translate.flags.index import FlagIndex
 
 _FLAG = re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]*(?:[-_][a-z0-9]+)*(?![\w-])")
 _BEFORE_A_VALUE = re.compile(r"""[ =]++(?!--|[`\\]|['"][\s'"])""")

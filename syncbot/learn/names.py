@@ -9,8 +9,9 @@ from syncbot.learn.comparison import RuleTrial, TreeComparison
 from syncbot.learn.flags import flags_in
 from syncbot.learn.proposal import MIN_SUPPORT, Proposal, RuleEvidence, propose, slug
 from syncbot.learn.substitutions import Swap, squashed, swaps
-from syncbot.rules.model import Example, NameRule, TextRule
-from syncbot.translate.names import spellings
+from syncbot.rules.kinds.name import NameRule, spellings
+from syncbot.rules.kinds.text import TextRule
+from syncbot.rules.rule import Example
 
 _MAX_TRIALS = 200
 _MIN_FILES = 2

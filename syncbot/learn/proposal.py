@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from syncbot.rules.model import AnyRule
+from syncbot.rules.rule_file import AnyRule
 
 MIN_SUPPORT = 2
 SAMPLES = 3

@@ -10,7 +10,7 @@ from syncbot.formats import editing
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.learn.comparison import LEARNED, with_rules
 from syncbot.learn.proposal import Occurrence, Proposal
-from syncbot.rules.model import RuleFile
+from syncbot.rules.rule_file import RuleFile
 from syncbot.translate.mirror import Mirror
 
 _WIDTH = 116
@@ -43,7 +43,7 @@ def accept(fork: Fork, proposals: Sequence[Proposal], upstream_commit: str) -> s
         content["rules"].extend(map(_fields, proposals))
 
     if (fork.root / name).exists():
-        fork.edit_ledger(name, RuleFile, add)
+        editing.edit(fork.root / name, RuleFile, add, name)
     else:
         lines = [comment("Accepted from `syncbot rules learn`. Edit them like any other rules."), *render(proposals)]
         editing.write_atomically(fork.root / name, "".join(f"{line}\n" for line in lines).encode())

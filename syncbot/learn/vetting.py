@@ -7,8 +7,9 @@ import msgspec
 from syncbot.fork.repository import Fork
 from syncbot.learn.comparison import with_rules
 from syncbot.learn.proposal import Proposal
-from syncbot.rulecheck.examples import check_examples, run_example
-from syncbot.rules.model import FlagFamilyRule, FlagRule
+from syncbot.rulecheck.examples import check_examples
+from syncbot.rules.kinds.flag import FlagRule
+from syncbot.rules.kinds.flag_family import FlagFamilyRule
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.translator import Translator
 
@@ -58,7 +59,7 @@ def _completed(fork: Fork, proposals: Sequence[Proposal]) -> RuleSet:
     translator = Translator(with_rules(fork.rules, rules))
     for rule in rules:
         for example in rule.examples:
-            result, _ = run_example(translator, rule, example)
+            result, _ = rule.run_example(example, translator)
             example.after = None if result == example.before else result
     return with_rules(fork.rules, rules)
 

@@ -8,7 +8,7 @@ from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_id
 from syncbot.ledgers.ledger import Ledger, LedgerEntry
-from syncbot.rules.model import NonEmptyText
+from syncbot.rules.fields import NonEmptyText
 
 ApprovalStatus = Literal["proposed", "approved", "rejected", "deferred", "done"]
 
@@ -52,6 +52,3 @@ class Approvals(Ledger, kw_only=True):
         for each in self.approvals:
             if each.concerns(path) and not each.is_settled:
                 yield LedgerEntry("approval", each.id, each.status, each.proposal)
-
-
-APPROVALS = Approvals.FILE  # TEMPORARY

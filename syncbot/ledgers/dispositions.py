@@ -5,9 +5,9 @@ from typing import Literal
 
 from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
-from syncbot.git.upstream import Commit
+from syncbot.git.history import Commit
 from syncbot.ledgers.ledger import Ledger
-from syncbot.rules.model import NonEmptyText
+from syncbot.rules.fields import NonEmptyText
 
 Disposition = Literal[
     "ported",
@@ -56,6 +56,3 @@ class Dispositions(Ledger, kw_only=True):
 
     def of(self, commit: Commit) -> Decision | None:
         return next((each for each in reversed(self.decisions) if is_named(commit, each.pr)), None)
-
-
-DISPOSITIONS = Dispositions.FILE  # TEMPORARY

@@ -69,6 +69,3 @@ class Divergences(Ledger, kw_only=True):
         for each in self.divergences:
             if each.path == path:
                 yield LedgerEntry("divergence", path, f"accepted by {each.signed_off_by}", each.reason)
-
-
-DIVERGENCES = Divergences.FILE  # TEMPORARY

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from syncbot.errors import InvalidValueError
-from syncbot.rules.ruleset import in_scope
+from syncbot.rules.scope import in_scope
 
 _AS_OF = re.compile(r"\d{4}-\d\d(-\d\d)?")
 _ID = re.compile(r"[A-Za-z][\w.-]*")

@@ -6,7 +6,7 @@ from typing import Literal
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_id, check_patterns, names_any
 from syncbot.ledgers.ledger import Ledger, LedgerEntry
-from syncbot.rules.model import NonEmptyText
+from syncbot.rules.fields import NonEmptyText
 
 GapStatus = Literal["open", "partial", "carried", "native", "closed"]
 
@@ -98,6 +98,3 @@ class Gaps(Ledger, kw_only=True):
         for gap in self.walk():
             if gap.is_active and gap.concerns(path, upstream_path):
                 yield LedgerEntry("gap", gap.id, gap.status, gap.capability)
-
-
-GAPS = Gaps.FILE  # TEMPORARY

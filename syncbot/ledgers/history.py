@@ -33,6 +33,3 @@ class History(Ledger, kw_only=True):
     def __post_init__(self) -> None:
         if not self.syncs:
             raise InvalidValueError("the history records no cutoff", "Add `- cutoff: COMMIT` under `syncs`.")
-
-
-HISTORY = History.FILE  # TEMPORARY

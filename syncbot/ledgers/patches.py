@@ -6,7 +6,7 @@ from typing import Literal
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_path
 from syncbot.ledgers.ledger import Ledger
-from syncbot.rules.model import NonEmptyText
+from syncbot.rules.fields import NonEmptyText
 
 Standing = Literal["unknown", "not-submitted", "submitted", "merged", "declined", "local"]
 
@@ -58,6 +58,3 @@ class Patches(Ledger, kw_only=True):
     def __post_init__(self) -> None:
         if self.dockerfile:
             check_path(self.dockerfile)
-
-
-PATCHES = Patches.FILE  # TEMPORARY

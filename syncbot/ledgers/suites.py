@@ -9,7 +9,7 @@ from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.ledgers.fields import check_as_of, check_path, check_patterns, check_variables
 from syncbot.ledgers.ledger import Ledger
-from syncbot.rules.model import NonEmptyText
+from syncbot.rules.fields import NonEmptyText
 
 Count = Annotated[int, Meta(ge=0)]
 
@@ -106,6 +106,3 @@ class Suites(Ledger, kw_only=True):
         check_image(self.image)
         for path in self.files.values():
             check_path(path)
-
-
-SUITES = Suites.FILE  # TEMPORARY

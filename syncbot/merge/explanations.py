@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import NamedTuple
 
-from syncbot.fork.ledger_lookup import Lookup
 from syncbot.fork.merge_report import Conflict, FileResult
 from syncbot.fork.repository import Fork
 from syncbot.git.blob_store import BlobStore
@@ -96,7 +95,7 @@ class Explainer:
             theirs = _history(upstream, span, upstream_paths, first_parent=True)
         mirrored = (mirror.files.get(file.path) for file in files for mirror in (self._old, self._new))
         self._sources = upstream.blobs(file.source.oid for file in mirrored if file and file.source.is_file)
-        ledgers = Lookup(self._fork)
+        ledgers = self._fork.ledgers
         for file in files:
             fork_changes, upstream_changes = ours.result()[file.path], theirs.get(file.upstream_path or "", [])
             file.conflicts = self._conflicts(file, merged.unmerged[file.path], fork_changes, upstream_changes)

@@ -9,8 +9,8 @@ from syncbot.git.blob_store import BlobStore
 from syncbot.merge.ort import Merged
 from syncbot.merge.resolvers.formatting import skeleton
 from syncbot.merge.sides import Sides
-from syncbot.rules.model import listed
-from syncbot.rules.ruleset import in_scope
+from syncbot.rules.fields import listed
+from syncbot.rules.scope import in_scope
 from syncbot.system.encoding import decode
 from syncbot.text.conflict_blocks import Block
 

@@ -8,6 +8,7 @@ from syncbot.fork.repository import RULES, Fork
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Range
+from syncbot.ledgers.history import History
 from syncbot.merge.explanations import Explainer
 from syncbot.merge.file_results import FileReporter
 from syncbot.merge.resolvers import switched_on
@@ -38,7 +39,7 @@ class Plan:
 def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = ()) -> Plan:
     """Merge a range into the fork's HEAD, going on from the last sync in its history."""
     cutoff = _next_cutoff(fork, span)
-    recorded = fork.history.syncs[-1].rules
+    recorded = fork.ledgers.read(History).syncs[-1].rules
     is_at_hand = recorded is not None and fork.git.resolve(recorded, "tree") is not None
     earlier = RuleSet.from_tree(fork.git, recorded, f"{RULES} at the last sync") if recorded and is_at_hand else None
     # Commits that are picked out of turn leave a change of the rules to the next whole sync.
@@ -67,7 +68,7 @@ def _changed_since_picked(fork: Fork, span: Range) -> Iterator[Notice]:
     """A change that upstream made and took back inside the range is in neither mirror, so a pick of it would stay."""
     upstream = fork.upstream
     reason = "Upstream changed it again after a commit that was picked. What it took back of that is still in the fork."
-    for sync in fork.history.syncs:
+    for sync in fork.ledgers.read(History).syncs:
         end = sync.picked
         if end is None or not upstream.git.is_ancestor(end, span.new) or upstream.git.is_ancestor(end, span.old):
             continue

@@ -14,7 +14,7 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.repository import HOME, RULES
 from syncbot.formats import documents, editing
 from syncbot.formats.documents import FORMAT_VERSION, Record
-from syncbot.ledgers.gaps import GAPS, Gap, Gaps
+from syncbot.ledgers.gaps import Gap, Gaps
 from syncbot.rules.packs import pack_files
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.shipped import shipped
@@ -66,7 +66,7 @@ def shipped_bundle(packs: Sequence[str]) -> Bundle:
     files = {f"{FOLDER}/{path.relative_to(root).as_posix()}": path.read_bytes() for path in _source_files(root)}
     rules = RuleSet(pack_files(packs))
     files |= {f"{RULES}/{name}": data for name, data in rules.files.items()}
-    files[GAPS] = editing.dump(_gap_ledger(next(root.glob("*/gaps.yaml")), rules))
+    files[Gaps.FILE] = editing.dump(_gap_ledger(next(root.glob("*/gaps.yaml")), rules))
     release = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
     texts = {path: data.decode() for path, data in files.items()}
     return Bundle(version=FORMAT_VERSION, release=release, packs=list(packs), files=texts)

@@ -16,7 +16,7 @@ from syncbot.git.diffs import tree_diffs
 from syncbot.git.history import read_commit
 from syncbot.git.locks import check_index_is_free, exclusive, private_index
 from syncbot.git.runner import FILE
-from syncbot.ledgers.history import HISTORY, History, Sync
+from syncbot.ledgers.history import History, Sync
 from syncbot.merge import checkout, messages
 from syncbot.merge.blockers import blockers, settled, with_markers
 from syncbot.merge.memory import Memory
@@ -83,7 +83,7 @@ def _pending(fork: Fork, plan: Plan) -> PendingMerge:
     return PendingMerge(
         version=FORMAT_VERSION,
         start=plan.start,
-        rules=fork.history.syncs[-1].rules if is_pick else todays or fork.git.write_tree({}),
+        rules=fork.ledgers.read(History).syncs[-1].rules if is_pick else todays or fork.git.write_tree({}),
         labels=plan.labels,
         stages=plan.stages,
         sources=plan.sources,
@@ -209,24 +209,27 @@ def _record_sync(fork: Fork, pending: PendingMerge) -> None:
     sync = Sync(cutoff=report.cutoff, previous=report.old, fork=pending.start, rules=pending.rules)
     sync.date = datetime.date.today().isoformat()
     sync.picked = report.new if report.new != report.cutoff else None
-    if fork.history.syncs[-1].fork != pending.start or fork.history.syncs[-1].previous != report.old:
-        fork.edit_ledger(HISTORY, History, lambda content: editing.append(content, "syncs", sync))
+    if (
+        fork.ledgers.read(History).syncs[-1].fork != pending.start
+        or fork.ledgers.read(History).syncs[-1].previous != report.old
+    ):
+        fork.ledgers.edit(History, lambda content: editing.append(content, "syncs", sync))
 
 
 def _conclude(fork: Fork, records: MergeRecords, pending: PendingMerge, keep: Collection[str]) -> MergeReport:
-    history, record = (fork.root / HISTORY).read_bytes(), to_json(pending)
+    history, record = (fork.root / History.FILE).read_bytes(), to_json(pending)
     edited = with_markers(pending) | {path for path in keep if pending.stages.get(path)}
     records.begin(Journal(version=FORMAT_VERSION, phase="finishing", pending=pending))
     try:
         _record_sync(fork, pending)
         (fork.root / PENDING).unlink(missing_ok=True)
         with private_index(fork.git) as git:
-            checkout.stage(git, [*edited, HISTORY, PENDING])
+            checkout.stage(git, [*edited, History.FILE, PENDING])
             if not _is_committed(fork, pending):
                 checkout.commit(git, messages.final_message(fork.config.upstream.name, pending.report), verify=True)
     except SyncbotError:  # most likely a hook said no
         if not _is_committed(fork, pending):
-            editing.write_atomically(fork.root / HISTORY, history)
+            editing.write_atomically(fork.root / History.FILE, history)
             editing.write_atomically(fork.root / PENDING, record)
             records.end()
         raise
@@ -248,7 +251,7 @@ def abort(fork: Fork) -> MergeReport:
                 fork, pending, SAVED_REF, () if journal else settled(fork, pending, records.was_staged_here(pending))
             )
             if journal and journal.phase == "finishing":
-                pending.paths.append(HISTORY)
+                pending.paths.append(History.FILE)
             records.begin(Journal(version=FORMAT_VERSION, phase="aborting", pending=pending))
         _undo(fork, pending, target)
         records.end()

@@ -8,7 +8,7 @@ from syncbot.fork.merge_report import Notice, Resolution
 from syncbot.fork.repository import Fork
 from syncbot.formats.finding import Finding
 from syncbot.git.blob_store import BlobStore
-from syncbot.git.upstream import Commit
+from syncbot.git.history import Commit
 from syncbot.merge.formatter import reformat_mirrors
 from syncbot.merge.memory import Memory
 from syncbot.merge.ort import BASE, Merged, Unmerged, merge_trees

@@ -9,7 +9,7 @@ from syncbot.formats import documents
 from syncbot.git.history import commit_ids
 from syncbot.git.upstream import Range
 from syncbot.learn.cutoff import Fit, Fitter
-from syncbot.ledgers.history import HISTORY, History, Sync
+from syncbot.ledgers.history import History, Sync
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.progress import step
 from syncbot.translate.translator import Translator
@@ -58,10 +58,10 @@ def _fork_commit(fork: Fork, revision: str) -> str:
 
 
 def _history_at(fork: Fork, commit: str) -> list[Sync]:
-    found = fork.git.attempt("cat-file", "blob", f"{commit}:{HISTORY}")
+    found = fork.git.attempt("cat-file", "blob", f"{commit}:{History.FILE}")
     if found.status != 0:
         return []
-    return documents.parse(found.output, f"{HISTORY} at {commit[:9]}").convert(History).syncs
+    return documents.parse(found.output, f"{History.FILE} at {commit[:9]}").convert(History).syncs
 
 
 def _rules_at(fork: Fork, commit: str) -> RuleSet | None:
@@ -74,7 +74,7 @@ def _rules_at(fork: Fork, commit: str) -> RuleSet | None:
 
 def _recorded(fork: Fork, wanted: Range | None) -> PastSync | None:
     """The last sync in the ledger that took in upstream commits, or the one of a range."""
-    for sync in reversed(fork.history.syncs):
+    for sync in reversed(fork.ledgers.read(History).syncs):
         end = sync.picked or sync.cutoff
         if sync.previous is None or sync.previous == end:
             continue
@@ -91,7 +91,7 @@ def _recorded(fork: Fork, wanted: Range | None) -> PastSync | None:
 def _recording_commit(fork: Fork, sync: Sync) -> str:
     """The commit that finished a sync, which is the one that wrote it into the ledger."""
     found = None
-    for commit in commit_ids(fork.git, "HEAD", paths=[HISTORY], first_parent=False):
+    for commit in commit_ids(fork.git, "HEAD", paths=[History.FILE], first_parent=False):
         if not any(
             (entry.previous, entry.cutoff) == (sync.previous, sync.cutoff) for entry in _history_at(fork, commit)
         ):

@@ -13,8 +13,8 @@ from syncbot.fork.merge_report import FileResult, MergeReport, Notice
 from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding
 from syncbot.git.upstream import Range
-from syncbot.ledgers.approvals import Approval
-from syncbot.ledgers.gaps import Gap
+from syncbot.ledgers.approvals import Approval, Approvals
+from syncbot.ledgers.gaps import Gap, Gaps
 from syncbot.report.validation import Validation, validate
 
 _BY_CLASS = {
@@ -86,8 +86,8 @@ def gather(state: ForkState, span: Range, image: str | None = None) -> Content:
         counts={name: number for name, number in tree.counts.items() if name not in STATUSES},
         findings=[finding for finding in tree.findings if finding.severity != "note"],
         patches=audit_patches(state, span=span),
-        gaps=[gap for gap in state.ledgers.gaps.walk() if gap.is_active],
-        approvals=[each for each in state.ledgers.approvals.approvals if not each.is_settled],
+        gaps=[gap for gap in state.ledgers.read(Gaps).walk() if gap.is_active],
+        approvals=[each for each in state.ledgers.read(Approvals).approvals if not each.is_settled],
         validation=validation,
     )
 

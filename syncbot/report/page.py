@@ -15,6 +15,7 @@ from syncbot.audit.prs.report import PrReport
 from syncbot.audit.whole_tree import Audit
 from syncbot.fork.state import ForkState
 from syncbot.fork.templating import Templates
+from syncbot.ledgers.gaps import Gaps
 from syncbot.report.diffs import side_by_side
 from syncbot.review.checks import check_ledgers
 from syncbot.review.items import Item
@@ -40,7 +41,7 @@ def render_page(state: ForkState, items: list[Item], prs: PrReport) -> str:
         items=items,
         paths=tree.paths,
         folders=_folders(tree.paths),
-        gaps=list(state.ledgers.gaps.walk()),
+        gaps=list(state.ledgers.read(Gaps).walk()),
         prs=prs,
         findings=sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity)),
         diffs={

@@ -13,7 +13,7 @@ import msgspec
 from syncbot.fork.config import Config
 from syncbot.formats.documents import FORMAT_VERSION, Record
 from syncbot.review.kinds import KINDS
-from syncbot.rules.model import RuleFile
+from syncbot.rules.rule_file import RuleFile
 
 FORMATS: dict[str, type] = {"config": Config, "rules": RuleFile} | {
     PurePosixPath(kind.shape.FILE).stem: kind.shape for kind in KINDS

@@ -4,7 +4,7 @@ import msgspec
 
 from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import Fork
-from syncbot.ledgers.gaps import GAPS, Gaps, GapStatus
+from syncbot.ledgers.gaps import Gaps, GapStatus
 from syncbot.merge.blockers import blockers
 
 
@@ -41,7 +41,7 @@ class ForkStatus(msgspec.Struct):
 def fork_status(fork: Fork) -> ForkStatus:
     span = fork.upstream.range(None, fork.cutoff)
     waiting = [Waiting(commit.id, commit.pr, commit.title, commit.date) for commit in fork.upstream.commits(*span)]
-    gaps = [OpenGap(gap.id, gap.status, gap.capability) for gap in fork.ledger(GAPS, Gaps).walk() if gap.is_active]
+    gaps = [OpenGap(gap.id, gap.status, gap.capability) for gap in fork.ledgers.read(Gaps).walk() if gap.is_active]
     return ForkStatus(fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork), gaps)
 
 

@@ -8,7 +8,7 @@ from syncbot.ci.matrix import MatrixSuite, build_matrix
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import HOME
 from syncbot.fork.state import ForkState
-from syncbot.ledgers.runs import NO_IMAGE, RUNS, Run, image_digest
+from syncbot.review.kinds.runs import NO_IMAGE, Run, Runs, image_digest
 
 
 class SuiteResult(msgspec.Struct, kw_only=True):
@@ -28,12 +28,12 @@ class Validation(msgspec.Struct, kw_only=True):
 
 def validate(state: ForkState, image: str | None = None) -> Validation:
     """Without `image`, the one under test is that of the last run on this commit."""
-    head, runs = state.fork.git.resolve("HEAD"), state.ledgers.runs.runs
+    head, runs = state.fork.git.resolve("HEAD"), state.ledgers.read(Runs).runs
     on_head = [run for run in runs if head and head.startswith(run.commit)]
     digests = [image_digest(run.image) for run in on_head if run.image != NO_IMAGE]
     digest = image_digest(image) if image else next(reversed(digests), None)
     changed = state.fork.git.attempt("diff", "--name-only", "-z", "HEAD", "--").records()
-    is_edited = any(path != RUNS for path in changed)
+    is_edited = any(path != Runs.FILE for path in changed)
 
     def what_moved(run: Run) -> str:
         if run not in on_head:

@@ -13,7 +13,7 @@ from syncbot.errors import SyncbotError
 from syncbot.formats import editing
 from syncbot.formats.finding import Finding
 from syncbot.ledgers.divergences import AcceptedFinding, Divergence, Divergences, content_digest
-from syncbot.review.sign_off import SignOff as SignOff  # TEMPORARY
+from syncbot.review.sign_off import SignOff
 
 
 class PathOrLine(NamedTuple):

@@ -11,7 +11,7 @@ from syncbot.engine.surface import Surface, read_surface
 from syncbot.fork.state import ForkState
 from syncbot.git.history import Commit, read_commits
 from syncbot.ledgers.gaps import Gap
-from syncbot.rules.model import FlagFamilyRule
+from syncbot.rules.kinds.flag_family import FlagFamilyRule
 from syncbot.text.wording import listing
 
 _NAMES_SHOWN = 6

@@ -8,7 +8,7 @@ from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding
 from syncbot.ledgers.fields import names_any
 from syncbot.review.claims import Claim, Mention
-from syncbot.rules.model import FlagRule
+from syncbot.rules.kinds.flag import FlagRule
 from syncbot.text.wording import suggestion
 
 

@@ -10,8 +10,7 @@ from functools import cache, cached_property
 
 from syncbot.rewrite.draft import Draft
 from syncbot.text.python.bindings import absolute, shorthands, source_of
-from syncbot.text.python.outline import inner_statements, statements
-from syncbot.text.python.outline import lines_of as lines_of
+from syncbot.text.python.outline import inner_statements, lines_of, statements
 from syncbot.text.python.parsing import LINE_END, parse_python
 from syncbot.text.python.syntax import ImportNode, string
 

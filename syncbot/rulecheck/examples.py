@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from syncbot.rules.rule import Example, Rule
+from syncbot.rules.rule import Rule
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.translator import Translator
 
@@ -45,7 +45,3 @@ def _check(translator: Translator, rule: Rule) -> Iterator[str]:
                 yield f"translated a second time, {result!r} becomes {again!r}"
     if not is_used:
         yield "it acts on none of its examples; check its scope, their `file`, and later rules for the same text"
-
-
-def run_example(translator: Translator, rule: Rule, example: Example) -> tuple[str, bool]:  # TEMPORARY
-    return rule.run_example(example, translator)

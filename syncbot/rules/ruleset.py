@@ -10,7 +10,7 @@ from syncbot.git.runner import Git
 from syncbot.rules.fields import listed
 from syncbot.rules.rule import Rule
 from syncbot.rules.rule_file import RuleFile
-from syncbot.rules.scope import in_scope as in_scope  # TEMPORARY re-export
+from syncbot.rules.scope import in_scope
 from syncbot.system.cache import digest
 
 R = TypeVar("R", bound=Rule)

@@ -5,7 +5,7 @@ import re
 
 from syncbot.rewrite.draft import Draft
 from syncbot.rules.fields import listed
-from syncbot.rules.rule import Placement, Rule, Stage, in_turn
+from syncbot.rules.rule import Placement, Stage, in_turn
 from syncbot.rules.ruleset import RuleSet
 from syncbot.rules.scope import any_pattern, is_within
 from syncbot.translate.passes import Passes
@@ -22,9 +22,6 @@ def is_safe(path: str) -> bool:
     if parts[0].lower().rstrip(". ") == ".syncbot" or any(part in ("", ".", "..") for part in plain.split("/")):
         return False
     return not any(_GIT_FOLDER.fullmatch(part) for part in parts)
-
-
-covers = Rule.covers  # TEMPORARY re-export
 
 
 class Paths:

@@ -3,8 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from syncbot.engine.advice import Hints
 from syncbot.engine.setup import EngineSetup
+from syncbot.rules.advice import Hints
 from tests.audit.helpers import run
 from tests.engine import motor
 

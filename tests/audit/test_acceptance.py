@@ -1,6 +1,6 @@
 import pytest
 
-from syncbot.ledgers.divergences import DIVERGENCES
+from syncbot.ledgers.divergences import Divergences
 
 BROKEN = "from elm.engine import Gone\n"
 
@@ -8,7 +8,7 @@ BROKEN = "from elm.engine import Gone\n"
 def test_after_accepting_all_only_new_findings_fail(elm):
     elm.write({"a.py": BROKEN, "run.sh": None})
     elm.syncbot("audit", "accept", "--all", "--reason", "Known at adoption.")
-    assert "signed_off_by: Tester" in elm.read(DIVERGENCES)
+    assert "signed_off_by: Tester" in elm.read(Divergences.FILE)
     elm.write({"a.py": "import os\n\n" + BROKEN})
     assert elm.syncbot("audit", "whole-tree", "--fail-on", "warning").status == 0
     assert elm.audit()["counts"]["accepted"] == 2
@@ -57,7 +57,7 @@ def test_an_accepted_divergence_holds_until_either_side_changes(elm, side):
     assert f"changed {side} after" in elm.syncbot("audit", "whole-tree").out
     elm.syncbot("audit", "accept-divergence", "--all", "--reason", "Still no image.")
     assert elm.findings() == []
-    assert elm.read(DIVERGENCES).count("path: run.sh") == 1
+    assert elm.read(Divergences.FILE).count("path: run.sh") == 1
 
 
 def test_an_accepted_divergence_hides_no_fault(elm):
@@ -67,9 +67,9 @@ def test_an_accepted_divergence_hides_no_fault(elm):
 
 
 def test_comments_in_the_ledger_stay(elm):
-    elm.write({"a.py": BROKEN, DIVERGENCES: "# Reviewed weekly.\nversion: 1\n"})
+    elm.write({"a.py": BROKEN, Divergences.FILE: "# Reviewed weekly.\nversion: 1\n"})
     elm.syncbot("audit", "accept", "--all", "--reason", "no: #1 | 'yes'")
-    assert elm.read(DIVERGENCES).startswith("# Reviewed weekly.\n")
+    assert elm.read(Divergences.FILE).startswith("# Reviewed weekly.\n")
     assert elm.findings() == []
 
 

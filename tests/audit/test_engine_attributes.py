@@ -1,5 +1,5 @@
 from syncbot.audit.checks import engine_attributes
-from syncbot.engine.advice import Advice, Hints
+from syncbot.rules.advice import Advice, Hints
 from tests.audit.engines import audit, found
 
 

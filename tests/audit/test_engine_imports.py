@@ -1,7 +1,7 @@
 import pytest
 
 from syncbot.audit.checks import engine_imports
-from syncbot.engine.advice import Advice, Hints
+from syncbot.rules.advice import Advice, Hints
 from tests.audit.engines import audit, found
 from tests.engine.motor import patch
 

@@ -1,5 +1,5 @@
 from syncbot.audit.checks import engine_flags, engine_snapshot
-from syncbot.engine.advice import Advice, Hints
+from syncbot.rules.advice import Advice, Hints
 from tests.audit.engines import audit
 from tests.audit.helpers import brief
 

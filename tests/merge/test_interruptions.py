@@ -14,6 +14,7 @@ import pytest
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.git.runner import Git
+from syncbot.ledgers.history import History
 from tests.repos import Repo
 
 # Stands in for git. It counts the moments before and after each command that writes, and at the chosen one kills
@@ -76,7 +77,7 @@ def assert_finished(repo, upstream):
         "still.txt": b"still\n",
         "docs/new.txt": b"new\n",
     }
-    assert [sync.cutoff for sync in Fork(repo.root).history.syncs[1:]] == [upstream.head]
+    assert [sync.cutoff for sync in Fork(repo.root).ledgers.read(History).syncs[1:]] == [upstream.head]
     assert repo.git("status", "--porcelain") == ""
 
 

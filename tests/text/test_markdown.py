@@ -1,7 +1,6 @@
 import pytest
 
-from syncbot.rules.model import Section
-from syncbot.rules.sections import find_section
+from syncbot.rules.kinds.own import Section, find_section
 from syncbot.text.enclosing import enclosing
 from syncbot.text.markdown import fences, headings, links
 

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
-from syncbot.rules.model import NameRule
+from syncbot.rules.kinds.name import NameRule, spellings
 from syncbot.text.source import SourceFile, words
-from syncbot.translate.names import spellings
-from syncbot.translate.paths import covers
 
 REPORTS = {"casing-artifact": "The fork's name has a spelling, or an article, that no rule gives it."}
 
@@ -23,7 +21,7 @@ def check(context: Context) -> Iterator[Finding]:
     for rule in rules:
         if rule.match != "word" and rule.source.islower() and rule.to.isalnum():
             for file in files:
-                if covers(rule, context.lineage.upstream_path(file.path), file.path):
+                if rule.covers(context.lineage.upstream_path(file.path), file.path):
                     yield from _spellings(context, file, rule, known)
                     yield from _articles(file, rule)
 

@@ -8,9 +8,9 @@ from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.own_flags import fork_flags
 from syncbot.audit.engine.usage import usage_at
 from syncbot.audit.python.project import is_test
-from syncbot.engine.advice import Advice
 from syncbot.engine.flags import field_of
 from syncbot.formats.finding import Finding
+from syncbot.rules.advice import Advice
 from syncbot.text.source import SourceFile
 
 UNKNOWN_ATTRIBUTE = "unknown-engine-attribute"

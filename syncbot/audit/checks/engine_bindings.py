@@ -12,7 +12,10 @@ from syncbot.audit.python.project import is_test
 from syncbot.engine.config import BindingConfig
 from syncbot.engine.patches import ROUTE_DEFINITION
 from syncbot.formats.finding import Finding
-from syncbot.rules.model import ModuleRule, RouteRule, Rule, listed
+from syncbot.rules.fields import listed
+from syncbot.rules.kinds.module import ModuleRule
+from syncbot.rules.kinds.route import RouteRule
+from syncbot.rules.rule import Rule
 from syncbot.text.python.summarize import summarize_module
 from syncbot.text.python.summary import Import, ModuleSummary
 from syncbot.text.source import SourceFile

@@ -10,10 +10,10 @@ from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.entries import EntryChecker, MappingEntry
 from syncbot.audit.engine.own_flags import flags_defined_in, fork_flags
 from syncbot.audit.engine.usage import severity_at
-from syncbot.engine.advice import Advice
 from syncbot.engine.flags import FlagTable
 from syncbot.engine.surface import Setting
 from syncbot.formats.finding import Finding
+from syncbot.rules.advice import Advice
 from syncbot.text.source import SourceFile
 
 UNKNOWN_FLAG = "unknown-engine-flag"

@@ -12,10 +12,11 @@ from syncbot.audit.check import Check
 from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.usage import severity_at, usage_at
 from syncbot.audit.python.project import is_test
-from syncbot.engine.advice import Advice
 from syncbot.engine.patches import ROUTE_DEFINITION
 from syncbot.formats.finding import Finding
-from syncbot.rules.model import RouteRule, listed
+from syncbot.rules.advice import Advice
+from syncbot.rules.fields import listed
+from syncbot.rules.kinds.route import RouteRule
 from syncbot.text import lines
 from syncbot.text.source import SourceFile
 

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding, Severity
-from syncbot.rules.model import ShellRule
+from syncbot.rules.kinds.shell import ShellRule
 from syncbot.system.encoding import decode, encode
 from syncbot.text.source import SourceFile
-from syncbot.translate.paths import covers
 
 REPORTS = {"bad-idiom": "A command that a `shell` rule replaces, or text that `audit.idioms` lists."}
 
@@ -47,7 +46,7 @@ def _swapped_commands(context: Context, rule: ShellRule, files: list[SourceFile]
         return
     pattern = re.compile(r"""["', \t]+""".join(map(re.escape, swapped)) + r"(?![\w.:-])")
     for file in files:
-        if covers(rule, context.lineage.upstream_path(file.path), file.path):
+        if rule.covers(context.lineage.upstream_path(file.path), file.path):
             for match in pattern.finditer(file.text):
                 line = file.line_at(match.start())
                 message = f"`{match[0]}` should be `{shlex.join(rule.to)}`. {rule.reason}"

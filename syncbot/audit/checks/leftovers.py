@@ -9,11 +9,9 @@ from syncbot.audit.context import Context
 from syncbot.audit.parity.pairs import Side
 from syncbot.formats.finding import Finding, Severity
 from syncbot.rewrite.draft import Draft
-from syncbot.rules.model import NameRule, ProtectRule
+from syncbot.rules.kinds.name import NameRule, Names
+from syncbot.rules.kinds.protect import ProtectRule, protect
 from syncbot.text.source import SourceFile, words
-from syncbot.translate.names import Names
-from syncbot.translate.paths import covers
-from syncbot.translate.patterns import protect
 
 REPORTS = {"leftover-name": "A name of upstream's, or of its engine's, is still in a file or a path."}
 
@@ -56,8 +54,8 @@ class _Judge:
         self.lineage = lineage = context.lineage
         self.file = file
         self.paths = lineage.upstream_path(file.path), file.path
-        self.names = Names([rule for rule in lineage.rules.of(NameRule) if covers(rule, *self.paths)])
-        self.protections = [rule for rule in lineage.rules.of(ProtectRule) if covers(rule, *self.paths)]
+        self.names = Names([rule for rule in lineage.rules.of(NameRule) if rule.covers(*self.paths)])
+        self.protections = [rule for rule in lineage.rules.of(ProtectRule) if rule.covers(*self.paths)]
         self.mirror = context.mirror.get(file.path, SourceFile(file.path, b""))
         self.mirror_lines = {line.strip() for line in self.mirror.lines}
         self.code = {} if file.language in _PROSE else Side(context, file).code

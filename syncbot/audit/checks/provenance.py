@@ -8,7 +8,10 @@ from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 from syncbot.rewrite.record import Firing
-from syncbot.rules.model import NameRule, ProtectRule, Rule, TextRule
+from syncbot.rules.kinds.name import NameRule
+from syncbot.rules.kinds.protect import ProtectRule
+from syncbot.rules.kinds.text import TextRule
+from syncbot.rules.rule import Rule
 from syncbot.text.source import SourceFile
 from syncbot.text.wording import excerpt
 

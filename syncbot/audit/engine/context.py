@@ -8,12 +8,12 @@ from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from syncbot.audit.context import Context
-from syncbot.engine.advice import Advice
 from syncbot.engine.config import ProgramConfig
 from syncbot.engine.pinned import PinnedEngine, pinned_engine
 from syncbot.engine.setup import EngineSetup
 from syncbot.engine.surface import Program, Surface
 from syncbot.formats.finding import Finding, Severity
+from syncbot.rules.advice import Advice
 from syncbot.text.source import SourceFile
 
 T = TypeVar("T")

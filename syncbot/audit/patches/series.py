@@ -8,7 +8,8 @@ from syncbot.audit.patches.report import PatchState
 from syncbot.engine.library import plain_release
 from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding, Severity
-from syncbot.ledgers.patches import PATCHES
+from syncbot.ledgers.gaps import Gaps
+from syncbot.ledgers.patches import Patches
 
 _SUFFIXES = (".patch", ".diff")
 _LAST = float("inf")
@@ -24,7 +25,7 @@ def _configured_patches(state: ForkState) -> list[str]:
 class Series:
     def __init__(self, state: ForkState) -> None:
         self._state = state
-        self._entries = {entry.path: entry for entry in state.ledgers.patches.patches}
+        self._entries = {entry.path: entry for entry in state.ledgers.read(Patches).patches}
         self.dockerfile = self._find_dockerfile()
         self._build = Dockerfile(state.files[self.dockerfile].text if self.dockerfile else "")
         named = {*self._entries, *_configured_patches(state)}
@@ -35,7 +36,7 @@ class Series:
         state = self._state
         pinning = state.pin.path if state.pin else None
         usual = [path for path in (pinning, "docker/Dockerfile", "Dockerfile") if path and path in state.files]
-        named = state.ledgers.patches.dockerfile
+        named = state.ledgers.read(Patches).dockerfile
         if named:
             return named if named in state.files else None
         return next((path for path in usual if state.files[path].language == "docker"), None)
@@ -65,7 +66,7 @@ class Series:
         if entry:
             patch.reason, patch.owner, patch.pin = entry.reason, entry.owner, entry.pin
             patch.standing, patch.engine_prs, patch.as_of = entry.standing, entry.engine_prs, entry.as_of
-            carried = (gap.id for gap in self._state.ledgers.gaps.walk() if any(map(entry.is_named, gap.patches)))
+            carried = (gap.id for gap in self._state.ledgers.read(Gaps).walk() if any(map(entry.is_named, gap.patches)))
             patch.gaps = list(dict.fromkeys([*entry.gaps, *carried]))
         return patch
 
@@ -77,11 +78,11 @@ class Series:
             yield from self._against_dockerfile(self.dockerfile, present)
         elif present:
             message = "no Dockerfile was found to check the patches against; name it as `dockerfile`"
-            named = self._state.ledgers.patches.dockerfile
+            named = self._state.ledgers.read(Patches).dockerfile
             yield Finding(
                 check="no-dockerfile",
                 severity="error" if named else "note",
-                path=PATCHES,
+                path=Patches.FILE,
                 line=None,
                 message=message,
                 subject=named or "",

@@ -3,7 +3,11 @@
 import msgspec
 
 from syncbot.fork.state import ForkState
-from syncbot.git.upstream import Commit, Range
+from syncbot.git.history import Commit
+from syncbot.git.upstream import Range
+from syncbot.ledgers.dispositions import Dispositions
+from syncbot.ledgers.gaps import Gaps
+from syncbot.ledgers.patches import Patches
 
 
 class Uncovered(msgspec.Struct, kw_only=True):
@@ -36,10 +40,10 @@ def uncovered_patches(state: ForkState, span: Range | None = None) -> list[Uncov
 
 def _is_covered(state: ForkState, commit: Commit, *spellings: str) -> bool:
     ledgers = state.ledgers
-    if ledgers.dispositions.of(commit) or any(
-        gap.is_active and gap.concerns(*spellings) for gap in ledgers.gaps.walk()
+    if ledgers.read(Dispositions).of(commit) or any(
+        gap.is_active and gap.concerns(*spellings) for gap in ledgers.read(Gaps).walk()
     ):
         return True
     git = state.fork.upstream.git
-    ends = (git.resolve(each.up_to) for each in ledgers.patches.judged if each.path in spellings)
+    ends = (git.resolve(each.up_to) for each in ledgers.read(Patches).judged if each.path in spellings)
     return any(end and git.is_ancestor(commit.id, end) for end in ends)

@@ -11,7 +11,7 @@ from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding, Origin, Severity
 from syncbot.git.history import Commit, read_commits
 from syncbot.git.upstream import Range
-from syncbot.ledgers.dispositions import Decision, Disposition
+from syncbot.ledgers.dispositions import Decision, Disposition, Dispositions
 from syncbot.text.wording import first_few, listing
 
 PR_FINDINGS = {
@@ -35,7 +35,7 @@ def audit_prs(state: ForkState, span: Range) -> PrReport:
         _pull_request(
             commit,
             [evidence[change] for change in changes[commit.id]],
-            state.ledgers.dispositions.of(commit),
+            state.ledgers.read(Dispositions).of(commit),
             commit.id not in waiting,
         )
         for commit in commits

@@ -10,7 +10,9 @@ from syncbot.audit.prs.versions import Versions
 from syncbot.fork.state import ForkState
 from syncbot.git.runner import EXECUTABLE, SUBMODULE
 from syncbot.ledgers.dispositions import Disposition
-from syncbot.rules.model import Rule
+from syncbot.ledgers.divergences import Divergences
+from syncbot.ledgers.gaps import Gaps
+from syncbot.rules.rule import Rule
 from syncbot.system.encoding import encode
 from syncbot.text.source import SourceFile
 from syncbot.text.wording import excerpt, printable
@@ -50,8 +52,8 @@ class Judge:
     def __init__(self, state: ForkState, versions: Versions) -> None:
         self._state = state
         self._versions = versions
-        self._gaps = state.ledgers.gaps
-        self._divergences = {each.path: each for each in state.ledgers.divergences.divergences}
+        self._gaps = state.ledgers.read(Gaps)
+        self._divergences = {each.path: each for each in state.ledgers.read(Divergences).divergences}
 
     def evidence(self, change: FileChange, is_merged: bool) -> FileEvidence:
         latest = change.last.file

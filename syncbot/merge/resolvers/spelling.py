@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from syncbot.merge.resolving.resolver import Resolver
 from syncbot.merge.resolving.site import Site
-from syncbot.rules.model import NameRule
+from syncbot.rules.kinds.name import NameRule
 from syncbot.text.language import FREE_TEXT
 from syncbot.text.python.tokens import CodeMap
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from syncbot.merge.resolving.resolver import Resolver
 from syncbot.merge.resolving.site import Site
 from syncbot.rewrite.draft import Draft
-from syncbot.rules.model import NameRule
+from syncbot.rules.kinds.name import NameRule, Names
 from syncbot.text import lines
-from syncbot.translate.names import Names
 
 
 def resolve(site: Site) -> Sequence[str] | None:

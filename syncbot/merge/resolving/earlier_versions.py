@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from syncbot.git.upstream import Commit
+from syncbot.git.history import Commit
 from syncbot.system.encoding import decode, encode
 from syncbot.text import lines
 from syncbot.translate.mirror import Mirror

@@ -20,11 +20,11 @@ from syncbot.review.kind import LedgerKind, NewEntry, Question, Ruling, Topic
 from syncbot.review.matches import matches_a_file, matches_nothing
 from syncbot.review.references import require_new
 from syncbot.review.sign_off import SignOff
-from syncbot.rules.model import ExcludeRule, NameRule, NonEmptyText, OwnRule, PrecedenceRule, Rule, listed
+from syncbot.rules.fields import NonEmptyText, listed
+from syncbot.rules.kinds.name import NameRule
 from syncbot.text.source import SourceFile
 from syncbot.text.wording import listing
 from syncbot.translate.mirror import Mirror, MirrorFile
-from syncbot.translate.paths import covers
 
 
 class Signed(Record, kw_only=True):
@@ -158,26 +158,20 @@ def _is_portable(file: MirrorFile, data: bytes | None, words: list[str]) -> bool
     return bool(text.strip()) and not any(word in searched for word in words)
 
 
-def _needs_sign_off(rule: Rule) -> bool:
-    return isinstance(rule, ExcludeRule | OwnRule) or (
-        isinstance(rule, PrecedenceRule) and rule.take in ("ours", "drop")
-    )
-
-
 def _rule_ids(state: ForkState) -> list[str]:
-    return [rule.id for rule in state.fork.rules.rules if _needs_sign_off(rule)]
+    return [rule.id for rule in state.fork.rules.rules if rule.sign_off()]
 
 
 def _rule_questions(state: ForkState, _: object) -> Iterator[Question]:
     ledger, taken_in = state.ledgers.read(SignOffs), _swallowed(state)
     entries: list[Exclusion | Overlay] = [*ledger.exclusions, *ledger.overlays]
     signed = {entry.rule for entry in entries if entry.signed_off_by}
-    for rule in filter(_needs_sign_off, state.fork.rules.rules):
+    for rule in (rule for rule in state.fork.rules.rules if rule.sign_off()):
         why = []
         if rule.id in taken_in:
             paths = listing(file.upstream_path for file in taken_in[rule.id])
             why.append(f"it takes in new files with no engine code: {paths}")
-        kept_out = sum(covers(rule, file.upstream_path, file.path) for file in state.mirror.files.values())
+        kept_out = sum(rule.covers(file.upstream_path, file.path) for file in state.mirror.files.values())
         if kept_out and rule.id not in signed:
             why.append(f"nobody has signed it off; it holds back {kept_out} of upstream's files")
         if why:
@@ -186,7 +180,7 @@ def _rule_questions(state: ForkState, _: object) -> Iterator[Question]:
 
 def _sign_rule(state: ForkState, ruling: Ruling, content: Any) -> None:
     ledger, rule = state.ledgers.read(SignOffs), state.fork.rules.get(ruling.name)
-    if isinstance(rule, OwnRule) or (isinstance(rule, PrecedenceRule) and rule.take == "ours"):
+    if rule and rule.sign_off() == "overlay":
         overlay = Overlay(rule=ruling.name, **ruling.sign_off.fields())
         put(content, "overlays", ledger.overlays, lambda each: each.rule == ruling.name, overlay)
     else:

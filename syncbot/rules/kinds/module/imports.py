@@ -7,10 +7,11 @@ import libcst as cst
 
 from syncbot.rewrite.arguments.items import cut_item
 from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
-from syncbot.rewrite.python_outline import Outline, lines_of
+from syncbot.rewrite.python_outline import Outline
 from syncbot.rewrite.python_unit import Unit, dotted, units
 from syncbot.rules.kinds.module import Modules
 from syncbot.rules.kinds.name import Names
+from syncbot.text.python.outline import lines_of
 from syncbot.text.python.tokens import CodeMap
 
 

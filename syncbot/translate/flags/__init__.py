@@ -1,1 +1,0 @@
-"""TEMPORARY: see `index`."""
