@@ -25,7 +25,7 @@ def mark_inherited(
     paths = {
         lineage.upstream_path(each.path)
         for each in findings
-        if each.check in inheritable or (each.upstream_text and not each.path.endswith(".py"))
+        if each.check in inheritable or (each.upstream_text and not _is_python(context, each.path))
     }
     faults: dict[str, list[Finding]] = {}
     if paths and (only := frozenset(paths & lineage.originals.keys())):
@@ -42,6 +42,10 @@ def mark_inherited(
             yield msgspec.structs.replace(finding, inherited=True, severity=severity)
         elif not _is_a_repair(context, finding, theirs):
             yield finding
+
+
+def _is_python(context: Context, path: str) -> bool:
+    return path in context.mirror and context.mirror[path].language == "python"
 
 
 def _is_the_same(lineage: Lineage, ours: Finding, theirs: Finding) -> bool:

@@ -3,10 +3,11 @@
 import re
 
 from syncbot.text.python.tokens import CodeMap
+from syncbot.text.shell.scripts import without_comments
 from syncbot.text.source import SourceFile
 
 _HASH_COMMENT = re.compile(r"(?:^|(?<=\s))#(?!!).*")
-_HAS_HASH_COMMENTS = ("shell", "docker", "yaml", "toml")
+_HAS_HASH_COMMENTS = ("docker", "yaml", "toml")
 
 
 def code_lines(file: SourceFile) -> list[str]:
@@ -14,6 +15,8 @@ def code_lines(file: SourceFile) -> list[str]:
     lines = file.lines
     if file.language == "python":
         lines = _python_code(file.text).split("\n")
+    elif file.language == "shell":
+        lines = without_comments(file.text).split("\n")
     elif file.language in _HAS_HASH_COMMENTS:
         lines = [_HASH_COMMENT.sub("", line) for line in lines]
     return [line.strip() for line in lines]
