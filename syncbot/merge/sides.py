@@ -6,11 +6,14 @@ entry in all three trees: git then leaves it alone, and cannot take it for the o
 
 from dataclasses import dataclass, field
 
+import msgspec
+
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import SUBMODULE, TreeEntry
-from syncbot.merge.catch_up import catch_up
+from syncbot.merge.catch_up import CaughtUp, catch_up
 from syncbot.rewrite.record import Firing
 from syncbot.rules.kinds.own import OwnRule, count_sections, find_section
+from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import decode, encode
 from syncbot.text.language import is_binary
 from syncbot.translate.mirror import Mirror, MirrorFile
@@ -166,18 +169,29 @@ class SideBuilder:
         before = earlier.translations(was for was, _ in pairs)
         differing = [(was, path) for was, path in pairs if before[was].data != after[path].data]
         self._store.load(ours[path] for _, path in differing)
+        setup = digest(earlier.translator.rules.digest, self._rules.digest, str(self._adopted))
+        keys = {
+            path: digest(setup, was, path, earlier.files[was].source.oid, ours[path].oid) for was, path in differing
+        }
+        cache, fresh = Cache("catch-up"), {}
+        stored = cache.get(keys.values())
         for was, path in differing:
             data = self._store.read(ours[path])
             if is_binary(data):
                 continue
             if data == before[was].data:
                 self.sides.unedited.add(path)
-            result = catch_up(path, data, before[was], after[path], self._rules, self._adopted)
+            if keys[path] in stored:
+                result = msgspec.msgpack.decode(stored[keys[path]], type=CaughtUp)
+            else:
+                result = catch_up(path, data, before[was], after[path], self._rules, self._adopted)
+                fresh[keys[path]] = msgspec.msgpack.encode(result)
             if result.ours != data or result.base != after[path].data:
                 self.sides.by_rules[path] = result.firings
                 ours[path] = self._store.add(ours[path].mode, result.ours)
             if result.base != after[path].data:
                 self._bases[path] = self._store.add(self._old.files[path].source.mode, result.base)
+        cache.put(fresh)
 
     def _pin_missing_blobs(self) -> None:
         """Git would fail on a fork-only file whose blob the clone lacks, as it compares files to find renames."""

@@ -71,6 +71,8 @@ def _between(old: Sequence[Hashable], new: Sequence[Hashable], at: int, new_at: 
     head = next((index for index in range(limit) if old[index] != new[index]), limit)
     tail = next((index for index in range(limit - head) if old[-1 - index] != new[-1 - index]), limit - head)
     old, new, at, new_at = old[head : len(old) - tail], new[head : len(new) - tail], at + head, new_at + head
+    if set(old).isdisjoint(new):  # most often one line for another, which needs no matcher
+        return [Hunk(at, at + len(old), new_at, new_at + len(new))] if old or new else []
     opcodes = SequenceMatcher(None, old, new, autojunk=len(new) > 2000).get_opcodes()
     return [Hunk(at + a, at + b, new_at + c, new_at + d) for tag, a, b, c, d in opcodes if tag != "equal"]
 

@@ -68,7 +68,8 @@ class _Blocks:
         self.tokens = _parser().parse(re.sub(r"\r(?!\n)", " ", plain), self.environment)
 
 
-_blocks = lru_cache(maxsize=8)(_Blocks)
+_blocks = lru_cache(maxsize=256)(_Blocks)
+"""Several checks read each page in turn."""
 
 
 def headings(text: str) -> list[Heading]:
