@@ -2,7 +2,6 @@
 
 import gc
 import os
-import re
 import sys
 from importlib import import_module
 from itertools import pairwise
@@ -11,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from syncbot.commands.common import BAD_INPUT, OWN_FAULT, print_json
+from syncbot.commands.common import BAD_INPUT, OWN_FAULT, print_json, with_whole_sentences
 from syncbot.errors import SyncbotError
 from syncbot.git.runner import without_credentials
 from syncbot.text.wording import printable
@@ -46,20 +45,12 @@ class _Verbs(TyperGroup):
         verb: typer.Typer = import_module(f"syncbot.commands.{cmd_name}").app
         holder = typer.Typer(add_completion=False, rich_markup_mode=None)
         holder.add_typer(verb, name=cmd_name if cmd_name in _GROUPS else None)
-        return _with_whole_sentences(typer.main.get_group(holder).commands[cmd_name])
+        return with_whole_sentences(typer.main.get_group(holder).commands[cmd_name])
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         """From the table, so that --help imports no verb."""
         with formatter.section("Commands"):
             formatter.write_dl(list(VERBS.items()))
-
-
-def _with_whole_sentences(command: Any) -> Any:
-    """A group lists each command by its first sentence, which would otherwise be cut off at the terminal's edge."""
-    command.short_help = re.split(r"(?<=\.)\s", command.help)[0]
-    for inner in getattr(command, "commands", {}).values():
-        _with_whole_sentences(inner)
-    return command
 
 
 app = typer.Typer(cls=_Verbs, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)

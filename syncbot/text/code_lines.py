@@ -16,7 +16,8 @@ def code_lines(file: SourceFile) -> list[str]:
     if file.language == "python":
         lines = _python_code(file.text).split("\n")
     elif file.language == "shell":
-        lines = without_comments(file.text).split("\n")
+        blanked = without_comments(file.text).split("\n")
+        lines = [line if line.lstrip().startswith("#!") else code for line, code in zip(lines, blanked, strict=True)]
     elif file.language in _HAS_HASH_COMMENTS:
         lines = [_HASH_COMMENT.sub("", line) for line in lines]
     return [line.strip() for line in lines]
