@@ -70,7 +70,11 @@ def merge(
         report = session.start(fork, span, commit, without or ())
     words = [*([span] if span else []), *(f"--without={name}" for name in without or ())]
     command = shlex.join(["syncbot", "merge", *words, *([] if repo == HERE else [f"--repo={repo}"])])
-    describe = describe_finish if finish else partial(_describe, fork=fork, verbose=verbose, command=command)
+    describe = (
+        partial(describe_finish, verbose=verbose)
+        if finish
+        else partial(_describe, fork=fork, verbose=verbose, command=command)
+    )
     show(report, output, describe, report.needs_a_person)
 
 

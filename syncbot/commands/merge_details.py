@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from syncbot.fork.merge_report import Conflict, FileResult, MergeReport, Notice
 from syncbot.formats.finding import Finding
+from syncbot.ledgers.history import DroppedChanges
 from syncbot.text.wording import count, first_few
 
 T = TypeVar("T")
@@ -76,6 +77,17 @@ def describe_findings(findings: Sequence[Finding]) -> Iterator[str]:
     return _section("Found by the fast checks in what was merged", rows)
 
 
+def describe_dropped(dropped: Sequence[DroppedChanges], most: int | None = None) -> Iterator[str]:
+    """`most` limits the lines of each file."""
+    if dropped:
+        yield from ("", f"Changes that the result is without ({count(len({each.path for each in dropped}), 'file')}):")
+    for each in dropped:
+        yield f"  {each.path}  {'upstream' if each.side == 'upstream' else 'the fork'}'s, by {each.by}: {each.reason}"
+        yield from (f"      {line}" for line in each.lines[:most])
+        if more := each.count - len(each.lines[:most]):
+            yield f"      and {more} more"
+
+
 def describe_everything(report: MergeReport) -> Iterator[str]:
     files = report.having("conflict")
     if files:
@@ -83,6 +95,7 @@ def describe_everything(report: MergeReport) -> Iterator[str]:
     yield from (line for file in files for conflict in file.conflicts for line in describe_conflict(file, conflict))
     yield from describe_findings(report.findings)
     yield from describe_notices(report.notices)
+    yield from describe_dropped(report.dropped)
     kept_out = [
         (file.held, f"{file.path}  {first_few(file.upstream_commits, _NAMED)}") for file in report.files if file.held
     ]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from syncbot.commands.merge_details import (
     WIDTH,
+    describe_dropped,
     describe_everything,
     describe_findings,
     grouped,
@@ -14,6 +15,7 @@ from syncbot.commands.merge_details import (
 )
 from syncbot.fork.merge_report import FileResult, MergeReport, Notice
 from syncbot.formats.finding import Finding
+from syncbot.merge.accounting.dropped import PERSON
 from syncbot.text.wording import count, first_few
 
 _MOST_ROWS = 58
@@ -49,17 +51,20 @@ def describe_merge(report: MergeReport, *, verbose: bool, command: str, details_
     yield from ("", *_next_step(report, command))
 
 
-def describe_finish(report: MergeReport) -> Iterator[str]:
+def describe_finish(report: MergeReport, *, verbose: bool) -> Iterator[str]:
     """After `--continue`, when the person has seen the rest already."""
     if report.blockers:
         yield f"The merge of {report.old[:9]}..{report.new[:9]} cannot be finished yet:"
         yield from (f"  {blocker}" for blocker in report.blockers)
         yield "Next: syncbot merge --continue"
         return
+    by_hand = [each for each in report.dropped if each.by == PERSON]
+    sections = [*describe_findings(report.findings), *describe_dropped(by_hand, None if verbose else _LEAST_ROWS)]
+    yield from (*sections[1:], "") if sections else ()
     if report.unchecked:
         yield f"The fast checks could not be run on the finished merge: {report.unchecked}"
-    elif report.findings:
-        yield from (*list(describe_findings(report.findings))[1:], "")
+    if errors := _errors(report):
+        yield f"The merge is committed, but it is not sound yet: it has {count(len(errors), 'error')} to mend."
     yield from _next_step(report, "")
 
 
@@ -134,7 +139,9 @@ def _counts(report: MergeReport) -> Iterator[str]:
             statuses = _tally("kept out" if file.status == "held" else file.status for file in files)
             yield f"{title}: {count(len(files), 'file')} ({statuses})"
     if settled := [each.resolver for file in report.files for each in file.resolutions]:
-        yield f"Settled by resolvers: {count(len(settled), 'conflict')} ({_tally(settled)})"
+        overruled = f"; that overruled changes in {count(len({each.path for each in report.dropped}), 'file')}"
+        tally = f"({_tally(settled)}){overruled if report.dropped else ''}"
+        yield f"Settled by resolvers: {count(len(settled), 'conflict')} {tally}"
     if kept_out := [file.path for file in report.files if file.held]:
         yield f"Kept out, to port by hand if you want: upstream's changes to {first_few(kept_out, 1)}"
     if dropped := [notice.rule or "" for notice in report.notices if notice.action == "dropped"]:

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 from syncbot.formats.finding import Finding
+from syncbot.ledgers.history import DroppedChanges
 
 FileStatus = Literal["added", "merged", "deleted", "renamed", "resolved", "conflict", "held", "unchanged"]
 Cause = Literal["upstream", "rules", "runtime"]
@@ -78,6 +79,8 @@ class MergeReport(msgspec.Struct, kw_only=True):
     notices: list[Notice] = []
     findings: list[Finding] = []
     """What the fast audit checks found that the fork did not have before."""
+    dropped: list[DroppedChanges] = []
+    """The changes of either side that the result is without, with who dropped them and why."""
     unchecked: str | msgspec.UnsetType = msgspec.UNSET
     """Why the fast checks could not be run on the finished merge. Absent if they were."""
     commit: str | None = None

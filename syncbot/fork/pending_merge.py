@@ -36,6 +36,8 @@ class PendingMerge(msgspec.Struct, kw_only=True):
     """For each conflict, upstream's untranslated blobs at the two ends of the range."""
     paths: list[str]
     """Every path that the merge wrote or removed."""
+    written: dict[str, str | None] = {}
+    """The blob that it left at each of them, to tell later what a person dropped. Empty in an older record."""
     report: MergeReport
 
 

@@ -1,8 +1,24 @@
 """The sync history. Its last entry holds the cutoff: the upstream commit that the fork has taken in."""
 
+from typing import Literal
+
 from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
 from syncbot.ledgers.ledger import Ledger
+
+
+class DroppedChanges(Record, kw_only=True):
+    """Changes that one side made to one file, and that a sync's result is without."""
+
+    path: str
+    side: Literal["upstream", "fork"]
+    by: str
+    """`person`, or the name of a resolver."""
+    reason: str
+    count: int
+    """How many lines; 0 where it is about the whole file."""
+    lines: list[str]
+    """The first of them: `+` marks one that the side added, `-` one that it removed, `~` one that is elsewhere."""
 
 
 class Sync(Record, kw_only=True):
@@ -19,6 +35,7 @@ class Sync(Record, kw_only=True):
     """The fork's commit before the sync."""
     rules: str | None = None
     """The git tree id of the rules that it used; absent for the adoption."""
+    dropped: list[DroppedChanges] = []
 
 
 class History(Ledger, kw_only=True):

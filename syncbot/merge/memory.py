@@ -18,6 +18,7 @@ from syncbot.git.runner import Git, TreeEntry
 from syncbot.merge.catch_up import find_run
 from syncbot.merge.ort import BASE, OURS, THEIRS
 from syncbot.system.cache import digest
+from syncbot.system.encoding import decode
 from syncbot.text import lines
 from syncbot.text.language import is_binary
 
@@ -34,6 +35,9 @@ class _Memo(msgspec.Struct):
 class Recalled(NamedTuple):
     entry: TreeEntry | None
     """None where the person removed the file."""
+    then: tuple[str, str, str]
+    """The fork's file, upstream's and the answer, as the person had them."""
+    is_upstream_the_same: bool
 
 
 class Memory:
@@ -80,7 +84,9 @@ class Memory:
             result = _carry(result, then, now, may_skip, reworded) if result is not None and then and now else None
             if result is None:
                 return None
-        return Recalled(None if result is None else store.add(memo.mode, result))
+        mine, others, answer = (decode(data or b"") for data in (memo.ours, memo.theirs, memo.result))
+        entry = None if result is None else store.add(memo.mode, result)
+        return Recalled(entry, (mine, others, answer), only_rules_changed)
 
 
 def _lines(data: bytes | None) -> set[bytes]:

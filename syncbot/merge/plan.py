@@ -108,6 +108,7 @@ def plan_at(
         merged, report.findings = settler.merge(start)
         reporter = FileReporter(store, before, sides, merged, old, new)
         report.files = reporter.files(commits, settler.resolutions)
+        report.dropped = settler.dropped()
         report.notices = [*dict.fromkeys(reporter.notices(report.files)), *settler.notices, *runtime_notices]
         Explainer(fork, store, sides, (old, new), commits, start).explain(report.having("conflict"), merged)
     store.flush()

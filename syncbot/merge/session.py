@@ -1,7 +1,7 @@
 """Starts, finishes and aborts a merge. Each step is journalled, so that it can be redone or undone if cut short."""
 
 import datetime
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from syncbot.audit.merge_checks import merge_findings
@@ -16,10 +16,12 @@ from syncbot.git.diffs import tree_diffs
 from syncbot.git.history import read_commit
 from syncbot.git.locks import check_index_is_free, exclusive, private_index
 from syncbot.git.runner import FILE
-from syncbot.ledgers.history import History, Sync
+from syncbot.ledgers.history import DroppedChanges, History, Sync
 from syncbot.merge import checkout, messages
+from syncbot.merge.accounting.dropped import dropped_by_hand
 from syncbot.merge.blockers import blockers, settled, with_markers
 from syncbot.merge.memory import Memory
+from syncbot.merge.ort import OURS
 from syncbot.merge.plan import Plan, plan_merge
 
 SAVED_REF = "refs/syncbot/aborted"
@@ -78,6 +80,7 @@ def _pending(fork: Fork, plan: Plan) -> PendingMerge:
     differing = {
         path for path in plan.before.keys() | plan.after.keys() if plan.before.get(path) != plan.after.get(path)
     }
+    paths = sorted(differing | {path for path, stages in plan.stages.items() if stages})
     todays = fork.git.attempt("rev-parse", "--verify", "--quiet", f"HEAD:{RULES}").output.decode().strip()
     is_pick = plan.report.cutoff != plan.report.new
     return PendingMerge(
@@ -87,7 +90,8 @@ def _pending(fork: Fork, plan: Plan) -> PendingMerge:
         labels=plan.labels,
         stages=plan.stages,
         sources=plan.sources,
-        paths=sorted(differing | {path for path, stages in plan.stages.items() if stages}),
+        paths=paths,
+        written={path: plan.after[path].oid if path in plan.after else None for path in paths},
         report=plan.report,
     )
 
@@ -189,9 +193,19 @@ def finish(fork: Fork, keep: Collection[str] = ()) -> MergeReport:
         pending.report.blockers = blockers(fork, pending, records.was_staged_here(pending), keep)
         if pending.report.blockers:
             return pending.report
-        report = _conclude(fork, records, pending, keep)
+        report = _conclude(fork, records, pending, keep, by_hand=_dropped_by_hand(fork, pending))
     _check_again(fork, pending.start, report)
     return report
+
+
+def _dropped_by_hand(fork: Fork, pending: PendingMerge) -> list[DroppedChanges]:
+    if not fork.git.resolve(pending.start):  # a shallow clone of the merge's commit
+        pending.written = {}
+    if pending.paths and not pending.written:
+        reason = "What was dropped by hand is not listed, since this clone or record lacks what the merge started from."
+        pending.report.notices.append(Notice(action="note", path=".", reason=reason))
+        return []
+    return list(dropped_by_hand(fork.git, pending, fork.git.tree(checkout.snapshot(fork.git, pending.paths))))
 
 
 def _check_again(fork: Fork, start: str, report: MergeReport) -> None:
@@ -204,9 +218,9 @@ def _check_again(fork: Fork, start: str, report: MergeReport) -> None:
         report.notices.append(Notice(action="note", path=".", reason=reason, detail=error.message))
 
 
-def _record_sync(fork: Fork, pending: PendingMerge) -> None:
+def _record_sync(fork: Fork, pending: PendingMerge, dropped: list[DroppedChanges]) -> None:
     report = pending.report
-    sync = Sync(cutoff=report.cutoff, previous=report.old, fork=pending.start, rules=pending.rules)
+    sync = Sync(cutoff=report.cutoff, previous=report.old, fork=pending.start, rules=pending.rules, dropped=dropped)
     sync.date = datetime.date.today().isoformat()
     sync.picked = report.new if report.new != report.cutoff else None
     if (
@@ -216,12 +230,19 @@ def _record_sync(fork: Fork, pending: PendingMerge) -> None:
         fork.ledgers.edit(History, lambda content: editing.append(content, "syncs", sync))
 
 
-def _conclude(fork: Fork, records: MergeRecords, pending: PendingMerge, keep: Collection[str]) -> MergeReport:
+def _conclude(
+    fork: Fork,
+    records: MergeRecords,
+    pending: PendingMerge,
+    keep: Collection[str],
+    by_hand: Sequence[DroppedChanges] = (),
+) -> MergeReport:
+    dropped = [*pending.report.dropped, *by_hand]
     history, record = (fork.root / History.FILE).read_bytes(), to_json(pending)
     edited = with_markers(pending) | {path for path in keep if pending.stages.get(path)}
     records.begin(Journal(version=FORMAT_VERSION, phase="finishing", pending=pending))
     try:
-        _record_sync(fork, pending)
+        _record_sync(fork, pending, dropped)
         (fork.root / PENDING).unlink(missing_ok=True)
         with private_index(fork.git) as git:
             checkout.stage(git, [*edited, History.FILE, PENDING])
@@ -235,8 +256,16 @@ def _conclude(fork: Fork, records: MergeRecords, pending: PendingMerge, keep: Co
         raise
     records.end()
     _remember(fork, pending, "HEAD", pending.stages)
+    pending.report.dropped = dropped
     pending.report.state, pending.report.commit = "finished", fork.git.text("rev-parse", "HEAD")
     return pending.report
+
+
+def _answered(fork: Fork, records: MergeRecords, pending: PendingMerge) -> set[str]:
+    """A file that is back as the fork had it may only have been thrown away before the abort, so it is no answer."""
+    saved = fork.git.tree(SAVED_REF)
+    paths = settled(fork, pending, records.was_staged_here(pending))
+    return {path for path in paths if saved.get(path) != pending.stages[path].get(OURS)}
 
 
 def abort(fork: Fork) -> MergeReport:
@@ -247,9 +276,7 @@ def abort(fork: Fork) -> MergeReport:
         target = _undo_target(fork, pending)
         if journal is None or journal.phase != "aborting":
             _save_edits(fork, pending, target)
-            _remember(
-                fork, pending, SAVED_REF, () if journal else settled(fork, pending, records.was_staged_here(pending))
-            )
+            _remember(fork, pending, SAVED_REF, () if journal else _answered(fork, records, pending))
             if journal and journal.phase == "finishing":
                 pending.paths.append(History.FILE)
             records.begin(Journal(version=FORMAT_VERSION, phase="aborting", pending=pending))

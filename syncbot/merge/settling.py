@@ -9,12 +9,18 @@ from syncbot.fork.repository import Fork
 from syncbot.formats.finding import Finding
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.history import Commit
+from syncbot.ledgers.history import DroppedChanges
+from syncbot.merge.accounting.check import MergeVersions, Unaccounted
+from syncbot.merge.accounting.clean_merges import sources_of, turn_losses_into_conflicts
+from syncbot.merge.accounting.dropped import dropped_lines
+from syncbot.merge.accounting.gate import GateVerdict, faults_of, judge_answers, unseen_change, with_answers
 from syncbot.merge.formatter import reformat_mirrors
-from syncbot.merge.memory import Memory
-from syncbot.merge.ort import BASE, Merged, Unmerged, merge_trees
+from syncbot.merge.memory import Memory, Recalled
+from syncbot.merge.ort import BASE, THEIRS, Merged, Unmerged, merge_trees
 from syncbot.merge.resolvers import BLOCK_RESOLVERS, REMEMBERED, formatting
 from syncbot.merge.resolving.earlier_versions import EarlierVersions
-from syncbot.merge.resolving.site import Site
+from syncbot.merge.resolving.resolver import Answer
+from syncbot.merge.resolving.site import ConflictedFile, Site
 from syncbot.merge.sides import Sides
 from syncbot.system.encoding import decode, encode
 from syncbot.text import conflict_blocks
@@ -22,6 +28,7 @@ from syncbot.text.conflict_blocks import Labels, Segment
 from syncbot.text.language import language_of
 from syncbot.text.python.parsing import compiles
 from syncbot.text.syntax_faults import is_well_formed
+from syncbot.text.wording import printable
 from syncbot.translate.mirror import Mirror
 
 
@@ -45,14 +52,17 @@ class Settler:
         self._resolvers = resolvers
         self.resolutions: dict[str, list[Resolution]] = {}
         self.notices: list[Notice] = []
+        self._dropped: dict[str, list[DroppedChanges]] = {}
 
     def sources(self, path: str) -> tuple[str, str]:
         old, new = (mirror.files[path].source.oid if path in mirror.files else "" for mirror in (self._old, self._new))
         return old, new
 
+    def dropped(self) -> list[DroppedChanges]:
+        return [each for path in sorted(self.resolutions) for each in self._dropped.get(path, ())]
+
     def merge(self, start: str) -> tuple[Merged, list[Finding]]:
-        raw = merge_trees(self._store, self._sides, self._labels)
-        self._write_markers(raw, raw.unmerged)
+        raw = self._merge_trees()
         merged = self._with_formatted_mirrors(raw) if formatting.RESOLVER.name in self._resolvers else raw
         merged = Merged(dict(merged.tree), dict(merged.unmerged))
         if REMEMBERED in self._resolvers and merged.unmerged:
@@ -77,10 +87,13 @@ class Settler:
     def _check(self, start: str, merged: Merged) -> list[Finding]:
         return merge_findings(self._fork, self._new, start, self._store.write_tree(merged.tree), self._store.git)
 
-    def _write_markers(self, merged: Merged, paths: Collection[str]) -> None:
-        for path in paths:
-            if merged.unmerged[path].blocks:
-                self._write(merged, path, conflict_blocks.render(merged.unmerged[path].segments, self._labels))
+    def _merge_trees(self) -> Merged:
+        merged = merge_trees(self._store, self._sides, self._labels)
+        turn_losses_into_conflicts(self._store, self._sides, merged, self._labels)
+        for path, conflict in merged.unmerged.items():
+            if conflict.blocks:
+                self._write(merged, path, conflict_blocks.render(conflict.segments, self._labels))
+        return merged
 
     def _write(self, merged: Merged, path: str, text: str) -> None:
         merged.tree[path] = self._store.add(merged.tree[path].mode, encode(text))
@@ -89,8 +102,7 @@ class Settler:
         paths = reformat_mirrors(self._fork, self._store, self._sides, raw, self.notices)
         if not paths:
             return raw
-        merged = merge_trees(self._store, self._sides, self._labels)
-        self._write_markers(merged, merged.unmerged)
+        merged = self._merge_trees()
         for path in paths:
             settled = len(raw.unmerged[path].blocks) - len(merged.unmerged.get(path, Unmerged()).blocks)
             if settled > 0:
@@ -101,7 +113,7 @@ class Settler:
         memory = Memory(self._fork.git)
         for path, conflict in list(merged.unmerged.items()):
             recalled = memory.recall(self._store, path, conflict.stages, self.sources(path))
-            if recalled is None:
+            if recalled is None or not self._may_stand(path, conflict, recalled):
                 continue
             del merged.unmerged[path]
             merged.tree.pop(path, None)
@@ -109,40 +121,92 @@ class Settler:
                 merged.tree[path] = recalled.entry
             self.resolutions.setdefault(path, []).append(Resolution(resolver=REMEMBERED))
 
+    def _may_stand(self, path: str, conflict: Unmerged, recalled: Recalled) -> bool:
+        """Lists what a remembered answer drops, or else says why it is not used."""
+        reason = "You resolved it so in an earlier merge."
+        if recalled.entry is None or not conflict.blocks:
+            if recalled.entry != conflict.stages.get(THEIRS):
+                whole = DroppedChanges(
+                    path=printable(path), side="upstream", by=REMEMBERED, reason=reason, count=0, lines=[]
+                )
+                self._dropped[path] = [whole]
+            return True
+        sources, result = sources_of(self._store, conflict.stages), decode(self._store.read(recalled.entry))
+        now, then = MergeVersions(*sources, result), MergeVersions(sources.base, *recalled.then)
+        if lost := unseen_change(
+            path, now, then, conflict.segments, is_upstream_the_same=recalled.is_upstream_the_same
+        ):
+            self._refuse(path, REMEMBERED, lost)
+            return False
+        faults = faults_of(path, sources, result)
+        self._dropped[path] = list(dropped_lines(path, faults, by=REMEMBERED, reason=reason, base=sources.base))
+        return True
+
+    def _refuse(self, path: str, resolver: str, lost: Unaccounted) -> None:
+        reason = "A resolver's answer would lose a change, so the conflict stays."
+        self.notices.append(Notice(action="note", path=path, reason=reason, detail=f"{resolver}: {lost}"))
+
     def _resolve(self, merged: Merged, path: str, conflict: Unmerged) -> None:
-        segments, resolutions = list(conflict.segments), []
-        index = 1
-        while index < len(segments):
-            found = self._settle(path, segments, index)
-            if found is None:
-                index += 2
-                continue
-            resolver, text = found
-            line = conflict_blocks.starting_lines(segments)[index]
-            segments[index - 1 : index + 2] = [text]
-            resolutions.append(Resolution(resolver=resolver, line=line))
-        if not resolutions:
+        file = ConflictedFile(path, conflict.segments, self._new.translator.rules, self._earlier_versions)
+        asked = {index: found for index in file.blocks if (found := self._ask(Site(file, index)))}
+        names = {index: name for index, (name, _) in asked.items()}
+        answers = {index: answer for index, (_, answer) in asked.items()}
+        sources = sources_of(self._store, conflict.stages)
+        verdict = judge_answers(path, sources, conflict.segments, answers)
+        for index, lost in verdict.refused.items():
+            self._refuse(path, names[index], lost)
+        if verdict.refused:
+            answers = {index: answer for index, answer in answers.items() if index not in verdict.refused}
+            verdict = judge_answers(path, sources, conflict.segments, answers)
+        for lost in verdict.elsewhere[:1]:
+            reason = "Outside the conflicts, git's merge does not have every change of both sides."
+            self.notices.append(Notice(action="review", path=path, reason=reason, detail=str(lost)))
+        segments = with_answers(conflict.segments, answers)
+        is_whole = len(segments) == 1
+        if (
+            not answers
+            or verdict.refused
+            or (verdict.elsewhere and is_whole)
+            or _breaks(path, conflict.segments, segments)
+        ):
             return
         text = conflict_blocks.render(segments, self._labels)
-        stages = (decode(self._store.read(entry)) for stage, entry in conflict.stages.items() if stage != BASE)
-        if not any(side.endswith("\n") for side in stages) and len(segments) == 1:  # git ends each block's last line
-            text = text.removesuffix("\n").removesuffix("\r")
-        if _breaks(path, conflict.segments, segments):
-            return
-        self.resolutions.setdefault(path, []).extend(resolutions)
+        if is_whole and not sources.ours.endswith("\n") and not sources.theirs.endswith("\n"):
+            text = text.removesuffix("\n").removesuffix("\r")  # git ends each block's last line
         self._write(merged, path, text)
-        if len(segments) == 1:
+        if is_whole:
             del merged.unmerged[path]
         else:
             merged.unmerged[path] = replace(conflict, segments=segments)
+        self._record(path, conflict.segments, names, answers, verdict)
 
-    def _settle(self, path: str, segments: list[Segment], index: int) -> tuple[str, str] | None:
-        """The resolver that settles a block, and its answer together with the clean text on both sides."""
-        site = Site(path, segments, index, self._new.translator.rules, self._earlier_versions)
+    def _ask(self, site: Site) -> tuple[str, Answer] | None:
         for resolver in BLOCK_RESOLVERS:
             if resolver.name in self._resolvers and (answer := resolver.resolve(site)) is not None:
-                return resolver.name, site.before + "".join(answer) + site.after
+                return resolver.name, answer
         return None
+
+    def _record(
+        self,
+        path: str,
+        segments: list[Segment],
+        names: dict[int, str],
+        answers: dict[int, Answer],
+        verdict: GateVerdict,
+    ) -> None:
+        settled = ["".join(answers[index].lines) if index in answers else each for index, each in enumerate(segments)]
+        starts = conflict_blocks.starting_lines(settled)
+        self.resolutions.setdefault(path, []).extend(
+            Resolution(resolver=names[index], line=starts[index]) for index in answers
+        )
+        by_cause: dict[tuple[str, str], list[Unaccounted]] = {}
+        for index, faults in verdict.overruled.items():
+            by_cause.setdefault((names[index], answers[index].why), []).extend(faults)
+        self._dropped[path] = [
+            each
+            for (name, why), faults in by_cause.items()
+            for each in dropped_lines(path, faults, by=name, reason=why)
+        ]
 
 
 def _breaks(path: str, before: list[Segment], after: list[Segment]) -> bool:

@@ -15,6 +15,7 @@ from syncbot.formats.finding import Finding
 from syncbot.git.upstream import Range
 from syncbot.ledgers.approvals import Approval, Approvals
 from syncbot.ledgers.gaps import Gap, Gaps
+from syncbot.ledgers.history import DroppedChanges, History
 from syncbot.report.validation import Validation, validate
 
 _BY_CLASS = {
@@ -50,6 +51,8 @@ class Content(msgspec.Struct, kw_only=True):
     prs: PrReport
     files: list[File]
     notices: list[Notice]
+    dropped: list[DroppedChanges]
+    """The changes of either side that the syncs of this range left out of their result."""
     classes: dict[str, int]
     """How many paths of the whole tree are in each class."""
     counts: dict[str, int]
@@ -82,6 +85,7 @@ def gather(state: ForkState, span: Range, image: str | None = None) -> Content:
         prs=prs,
         files=_files(state, prs, tree, merge),
         notices=merge.notices if merge else [],
+        dropped=_dropped(state, span),
         classes={status: tree.counts[status] for status in STATUSES},
         counts={name: number for name, number in tree.counts.items() if name not in STATUSES},
         findings=[finding for finding in tree.findings if finding.severity != "note"],
@@ -90,6 +94,13 @@ def gather(state: ForkState, span: Range, image: str | None = None) -> Content:
         approvals=[each for each in state.ledgers.read(Approvals).approvals if not each.is_settled],
         validation=validation,
     )
+
+
+def _dropped(state: ForkState, span: Range) -> list[DroppedChanges]:
+    commits = {commit.id for commit in state.commits(*span)}
+    finished = (sync for sync in state.fork.ledgers.read(History).syncs if (sync.picked or sync.cutoff) in commits)
+    in_progress = state.merge.dropped if state.merge and state.merge.new in commits else []
+    return [*(each for sync in finished for each in sync.dropped), *in_progress]
 
 
 def _progress(prs: PrReport) -> str:

@@ -12,9 +12,21 @@ from syncbot.report.content import Content
 
 GITHUB_LIMIT = 65_536
 
-SECTIONS = ("window", "prs", "files", "notices", "tree", "patches", "gaps", "approvals", "validation", "evidence")
+SECTIONS = (
+    "window",
+    "dropped",
+    "prs",
+    "files",
+    "notices",
+    "tree",
+    "patches",
+    "gaps",
+    "approvals",
+    "validation",
+    "evidence",
+)
 # The order in which sections give way to a shorter form. Level 0 is whole, and the last level only points elsewhere.
-_SHORTENING = (("evidence", 1), ("tree", 1), ("notices", 1), ("files", 1), ("prs", 1), ("prs", 2))
+_SHORTENING = (("evidence", 1), ("tree", 1), ("notices", 1), ("files", 1), ("dropped", 1), ("prs", 1), ("prs", 2))
 _MOVED = 3
 
 

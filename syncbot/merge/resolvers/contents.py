@@ -1,15 +1,14 @@
 """A Sphinx table of contents, or a Markdown list of links."""
 
 import re
-from collections.abc import Sequence
 
 from syncbot.merge.resolving.lists import key_matcher, merge_items
-from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.resolver import Answer, Resolver
 from syncbot.merge.resolving.site import Site
 from syncbot.text.language import FREE_TEXT
 
 
-def resolve(site: Site) -> Sequence[str] | None:
+def resolve(site: Site) -> Answer | None:
     if site.language not in FREE_TEXT:
         return None
     if re.search(r"(?:\.\. toctree::|```\{toctree\})\s*\n(?:(?:[ \t:].*)?\r?\n)*\Z", site.above[-4000:]):

@@ -1,14 +1,13 @@
 """`__all__`, and the names of an import in parentheses."""
 
 import re
-from collections.abc import Sequence
 
 from syncbot.merge.resolving.lists import COMMENT, all_match, key_matcher, merge_items, opening_line
-from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.resolver import Answer, Resolver
 from syncbot.merge.resolving.site import Site
 
 
-def resolve(site: Site) -> Sequence[str] | None:
+def resolve(site: Site) -> Answer | None:
     for opener, item in (
         (r"__all__\b.*=\s*[\[(]", r"""["'](\w+)["']"""),
         (r"\s*from \S+ import \(", r"(?:\w+ as )?(\w+)"),

@@ -1,33 +1,43 @@
 """One flag on each line: of a shell array, of a continued command, or of adjacent Python strings."""
 
-from collections.abc import Sequence
+import re
 
 from syncbot.merge.resolving.lists import COMMENT, all_match, key_matcher, merge_items
-from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.resolver import Answer, Resolver
 from syncbot.merge.resolving.site import Site
 from syncbot.rewrite.arguments.python_strings import decode_literals
 from syncbot.system.encoding import encode
-from syncbot.text.python.tokens import CodeMap, tokens
+from syncbot.text.lines import split
+from syncbot.text.python.tokens import tokens
 from syncbot.text.shell.scripts import scripts
 from syncbot.text.shell.words import Lexer
 from syncbot.text.source import SourceFile
 
 _IN_SHELL = key_matcher(r"\s*(--\w[\w-]*)(?:[\s=].*\s*)?")
 _IN_PYTHON = key_matcher(rf"""\s*f?"(--\w[\w-]*)(?: (?:(?! --)[^"\\]|\\.)*)? "{COMMENT}""")
+_ENDS_A_FLAG = re.compile(r"""$|(?:f?["'])?--?[A-Za-z]|[)\];|&>`~]|2>|"?\$\{\w+\[@\]\}""")
+"""The end of the list, another flag, a redirection, or an array of more flags."""
 
 
-def resolve(site: Site) -> Sequence[str] | None:
+def resolve(site: Site) -> Answer | None:
     key_of = _IN_PYTHON if site.language == "python" else _IN_SHELL
     if not all_match(site, key_of):
         return None
     lines = [line for side in site.block for line in side]
     if site.language == "python":
-        is_code = CodeMap(site.file_with(site.block.ours)).is_code(len(site.above) - 1)
-        is_list = is_code and all(_is_one_flag(decode_literals(line, [next(tokens(line))]).text) for line in lines)
+        is_list = site.is_python_code() and all(
+            _is_one_flag(decode_literals(line, [next(tokens(line))]).text) for line in lines
+        )
     else:
         is_continued = site.above.endswith(("\\\n", "\\\r\n"))
         is_list = all(_is_one_flag(line, is_continued) for line in lines) and not _is_quoted(site)
-    return merge_items(site, key_of) if is_list else None
+    return merge_items(site, key_of) if is_list and not _is_followed_by_a_value(site) else None
+
+
+def _is_followed_by_a_value(site: Site) -> bool:
+    """The line after the block may be the value of its last flag, and nothing must come between the two."""
+    following = (line.strip() for line in split(site.below))
+    return not _ENDS_A_FLAG.match(next((line for line in following if line[:1] not in ("", "#")), ""))
 
 
 def _is_one_flag(line: str, is_continued: bool = False) -> bool:

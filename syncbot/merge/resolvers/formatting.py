@@ -1,11 +1,14 @@
 """One side changed only the layout. The other side's change stands."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from syncbot.merge.resolving.resolver import Resolver
-from syncbot.merge.resolving.site import Site
+from syncbot.merge.resolving.resolver import Answer, Resolver
+from syncbot.merge.resolving.site import ConflictedFile, Site
+from syncbot.text.conflict_blocks import taking
 from syncbot.text.python.parsing import is_same_code
+
+_WHY = "It changed only the layout, on lines that the other side changed too."
 
 
 def skeleton(text_lines: Sequence[str]) -> str:
@@ -13,21 +16,42 @@ def skeleton(text_lines: Sequence[str]) -> str:
     return re.sub(r"""[\s,()\\"']""", "", "".join(text_lines))
 
 
-def _is_same(site: Site, one: Sequence[str], other: Sequence[str]) -> bool:
-    if site.language != "python":  # blank lines and indentation can mean something; a space after a backslash does
-        return not any(re.search(r"\\\s*$", line) for line in (*one, *other)) and _trimmed(one) == _trimmed(other)
-    return skeleton(one) == skeleton(other) and bool(is_same_code(site.file_with(one), site.file_with(other)))
+def _same_blocks(file: ConflictedFile, one: str, other: str) -> set[int]:
+    """The blocks in which two sides differ only in layout."""
+    pairs = {index: (getattr(block, one), getattr(block, other)) for index, block in file.blocks.items()}
+    if file.language != "python":
+        return {index for index, pair in pairs.items() if _is_same_text(*pair)}
+
+    def with_side(indexes: Collection[int], side: str) -> str:
+        return "".join(taking([each], side if index in indexes else "ours") for index, each in enumerate(file.segments))
+
+    def same(indexes: list[int]) -> set[int]:
+        """All at once, and by halves only if that fails, since each try parses the whole file."""
+        if not indexes or is_same_code(with_side(set(indexes), one), with_side(set(indexes), other)):
+            return set(indexes)
+        half = len(indexes) // 2
+        return same(indexes[:half]) | same(indexes[half:]) if half else set()
+
+    return same([index for index, (first, second) in pairs.items() if skeleton(first) == skeleton(second)])
+
+
+def _is_same_text(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Blank lines and indentation can mean something, and so does a space after a backslash."""
+    return not any(re.search(r"\\\s*$", line) for line in (*one, *other)) and _trimmed(one) == _trimmed(other)
+
+
+def _only_laid_out(file: ConflictedFile) -> dict[int, Answer]:
+    by_upstream = _same_blocks(file, "theirs", "base") | _same_blocks(file, "theirs", "ours")
+    answers = {index: Answer(file.blocks[index].theirs, "fork", _WHY) for index in _same_blocks(file, "ours", "base")}
+    return answers | {index: Answer(file.blocks[index].ours, "upstream", _WHY) for index in by_upstream}
 
 
 def _trimmed(text_lines: Sequence[str]) -> list[str]:
     return [re.sub(r"[ \t]+(?=\r?$)", "", line) for line in text_lines]
 
 
-def resolve(site: Site) -> Sequence[str] | None:
-    ours, base, theirs = site.block
-    if _is_same(site, theirs, base) or _is_same(site, theirs, ours):
-        return ours
-    return theirs if _is_same(site, ours, base) else None
+def resolve(site: Site) -> Answer | None:
+    return site.file.shared(_only_laid_out).get(site.index)
 
 
 RESOLVER = Resolver(

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from syncbot.merge.resolving.keyed import ClashError, merge_order, merge_values
-from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.resolver import Answer, Resolver
 from syncbot.merge.resolving.site import Site
 from syncbot.system.encoding import encode
+from syncbot.text.conflict_blocks import taking
 from syncbot.text.python.bindings import imports_of, source_of
 from syncbot.text.python.parsing import parse_python
 from syncbot.text.python.summarize import summarize_module
@@ -61,7 +62,7 @@ def _sources(statements: dict[str, _Statement]) -> _Sources:
     return {name: (each.head, spelling) for each in statements.values() for name, spelling in each.names.items()}
 
 
-def resolve(site: Site) -> Sequence[str] | None:
+def resolve(site: Site) -> Answer | None:
     firsts = [line for side in site.block for line in side if re.match(r"\s*(from \S+ )?import ", line)]
     indents = {line[: len(line) - len(line.lstrip())] for line in firsts}
     if len(indents) != 1 or not site.is_python_code():
@@ -69,7 +70,8 @@ def resolve(site: Site) -> Sequence[str] | None:
     try:
         ours, base, theirs = map(_statements, site.block)
         sources = merge_values(*map(_sources, (ours, base, theirs)))
-        sources = _still_used(site, _sources(ours), sources) | sources
+        kept = _still_used(site, _sources(ours), sources)
+        sources = kept | sources
         if any(sources.get(package, ("import", package)) != ("import", package) for package in _packages(sources)):
             return None  # `import a.b` binds `a`, and so does something else
         result = []
@@ -77,7 +79,7 @@ def resolve(site: Site) -> Sequence[str] | None:
             result.append(_render([side.get(key) for side in (ours, base, theirs)], sources, next(iter(indents))))
     except ClashError:
         return None
-    return result
+    return Answer(result, "upstream", "The fork still uses the import.") if kept else Answer(result)
 
 
 def _packages(sources: _Sources) -> set[str]:
@@ -86,13 +88,27 @@ def _packages(sources: _Sources) -> set[str]:
 
 def _still_used(site: Site, ours: _Sources, merged: _Sources) -> _Sources:
     """Upstream removes an import when it stops using the name. The fork may not have stopped."""
-    rest = site.above + site.below
-    used = {name: source for name, source in ours.items() if _is_used(name, rest)}
-    if lost := _packages(ours) - _packages(used | merged) - merged.keys():
+    bound = merged.keys() | _packages(merged)
+    removed = {name: source for name, source in ours.items() if name not in merged}
+    if not removed:
+        return {}
+
+    def needed(side: str) -> _Sources:
+        segments = site.file.segments
+        rest = taking([*segments[: site.index], *segments[site.index + 1 :]], side)
         summary = summarize_module(SourceFile(site.path, encode(rest)))
-        needed = {name for name in lost if (name in summary.unbound if summary.readable else _is_used(name, rest))}
-        used |= {name: source for name, source in ours.items() if name.partition(".")[0] in needed}
-    return used
+        if not summary.readable:
+            raise ClashError
+        unbound = {name: source for name, source in removed.items() if name.partition(".")[0] in summary.unbound}
+        return {
+            name: source
+            for name, source in unbound.items()
+            if name.partition(".")[0] not in bound or _is_used(name, rest)
+        }
+
+    if (kept := needed("ours")) and kept != needed("theirs"):
+        raise ClashError  # it depends on how another conflict is settled
+    return kept
 
 
 def _is_used(name: str, text: str) -> bool:
@@ -121,7 +137,8 @@ def _render(versions: list[_Statement | None], sources: _Sources, indent: str) -
     newline = "\r\n" if present[0].text.endswith("\r\n") else "\n"
     names = sorted(wanted.values(), key=lambda name: (not name.isupper(), not name[0].isupper(), name.lower()))
     line = f"{indent}{head} {', '.join(names)}"
-    if len(line) > _LINE_LENGTH and head != "import":
+    is_wrapped = any(each.text.count("\n") > 1 for each in present)
+    if (is_wrapped or len(line) > _LINE_LENGTH) and head != "import":
         line = newline.join([f"{indent}{head} (", *(f"{indent}    {name}," for name in names), f"{indent})"])
     return line + newline + blanks
 

@@ -1,15 +1,14 @@
 """The keyword arguments of a call. Not a definition's parameters, whose order callers rely on."""
 
 import re
-from collections.abc import Sequence
 
 from syncbot.merge.resolving.lists import COMMENT, all_match, key_matcher, merge_items, opening_line
-from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.resolver import Answer, Resolver
 from syncbot.merge.resolving.site import Site
 from syncbot.text.python.tokens import tokens
 
 
-def resolve(site: Site) -> Sequence[str] | None:
+def resolve(site: Site) -> Answer | None:
     matches = key_matcher(rf"\s*(\w+)=[^=].*,{COMMENT}")
 
     def key_of(line: str) -> str | None:

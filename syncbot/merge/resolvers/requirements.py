@@ -1,18 +1,17 @@
 """A file of requirements, one package on each line."""
 
-import re
-from collections.abc import Sequence
-
-from syncbot.merge.resolving.lists import key_matcher, merge_items
-from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.lists import merge_items
+from syncbot.merge.resolving.resolver import Answer, Resolver
 from syncbot.merge.resolving.site import Site
+from syncbot.text.requirements import is_requirements_file, required_package
 
 
-def resolve(site: Site) -> Sequence[str] | None:
-    if not re.search(r"(^|/)[^/]*(requirements|constraints)[^/]*(/[^/]*)?\.(txt|in)$", site.path):
-        return None
-    pattern = r"([A-Za-z0-9][\w.-]*)(?:[\[\s<>=!~;@][^\\\n]*)?\s*"
-    return merge_items(site, key_matcher(pattern, lambda name: re.sub(r"[-_.]+", "-", name).lower()))
+def resolve(site: Site) -> Answer | None:
+    return merge_items(site, _package) if is_requirements_file(site.path) else None
+
+
+def _package(line: str) -> str | None:
+    return None if "\\" in line else required_package(line)
 
 
 RESOLVER = Resolver(

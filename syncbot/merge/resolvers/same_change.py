@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.resolver import Answer, Resolver
 from syncbot.merge.resolving.site import Site
 from syncbot.text.lines import Edit, edits
 
@@ -34,12 +34,12 @@ def _holds(base: Sequence[str], large: Edit, small: Edit) -> bool:
     return is_within and says_something and _only_adds(base[start:end], new, small_new)
 
 
-def resolve(site: Site) -> Sequence[str] | None:
+def resolve(site: Site) -> Answer | None:
     ours, base, theirs = site.block
     for large, small in ((theirs, ours), (ours, theirs)):
         made = edits(base, large)
         if all(any(_holds(base, edit, wanted) for edit in made) for wanted in edits(base, small)):
-            return large
+            return Answer(large)
     return None
 
 

@@ -1,18 +1,16 @@
 """The fork only changed a name to its prose form, in comments, docstrings or documents."""
 
 import re
-from collections.abc import Sequence
 
-from syncbot.merge.resolving.resolver import Resolver
+from syncbot.merge.resolving.resolver import Answer, Resolver
 from syncbot.merge.resolving.site import Site
 from syncbot.rules.kinds.name import NameRule
 from syncbot.text.language import FREE_TEXT
-from syncbot.text.python.tokens import CodeMap
 
 
-def resolve(site: Site) -> Sequence[str] | None:
+def resolve(site: Site) -> Answer | None:
     ours, base, theirs = site.block
-    forms = {form: rule.to for rule in site.rules.of(NameRule) for form in rule.prose.values()}
+    forms = {form: rule.to for rule in site.file.rules.of(NameRule) for form in rule.prose.values()}
     forms = {form: name for form, name in forms.items() if form.lower() == name.lower()}
     if not forms or len(ours) != len(base) or site.language not in ("python", *FREE_TEXT):
         return None
@@ -22,14 +20,18 @@ def resolve(site: Site) -> Sequence[str] | None:
         for pair in zip(ours, base, strict=True)
     ):
         return None
-    code, position = CodeMap(site.file_with(ours)), len(site.above)
+    code, position = site.file.code, site.start
     for mine, old in zip(ours, base, strict=True):
         for form in pattern.finditer(mine) if mine != old and site.language == "python" else ():
             if code.is_code(position + form.start()) or code.is_in_short_string(position + form.start()):
                 return None
         position += len(mine)
     respelt = dict(zip(base, ours, strict=True))
-    return [respelt.get(line, line) for line in theirs]
+    return Answer(
+        [respelt.get(line, line) for line in theirs],
+        "fork",
+        "The fork only respelt a name, on lines that upstream changed.",
+    )
 
 
 RESOLVER = Resolver(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from syncbot.merge.resolving.keyed import ClashError, merge_order, merge_values
+from syncbot.merge.resolving.resolver import Answer
 from syncbot.merge.resolving.site import Site
 from syncbot.text import lines
 from syncbot.text.python.tokens import tokens
@@ -32,7 +33,7 @@ def _neighbours(site: Site, key_of: KeyOf) -> set[str | None]:
     return {key for side in items for key in takewhile(bool, map(key_of, side))}
 
 
-def merge_items(site: Site, key_of: KeyOf) -> Sequence[str] | None:
+def merge_items(site: Site, key_of: KeyOf) -> Answer | None:
     try:
         ours, base, theirs = (_items(side, key_of) for side in site.block)
         order = merge_order(list(ours), list(base), list(theirs))
@@ -45,7 +46,7 @@ def merge_items(site: Site, key_of: KeyOf) -> Sequence[str] | None:
         return None  # both took an item out, and what one put in may be its new form
     if _neighbours(site, key_of) & {*ours, *base, *theirs}:
         return None  # one side moved an item, or both added it in different places
-    return [merged[key] for key in order if key in merged]
+    return Answer([merged[key] for key in order if key in merged])
 
 
 def opening_line(site: Site) -> str:

@@ -1,36 +1,71 @@
 """What a resolver sees: one block, in its file."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, TypeVar
 
 from syncbot.merge.resolving.earlier_versions import EarlierVersions
 from syncbot.rules.ruleset import RuleSet
-from syncbot.text import conflict_blocks
-from syncbot.text.conflict_blocks import Block, Segment
+from syncbot.text.conflict_blocks import Block, Segment, taking
 from syncbot.text.language import language_of
 from syncbot.text.python.tokens import CodeMap
 
+T = TypeVar("T")
 
-class Site:
-    def __init__(
-        self, path: str, segments: list[Segment], index: int, rules: RuleSet, earlier_versions: EarlierVersions
-    ) -> None:
-        before, block, after = segments[index - 1 : index + 2]
-        assert isinstance(before, str) and isinstance(block, Block) and isinstance(after, str)
+
+class ConflictedFile:
+    """What all blocks of a file share. It is worked out once, so that many blocks cost no more than few each."""
+
+    def __init__(self, path: str, segments: list[Segment], rules: RuleSet, earlier_versions: EarlierVersions) -> None:
         self.path = path
-        self.block = block
-        self.before = before
-        """The clean text between the previous block and this one."""
-        self.after = after
-        self.above = conflict_blocks.taking(segments[:index], "ours")
-        """The whole file up to the block, with the fork's side of other blocks."""
-        self.below = conflict_blocks.taking(segments[index + 1 :], "ours")
-        self.language = language_of(path, self.above)
+        self.segments = segments
+        self.blocks = {index: segment for index, segment in enumerate(segments) if isinstance(segment, Block)}
+        pieces = [taking([segment], "ours") for segment in segments]
+        self.text = "".join(pieces)
+        """With the fork's side of every block."""
+        self.offsets = [0, *accumulate(map(len, pieces))]
+        self.language = language_of(path, self.text)
         self.rules = rules
         self.earlier_versions = earlier_versions
+        self._shared: dict[object, Any] = {}
+
+    @cached_property
+    def code(self) -> CodeMap:
+        return CodeMap(self.text)
+
+    def shared(self, build: Callable[["ConflictedFile"], T]) -> T:
+        """`build(self)`, computed once."""
+        if build not in self._shared:
+            self._shared[build] = build(self)
+        result: T = self._shared[build]
+        return result
+
+
+class Site:
+    def __init__(self, file: ConflictedFile, index: int) -> None:
+        self.file = file
+        self.index = index
+        self.block = file.blocks[index]
+        self.path = file.path
+        self.language = file.language
+        self.start = file.offsets[index]
+        """Where the block starts in `file.text`."""
+        self.before, self.after = str(file.segments[index - 1]), str(file.segments[index + 1])
+        """The clean text up to the neighbouring blocks."""
+
+    @cached_property
+    def above(self) -> str:
+        """The whole file up to the block, with the fork's side of other blocks."""
+        return self.file.text[: self.start]
+
+    @cached_property
+    def below(self) -> str:
+        return self.file.text[self.file.offsets[self.index + 1] :]
 
     def file_with(self, lines: Iterable[str]) -> str:
         return self.above + "".join(lines) + self.below
 
     def is_python_code(self) -> bool:
         """Whether the block is in a Python file, and does not start inside a string."""
-        return self.language == "python" and CodeMap(self.file_with(self.block.ours)).is_code(len(self.above) - 1)
+        return self.language == "python" and self.file.code.is_code(self.start - 1)

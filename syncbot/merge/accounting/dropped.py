@@ -1,0 +1,108 @@
+"""Lists the changes that a result is without, with who dropped them and why."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
+
+from syncbot.fork.pending_merge import PendingMerge
+from syncbot.git.runner import Git, TreeEntry
+from syncbot.ledgers.history import DroppedChanges
+from syncbot.merge.accounting.check import Unaccounted
+from syncbot.merge.accounting.gate import Sources, faults_of
+from syncbot.merge.ort import BASE, THEIRS
+from syncbot.system.encoding import decode
+from syncbot.text import conflict_blocks
+from syncbot.text.language import is_binary
+from syncbot.text.wording import excerpt, printable
+
+PERSON = "person"
+
+_SIGNS = {"missing": "+", "misplaced": "~", "restored": "-"}
+_LINES_KEPT = 40
+_MOST_PAIRS_COMPARED = 200_000
+_WORD = re.compile(r"\w+|\S")
+_BY_HAND = "It was resolved or edited by hand."
+
+
+def dropped_lines(
+    path: str, faults: Sequence[Unaccounted], *, by: str, reason: str, base: str = ""
+) -> Iterator[DroppedChanges]:
+    """One entry for each side that lost something. With `base`, an edit that was joined with another is not lost."""
+    written_anew = [each.text for each in faults if each.fate == "invented"]
+    old = base.split("\n")
+    if len(faults) * (len(written_anew) + len(old)) > _MOST_PAIRS_COMPARED:
+        written_anew = []
+    for side in ("upstream", "fork"):
+        lost = (each for each in faults if each.side == side and not _was_joined(each, old, written_anew))
+        if lines := [f"{_SIGNS[each.fate]} {printable(excerpt(each.text))}" for each in lost]:
+            kept = lines[:_LINES_KEPT]
+            yield DroppedChanges(path=printable(path), side=side, by=by, reason=reason, count=len(lines), lines=kept)
+
+
+def _words(line: str) -> Counter[str]:
+    return Counter(_WORD.findall(line))
+
+
+def _was_joined(change: Unaccounted, old: list[str], written_anew: list[str]) -> bool:
+    """Whether a line of the result has each word that the change added to its line, and none that it took out."""
+    if change.fate != "missing" or not (alike := get_close_matches(change.text, written_anew)):
+        return False
+    now, before = _words(change.text), _words(next(iter(get_close_matches(change.text, old, n=1)), ""))
+    added, removed = now - before, before - now
+
+    def has_the_change(words: Counter[str]) -> bool:
+        return all(words[word] >= now[word] for word in added) and all(words[word] <= now[word] for word in removed)
+
+    return bool(added or removed) and any(has_the_change(_words(line)) for line in alike)
+
+
+def dropped_by_hand(git: Git, pending: PendingMerge, final: Mapping[str, TreeEntry]) -> Iterator[DroppedChanges]:
+    """Upstream's changes that the merge wrote, cleanly or into a conflict, and that the tree `final` is without."""
+    start = git.tree(pending.start)
+    paths = [path for path, oid in pending.written.items() if _oid(final.get(path)) != oid or path in pending.stages]
+    oids = (oid for path in paths for oid in (_oid(start.get(path)), pending.written[path], _oid(final.get(path))))
+    blobs = git.blobs(filter(None, oids))
+    for path in paths:
+        ids = _oid(start.get(path)), pending.written[path], _oid(final.get(path))
+        before, written, result = (blobs.get(oid or "") for oid in ids)
+        if whole := _whole_change(pending.stages.get(path, {}), *ids, is_text=_are_text(before, written, result)):
+            yield DroppedChanges(path=printable(path), side="upstream", by=PERSON, reason=whole, count=0, lines=[])
+        elif written is not None and result is not None and _are_text(before, written, result):
+            yield from _lines_dropped(path, pending, decode(before or b""), decode(written), decode(result))
+
+
+def _oid(entry: TreeEntry | None) -> str | None:
+    return entry.oid if entry else None
+
+
+def _are_text(*versions: bytes | None) -> bool:
+    return not any(is_binary(data or b"") for data in versions)
+
+
+def _whole_change(
+    stages: Mapping[int, TreeEntry], before: str | None, written: str | None, result: str | None, *, is_text: bool
+) -> str | None:
+    """What was dropped, where that is not a matter of lines."""
+    theirs = _oid(stages.get(THEIRS)) if stages else written
+    if theirs is None:
+        is_deleted = BASE in stages or (not stages and before is not None)
+        return "Upstream deleted or moved the file, and it was kept." if is_deleted and result else None
+    if result is None:
+        return "Upstream changed or added the file, and it was removed."
+    is_by_lines = is_text and all(entry.is_file for entry in stages.values())
+    return "Upstream's version of the file was not taken." if not is_by_lines and result != theirs else None
+
+
+def _lines_dropped(
+    path: str, pending: PendingMerge, before: str, written: str, result: str
+) -> Iterator[DroppedChanges]:
+    """The markers have all three sides, so this needs nothing that a clone of the merge's commit lacks."""
+    segments = conflict_blocks.parse(written, pending.labels, before, result)
+    base, ours, theirs = (conflict_blocks.taking(segments, side) for side in ("base", "ours", "theirs"))
+    in_blocks = faults_of(path, Sources(base, ours, theirs), result)
+    # Around the blocks, upstream's changes are what the merge did to the fork's file.
+    around = faults_of(path, Sources(before, before, ours), result)
+    around = [each for each in around if each.side == "upstream" and each.fate != "misplaced"]
+    faults = {each.identity: each for each in (*in_blocks, *around) if each.side != "fork"}
+    return dropped_lines(path, list(faults.values()), by=PERSON, reason=_BY_HAND, base=base)

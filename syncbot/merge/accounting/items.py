@@ -1,0 +1,96 @@
+"""Cuts a file into the items that are accounted for: its lines, and in Python each imported name."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from syncbot.text.language import Language
+from syncbot.text.markdown import headings
+from syncbot.text.python.parsing import parse_python
+from syncbot.text.python.tokens import tokens
+from syncbot.text.requirements import is_requirements_file, required_package
+
+_IMPORT = re.compile(r"^([ \t]*)(?:from [\w.]+ )?import (?:\((?:#.*+|[\w\s,])*+\))?(?:\\\r?\n|.)*+", re.MULTILINE)
+_FLAG = r"""\s*(?:f?["'])?(--\w[\w-]*)"""
+_SETTINGS: dict[Language, re.Pattern[str]] = {
+    "python": re.compile(rf"{_FLAG}|(\w+)(?::[^=]+)? = "),
+    "shell": re.compile(rf"{_FLAG}|(?:export )?(\w+)="),
+    "docker": re.compile(r"(?:ARG|ENV) (\w+)"),
+    "yaml": re.compile(r"\s*([\w.-]+):(?:\s|$)"),
+    "toml": re.compile(r"([\w.-]+) *="),
+    "json": re.compile(r'\s*("[^"]+") *:'),
+}
+_TWO_WORDS = re.compile(r"\w\W++\w")
+_TABLE = re.compile(r"\[.*\]$")
+
+
+class CountedItem(NamedTuple):
+    text: str
+    """With its indentation, and without what ends its line."""
+    line: int
+    is_import: bool = False
+    """The order of neighbouring imports is not accounted for."""
+
+
+def line_items(text: str) -> list[CountedItem]:
+    """Blank lines do not count."""
+    return [CountedItem(line, number) for number, line in enumerate(map(str.rstrip, text.split("\n")), 1) if line]
+
+
+def with_imported_names(text: str) -> list[CountedItem]:
+    """One item for each name of an import, however it is wrapped. The rest of the file need not parse."""
+    by_line = {item.line: [item] for item in line_items(text)}
+    line, position = 1, 0
+    for match in _IMPORT.finditer(text):
+        line, position = line + text.count("\n", position, match.start()), match.start()
+        tree = parse_python(match[0].strip())
+        if tree and len(tree.body) == 1 and isinstance(node := tree.body[0], ast.Import | ast.ImportFrom):
+            by_line |= {line + offset: [] for offset in range(match[0].count("\n") + 1)}
+            by_line[line] = [CountedItem(match[1] + each, line, is_import=True) for each in _names(node, match[0])]
+    return [item for _, items in sorted(by_line.items()) for item in items]
+
+
+def _names(node: ast.Import | ast.ImportFrom, written: str) -> Iterator[str]:
+    head = f"from {'.' * node.level}{node.module or ''} import" if isinstance(node, ast.ImportFrom) else "import"
+    yield from (f"{head} {ast.unparse(alias)}" for alias in node.names)
+    yield from (f"{head} ...  {token.text.rstrip()}" for token in tokens(written) if token.kind == "comment")
+
+
+def holders(items: list[CountedItem], language: Language, text: str) -> list[str]:
+    """For each item, the text of the one that it stands under: by indentation, or else its heading or table."""
+    titled = {heading.line for heading in headings(text)} if language == "markdown" else set()
+    found: list[str] = []
+    open_items: list[tuple[int, str]] = []
+    section = ""
+    for item in items:
+        content = item.text.lstrip()
+        indent = len(item.text) - len(content)
+        if item.line in titled or (language == "toml" and _TABLE.match(item.text)):
+            found.append("")
+            section, open_items = item.text, []
+            continue
+        is_aside = content[0] in ")]#"  # the end of a wrapped signature opens nothing, and neither does a comment
+        while open_items and open_items[-1][0] >= indent and not is_aside:
+            open_items.pop()
+        found.append(next((text for depth, text in reversed(open_items) if depth < indent), section))
+        if not is_aside:
+            open_items.append((indent, item.text))
+    return found
+
+
+def purpose(path: str, language: Language, line: str) -> str | None:
+    """What a line is there for, if a second one would be a mistake: the flag, key, variable or package that it sets.
+
+    For any other whole statement, that is its own text.
+    """
+    if is_requirements_file(path) and ";" not in line:  # with a marker, one package may have several lines
+        return required_package(line)
+    if language in _SETTINGS and (match := _SETTINGS[language].match(line)):
+        return match[match.lastindex or 0]
+    return line if is_telling(line) and not line.endswith(":") and line.lstrip()[0] not in "@#" else None
+
+
+def is_telling(line: str) -> bool:
+    """A line such as `else:`, `fi` or `log.info(` is written in many places that have nothing to do with each other."""
+    return _TWO_WORDS.search(line) is not None and not line.endswith(("(", "[", "{"))
