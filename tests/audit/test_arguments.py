@@ -1,3 +1,5 @@
+import pytest
+
 from syncbot.audit.checks import arguments, variables
 from tests.audit.helpers import brief, run
 
@@ -49,3 +51,33 @@ def test_reports_a_variable_whose_reader_was_left_behind():
 
 def test_keeps_quiet_on_a_variable_that_the_fork_reads():
     assert run(variables, SETS | {"run.sh": "echo ${APP_PROFILE:-0}\n"}, SETS | READS) == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def f():\n    args = ['-v']\n    args.append('x')\n    return args.pop\n",
+        "def f(*args):\n    return args.count(1), args.index\n",
+        "def f(**args):\n    return lambda: args.items\n",
+        "def f(args: list[str]):\n    return map(args.remove, 'ab')\n",
+        "def f(line):\n    first, *args = line\n    return args.sort\n",
+        "def f(self, error):\n    self.args.insert(0, error.args.index('x'))\n",
+        "args = 'a b'.split()\nargs += ['c']\nadd = args.append\n",
+    ],
+)
+def test_a_container_called_args_is_no_namespace(code):
+    assert run(arguments, {"cli.py": PARSER, "use.py": code}) == []
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def f(*args):\n    return args.count(1)\ndef g(args):\n    return args.count\n",
+        "def f(parser):\n    args = ['-v']\n    args = parser.parse_args(args)\n    return args.count\n",
+        "args = []\ndef f(parser):\n    args = parser.parse_args()\n    return args.count\n",
+    ],
+)
+def test_a_namespace_beside_a_container_is_still_checked(code):
+    assert brief(run(arguments, {"cli.py": PARSER, "use.py": code})) == [
+        ("undefined-args-attribute", "use.py", 4, "args.count")
+    ]

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.engine_text import EngineText
+from syncbot.audit.python.namespaces import namespace_reads
 from syncbot.audit.python.project import Project, is_test
 from syncbot.engine.flags import field_of
 from syncbot.formats.finding import Finding
@@ -43,8 +44,11 @@ def _attributes(context: Context) -> Iterator[Finding]:
     declared = {field_of(flag) for program in programs for flag in program.own_flags}
     lost = {name: path for name, path in lost.items() if name not in declared}
     for path, summary in project.reported():
-        for name, line in {} if is_test(path) else summary.args_reads.items():
+        for name in () if is_test(path) else summary.args_reads:
             if (name not in lost and _is_another_packages(context, name)) or _is_defined(project, name):
+                continue
+            line = context.cached(context.fork[path], namespace_reads, dict[str, int]).get(name)
+            if line is None:
                 continue
             if name in lost:
                 message = f"reads `args.{name}`, which the fork does not define; it belongs in {lost[name]}"
