@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -28,6 +29,8 @@ class Context:
     """The paths to report on; None for all. Other files are still read, for what they define."""
     earlier: SourceTree = field(default_factory=lambda: SourceTree({}))
     """The fork before a merge. Like the mirror, it shows that a name which is gone was the project's own."""
+    read_past: Callable[[], list[SourceTree]] = list
+    """What the fork and the mirror had at earlier syncs, and have no longer. It tells the audit the same."""
     lineage: Lineage = field(default_factory=Lineage)
     settings: AuditConfig = field(default_factory=AuditConfig)
     ci: CiConfig = field(default_factory=CiConfig)
@@ -47,6 +50,10 @@ class Context:
     def carried(self, *languages: Language) -> list[SourceFile]:
         """The mirror's files that the fork is meant to follow."""
         return [file for file in self.mirror.written_in(*languages) if self.lineage.is_carried(file.path)]
+
+    @cached_property
+    def past(self) -> list[SourceTree]:
+        return self.read_past()
 
     def covers(self, path: str) -> bool:
         return self.only is None or path in self.only

@@ -1,13 +1,14 @@
 """Builds the context of an audit from a fork's checkout."""
 
 from collections.abc import Collection
-from functools import partial
+from functools import cache, partial
 
 from pathspec import GitIgnoreSpec
 
 from syncbot.audit.checks import AUDIT_FINDINGS
 from syncbot.audit.context import Context
 from syncbot.audit.lineage import Lineage
+from syncbot.audit.past import Past, find_past, past_files
 from syncbot.audit.reading_cache import ReadingCache
 from syncbot.engine.hints import hints_from
 from syncbot.engine.library import surface_folders
@@ -55,15 +56,17 @@ def load_context(
         }
     )
     engine = EngineSetup(config.engine, surface_folders(fork.root), hints_from(fork.rules)) if config.engine else None
+    past = find_past(fork, mirror) if touched is None else Past([], [], [])
     return Context(
         files,
         translated,
+        read_past=cache(partial(past_files, past, fork.git, files, mirror)) if touched is None else list,
         lineage=lineage,
         settings=config.audit,
         ci=config.ci,
         engine=engine,
         gaps=fork.ledgers.read(Gaps),
-        identity=_identity(fork, mirror, translated) if touched is None else None,
+        identity=_identity(fork, mirror, translated, past) if touched is None else None,
         readings=readings,
     )
 
@@ -85,9 +88,9 @@ def _content(lineage: Lineage, readings: ReadingCache, path: str) -> bytes:
     return readings.get(key, lambda: encode(lineage.renamed(path, original.text)), bytes)
 
 
-def _identity(fork: Fork, mirror: Mirror, translated: SourceTree) -> str:
+def _identity(fork: Fork, mirror: Mirror, translated: SourceTree, past: Past) -> str:
     is_shallow = mirror.upstream.text("rev-parse", "--is-shallow-repository")
-    return digest(setup_digest(fork, mirror), translated.digest, is_shallow)
+    return digest(setup_digest(fork, mirror), translated.digest, is_shallow, repr(past))
 
 
 def setup_digest(fork: Fork, mirror: Mirror) -> str:

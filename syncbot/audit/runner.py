@@ -74,6 +74,9 @@ def _costly_readings(context: Context, *, compares: bool) -> Iterator[tuple[Sour
             if context.covers(file.path) or (reads_all and tree is context.fork):
                 differs = not (context.fork.holds(file) and context.mirror.holds(file))
                 yield file, [summarize_module, reading] if compares and differs else [summarize_module]
+    for tree in context.past:
+        for file in tree.written_in("python"):
+            yield file, [summarize_module]
     for file in context.files("shell"):
         yield file, [faults]
 

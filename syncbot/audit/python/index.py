@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import tee
 
 from syncbot.audit.context import Context
@@ -60,9 +60,11 @@ class ModuleIndex:
     def paths_about(self, name: str) -> Iterable[str]:
         """The paths of `about`. A search goes only as far as it is followed, and no part of it is made twice."""
         if self._is_broad:
-            return self._by_name.get(name, [])
-        self._searches[name], paths = tee(self._searches.get(name) or self._search(name))
-        return paths
+            # A file that cannot be read must excuse no more here than it does in a search, which is what a merge makes.
+            paths = self._by_name.get(name, [])
+            return [path for path in paths if self[path].readable or _may_define(self._files[path], name)]
+        self._searches[name], search = tee(self._searches.get(name) or self._search(name))
+        return search
 
     def may_have(self, name: str, names: Callable[[ModuleSummary], Iterable[str]]) -> bool:
         """Whether it is among these names of any module, or in the text of one that cannot be read."""
@@ -77,15 +79,26 @@ class ModuleIndex:
         return found
 
     def _search(self, name: str) -> Iterator[str]:
-        spellings = {name, name.replace("_", "-")}
-        word = f"(?:{'|'.join(map(re.escape, spellings))})"
-        forms = (rf"""(?:def |class .*|import .*|["']-*){word}\b""", rf"{word}\b(?:\s*:|[^\n(]*=)", rf"^\s*{word},")
-        defines = re.compile("|".join(forms))
+        spellings = _spellings(name)
         for path, file in self._files.items():
-            for each in spellings:
-                if each in file.text and (file.conflict_line or any(map(defines.search, _lines_with(each, file)))):
-                    yield path
-                    break
+            if any(each in file.text for each in spellings) and _may_define(file, name):
+                yield path
+
+
+def _spellings(name: str) -> set[str]:
+    return {name, name.replace("_", "-")}
+
+
+@cache
+def _definition(name: str) -> re.Pattern[str]:
+    word = f"(?:{'|'.join(map(re.escape, sorted(_spellings(name))))})"
+    before = r"""def |class .*|import .*|["']-*|\b(?:as|for) [\w., (]*"""
+    return re.compile(rf"(?:{before}){word}\b|{word}\b(?:\s*:|[^\n(]*=)|^\s*{word},")
+
+
+def _may_define(file: SourceFile, name: str) -> bool:
+    found = (line for each in _spellings(name) for line in _lines_with(each, file))
+    return any(file.conflict_line or _definition(name).search(line) for line in found)
 
 
 def _lines_with(text: str, file: SourceFile) -> Iterator[str]:

@@ -48,7 +48,7 @@ class Project:
     def __init__(self, context: Context) -> None:
         self._context = context
         self.modules = ModuleIndex(context)
-        self.finder = ModuleFinder(context.fork, (context.mirror, context.earlier))
+        self.finder = ModuleFinder(context.fork, (context.mirror, context.earlier, *context.past))
         self._resolved: dict[tuple[str, Reference], Referent] = {}
         self._descendants: dict[ClassAt, list[ClassAt]] = {}
         self._ancestries: dict[ClassAt, list[ClassAt | None]] = {}
@@ -61,9 +61,10 @@ class Project:
 
     @cached_property
     def elsewhere(self) -> list[tuple[str, ModuleSummary]]:
-        """The mirror's and the earlier fork's versions of the modules that the fork has changed or lacks."""
+        """The mirror's and all earlier versions of the modules that the fork has changed or lacks."""
         context = self._context
-        files = [*context.carried("python"), *context.earlier.written_in("python")]
+        earlier = (file for tree in (*reversed(context.past), context.earlier) for file in tree.written_in("python"))
+        files = [*context.carried("python"), *earlier]
         changed = (file for file in files if is_program(file.path) and not context.fork.holds(file))
         return [(file.path, self.modules.of(file)) for file in changed]
 
