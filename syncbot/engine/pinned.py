@@ -1,6 +1,5 @@
 """The engine as one fork has it: the release that it pins, with its patches applied."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from syncbot.engine.config import EngineConfig
 from syncbot.engine.library import neighbours, plain_release, read_union, recorded_releases
 from syncbot.engine.patches import with_patches
 from syncbot.engine.surface import Surface
+from syncbot.text.patterns import find_first
 
 ReadFiles = Callable[[str], dict[str, str]]
 """Gives the text of each of the fork's files that matches a glob."""
@@ -45,7 +45,7 @@ def find_pin(config: EngineConfig, read: ReadFiles) -> Pin | None:
         return None
     for path, text in read(config.pin.path).items():
         for number, line in enumerate(text.split("\n"), 1):
-            match = None if line.lstrip().startswith("#") else re.search(config.pin.pattern, line)
+            match = None if line.lstrip().startswith("#") else find_first(config.pin.pattern, line)
             if match and match[1]:
                 return Pin(match[1], path, number)
     return None

@@ -8,13 +8,18 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from syncbot.rewrite.draft import Draft
+from syncbot.text.patterns import find_all
+
+if TYPE_CHECKING:
+    from regex import Match
 
 
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
+    """For a pattern that syncbot builds. One that a person wrote goes through `text.patterns`."""
     return re.compile(pattern, re.MULTILINE)
 
 
@@ -47,6 +52,6 @@ def _rarity(group: list[str]) -> int:
     return min(map(len, group))
 
 
-def find_pattern(pattern: str, draft: Draft) -> Iterator[re.Match[str]]:
+def find_pattern(pattern: str, draft: Draft) -> "Iterator[Match[str]]":
     if all(any(word in draft.folded for word in group) for group in required_words(pattern)):
-        yield from compiled(pattern).finditer(draft.text)
+        yield from find_all(pattern, draft.text)

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from syncbot.errors import InvalidValueError, SyncbotError
 from syncbot.formats import documents
+from syncbot.formats.pattern_sources import note_patterns
 from syncbot.git.runner import Git
 from syncbot.rules.fields import listed
 from syncbot.rules.rule import Rule
@@ -37,7 +38,7 @@ def rule_files(folder: Path) -> dict[str, bytes]:
 class RuleSet:
     """Rules in order: folders first, then the files beside them, so that a fork's own files come after the packs."""
 
-    def __init__(self, files: Mapping[str, bytes], label: str = "") -> None:
+    def __init__(self, files: Mapping[str, bytes], label: str = "", *, is_current: bool = True) -> None:
         self.files = dict(sorted(files.items(), key=lambda item: ("/" not in item[0], item[0])))
         self.digest = digest(*(part for name, data in self.files.items() for part in (name, data)))
         self.origins: dict[str, RuleLocation] = {}
@@ -46,6 +47,8 @@ class RuleSet:
         disabled: dict[str, RuleLocation] = {}
         for name, data in self.files.items():
             document = documents.parse(data, f"{label}/{name}" if label else name)
+            if is_current:
+                note_patterns(document)
             content = document.convert(RuleFile)
             for index, rule in enumerate(content.rules):
                 self._add(rule, content, RuleLocation(document.name, document.line("rules", index)))
@@ -65,7 +68,7 @@ class RuleSet:
         """The rules in a git tree, such as those of an earlier sync."""
         entries = {path: entry for path, entry in git.tree(tree).items() if path.endswith(_SUFFIXES)}
         blobs = git.blobs(entry.oid for entry in entries.values())
-        return cls({path: blobs[entry.oid] for path, entry in entries.items()}, label)
+        return cls({path: blobs[entry.oid] for path, entry in entries.items()}, label, is_current=False)
 
     def _add(self, rule: Rule, content: RuleFile, origin: RuleLocation) -> None:
         if rule.id in self._rules:

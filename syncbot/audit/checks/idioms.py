@@ -9,6 +9,7 @@ from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding, Severity
 from syncbot.rules.kinds.shell import ShellRule
 from syncbot.system.encoding import decode, encode
+from syncbot.text.patterns import find_all
 from syncbot.text.source import SourceFile
 
 REPORTS = {"bad-idiom": "A command that a `shell` rule replaces, or text that `audit.idioms` lists."}
@@ -22,9 +23,8 @@ def check(context: Context) -> Iterator[Finding]:
     yield from findings
     reported = {(finding.path, finding.line) for finding in findings}
     for idiom in context.settings.idioms:
-        pattern = re.compile(idiom.pattern, re.MULTILINE)
         for file in files:
-            for match in pattern.finditer(file.text):
+            for match in find_all(idiom.pattern, file.text):
                 line = file.line_at(match.start())
                 if match[0] and "\n" not in match[0] and (file.path, line) not in reported:
                     message = f"`{match[0]}`: {idiom.reason}"

@@ -12,6 +12,7 @@ from syncbot.rules.kinds.name import NameRule
 from syncbot.rules.kinds.protect import ProtectRule
 from syncbot.rules.kinds.text import TextRule
 from syncbot.rules.rule import Rule
+from syncbot.text.patterns import replace_all
 from syncbot.text.source import SourceFile
 from syncbot.text.wording import excerpt
 
@@ -98,7 +99,7 @@ def _swapped(context: Context, path: str, text: str) -> set[str]:
     rules = context.lineage.rules
     replaced = text
     for rule in rules.of(TextRule):
-        replaced = re.sub(rule.pattern, rule.to, replaced)
+        replaced = replace_all(rule.pattern, rule.to, replaced)
     variants = {context.lineage.renamed(path, each) for each in (text, replaced)}
     for name in rules.of(NameRule):
         variants |= {each.replace(name.source, name.to) for each in variants if name.match != "word"}

@@ -1,6 +1,5 @@
 """`kind: own`, and how the sections that the fork owns are found."""
 
-import re
 from collections.abc import Iterable
 
 from syncbot.errors import InvalidValueError
@@ -11,6 +10,7 @@ from syncbot.rules.scope_rule import ScopeRule
 from syncbot.rules.written import Written
 from syncbot.system.encoding import decode, encode
 from syncbot.text.markdown import headings
+from syncbot.text.patterns import find_first
 from syncbot.text.spans import Span
 
 
@@ -85,7 +85,7 @@ def count_sections(text: str, section: Section) -> int:
 
 
 def _line_matching(text: str, pattern: str, position: int) -> int | None:
-    match = re.compile(pattern, re.MULTILINE).search(text, position)
+    match = find_first(pattern, text, position)
     return text.rfind("\n", 0, match.start()) + 1 if match else None
 
 
