@@ -103,6 +103,9 @@ class FileReporter:
             if self._is_translated_away(path):
                 reason = "Upstream changed only what the rules drop or fold, so nothing of that reaches the fork."
                 yield Notice(action="note", path=path, reason=reason)
+        for path, rule in self._sides.unclear_sections.items():
+            reason = "A section that the fork owns was not found, or upstream added or removed one. All was merged."
+            yield Notice(action="review", path=path, rule=rule, reason=reason)
         for path, firings in self._sides.by_rules.items():
             if firings and path in tree:
                 yield from notices_of(path, firings, old.translation(path), self._content(tree[path]), self._rules)

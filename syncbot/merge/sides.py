@@ -30,6 +30,8 @@ class Sides:
     """What upstream changed, whatever its treatment."""
     held_sections: dict[str, str] = field(default_factory=dict)
     """The files with a change in a section that the fork owns, and the rule that says so."""
+    unclear_sections: dict[str, str] = field(default_factory=dict)
+    """The files in which a section that the fork owns could not be told apart, and the rule that describes it."""
     by_rules: dict[str, list[Firing]] = field(default_factory=dict)
     """The files that a change of the rules reaches."""
     by_runtime: set[str] = field(default_factory=set)
@@ -135,6 +137,8 @@ class SideBuilder:
             for section in rule.sections:
                 own, was, now = (find_section(text, section) for text in (ours, old, new))
                 if was is None or now is None or count_sections(old, section) != count_sections(new, section):
+                    if path in self.sides.changed and (was or now or not own):  # else only the fork has it
+                        self.sides.unclear_sections[path] = rule.id
                     continue  # the two may not be the same section, so it is merged like any other text
                 if old[slice(*was)] != new[slice(*now)]:
                     self.sides.held_sections[path] = rule.id

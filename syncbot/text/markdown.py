@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _FRONT_MATTER = re.compile(r"---\r?\n(?=[\w-]+:).*?\n---(?=\r?\n|\Z)", re.DOTALL)
 _INDENTED_CODE = re.compile(r" {4}| {0,3}\t")
+_VERBATIM_HTML = re.compile(r"<!--|<(?:pre|script|style|textarea)(?=[\s>])", re.IGNORECASE)
 _HTML_LINK = re.compile(r"""<!--.*?(?:-->|\Z)|(?:src|href)=["']([^"']+)["']""", re.DOTALL)
 
 
@@ -47,13 +48,22 @@ class Link(NamedTuple):
 @cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock, html_block
+
+    def verbatim_html(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+        """People put headings and fences right below a tag such as `<details>`, so most tags hide nothing here."""
+        is_code = state.sCount[line] - state.blkIndent >= 4
+        opens = _VERBATIM_HTML.match(state.src, state.bMarks[line] + state.tShift[line])
+        return bool(opens) and not is_code and html_block(state, line, end, silent)
 
     class AsWritten(MarkdownIt):
         def normalizeLink(self, url: str) -> str:
             return url
 
     # Docstrings, and the boxes of MkDocs and MyST, indent their fences. CommonMark would take that for a code block.
-    return AsWritten("commonmark", {"store_labels": True}).disable(["code", "inline"])
+    parser = AsWritten("commonmark", {"store_labels": True, "maxNesting": 100}).disable(["code", "inline"])
+    parser.block.ruler.at("html_block", verbatim_html, {"alt": ["paragraph", "reference", "blockquote"]})
+    return parser
 
 
 class _Blocks:
@@ -80,7 +90,13 @@ def headings(text: str) -> list[Heading]:
         for index, token in enumerate(page.tokens)
         if token.type == "heading_open" and token.map and not token.level
         if not _INDENTED_CODE.match(page.lines[token.map[0]])
+        if token.markup[0] == "#" or _is_title(page.tokens[index + 1].content)
     ]
+
+
+def _is_title(underlined: str) -> bool:
+    """A line of dashes below a tag or a whole paragraph is meant as a rule."""
+    return "\n" not in underlined and not underlined.startswith("<")
 
 
 def fences(text: str) -> list[Fence]:
@@ -100,7 +116,8 @@ def fences(text: str) -> list[Fence]:
 def links(text: str) -> list[Link]:
     """Links, images, link definitions and HTML's `href` and `src`, outside code and comments."""
     page = _blocks(text)
-    found = [Link(each["map"][0] + 1, each["href"]) for each in page.environment.get("references", {}).values()]
+    definitions = page.environment.get("references", {}).items()
+    found = [Link(each["map"][0] + 1, each["href"]) for label, each in definitions if label[0] != "^"]  # no footnotes
     for token in page.tokens:
         if token.type in ("inline", "html_block") and token.map:
             position = 0

@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from tests.repos import adopt
 
 ENGINE = ("--profile", "sglang-vllm")
@@ -112,3 +114,22 @@ def test_a_long_expression_does_not_stop_the_resolvers(tmp_path):
     upstream.commit({"a.py": f"{chain}print(2)\n"})
 
     assert fork.syncbot("merge", "--format", "json").statuses == {"a.py": "conflict"}
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "is_listed"),
+    [
+        ("# About\na\n", "# About\nmine\n", "# Story\na\n", True),
+        ("# Story\na\n", "# Story\na\n", "# Story\nb\n", True),
+        ("# Use\na\n", "# About\nmine\n\n# Use\na\n", "# Use\nb\n", False),
+    ],
+    ids=["upstream renamed it", "nobody has it", "only the fork has it"],
+)
+def test_an_owned_section_that_is_not_found_is_listed(tmp_path, base, ours, theirs, is_listed):
+    rules = "version: 1\nrules: [{id: about, kind: own, reason: Ours., scope: a.md, sections: [{heading: About}]}]\n"
+    upstream, fork = adopt(tmp_path, {"a.md": base}, {"a.md": ours}, rules=rules)
+    upstream.commit({"a.md": theirs})
+
+    notices = fork.syncbot("merge", "--format", "json").json["notices"]
+
+    assert [(notice["path"], notice["rule"]) for notice in notices] == [("a.md", "about")] * is_listed

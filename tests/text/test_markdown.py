@@ -21,8 +21,11 @@ def titles(text):
         ("\ufeff# Marked\r\n\r\n## C#\r\n", [(1, 1, "Marked"), (3, 2, "C#")]),
         ("text\n\n    # indented code\n\n> # quoted\n\n<!--\n# hidden\n-->\n", []),
         ("a\rb\n\n# Third\n", [(3, 1, "Third")]),
+        ("<div align=center>\n# Logo\n</div>\n---\n## Use\n", [(2, 1, "Logo"), (5, 2, "Use")]),
+        ("Embed:\n\n    <script src=a.js>\n\n    <!-- open\n\n# After\n", [(7, 1, "After")]),
+        ("<pre>\n# prompt\n</pre>\n\ntwo\nlines\n---\n", []),
+        ("".join("  " * depth + "- a\n" for depth in range(15)) + "\n# After\n", [(17, 1, "After")]),
     ],
-    ids=["nested fence", "other fence", "underlined", "front matter", "windows", "not the page's", "lone return"],
 )
 def test_headings(text, expected):
     assert titles(text) == expected
@@ -65,3 +68,21 @@ def test_the_middle_marker_of_a_conflict_underlines_nothing():
     above = ["# Setup\n", "\n", "<<<<<<< ours\n", "\n", "mine\n", "=======\n"]
 
     assert enclosing("a.md", above, "theirs\n") == "Setup"
+
+
+def test_a_fence_right_below_a_tag_is_found():
+    assert [fence.code for fence in fences("<details>\n```sh\nx\n```\n</details>\n")] == ["x\n"]
+
+
+def test_a_footnote_is_no_link():
+    assert links("Fast[^1].\n\n[^1]: Measured.\n") == []
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [("In C#", "## In C#\nb\n"), ("## In C#", "## In C#\nb\n"), ("In C", "## In C\na\n"), ("In F", "## In F#\nc\n")],
+)
+def test_a_title_may_end_in_a_hash(title, expected):
+    text = "## In C\na\n## In C#\nb\n## In F#\nc\n"
+
+    assert text[slice(*find_section(text, Section(heading=title)))] == expected

@@ -9,7 +9,7 @@ from syncbot.rules.rule import Example, SignOffKind, Translating, Treatment
 from syncbot.rules.scope_rule import ScopeRule
 from syncbot.rules.written import Written
 from syncbot.system.encoding import decode, encode
-from syncbot.text.markdown import headings
+from syncbot.text.markdown import Heading, headings
 from syncbot.text.patterns import find_first
 from syncbot.text.spans import Span
 
@@ -61,10 +61,9 @@ def find_section(text: str, section: Section) -> Span | None:
     """Where a section lies, or None if the text does not have both of its ends."""
     if section.heading:
         found = headings(text)
-        for index, heading in enumerate(found):
-            if heading.title == section.heading.strip("# "):
-                ends = (each.offset for each in found[index + 1 :] if each.level <= heading.level)
-                return heading.offset, next(ends, len(text))
+        for heading in _titled(section.heading, found):
+            ends = (each.offset for each in found if each.offset > heading.offset and each.level <= heading.level)
+            return heading.offset, next(ends, len(text))
         return None
     start = _line_matching(text, section.start, 0) if section.start else 0
     if start is None or not section.end:
@@ -77,11 +76,17 @@ def find_section(text: str, section: Section) -> Span | None:
 def count_sections(text: str, section: Section) -> int:
     """How many places fit a section's description. Only the first of them is the section."""
     if section.heading:
-        return sum(heading.title == section.heading.strip("# ") for heading in headings(text))
+        return len(_titled(section.heading, headings(text)))
     count = 0
     while text and (span := find_section(text, section)):
         count, text = count + 1, text[span[1] :] if section.start else ""
     return count
+
+
+def _titled(title: str, found: list[Heading]) -> list[Heading]:
+    """A title may be given with its `#` marks. One at its end can also be part of it, as in "C#"."""
+    exact = [heading for heading in found if heading.title == title.lstrip("# ").rstrip()]
+    return exact or [heading for heading in found if heading.title.strip("# ") == title.strip("# ")]
 
 
 def _line_matching(text: str, pattern: str, position: int) -> int | None:
