@@ -1,7 +1,6 @@
 """`syncbot merge`: brings upstream's changes into the fork."""
 
 import os
-import shlex
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Annotated
 import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
-from syncbot.commands.merge_summary import describe_finish, describe_merge
+from syncbot.commands.merge_summary import Invocation, describe_finish, describe_merge
 from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import MergeReport
 from syncbot.fork.repository import Fork
@@ -27,7 +26,7 @@ def merge(
         str | None,
         typer.Argument(
             metavar="RANGE",
-            help="Give OLD..NEW or NEW. The default, upstream-range, is all that came after the cutoff.",
+            help="Give OLD..NEW or NEW. By default, all that came after the cutoff is merged.",
         ),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
@@ -69,25 +68,25 @@ def merge(
     else:
         report = session.start(fork, span, commit, without or ())
     words = [*([span] if span else []), *(f"--without={name}" for name in without or ())]
-    command = shlex.join(["syncbot", "merge", *words, *([] if repo == HERE else [f"--repo={repo}"])])
+    invocation = Invocation(words, [] if repo == HERE else [f"--repo={repo}"])
     describe = (
-        partial(describe_finish, verbose=verbose)
+        partial(describe_finish, verbose=verbose, given=invocation)
         if finish
-        else partial(_describe, fork=fork, verbose=verbose, command=command)
+        else partial(_describe, fork=fork, verbose=verbose, given=invocation)
     )
     show(report, output, describe, report.needs_a_person)
 
 
-def _describe(report: MergeReport, fork: Fork, verbose: bool, command: str) -> Iterator[str]:
+def _describe(report: MergeReport, fork: Fork, verbose: bool, given: Invocation) -> Iterator[str]:
     is_done = report.state in ("in-progress", "finished")
     details_file = _save_details(report, fork) if is_done else None
-    return describe_merge(report, verbose=verbose, command=command, details_file=details_file)
+    return describe_merge(report, verbose=verbose, given=given, details_file=details_file)
 
 
 def _save_details(report: MergeReport, fork: Fork) -> str | None:
     """A merge cannot be run again with --verbose. It has happened, so a full disk here must not make it an error."""
     file = fork.git.private_path("syncbot/last-merge.txt")
-    lines = describe_merge(report, verbose=True, command="", details_file=None)
+    lines = describe_merge(report, verbose=True, given=Invocation(), details_file=None)
     try:
         write_atomically(file, printable("\n".join([*lines, ""]), keep_layout=True).encode())
     except OSError:

@@ -1,7 +1,8 @@
 """What a merge prints: first what needs a person, then counts, and last the next command."""
 
+import shlex
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from syncbot.commands.merge_details import (
@@ -27,18 +28,29 @@ _CAUSES = {"upstream": "From upstream", "rules": "From new or changed rules", "r
 
 class _List(NamedTuple):
     heading: str
+    row_noun: str
     rows: list[str]
 
 
-def describe_merge(report: MergeReport, *, verbose: bool, command: str, details_file: str | None) -> Iterator[str]:
-    """`command` does for real what a dry run showed. `details_file` holds what `verbose` would have printed."""
+class Invocation(NamedTuple):
+    """What the next command must repeat of this one."""
+
+    merge_arguments: Sequence[str] = ()
+    common_arguments: Sequence[str] = ()
+
+    def next_line(self, *words: str) -> str:
+        return f"Next: {shlex.join(['syncbot', *words, *self.common_arguments])}"
+
+
+def describe_merge(report: MergeReport, *, verbose: bool, given: Invocation, details_file: str | None) -> Iterator[str]:
+    """`details_file` holds what `verbose` would have printed."""
     span = f"{report.old[:9]}..{report.new[:9]}"
     if report.state == "up-to-date":
         yield f"Already up to date with {report.new[:9]}."
         return
     if report.state == "aborted":
         yield f"Undid the merge of {span}. What its files held is kept as the commit {report.saved}."
-        yield "Next: syncbot status"
+        yield given.next_line("status")
         return
     yield f"{_needs(report)} in the {'dry run' if report.state == 'dry-run' else 'merge'} of {span}."
     yield from describe_everything(report) if verbose else _fitted(_lists(report))
@@ -48,15 +60,15 @@ def describe_merge(report: MergeReport, *, verbose: bool, command: str, details_
     yield from (f"  {line}" for line in _counts(report))
     if not verbose and (details_file or report.state == "dry-run"):
         yield f"--verbose lists every place and reason{f', and so does {details_file}' if details_file else ''}."
-    yield from ("", *_next_step(report, command))
+    yield from ("", *_next_step(report, given))
 
 
-def describe_finish(report: MergeReport, *, verbose: bool) -> Iterator[str]:
+def describe_finish(report: MergeReport, *, verbose: bool, given: Invocation) -> Iterator[str]:
     """After `--continue`, when the person has seen the rest already."""
     if report.blockers:
         yield f"The merge of {report.old[:9]}..{report.new[:9]} cannot be finished yet:"
         yield from (f"  {blocker}" for blocker in report.blockers)
-        yield "Next: syncbot merge --continue"
+        yield given.next_line("merge", "--continue")
         return
     by_hand = [each for each in report.dropped if each.by == PERSON]
     sections = [*describe_findings(report.findings), *describe_dropped(by_hand, None if verbose else _LEAST_ROWS)]
@@ -65,7 +77,7 @@ def describe_finish(report: MergeReport, *, verbose: bool) -> Iterator[str]:
         yield f"The fast checks could not be run on the finished merge: {report.unchecked}"
     if errors := _errors(report):
         yield f"The merge is committed, but it is not sound yet: it has {count(len(errors), 'error')} to mend."
-    yield from _next_step(report, "")
+    yield from _next_step(report, given)
 
 
 def _errors(report: MergeReport) -> list[Finding]:
@@ -90,18 +102,18 @@ def _needs(report: MergeReport) -> str:
 def _lists(report: MergeReport) -> list[_List]:
     by_reason = grouped((notice_reason(notice), notice) for notice in _to_review(report))
     return [
-        _List("Conflicts", [_conflict_row(file) for file in report.having("conflict")]),
-        _List("Errors", [_row(place(each.path, each.line), each.message) for each in _errors(report)]),
-        _List("To review", [_review_row(reason, notices) for reason, notices in by_reason.items()]),
+        _List("Conflicts", "file", [_conflict_row(file) for file in report.having("conflict")]),
+        _List("Errors", "error", [_row(place(each.path, each.line), each.message) for each in _errors(report)]),
+        _List("To review", "reason", [_review_row(reason, notices) for reason, notices in by_reason.items()]),
     ]
 
 
 def _fitted(lists: list[_List]) -> Iterator[str]:
     """Each list gets a few rows, and the earlier lists get the rest."""
     spare = _MOST_ROWS - sum(min(len(each.rows), _LEAST_ROWS) for each in lists)
-    for heading, rows in lists:
+    for heading, noun, rows in lists:
         most = _LEAST_ROWS + spare
-        shown = rows if len(rows) <= most else [*rows[: most - 1], f"and {len(rows) - most + 1} more"]
+        shown = rows if len(rows) <= most else [*rows[: most - 1], f"and {len(rows) - most + 1} more {noun}s"]
         spare -= max(len(shown) - _LEAST_ROWS, 0)
         if rows:
             yield from ("", f"{heading}:", *(f"  {row}" for row in shown))
@@ -126,7 +138,8 @@ def _conflict_row(file: FileResult) -> str:
 
 
 def _review_row(reason: str, notices: list[Notice]) -> str:
-    return _row(first_few((place(notice.path, notice.line) for notice in notices), 1), reason)
+    cause = f" ({notices[0].detail})" if notices[0].action == "note" and notices[0].detail else ""
+    return _row(first_few((place(notice.path, notice.line) for notice in notices), 1), reason + cause)
 
 
 def _tally(names: Iterable[str]) -> str:
@@ -143,22 +156,24 @@ def _counts(report: MergeReport) -> Iterator[str]:
         tally = f"({_tally(settled)}){overruled if report.dropped else ''}"
         yield f"Settled by resolvers: {count(len(settled), 'conflict')} {tally}"
     if kept_out := [file.path for file in report.files if file.held]:
-        yield f"Kept out, to port by hand if you want: upstream's changes to {first_few(kept_out, 1)}"
+        in_part = len(kept_out) - len(report.having("held"))
+        which = first_few(kept_out, 1) + (f" ({in_part} of them in part)" if in_part else "")
+        yield f"Kept out, to port by hand if you want: upstream's changes to {which}"
     if dropped := [notice.rule or "" for notice in report.notices if notice.action == "dropped"]:
         yield f"Dropped by rules: {count(len(dropped), 'place')} ({first_few(dict.fromkeys(dropped), 3)})"
     if warnings := [finding.check for finding in report.findings if finding.severity != "error"]:
         yield f"From the fast checks: {count(len(warnings), 'warning')} ({first_few(dict.fromkeys(warnings), 3)})"
 
 
-def _next_step(report: MergeReport, command: str) -> tuple[str, str]:
+def _next_step(report: MergeReport, given: Invocation) -> tuple[str, str]:
     if report.state == "finished":
         done = f"Committed {(report.commit or '')[:9]}. The cutoff is {report.cutoff[:9]}."
-        return done, "Next: syncbot audit whole-tree"
+        return done, given.next_line("audit", "whole-tree")
     if report.state == "dry-run":
-        return "Nothing was changed.", f"Next: {command}"
+        return "Nothing was changed.", given.next_line("merge", *given.merge_arguments)
     done = f"Committed {report.commit[:9]} as it is" if report.commit else "The merge is staged"
     if report.having("conflict"):
         todo = "Resolve the conflicts and `git add` them."
     else:
         todo = "Mend the errors and `git add` them." if report.needs_a_person else "Read it with `git diff --cached`."
-    return f"{done}; `syncbot merge --abort` undoes it. {todo}", "Next: syncbot merge --continue"
+    return f"{done}; `syncbot merge --abort` undoes it. {todo}", given.next_line("merge", "--continue")

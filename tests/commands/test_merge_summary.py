@@ -2,7 +2,7 @@
 
 import shlex
 
-from tests.repos import adopt
+from tests.repos import adopt, syncbot
 
 
 def test_the_next_command_leads_through_a_whole_merge(tmp_path):
@@ -13,9 +13,9 @@ def test_the_next_command_leads_through_a_whole_merge(tmp_path):
     def follow(summary):
         label, program, *arguments = shlex.split(summary.splitlines()[-1])
         assert (label, program) == ("Next:", "syncbot")
-        return fork.syncbot(*arguments).out
+        return syncbot(*arguments, cwd=tmp_path).out
 
-    preview = fork.syncbot("merge", "it's", "--dry-run").out
+    preview = syncbot("merge", "it's", "--dry-run", "--repo", fork.root, cwd=tmp_path).out
     merged = follow(preview)
     blocked = follow(merged)
     fork.write({"a.py": "A = 4\n"})
@@ -43,7 +43,7 @@ def test_a_large_merge_fits_80_lines_and_names_a_file_with_the_whole(tmp_path):
 
     assert len(lines) <= 80
     assert lines[0].startswith("You have 70 conflicts to resolve, 70 places to review")
-    assert [line for line in lines if line.startswith("  and ")] == ["  and 21 more", "  and 63 more"]
+    assert [line for line in lines if line.startswith("  and ")] == ["  and 21 more files", "  and 63 more reasons"]
     assert lines[-4].endswith("and so does .git/syncbot/last-merge.txt.")
     assert fork.read(".git/syncbot/last-merge.txt").splitlines()[1:-2] == whole[1:-2]
     assert all(f"      new/{number}.py" in whole for number in range(70))
