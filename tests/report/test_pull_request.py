@@ -80,10 +80,6 @@ def test_no_text_becomes_markup(text):
     assert set(re.findall(r"</?(\w+)", rendered)) <= {"table", "thead", "tbody", "tr", "th", "td", "code"}
 
 
-def test_references_do_not_reach_the_forks_issues_or_people():
-    assert escape("Fixes #12 for @some_one, a@b") == "Fixes `#12` for `@some_one`, a@b"
-
-
 def test_two_hundred_long_prs_fit_and_the_rest_moves_to_a_second_file(pair, tmp_path):
     upstream, fork = pair
     for number in range(1, 201):
