@@ -24,7 +24,9 @@ MAX_NODES = 1_000_000
 T = TypeVar("T")
 Location = tuple[str | int, ...]
 
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+NULLS = ("", "~", "null")
+NUMBER_AFTER_HASH = re.compile(r"\s+(#\d+)\s*(#.*)?$")
 _NO_KEY = object()
 _PASTED = re.compile(r"```|[ -]*(?:[\w-]+:)?\xa0")
 
@@ -169,11 +171,11 @@ class _Builder:
                 self.anchors[closed.anchor] = (closed.value, self.nodes - closed.nodes_before + 1)
 
     def _scalar(self, event: Any) -> str | None:
-        if event.style or event.value not in ("", "~", "null"):
+        if event.style or event.value not in NULLS:
             return str(event.value)
         # YAML reads `pr: #123` as an empty value and a comment, which nobody means.
         rest = self.text[self.line - 1][event.start_mark.column :] if self.line <= len(self.text) else ""
-        number = re.match(r"\s+(#\d+)\s*(#.*)?$", rest)
+        number = NUMBER_AFTER_HASH.match(rest)
         return number[1] if number else None
 
     def _merge_keys(self, value: Any) -> None:
@@ -237,7 +239,7 @@ def parse(data: bytes, name: str) -> Document:
     text = decode_document(data, name)
     builder = _Builder(name, text)
     try:
-        for event in yaml.parse(text, Loader=_Loader):
+        for event in yaml.parse(text, Loader=Loader):
             builder.feed(event)
     except yaml.YAMLError as error:
         raise _syntax_error(error, name, builder.text) from None

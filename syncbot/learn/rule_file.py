@@ -39,8 +39,7 @@ def accept(fork: Fork, proposals: Sequence[Proposal], upstream_commit: str) -> s
     name = f"{RULES}/{LEARNED}"
 
     def add(content: Any) -> None:
-        content["rules"] = content.get("rules") or []
-        content["rules"].extend(map(_fields, proposals))
+        content.setdefault("rules", []).extend(map(_fields, proposals))
 
     if (fork.root / name).exists():
         editing.edit(fork.root / name, RuleFile, add, name)

@@ -13,6 +13,7 @@ from syncbot.errors import SyncbotError
 from syncbot.formats import editing
 from syncbot.formats.finding import Finding
 from syncbot.ledgers.divergences import AcceptedFinding, Divergence, Divergences, content_digest
+from syncbot.review.entries import update
 from syncbot.review.sign_off import SignOff
 
 
@@ -85,10 +86,9 @@ def accept_findings(audit: Audit, findings: Sequence[Finding], sign_off: SignOff
 
 
 def accept_divergences(audit: Audit, paths: Sequence[str], sign_off: SignOff) -> None:
-    """Records each file as it is now on both sides, in place of any earlier entry for it."""
+    """Records each file as it is now on both sides. An earlier entry for it is renewed where it stands."""
 
     def change(ledger: Any) -> None:
-        _remove(ledger, "divergences", audit.ledger.divergences, lambda entry: entry.path in paths)
         for path in paths:
             entry = Divergence(
                 path=path,
@@ -96,7 +96,11 @@ def accept_divergences(audit: Audit, paths: Sequence[str], sign_off: SignOff) ->
                 fork=content_digest(content(audit.context.fork, path)),
                 mirror=content_digest(content(audit.context.mirror, path)),
             )
-            editing.append(ledger, "divergences", entry)
+            earlier = [each for each in ledger.get("divergences", ()) if each["path"] == path]
+            for each in earlier:
+                update(each, entry)
+            if not earlier:
+                editing.append(ledger, "divergences", entry)
 
     if paths:
         audit.fork.ledgers.edit(Divergences, change)

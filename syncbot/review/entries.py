@@ -39,8 +39,4 @@ def put(content: Any, key: str, entries: Sequence[T], is_it: Callable[[T], bool]
 
 def update(entry: Any, values: object) -> None:
     """Sets the keys of a struct or a mapping. The entry keeps its comments and its other keys."""
-    for key, value in msgspec.to_builtins(values).items():
-        if key in entry:
-            entry[key] = value
-        else:  # before the last key, to which the comments above the next entry are attached
-            entry.insert(max(len(entry) - 1, 1), key, value)
+    entry.update(msgspec.to_builtins(values))

@@ -110,3 +110,16 @@ def test_a_path_that_is_not_unicode_can_be_accepted(elm):
     elm.write({"caf\udce9.py": BROKEN})
     elm.syncbot("audit", "accept", "--all", "--reason", "Known.")
     assert elm.findings() == []
+
+
+def test_a_divergence_is_accepted_again_where_its_entry_stands(elm):
+    elm.write({"run.sh": "true\n", "train.py": ""})
+    elm.syncbot("audit", "accept-divergence", "--all", "--reason", "Ours.")
+    elm.edit(Divergences.FILE, "path: run.sh", "path: 'run.sh'  # ask first")
+    before = elm.read(Divergences.FILE).split("\n")
+    elm.write({"run.sh": "false\n"})
+    elm.syncbot("audit", "accept-divergence", "run.sh", "--reason", "Ours.")
+    changed = [
+        old.split()[0] for old, new in zip(before, elm.read(Divergences.FILE).split("\n"), strict=True) if old != new
+    ]
+    assert [key for key in changed if key != "date:"] == ["fork:"]

@@ -169,3 +169,28 @@ def test_the_ledgers_give_the_entries_that_concern_a_file(fork):
         "approval A01 (proposed): Tidy up",
     ]
     assert ledgers.concerning("zenith2/core.py") == []
+
+
+def test_closing_a_gap_never_closes_one_that_takes_its_values(fork):
+    shared = "version: 1\ngaps:\n- &first {id: G1, capability: Replay, status: open}\n- <<: *first\n  id: G2\n"
+    fork.commit({GAPS: shared})
+
+    refused = fork.syncbot("ledger", "decide", "G1", "closed", *SIGNED)
+
+    assert (refused.status, fork.read(GAPS)) == (2, shared)
+    assert f"{GAPS}:4: the edit would leave a wrong `status` here, through an anchor\nfix: Write" in refused.err
+
+    fork.syncbot("ledger", "decide", "G2", "closed", *SIGNED)
+
+    assert fork.read(GAPS).startswith(shared)
+    assert [gap["id"] for gap in result(fork, "status")["gaps"]] == ["G1"]
+
+
+def test_a_ledger_behind_a_link_is_edited_where_it_is(fork):
+    (fork.root / GAPS).rename(fork.root / "gaps.yaml")
+    (fork.root / GAPS).symlink_to("../../gaps.yaml")
+
+    fork.syncbot("ledger", "add", "gap", "More")
+
+    assert (fork.root / GAPS).is_symlink()
+    assert fork.read("gaps.yaml").startswith(f"{BY_HAND}  - id: G3\n")
