@@ -32,8 +32,8 @@ steps:
     files: fork/resolved
   - about: With that resolved and added, finish the sync.
     run: syncbot merge --continue
-  - about: The audit compares the whole fork with translated upstream.
-    run: syncbot audit whole-tree
+  - about: Verify it. The audit compares the whole fork with translated upstream, and the ledgers are checked.
+    run: syncbot verify
   - about: Each of upstream's pull requests gets a disposition. The fork chose its own timeout, and that shows.
     run: syncbot audit prs
     status: 1

@@ -24,6 +24,7 @@ VERBS = {
     "translate": "Write upstream to a folder, as the rules translate it.",
     "explain": "Say where a file or a line of the fork comes from.",
     "audit": "Find faults, and differences that nothing explains.",
+    "verify": "Run every check that a commit must pass.",
     "report": "Write the pull request of a sync.",
     "ledger": "Check and record what the fork does on purpose.",
     "ci": "Generate CI pipelines.",

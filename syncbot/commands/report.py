@@ -49,9 +49,9 @@ def pr(
 ) -> None:
     """Write the pull request of a sync, during its merge or after it."""
     from syncbot.fork.state import ForkState
+    from syncbot.ledgers.runs import image_digest
     from syncbot.report.content import gather
     from syncbot.report.pull_request import GITHUB_LIMIT, render_pull_request
-    from syncbot.review.kinds.runs import image_digest
 
     if output is ReportFormat.JSON and (out or details):
         raise SyncbotError("--out and --details are for Markdown", "Leave them out, and redirect the JSON.")

@@ -5,6 +5,7 @@ from msgspec import field
 from syncbot.engine.config import EngineConfig
 from syncbot.fork.audit_config import AuditConfig
 from syncbot.fork.ci_config import CiConfig
+from syncbot.fork.verify_config import VerifyConfig
 from syncbot.formats.documents import Record
 
 
@@ -48,4 +49,5 @@ class Config(Record, kw_only=True):
     merge: MergeConfig = field(default_factory=MergeConfig)
     audit: AuditConfig = field(default_factory=AuditConfig)
     ci: CiConfig = field(default_factory=CiConfig)
+    verify: VerifyConfig = field(default_factory=VerifyConfig)
     engine: EngineConfig | None = None

@@ -17,7 +17,7 @@ from syncbot.system.encoding import decode, encode
 FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
 # Git sets these for its hooks. They would point every command, upstream's too, at the hook's repository.
-_LOCATING_VARIABLES = (
+LOCATING_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_INDEX_FILE",
@@ -74,7 +74,7 @@ def nul_joined(items: Iterable[str]) -> bytes:
 @contextmanager
 def _outside_any_hook() -> Iterator[None]:
     # GitPython can add variables to a child's environment but not take them out.
-    hidden = {name: os.environ.pop(name) for name in _LOCATING_VARIABLES if name in os.environ}
+    hidden = {name: os.environ.pop(name) for name in LOCATING_VARIABLES if name in os.environ}
     try:
         yield
     finally:

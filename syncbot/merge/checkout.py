@@ -9,6 +9,7 @@ from pathlib import Path
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import CONFIG, HOME
 from syncbot.git.runner import SUBMODULE, Git, TreeEntry, nul_joined
+from syncbot.ledgers.runs import Runs
 from syncbot.text.wording import first_few
 
 _OPERATIONS = {
@@ -23,11 +24,14 @@ _FALLBACK_IDENTITY = ("-c", "user.name=syncbot", "-c", "user.email=syncbot@local
 
 
 def uncommitted(git: Git) -> list[str]:
-    """Tracked paths with changes, and untracked ones under .syncbot, which the merge would read."""
+    """Tracked paths with changes, and untracked ones under .syncbot, which the merge would read.
+
+    The record of runs does not count unless it is staged: `verify` writes it, and a merge leaves it alone.
+    """
     options = ("status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty")
     records = git.records(*options, "--untracked-files=no") + git.records(*options, "-uall", "--ignored", "--", HOME)
     relevant = (record for record in records if record[0] not in "?!" or record.endswith((".yaml", ".yml")))
-    return sorted({record[3:] for record in relevant})
+    return sorted({record[3:] for record in relevant if record[3:] != Runs.FILE or record[0] not in " ?!"})
 
 
 def require_clean(git: Git) -> None:

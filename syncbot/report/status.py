@@ -5,7 +5,9 @@ import msgspec
 from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import Fork
 from syncbot.ledgers.gaps import Gaps, GapStatus
+from syncbot.ledgers.runs import VERIFY_SUITE, Runs
 from syncbot.merge.blockers import blockers
+from syncbot.report.validation import SuiteResult, recorded_results
 
 
 class Waiting(msgspec.Struct):
@@ -36,13 +38,19 @@ class ForkStatus(msgspec.Struct):
     merge: InProgress | None
     gaps: list[OpenGap]
     """Those that are neither closed nor native, sub-items among them."""
+    verify: SuiteResult
 
 
 def fork_status(fork: Fork) -> ForkStatus:
     span = fork.upstream.range(None, fork.cutoff)
     waiting = [Waiting(commit.id, commit.pr, commit.title, commit.date) for commit in fork.upstream.commits(*span)]
     gaps = [OpenGap(gap.id, gap.status, gap.capability) for gap in fork.ledgers.read(Gaps).walk() if gap.is_active]
-    return ForkStatus(fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork), gaps)
+    return ForkStatus(fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork), gaps, _verified(fork))
+
+
+def _verified(fork: Fork) -> SuiteResult:
+    runs = [run for run in fork.ledgers.read(Runs).runs if run.suite == VERIFY_SUITE]
+    return recorded_results(fork, runs).checks[0] if runs else SuiteResult(suite=VERIFY_SUITE, status="not run")
 
 
 def _in_progress(fork: Fork) -> InProgress | None:

@@ -1,14 +1,15 @@
-"""What the recorded CI runs say about the fork as it is now."""
+"""What the recorded runs say about the fork as it is now."""
 
 from typing import Literal
 
 import msgspec
 
-from syncbot.ci.matrix import MatrixSuite, build_matrix
 from syncbot.errors import SyncbotError
-from syncbot.fork.repository import HOME
+from syncbot.fork.repository import HOME, Fork
+from syncbot.fork.run_coverage import edited, runs_on_head, untracked
 from syncbot.fork.state import ForkState
-from syncbot.review.kinds.runs import NO_IMAGE, Run, Runs, image_digest
+from syncbot.ledgers.runs import NO_IMAGE, Run, Runs, image_digest
+from syncbot.text.language import language_of
 
 
 class SuiteResult(msgspec.Struct, kw_only=True):
@@ -26,14 +27,12 @@ class Validation(msgspec.Struct, kw_only=True):
     checks: list[SuiteResult]
 
 
-def validate(state: ForkState, image: str | None = None) -> Validation:
-    """Without `image`, the one under test is that of the last run on this commit."""
-    head, runs = state.fork.git.resolve("HEAD"), state.ledgers.read(Runs).runs
-    on_head = [run for run in runs if head and head.startswith(run.commit)]
+def recorded_results(fork: Fork, runs: list[Run], image: str | None = None) -> Validation:
+    """A result for each suite among these runs. Without `image`, the one under test is that of the last run here."""
+    head, on_head = fork.git.resolve("HEAD"), runs_on_head(fork.git, runs)
     digests = [image_digest(run.image) for run in on_head if run.image != NO_IMAGE]
     digest = image_digest(image) if image else next(reversed(digests), None)
-    changed = state.fork.git.attempt("diff", "--name-only", "-z", "HEAD", "--").records()
-    is_edited = any(path != Runs.FILE for path in changed)
+    is_edited = bool(on_head and (edited(fork.git) or any(map(_is_code, untracked(fork.git)))))
 
     def what_moved(run: Run) -> str:
         if run not in on_head:
@@ -46,16 +45,29 @@ def validate(state: ForkState, image: str | None = None) -> Validation:
     for run in sorted(runs, key=lambda run: not what_moved(run)):  # the last run that counts, else the last of all
         why = what_moved(run)
         checks[run.suite] = SuiteResult(suite=run.suite, status="stale" if why else run.result, why=why, run=run)
-    for suite in _expected_suites(state):
-        if suite.name not in checks and suite.key not in checks:
-            checks[suite.name] = SuiteResult(suite=suite.name, status="not run")
     return Validation(commit=head, image=digest, checks=list(checks.values()))
 
 
-def _expected_suites(state: ForkState) -> list[MatrixSuite]:
-    """A list of upstream's that cannot be read is a finding of the audit, and does not stop the report."""
+def _is_code(path: str) -> bool:
+    """Other new files, such as the report itself, say nothing against a run."""
+    return path.startswith(f"{HOME}/") or language_of(path, "") in ("python", "shell")
+
+
+def validate(state: ForkState, image: str | None = None) -> Validation:
+    """The recorded results, and the suites of the matrix that have none."""
+    validation = recorded_results(state.fork, state.ledgers.read(Runs).runs, image)
+    recorded = {check.suite for check in validation.checks}
+    waiting = (name for name, key in _expected_suites(state) if recorded.isdisjoint((name, key)))
+    validation.checks += (SuiteResult(suite=name, status="not run") for name in waiting)
+    return validation
+
+
+def _expected_suites(state: ForkState) -> list[tuple[str, str]]:
+    """Each one's name and key. A list that cannot be read is a finding of the audit, and does not stop the report."""
+    from syncbot.ci.matrix import build_matrix  # `status` would start slower for it
+
     try:
-        return build_matrix(state).suites
+        return [(suite.name, suite.key) for suite in build_matrix(state).suites]
     except SyncbotError as error:
         if (error.file or "").startswith(HOME):
             raise

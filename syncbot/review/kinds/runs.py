@@ -1,54 +1,14 @@
-"""Recorded CI runs. A run counts only for the commit and the image that it ran on."""
+"""Records the runs of CI."""
 
 import datetime
-import re
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
-from syncbot.errors import InvalidValueError, SyncbotError
+from syncbot.errors import SyncbotError
 from syncbot.fork.state import ForkState
-from syncbot.formats.documents import Record
-from syncbot.ledgers.ledger import Ledger
+from syncbot.ledgers.runs import Run, RunResult, Runs
 from syncbot.review.kind import LedgerKind, NewEntry
-from syncbot.rules.fields import NonEmptyText
-
-NO_IMAGE = "none"
-
-RunResult = Literal["passed", "failed", "pending"]
-
-
-def image_digest(image: str) -> str:
-    """The part of an image's name that cannot move."""
-    digest = image.rpartition("@")[2]
-    if digest != NO_IMAGE and not re.fullmatch(r"sha256:[0-9a-f]{64}", digest):
-        raise InvalidValueError(
-            f"`{image}` has no digest, and a tag can move",
-            f"Give `sha256:` with all 64 digits, or `{NO_IMAGE}` for a run outside any image.",
-        )
-    return digest
-
-
-class Run(Record, kw_only=True):
-    suite: NonEmptyText
-    result: RunResult
-    commit: NonEmptyText
-    """The fork's commit."""
-    image: NonEmptyText
-    url: str | None = None
-    date: str | None = None
-
-    def __post_init__(self) -> None:
-        image_digest(self.image)
-        if not re.fullmatch(r"[0-9a-f]{7,64}", self.commit):
-            raise InvalidValueError(f"`{self.commit}` is no commit id, and a name can move", "Give the id.")
-
-
-class Runs(Ledger, kw_only=True):
-    FILE = ".syncbot/ledgers/runs.yaml"
-    ORDER = 90
-
-    runs: list[Run] = []
 
 
 def _add(
