@@ -168,7 +168,7 @@ def _counts(report: MergeReport) -> Iterator[str]:
 def _next_step(report: MergeReport, given: Invocation) -> tuple[str, str]:
     if report.state == "finished":
         done = f"Committed {(report.commit or '')[:9]}. The cutoff is {report.cutoff[:9]}."
-        return done, given.next_line("audit", "whole-tree")
+        return done, given.next_line("verify")
     if report.state == "dry-run":
         return "Nothing was changed.", given.next_line("merge", *given.merge_arguments)
     done = f"Committed {report.commit[:9]} as it is" if report.commit else "The merge is staged"

@@ -56,4 +56,4 @@ def test_a_clean_merge_says_so_first(tmp_path):
     lines = fork.syncbot("merge", "--commit").out.splitlines()
 
     assert lines[0].startswith("There is no conflict and no error")
-    assert lines[-1] == "Next: syncbot audit whole-tree"
+    assert lines[-1] == "Next: syncbot verify"
