@@ -37,6 +37,8 @@ class DecodedText:
     """Widens deletions to take along what they leave empty."""
     is_template: bool = False
     """A Python string that is formatted later, so that its fields must all stay."""
+    may_lose_quotes: Callable[[], bool] = bool
+    """Whether it is kept in a variable whose use would give new quotes another meaning."""
 
     def file_span(self, start: int, end: int) -> Span:
         return (start, end) if self.spans is None else (self.spans[start][0], self.spans[end - 1][1])
@@ -97,6 +99,7 @@ def inside_quotes(
     decoded = builder.build()
     decoded.quote, decoded.is_split_only = quote, is_assigned
     decoded.tidy, decoded.is_template = outer.tidy, outer.is_template
+    decoded.may_lose_quotes = outer.may_lose_quotes
     return decoded
 
 

@@ -1,11 +1,15 @@
 """Arguments between brackets and commas: Python lists and dicts, and YAML's flow mappings."""
 
+import ast
 import json
 import re
 from collections.abc import Sequence
 
 from syncbot.rewrite.arguments.model import Arguments, Option, UnwritableError, Value, Word, is_dynamic, plain, runs
+from syncbot.rewrite.arguments.second_reading import NEEDS_NO_QUOTING, QUOTES_WOULD_BE_LOST
 from syncbot.rewrite.draft import Splice
+from syncbot.text.python.parsing import parse_python
+from syncbot.text.python.tokens import tokens
 from syncbot.text.spans import Span
 
 _TRAILER = re.compile(r"[ \t]*(?P<comma>,)?[ \t]*(?:(?:#[^\r\n]*)?(?P<newline>\r?\n))?")
@@ -28,11 +32,14 @@ def cut_item(source: str, start: int, end: int, previous_end: int | None) -> Spa
 class ListArguments(Arguments):
     """A Python list with one argument in each item."""
 
-    def __init__(self, source: str, words: list[Word]) -> None:
+    def __init__(self, source: str, words: list[Word], may_be_joined: bool = False) -> None:
         self._source = source
         self.words = words
+        self._may_be_joined = may_be_joined
 
     def _string(self, value: Value) -> str:
+        if self._may_be_joined and not NEEDS_NO_QUOTING.fullmatch(plain(value)):
+            raise UnwritableError(QUOTES_WOULD_BE_LOST)
         if is_dynamic(value):
             return self._f_string(value)
         text = plain(value)
@@ -70,6 +77,27 @@ class ListArguments(Arguments):
             span = cut_item(self._source, self.words[first].start, self.words[last].end, previous_end)
             splices.append(Splice(*span, ""))
         return splices
+
+
+class TupleArguments(ListArguments):
+    """A Python tuple, which stops being one when it loses its last comma."""
+
+    def completed(self, splices: list[Splice]) -> list[Splice]:
+        start, end = self.words[0].start, self.words[-1].end
+        pieces: list[str] = []
+        position = start
+        for splice in sorted(splices):
+            pieces += (self._source[position : max(position, splice.start)], splice.text)
+            position = max(position, splice.end)
+        after = (token for token in tokens(self._source, max(position, end)) if token.kind != "comment")
+        rest = "".join(pieces) + self._source[position:end] + "\n" + ("," if next(after).text == "," else "")
+        parsed = parse_python(f"({rest})")
+        if parsed is None or isinstance(getattr(parsed.body[0], "value", None), ast.Tuple):
+            return splices
+        last = max((splice for splice in splices if splice.text), default=None)
+        if last is None:
+            return [*splices, Splice(max(position, end), max(position, end), ",")]
+        return [splice._replace(text=f"{splice.text},") if splice is last else splice for splice in splices]
 
 
 class DictArguments(ListArguments):

@@ -37,6 +37,8 @@ class Arguments(ABC):
     """The syntax alone shows that these are arguments."""
     is_mapping = False
     """The words are keys and values in turn."""
+    is_whole = True
+    """False where more words may be added to them later."""
 
     @abstractmethod
     def replace(self, first: int, last: int, options: Sequence[Option]) -> list[Splice]:
@@ -45,6 +47,10 @@ class Arguments(ABC):
     @abstractmethod
     def remove(self, indexes: Sequence[int]) -> list[Splice]:
         """Take words out, with whatever would be left dangling."""
+
+    def completed(self, splices: list[Splice]) -> list[Splice]:
+        """All the edits of these words, with whatever they need once they are taken together."""
+        return splices
 
 
 def runs(indexes: Sequence[int]) -> list[tuple[int, int]]:

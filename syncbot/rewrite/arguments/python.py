@@ -6,11 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from syncbot.rewrite.arguments.decoded import DecodedText
-from syncbot.rewrite.arguments.items import DictArguments, ListArguments
+from syncbot.rewrite.arguments.items import DictArguments, ListArguments, TupleArguments
 from syncbot.rewrite.arguments.model import Arguments, Word
 from syncbot.rewrite.arguments.python_strings import decode_literals
+from syncbot.rewrite.arguments.second_reading import joins_its_words
 from syncbot.rewrite.arguments.shell import scan_comments, scan_prose, scan_shell
 from syncbot.text.python.tokens import Token, tokens
+
+_JOINED = re.compile(r"""["'] +["']\s*\.join\(""")
+_KEEPS_ITEMS_APART = re.compile(r"(?:shlex\.join|run|call|Popen|check_call|check_output)\(\Z")
 
 
 @dataclass
@@ -21,13 +25,27 @@ class _Bracket:
     before: list[Token]
     items: list[list[Token]] = field(default_factory=lambda: [[]])
     colons: int = 0
+    is_an_item: bool = False
+    """It stands directly in another display."""
+
+    @property
+    def is_display(self) -> bool:
+        last = self.before[-1].text if self.before else "="
+        return not ((last.isidentifier() and not keyword.iskeyword(last)) or last[-1] in ")]\"'")
+
+    @property
+    def has_a_fixed_length(self) -> bool:
+        """It fills a format, is unpacked, or is one of several pairs."""
+        before = [token.text for token in self.before]
+        is_unpacked = before[-1:] == ["="] and before[-3:-2] == [","] and self.before[-1].start > self.before[-2].end
+        is_pair = self.is_an_item and self.opener == "(" and sum(map(bool, self.items)) == 2
+        return before[-1:] == ["%"] or is_unpacked or is_pair
 
     @property
     def is_list(self) -> bool:
         """A list or tuple of values, as opposed to a call, a subscript or the right side of `in`."""
         last = self.before[-1].text if self.before else "="
-        is_applied = (last.isidentifier() and not keyword.iskeyword(last)) or last[-1] in ")]\"'"
-        return self.opener in "[(" and not is_applied and last != "in" and not self.colons and len(self.items) > 1
+        return self.opener in "[(" and self.is_display and last != "in" and not self.colons and len(self.items) > 1
 
     def is_dict_under(self, parents: Sequence[str]) -> bool:
         if self.opener != "{" or len(self.before) < 2 or self.before[-1].text not in ":=":
@@ -57,7 +75,8 @@ def scan_python(source: str, trigger: re.Pattern[str], parents: Sequence[str]) -
         elif stack:
             stack[-1].items[-1].append(token)
         if token.kind == "mark" and token.text in "([{":
-            stack.append(_Bracket(token.text, code[max(0, index - 2) : index]))
+            is_an_item = bool(stack) and stack[-1].is_display and len(stack[-1].items[-1]) == 1
+            stack.append(_Bracket(token.text, code[max(0, index - 4) : index], is_an_item=is_an_item))
     if literals:
         yield from _scan_literals(source, literals, trigger)
     yield from scan_comments(
@@ -72,11 +91,19 @@ def _on_one_line(source: str, first: Token, second: Token) -> bool:
 def _scan_literals(source: str, literals: list[Token], trigger: re.Pattern[str]) -> Iterator[Arguments]:
     if not trigger.search(source, literals[0].start, literals[-1].end):
         return
+    if any(map(_has_an_unclear_field, literals)):
+        return
     decoded = decode_literals(source, literals)
     if "\n" in decoded.text.strip():
         yield from scan_prose(decoded, trigger)
     elif re.search(r"\s", decoded.text):  # a flag alone is a name: a definition, a comparison or an item of a list
         yield from scan_shell(decoded, (0, len(decoded.text)), "text", trigger)
+
+
+def _has_an_unclear_field(literal: Token) -> bool:
+    """Since Python 3.12 a field may hold any code, and then the string may not end where it seems to."""
+    fields = (literal.text[start - literal.start : end - literal.start] for start, end in literal.fields())
+    return any(not text.endswith("}") or literal.quote in text or re.search(r"[#\\]", text) for text in fields)
 
 
 def _scan_bracket(
@@ -86,7 +113,12 @@ def _scan_bracket(
     if not items:
         return
     if bracket.is_list and trigger.search(source, items[0][0].start, items[-1][-1].end):
-        yield ListArguments(source, [_word(source, item) for item in items])
+        words = [_word(source, item) for item in items]
+        is_argv = _KEEPS_ITEMS_APART.search("".join(token.text for token in bracket.before)) is not None
+        is_joined = joins_its_words(word.text for word in words) or (not is_argv and bool(_JOINED.search(source)))
+        arguments = (TupleArguments if bracket.opener == "(" else ListArguments)(source, words, is_joined)
+        arguments.is_command, arguments.is_whole = not bracket.has_a_fixed_length, is_argv
+        yield arguments
     elif bracket.is_dict_under(parents):
         yield DictArguments(source, [_word(source, item) for item in items])
 

@@ -6,14 +6,15 @@ from functools import partial
 
 from syncbot.rewrite.arguments.decoded import HOLE, DecodedText, DecodedTextBuilder
 from syncbot.rewrite.arguments.model import UnwritableError
+from syncbot.rewrite.arguments.second_reading import joins_its_words
 from syncbot.rewrite.draft import Splice
-from syncbot.text.python.tokens import Token
+from syncbot.text.python.tokens import Token, logical_lines, tokens
 from syncbot.text.spans import merged
 
 _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
 _TEMPLATE_FIELD = re.compile(r"(?<!\$)\{[\w.]*(?:[!:][^{}\s]*)?}|%(?:\(\w+\))?[sd]\b")
 _FORMATTED = re.compile(r"\s*\)?\s*(?:\.format\(|%)")
-_SPLIT = re.compile(r"\s*\)?\s*\.split\(\)")
+_SPLIT = re.compile(r"\s*\)?\s*\.split\((?:[\"'] [\"'])?\)")
 
 
 def encode_in_literal(literal: Token, text: str) -> str:
@@ -63,9 +64,27 @@ def decode_literals(source: str, literals: Sequence[Token]) -> DecodedText:
                 builder.add_hole((position, stop), encoder)
             position = stop
     decoded = builder.build()
+    decoded.may_lose_quotes = partial(_may_lose_quotes, source, literals[0].start)
     decoded.tidy = partial(_without_empty_literals, source, literals)
     decoded.is_template, decoded.is_split_only = is_template, _SPLIT.match(source, literals[-1].end) is not None
     return decoded
+
+
+def _may_lose_quotes(source: str, start: int) -> bool:
+    """Whether the string goes into a variable that is split at spaces, or put between quotes in another string."""
+    line = next((source[first:start] for first, last in logical_lines(source) if first <= start < last), "")
+    variable = re.match(r"\s*([\w.]+)(?::[^=]+)? *\+?=", line)
+    if variable is None:
+        return False
+    name = re.escape(variable[1])
+    if re.search(rf"(?<![\w.]){name}(?:\.strip\(\))?\.split\(", source):
+        return True
+    strings = (token for token in tokens(source) if token.kind == "string" and f"{{{variable[1]}}}" in token.text)
+    for token in strings:
+        before = source[slice(*token.body)].partition(f"{{{variable[1]}}}")[0]
+        if before.count("'") % 2 or before.count('"') % 2 or joins_its_words(before.split()):
+            return True
+    return False
 
 
 def _without_empty_literals(source: str, literals: Sequence[Token], splices: list[Splice]) -> list[Splice]:

@@ -3,20 +3,27 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Literal
 
 from syncbot.rewrite.arguments.decoded import HOLE, DecodedText, inside_quotes
-from syncbot.rewrite.arguments.model import Arguments, Option, UnwritableError, Value, Word, plain, runs
+from syncbot.rewrite.arguments.model import Arguments, Option, UnwritableError, Value, Word, is_dynamic, plain, runs
+from syncbot.rewrite.arguments.second_reading import (
+    ASSIGNED,
+    NEEDS_NO_QUOTING,
+    QUOTES_WOULD_BE_LOST,
+    is_read_again,
+    joins_its_words,
+)
 from syncbot.rewrite.draft import Splice
 from syncbot.text.markdown import fences
-from syncbot.text.shell.words import Lexer, Statement, WordParts, quoted_characters
+from syncbot.text.shell.words import Lexer, Statement, WordParts, quoted_characters, unquoted
 from syncbot.text.spans import Span
 
 # script: real shell. listing: a fenced block or here-document. text: may be prose. inline: a code span in prose.
 ShellKind = Literal["script", "listing", "text", "inline"]
 
-_SAFE = re.compile(r"[\w@%+=:,./\U000f0000-\U000ffffd-]+")
 _OPENS_A_COMMAND = re.compile(
     r"--\w.*|\$.*|[A-Z_]+=.*|\S*/\S+|\S+\.(py|sh)|python[\d.]*|bash|sh|ray|torchrun|srun|exec|sudo|docker|ssh|uv|nohup"
 )
@@ -34,11 +41,14 @@ class ShellArguments(Arguments):
     def __init__(self, decoded: DecodedText, statement: Statement, words: list[WordParts], setting: ShellKind) -> None:
         self._decoded = decoded
         self._setting = setting
+        self._statement = statement
         self._spans = [(parts[0][0], parts[-1][1]) for parts in words]
         self.words = [self._word(parts) for parts in words]
         self.command_end = decoded.file_span(*statement.words[-1][-1])[1]
         """Where the whole statement ends in the file."""
         first = self.words[0].text
+        is_parted = any(word not in words for word in statement.arguments)
+        self.is_whole = not (statement.is_array or decoded.is_split_only or is_parted)
         self.is_certain = statement.is_array or setting == "script"
         if statement.is_array:
             self.is_command = True
@@ -62,11 +72,13 @@ class ShellArguments(Arguments):
 
     def _quoted(self, value: Value) -> str:
         text = plain(value)
-        if _SAFE.fullmatch(text):
+        if NEEDS_NO_QUOTING.fullmatch(text):
             return text
+        if self._may_lose_quotes():
+            raise UnwritableError(QUOTES_WOULD_BE_LOST)
         if "\n" in text and self._setting != "script":
             raise UnwritableError("its value goes on in the next line")
-        if any(isinstance(part, Word) and part.is_dynamic and _NEEDS_NO_QUOTES.search(part.text) for part in value):
+        if any(isinstance(part, Word) and self._changes_in_quotes(part) for part in value):
             raise UnwritableError("its value would lose its meaning in quotes")
         if self._decoded.is_split_only:
             if re.search(r"\s", text):
@@ -75,8 +87,26 @@ class ShellArguments(Arguments):
         expands = any(isinstance(part, Word) and part.is_dynamic and re.search("[$`]", part.text) for part in value)
         if not expands and "'" not in text and self._decoded.quote != "'":
             return f"'{text}'"
-        parts = (re.sub(r'["\\$`]', r"\\\g<0>", part) if isinstance(part, str) else part.text for part in value)
+        parts = (
+            plain([part]) if is_dynamic([part]) else re.sub(r'["\\$`]', r"\\\g<0>", plain([part])) for part in value
+        )
         return '"' + "".join(parts) + '"'
+
+    def _changes_in_quotes(self, word: Word) -> bool:
+        """A home folder, a glob or an escape, or an expansion beside a part in single quotes."""
+        if word.text.startswith("~") or "\\" in word.text:
+            return True
+        if not word.is_dynamic:
+            return re.search(r"[*?]", word.text) is not None
+        is_mixed = "'" in self._decoded.source[word.start : word.end] and "$" in word.text
+        return is_mixed or _NEEDS_NO_QUOTES.search(word.text) is not None
+
+    def _may_lose_quotes(self) -> bool:
+        decoded, statement = self._decoded, self._statement
+        if decoded.may_lose_quotes() or joins_its_words(unquoted(decoded.text, word) for word in statement.words):
+            return True
+        name = re.search(r"(\w+)\+?=\(\Z", decoded.text[max(0, statement.start - 200) : statement.start])
+        return name is not None and is_read_again(decoded.text, name[1])
 
     def replace(self, first: int, last: int, options: Sequence[Option]) -> list[Splice]:
         decoded, start, end = self._decoded, self._spans[first][0], self._spans[last][1]
@@ -153,7 +183,8 @@ def _scan_parts(
     decoded: DecodedText, parts: WordParts, setting: ShellKind, trigger: re.Pattern[str], depth: int
 ) -> Iterator[Arguments]:
     text = decoded.text
-    is_assigned = re.fullmatch(r"\w+\+?=", text[slice(*parts[0])]) is not None
+    variable = ASSIGNED.fullmatch(text[slice(*parts[0])])
+    is_assigned = variable is not None
     for start, end in parts:
         if end - start < 3 or not trigger.search(text, start, end):
             continue
@@ -164,6 +195,8 @@ def _scan_parts(
         elif text[start] in "\"'" and (is_assigned or re.search(r"\s", text[start:end])):
             pieces = quoted_characters(text, start + 1, end - 1, text[start])
             inside = inside_quotes(decoded, pieces, text[start], is_assigned)
+            if variable:
+                inside.may_lose_quotes = partial(is_read_again, text, variable[1])
             yield from scan_shell(inside, (0, len(inside.text)), "text", trigger, depth)
 
 

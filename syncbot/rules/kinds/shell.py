@@ -10,6 +10,11 @@ from syncbot.rewrite.draft import Changes, Draft, Mark
 from syncbot.rewrite.search import compiled
 from syncbot.rules.rule import Rule, Stage
 from syncbot.rules.written import Written, WrittenText
+from syncbot.text.spans import Span
+
+_GAP = r"""[\s"',\\]+"""
+# After a program's name and its switches: a variable, a field, or the end of a list.
+_GOES_ON_ELSEWHERE = r"""(?:[\s"',]+-\w+)*(?: +\\?["']?[${%]|["'](?:,?\s*[])]|,\s*[\w*]))"""
 
 
 class ShellRule(Rule, tag="shell", kw_only=True):
@@ -36,22 +41,34 @@ class ShellRule(Rule, tag="shell", kw_only=True):
         from syncbot.rewrite.arguments.model import UnwritableError
         from syncbot.rewrite.arguments.scan import scan
 
-        trigger = compiled(r"""[\s"',\\]+""".join(map(re.escape, self.source)))
+        trigger = compiled(_GAP.join(map(re.escape, self.source)))
         changes, command = Changes(), " ".join(self.to)
+        understood: list[Span] = []
         for arguments in scan(draft, trigger):
             texts = [word.text for word in arguments.words]
             for first in range(len(texts)):
                 last = first + len(self.source) - 1
-                if texts[first : last + 1] != self.source or texts[first : first + len(self.to)] == self.to:
+                if texts[first : last + 1] != self.source:
                     continue
                 span = arguments.words[first].start, arguments.words[last].end
-                if not draft.is_free(*span):
+                understood.append(span)
+                if not draft.is_free(*span) or texts[first : first + len(self.to)] == self.to:
                     continue
                 try:
-                    changes.splices += arguments.replace(first, last, [[[word] for word in self.to]])
+                    if not arguments.is_command and draft.language == "python" and draft.text[span[0]] in "\"'":
+                        raise UnwritableError("its items may have to stay as many as they are")
+                    splices = arguments.replace(first, last, [[[word] for word in self.to]])
+                    changes.splices += arguments.completed(splices)
                     changes.marks.append(Mark(*span, self.id, "review" if self.review else "changed", command))
                 except UnwritableError as error:
                     changes.hold(span, self.id, detail=str(error))
+        patterns = [rf"(?<![\w-]){trigger.pattern}(?![\w:./-])"]
+        if self.source[1:] and compiled(re.escape(self.source[0]) + _GOES_ON_ELSEWHERE).search(draft.text):
+            rest = _GAP.join(map(re.escape, self.source[1:]))
+            patterns.append(rf"""(?:(?<=["'=(])|(?<=  )){rest}(?=["')\r\n])""")
+        for match in (match for pattern in patterns for match in compiled(pattern).finditer(draft.text)):
+            if draft.is_free(*match.span()) and not any(start <= match.start() < end for start, end in understood):
+                changes.hold(match.span(), self.id, detail="its words are not written as one command")
         draft.apply(changes)
 
 
