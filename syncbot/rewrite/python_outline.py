@@ -12,9 +12,22 @@ from syncbot.rewrite.draft import Draft
 from syncbot.text.python.bindings import absolute, shorthands, source_of
 from syncbot.text.python.outline import inner_statements, lines_of, statements
 from syncbot.text.python.parsing import LINE_END, parse_python
-from syncbot.text.python.syntax import ImportNode, string
+from syncbot.text.python.syntax import DefinitionNode, FunctionNode, ImportNode, string
 
 NOT_PARSED = "It does not parse as Python, so only the text rules were applied."
+
+
+def _defined_in(scope: ast.AST) -> set[str]:
+    """The variables, parameters, functions and classes at any depth inside a node."""
+    names = set()
+    for node in ast.walk(scope):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+        elif isinstance(node, DefinitionNode) and node is not scope:
+            names.add(node.name)
+    return names
 
 
 class Outline:
@@ -24,6 +37,7 @@ class Outline:
         self.tree = parse_python(self.text, git_lines=False)
         self._starts = [0, *(match.end() for match in LINE_END.finditer(self.text))]
         self._children = cache(inner_statements)
+        self._defined = cache(_defined_in)
         if self.tree is None:
             draft.note(NOT_PARSED)
 
@@ -59,6 +73,19 @@ class Outline:
         """For each imported name, the dotted path that it stands for and the statement that binds it."""
         found = shorthands(self.tree).items()
         return {name: (absolute(dotted, self.draft.path), statement) for name, (dotted, statement) in found}
+
+    def imported(self, dotted: str) -> str:
+        """A dotted name with its first part as it was imported."""
+        head, dot, rest = dotted.partition(".")
+        return self.bindings.get(head, (head,))[0] + dot + rest
+
+    def is_taken(self, name: str, path: str) -> bool:
+        """Whether the file binds a name, anywhere, to something other than the import of this dotted path."""
+        return self.imported(name) not in (name, path) or (self.tree is not None and name in self._defined(self.tree))
+
+    def is_local(self, name: str, position: int) -> bool:
+        """Whether a function around an offset has a variable of this name."""
+        return any(name in self._defined(node) for node in self.enclosing(position) if isinstance(node, FunctionNode))
 
     @property
     def newline(self) -> str:

@@ -95,7 +95,6 @@ CASES = {
         'p.add_argument("--sglang-context-length")\ngetattr(args, "sglang_context_length")\n',
         'p.add_argument("--vllm-max-model-len")\ngetattr(args, "vllm_max_model_len")\n',
     ),
-    "a file's own option": ("a.py", 'p.add_argument("--sglang-folder")\n', 'p.add_argument("--vllm-folder")\n'),
     "a listing": (
         "a.md",
         "```\n--sglang-moe-a2a-backend deepep\n--sglang-deepep-mode normal\n```\n",

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec import field
 
 from syncbot.rewrite.draft import Changes, Draft
+from syncbot.rewrite.identifiers import follows_a_name, onto_taken_names
 from syncbot.rewrite.search import find_pattern
 from syncbot.rules.advice import Advice, Hints
 from syncbot.rules.fields import TextOrList, listed
@@ -33,15 +34,24 @@ class EnvRule(Rule, tag="env", kw_only=True):
     def rewrite(self, draft: Draft) -> None:
         names = "|".join(re.escape(name).replace(r"\*", "([A-Za-z0-9_]+)") for name in listed(self.source))
         changes = Changes()
-        for match in find_pattern(rf"(?:{names})(?!\w)", draft):
-            if re.match(r"\w", draft.text[match.start() - 1 : match.start()]) or not draft.is_free(*match.span()):
-                continue
+        found = [
+            match
+            for match in find_pattern(rf"(?:{names})(?!\w)", draft)
+            if not follows_a_name(draft.text, match.start()) and draft.is_free(*match.span())
+        ]
+        renamed = {match[0]: self._new_name(match[0], match[match.lastindex or 0]) for match in found}
+        taken = onto_taken_names(renamed, draft.text)
+        for match in found:
             if self.to is None:
                 changes.hold(match.span(), self.id)
+            elif match[0] in taken:
+                changes.hold(match.span(), self.id, detail=f"`{renamed[match[0]]}` would stand for two variables")
             else:
-                new = self.to.replace("*", match[match.lastindex]) if match.lastindex else self.to
-                changes.replace(match.span(), new, self.id, self.review)
+                changes.replace(match.span(), renamed[match[0]], self.id, self.review)
         draft.apply(changes)
+
+    def _new_name(self, name: str, rest: str) -> str:
+        return self.to.replace("*", rest) if self.to else name
 
     def advise(self, hints: Hints, renamed: Callable[[str], str]) -> None:
         for name in listed(self.source):

@@ -23,6 +23,16 @@ class Known(NamedTuple):
     def target(self) -> str:
         return self.rule.to or self.name
 
+    @property
+    def has_an_attribute(self) -> bool:
+        """Whether the fork's arguments have one that answers to upstream's."""
+        return not (self.rule.restructures or self.rule.only_asks)
+
+    @property
+    def changes_a_key(self) -> bool:
+        """Whether a mapping's entry for it may get another key or value, or go."""
+        return self.target != self.name or self.rule.restructures or bool(self.rule.values)
+
 
 def any_of(words: Iterable[str]) -> str:
     """A regular expression for any of the words, which never matches if there are none."""

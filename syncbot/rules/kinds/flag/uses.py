@@ -1,7 +1,8 @@
 """Flags in a command, where their values can be read: mapped, dropped, turned into switches or folded."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from syncbot.rewrite.arguments.model import Arguments, Option, UnwritableError, Value, Word, plain
@@ -10,12 +11,15 @@ from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
 from syncbot.rewrite.record import Action
 from syncbot.rules.kinds.flag import FlagCase, FlagRule
 from syncbot.rules.kinds.flag.index import FlagIndex, Known
+from syncbot.rules.kinds.flag.keys import is_used_elsewhere, key_uses
 from syncbot.rules.written import PLACEHOLDER, FlagPlace
 from syncbot.text.python.tokens import CodeMap
 from syncbot.text.spans import Span
 
 _FLAG = re.compile(r"--?[A-Za-z]")
 _F_WITHOUT_FIELDS = re.compile(r"""f(?<!\wf)(?:"[^"{}\\\n]*"(?!")|'[^'{}\\\n]*'(?!'))""")
+_UNKNOWN_VALUE = "its value is known only at run time"
+_OFF = re.compile(r"(?i)false|no|off|0|none|null|~|")
 _SPREAD = re.compile(r"\*|.*\[[@*]\]")
 
 
@@ -40,8 +44,16 @@ class FlagWithValues(NamedTuple):
 
 def translate_uses(draft: Draft, index: FlagIndex) -> None:
     changes = Changes()
-    for arguments in scan(draft, index.trigger, index.family.keys if index.family else ()):
-        _Command(draft, index, arguments, changes).translate()
+    parents = index.family.keys if index.family else ()
+    found = list(scan(draft, index.trigger, parents))
+    mappings = [arguments for arguments in found if arguments.is_mapping]
+    is_read = cache(partial(is_used_elsewhere, draft, parents=parents, mappings=mappings))
+    for arguments in found:
+        _Command(draft, index, arguments, changes).translate(is_read)
+    for span in key_uses(draft, parents):
+        known = index.find(draft.text[slice(*span)], "key")
+        if known and known.changes_a_key and draft.is_free(*span):
+            changes.ask(span, known.rule.id, "the rule changes this key where a mapping sets it, but not here")
     before = draft.text
     draft.apply(changes)
     if draft.language == "python" and changes.splices:
@@ -70,13 +82,17 @@ class _Command:
         self._written: set[tuple[str, ...]] = {(word.text,) for word in arguments.words}
         self._removed: list[int] = []
 
-    def translate(self) -> None:
+    def translate(self, is_read: Callable[[str], bool]) -> None:
         uses = list(self._uses())
+        earlier = len(self._changes.splices)
+        obstacles = {use.known.rule.id: why for use in uses if (why := self._obstacle(use, uses, is_read))}
         folds: dict[str, list[FlagWithValues]] = {}
         for use in uses:
             rule = use.known.rule
             if rule.only_asks:
                 self._hold([use])
+            elif rule.id in obstacles and (rule.cases or self._obstacle(use, uses, is_read)):
+                self._hold([use], obstacles[rule.id])
             elif rule.cases:
                 folds.setdefault(rule.id, []).append(use)
             elif rule.drop:
@@ -88,6 +104,8 @@ class _Command:
         for members in folds.values():
             self._fold(members[0].known.rule, members)
         self._remove()
+        if edits := self._changes.splices[earlier:]:
+            self._changes.splices[earlier:] = self._arguments.completed(edits)
         if self._index.family and (uses or not self._arguments.is_mapping):  # else the mapping is something else's
             for span in self._unknown:
                 self._changes.ask(span, self._index.family.id, "no rule covers it")
@@ -138,14 +156,35 @@ class _Command:
             return None
         return FlagWithValues(known, position, last, name, (word.start, words[last].end), values)
 
+    def _obstacle(self, use: FlagWithValues, uses: list[FlagWithValues], is_read: Callable[[str], bool]) -> str | None:
+        """Why a flag must stay as it is, although it has a rule."""
+        rule, value, is_mapping = use.known.rule, use.value, self._arguments.is_mapping
+        if rule.switch or (rule.cases and rule.takes == "none"):
+            is_quoted = is_mapping and self._draft.text[value.start] in "\"'"
+            is_boolean = value.text.lower() in ("true", "false") and not is_quoted
+            if not is_boolean if rule.takes == "none" else value.is_dynamic or _OFF.fullmatch(value.text):
+                return f"the value {value.text} may mean that it is off"
+        if not is_mapping or not use.known.changes_a_key:
+            return None
+        key, new = self._arguments.words[use.first].text, self._index.spell(use.known.target, "key")
+        if is_read(key):
+            return "this file uses the key elsewhere too"
+        others = [self._index.spell(other.known.target, "key") for other in uses if other is not use]
+        if new != key and new in (*others, *(word.text for word in self._arguments.words[::2])):
+            return f"the mapping would have `{new}` twice"
+        return None
+
     def _hold(self, uses: list[FlagWithValues], detail: str = "") -> None:
         for use in uses:
             self._changes.hold(use.name, use.known.rule.id, detail=detail)
 
     def _rename(self, use: FlagWithValues) -> None:
         rule, value = use.known.rule, use.value
-        detail = "its value is known only at run time" if rule.is_strict and value.is_dynamic else ""
-        if value.text in rule.values or (rule.is_strict and not value.is_dynamic):
+        detail = _UNKNOWN_VALUE if rule.values and value.is_dynamic else ""
+        if detail and rule.is_strict:
+            self._hold([use], detail)
+            return
+        if value.text in rule.values or rule.is_strict:
             start = self._draft.text.find(value.text, value.start, value.end)
             if value.text not in rule.values or start < 0:
                 self._hold([use], f"the value {value.text} has no known counterpart")
@@ -159,8 +198,21 @@ class _Command:
         case = next((case for case in rule.cases if _fits(case, values)), None)
         if case is None:
             self._hold(members, "no case of the rule fits these flags and values")
+            return
+        tested = {flag for each in rule.cases[: rule.cases.index(case) + 1] for flag in each.when}
+        is_a_guess = any(use.value.is_dynamic and use.known.name in tested for use in members)
+        options = self._options(case.emit, members)
+        given = {words[0].partition("=")[0] for words in self._written} - {
+            self._draft.text[slice(*use.name)] for use in members
+        }
+        if is_a_guess and self._arguments.is_mapping:
+            self._hold(members, _UNKNOWN_VALUE)
+        elif twice := [plain(option[0]) for option in options if plain(option[0]) in given]:
+            self._hold(members, f"`{twice[0]}` would be given twice")
+        elif any('"' in part.text and not part.is_dynamic for part in _carried(options)):
+            self._hold(members, "a value holds a quote, which could end the text around it")
         else:
-            self._rewrite(members, self._options(case.emit, members), rule.review or case.review)
+            self._rewrite(members, options, rule.review or case.review or is_a_guess, _UNKNOWN_VALUE * is_a_guess)
 
     def _options(self, templates: list[str], members: list[FlagWithValues]) -> list[Option]:
         """The new flags, less the switches that the command has already."""
@@ -175,11 +227,17 @@ class _Command:
                 pieces = PLACEHOLDER.split(value)
                 parts: Value = [values[piece] if index % 2 else piece for index, piece in enumerate(pieces)]
                 options.append([[spelling], parts])
-            elif (spelling,) not in self._written:
+            elif (spelling,) not in self._written or self._is_a_key(spelling):
                 options.append([[spelling]])
         return options
 
-    def _rewrite(self, members: list[FlagWithValues], options: list[Option], review: bool) -> None:
+    def _is_a_key(self, spelling: str) -> bool:
+        """A mapping may have the switch and set it to anything."""
+        words = self._arguments.words
+        pairs = zip(words[::2], words[1::2], strict=False) if self._arguments.is_mapping else ()
+        return any(key.text == spelling and value.text.lower() != "true" for key, value in pairs)
+
+    def _rewrite(self, members: list[FlagWithValues], options: list[Option], review: bool, detail: str = "") -> None:
         """Write the options where the first member that can take them stands, and remove the other members."""
         try:
             anchor, splices = self._anchor(members, options) if options else (None, [])
@@ -195,7 +253,7 @@ class _Command:
         rule = members[0].known.rule
         for use in members:
             action: Action = "dropped" if rule.drop else "review" if review and use is (anchor or use) else "changed"
-            self._changes.marks.append(Mark(*use.span, rule.id, action, after if use is anchor else ""))
+            self._changes.marks.append(Mark(*use.span, rule.id, action, after if use is anchor else "", detail))
 
     def _to_try(self, uses: list[FlagWithValues]) -> list[int]:
         """The words whose removal shows that these uses can go. Earlier removals matter only if no word is left."""
@@ -214,6 +272,12 @@ class _Command:
     def _remove(self) -> None:
         if self._removed:
             self._changes.splices += self._arguments.remove(sorted(self._removed))
+
+
+def _carried(options: list[Option]) -> Iterator[Word]:
+    """The old words that become a part of a longer value."""
+    values = (value for option in options for value in option if any(isinstance(part, str) and part for part in value))
+    return (part for value in values for part in value if isinstance(part, Word))
 
 
 def _positions(uses: list[FlagWithValues]) -> list[int]:

@@ -15,6 +15,8 @@ from syncbot.rules.kinds.name import NameRule, Names
 from syncbot.rules.rule import Pass, Rule, Stage
 from syncbot.rules.written import Written, WrittenText
 
+_ENTRY_POINT = re.compile(r":[A-Za-z_]\w*")
+
 
 class ModuleRule(Rule, tag="module", kw_only=True):
     """Moves a Python module or a name in it: in imports, in code, and as a dotted path in any text.
@@ -82,6 +84,7 @@ class Modules:
         return imports is not None and self._leaves.search(draft.text) is not None
 
     def apply(self, draft: Draft, names: Names) -> None:
+        earlier = len(draft.firings)
         if self._may_import(draft):
             from syncbot.rules.kinds.module.imports import rewrite_imports
 
@@ -98,8 +101,13 @@ class Modules:
                 if rule.to:
                     changes.replace(span, rule.to, rule.id, rule.review)
                 else:
-                    changes.hold(found.span(), rule.id)
+                    entry_point = _ENTRY_POINT.match(text, found.end())
+                    changes.hold((start, entry_point.end() if entry_point else found.end()), rule.id)
         draft.apply(changes)
+        if any(firing.action == "held" for firing in draft.firings[earlier:]):
+            from syncbot.rules.kinds.module.kept_names import keep_names
+
+            keep_names(draft, self, names)
 
 
 KIND = ModuleRule

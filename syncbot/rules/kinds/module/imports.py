@@ -134,7 +134,11 @@ def _rewrite_aliased_attributes(outline: Outline, modules: Modules, changes: Cha
             if rule is None or not rule.source.startswith(f"{path}.") or not code.is_code(use.start()):
                 continue
             if rule.to is None:
-                changes.ask(use.span(), rule.id)
+                changes.hold(use.span(), rule.id)
+                continue
+            package = rule.to.partition(".")[0]
+            if outline.is_taken(package, package):
+                changes.hold(use.span(), rule.id, detail=f"`{package}` means something else in this file")
                 continue
             changes.replace(use.span(), modules.moved(path + use[1]), rule.id, rule.review)
             start = outline.start_of(statement.lineno)
