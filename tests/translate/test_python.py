@@ -87,11 +87,13 @@ def test_a_payload_is_followed_through_its_variable_and_other_dicts_stay():
     ],
 )
 def test_the_method_changes_with_the_route(before, after):
-    assert translated("a.py", before) == after
+    session = "s = requests.Session()\n"
+
+    assert translated("a.py", session + before) == session + after
 
 
 def test_a_method_that_cannot_be_changed_safely_is_sent_to_review():
-    assert "must become a POST" in asked("a.py", 'get(f"{b}/flush_cache")\n')[0]
+    assert "known to send a request" in asked("a.py", 'get(f"{b}/flush_cache")\n')[0]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,7 @@ def test_an_unrelated_route_stays(text):
 
 
 def test_a_space_that_libcst_would_drop_stays():
-    text = 'def f():\n    try: pass\n    except A : s.get(b + "/flush_cache")\n'
+    text = 'def f():\n    try: pass\n    except A : httpx.get(b + "/flush_cache")\n'
 
     assert translated("a.py", text) == text.replace('get(b + "/flush_cache', 'post(b + "/reset_prefix_cache')
 
@@ -118,7 +120,7 @@ def test_what_cannot_be_parsed_gets_the_text_rules_and_a_note(trouble):
     result = shipped().translate("a.py", f'import slime\ndef f():\n{trouble}    s.get(b + "/flush_cache")\n'.encode())
 
     assert result.data.startswith(b"import vime\n")
-    assert b"/reset_prefix_cache" in result.data
+    assert b"/flush_cache" in result.data
     assert "only the text rules" in result.notes[0]
 
 

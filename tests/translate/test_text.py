@@ -12,9 +12,9 @@ from tests.translate.helpers import asked, custom, shipped, translated
     [b"%s\r\n", b"%s\n", b"%s", b"\xef\xbb\xbf%s\n", b"# caf\xe9\n%s\n", b"x = 1\r%s\r", "# 中文\n%s\n".encode()],
 )
 def test_only_the_translated_words_change(frame):
-    before = frame % b'import slime; s.get(b + "/flush_cache")'
+    before = frame % b'import slime; httpx.get(b + "/flush_cache")'
 
-    assert shipped().translate("a.py", before).data == frame % b'import vime; s.post(b + "/reset_prefix_cache")'
+    assert shipped().translate("a.py", before).data == frame % b'import vime; httpx.post(b + "/reset_prefix_cache")'
 
 
 def test_a_binary_file_is_untouched():

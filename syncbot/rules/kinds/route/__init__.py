@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from msgspec import field
 
@@ -16,9 +16,15 @@ from syncbot.rules.advice import Advice, Hints, offer
 from syncbot.rules.fields import TextOrList, check_pattern, listed
 from syncbot.rules.rule import Pass, Rule, Stage
 from syncbot.rules.written import Written, WrittenRequestKey, WrittenRoute
+from syncbot.text.language import FREE_TEXT
+from syncbot.text.markdown import fences
 from syncbot.text.python.tokens import CodeMap
 from syncbot.text.spans import Span
 
+if TYPE_CHECKING:
+    from syncbot.rewrite.arguments.model import Arguments
+
+_NAMED_METHOD = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE|wget|get(?=\()|urlopen)\b")
 # A route starts a URL's path: it follows a host, a variable or nothing, but not a folder.
 _BEFORE_A_ROUTE = re.compile(r"""(?:^|[^\w./-]|://[^/\s]+|\$\w+|:\d+)\Z""", re.ASCII)
 
@@ -81,9 +87,28 @@ class RouteRule(Rule, tag="route", kw_only=True):
                 hints.request_keys[old] = Advice(new.to)
 
 
+class RouteUse(NamedTuple):
+    """One place where a file has a route that a rule changes."""
+
+    rule: RouteRule
+    span: Span
+    new: str
+    review: bool
+
+    def write(self, changes: Changes) -> None:
+        changes.replace(self.span, self.new, self.rule.id, self.review)
+
+    def doubt(self, changes: Changes, detail: str) -> None:
+        """The request cannot follow. A rule that asks about every use anyway still offers the new route."""
+        if self.rule.review:
+            changes.replace(self.span, self.new, self.rule.id, review=True, detail=detail)
+        else:
+            changes.hold(self.span, self.rule.id, detail=detail)
+
+
 def _rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
     changes = Changes()
-    requests: dict[int, RouteRule] = {}
+    requests: list[RouteUse] = []
     seen: set[Span] = set()
     code = cache(lambda: CodeMap(draft.text))
     is_served_here = cache(partial(_is_served_here, draft))
@@ -104,18 +129,60 @@ def _rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
             if compiled(rf"""["'`]{re.escape(rule.to)}["'`]""").search(draft.text, *draft.line_span(span[0])):
                 changes.hold(span, rule.id, review=False)  # a fallback beside the new route
                 continue
-            is_code = draft.language == "python" and code().is_in_short_string(span[0])
-            review = rule.review and (is_code or draft.language != "python")  # a comment sends no request
-            changes.replace(span, rule.to if has_slash else rule.to[1:], rule.id, review)
-            if is_code and (rule.method or rule.payload):
-                requests[span[0]] = rule
-            elif (rule.method or rule.payload) and "curl" in draft.text[slice(*draft.line_span(span[0]))]:
-                changes.ask(span, rule.id, "only the route was translated, not the method or the body")
+            token = code().token_at(span[0]) if draft.language == "python" else None
+            is_comment = token is not None and code().is_commentary(token)  # a comment sends no request
+            route = RouteUse(rule, span, rule.to if has_slash else rule.to[1:], rule.review and not is_comment)
+            if not (rule.method or rule.payload):
+                route.write(changes)
+            elif draft.language == "python" and not is_comment and not _curl_around(draft, span[0]):
+                requests.append(route)
+            else:
+                _rewrite_in_text(draft, route, is_comment, changes)
     if requests:
         from syncbot.rules.kinds.route.http import rewrite_requests
 
         rewrite_requests(draft, requests, changes)
     draft.apply(changes)
+
+
+def _curl_around(draft: Draft, position: int) -> "tuple[Arguments, int] | None":
+    if "curl" not in draft.text:
+        return None
+    from syncbot.rules.kinds.route.curl import curl_commands
+
+    around = (each for each in curl_commands(draft) if each[0].words[each[1]].start < position < each[0].words[-1].end)
+    return next(around, None)
+
+
+def _rewrite_in_text(draft: Draft, route: RouteUse, is_comment: bool, changes: Changes) -> None:
+    """A route that takes another method or body: in a `curl` command, in prose, or in code that is not understood."""
+    rule, position = route.rule, route.span[0]
+    if command := _curl_around(draft, position):
+        from syncbot.rules.kinds.route.curl import with_method
+
+        splices = with_method(*command, position, rule.method) if rule.method and not rule.payload else None
+        if splices is not None:
+            changes.splices += splices
+            route.write(changes)
+            return
+    else:
+        line = draft.text[slice(*draft.line_span(position))]
+        is_prose = is_comment or line.lstrip().startswith("#") or _is_in_a_sentence(draft, route.span)
+        methods = {method.upper() for method in _NAMED_METHOD.findall(line)}
+        if is_prose and (not rule.method or methods <= {rule.method}):
+            route.write(changes)
+            return
+    route.doubt(changes, "the method or the body of this request cannot be translated here")
+
+
+def _is_in_a_sentence(draft: Draft, span: Span) -> bool:
+    """A file of an unknown type may be code, so there only a route that is no part of a URL counts."""
+    text, (start, end) = draft.text, span
+    if draft.language not in FREE_TEXT or text[end : end + 1] in ('"', "'"):
+        return False
+    if draft.language not in ("markdown", "rst"):
+        return text[start - 1 : start] in " \n"
+    return not any(fence.body[0] <= start < fence.body[1] for fence in fences(text))
 
 
 def _is_served_here(draft: Draft, route: str) -> bool:

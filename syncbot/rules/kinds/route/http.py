@@ -1,6 +1,7 @@
 """Follows a route to the HTTP call that uses it, within one function, and rewrites the method and the body."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import libcst as cst
@@ -9,18 +10,23 @@ from syncbot.rewrite.arguments.items import cut_item
 from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
 from syncbot.rewrite.python_outline import Outline
 from syncbot.rewrite.python_unit import Unit, dotted, string_value, units
-from syncbot.rules.kinds.route import PayloadKey, RouteRule
+from syncbot.rules.kinds.route import PayloadKey, RouteUse
+from syncbot.rules.kinds.route.clients import is_client
 from syncbot.text.spans import Span
 
 _METHODS = ("get", "post", "put", "patch", "delete")
 _TAKE_A_METHOD = ("request", "stream")
+_ONLY_SHOW = ("print", "debug", "info", "warning", "error", "exception")
 _BODY_KEYWORDS = ("json", "payload", "body", "data")
 
 
-def rewrite_requests(draft: Draft, routes: Mapping[int, RouteRule], changes: Changes) -> None:
-    for unit, positions in units(Outline(draft), routes, whole_scope=True):
+def rewrite_requests(draft: Draft, routes: Sequence[RouteUse], changes: Changes) -> None:
+    outline, unread = Outline(draft), {route.span[0]: route for route in routes}
+    for unit, positions in units(outline, list(unread), whole_scope=True):
         for position in positions:
-            _Request(unit, routes[position], position, changes).rewrite()
+            _Request(outline, unit, unread.pop(position)).rewrite(changes)
+    for route in unread.values():
+        route.doubt(changes, "the code around it cannot be read")
 
 
 def _name(call: cst.Call) -> str:
@@ -34,44 +40,88 @@ def _assigned(node: cst.CSTNode) -> cst.BaseExpression | None:
     return node.target if isinstance(node, cst.AnnAssign) else None
 
 
-class _Request:
-    def __init__(self, unit: Unit, rule: RouteRule, position: int, changes: Changes) -> None:
-        self._unit = unit
-        self._rule = rule
-        self._position = position
-        self._changes = changes
+def _is_part_of_url(inner: cst.CSTNode, node: cst.CSTNode) -> bool:
+    """Whether a node only joins text, so that it is a URL if its child is the end of one."""
+    if isinstance(node, cst.Call):
+        return _name(node) == "urljoin" or (_name(node) == "format" and inner is node.func)
+    return isinstance(node, cst.BaseString | cst.FormattedStringText | cst.BinaryOperation | cst.Attribute | cst.Arg)
 
-    def rewrite(self) -> None:
+
+class _Request:
+    """Collects the edits for one route, which are made together or not at all."""
+
+    def __init__(self, outline: Outline, unit: Unit, route: RouteUse) -> None:
+        self._outline = outline
+        self._unit = unit
+        self._route = route
+        self._rule = route.rule
+        self._changes = Changes()
+        self._doubts: list[str] = []
+
+    def rewrite(self, changes: Changes) -> None:
         calls = list(self._calls())
         if not calls:
-            self._ask("only the route was translated: no HTTP call in this function clearly uses it")
+            self._ask("no call in this function is known to send a request to it")
         for call, url in calls:
             self._rewrite_method(call)
             body = _body(call, url)
+            if body is None and self._rule.payload and any(argument.star for argument in call.args):
+                self._ask("the body of the request cannot be seen here")
             for key, moved in self._rule.payload_keys.items():
                 if body is not None:
                     self._rewrite_key(body, key.split("."), moved.to.split("."), moved)
+        if self._doubts:
+            self._route.doubt(changes, "; ".join(dict.fromkeys(self._doubts)))
+        else:
+            self._route.write(changes)
+        if self._rule.review or not self._doubts:
+            changes.splices += self._changes.splices
+            changes.marks += self._changes.marks
 
     def _ask(self, detail: str) -> None:
-        mark = Mark(*self._unit.span(self._unit.around(self._position)[0]), self._rule.id, "review", detail=detail)
-        if mark not in self._changes.marks:
-            self._changes.marks.append(mark)
+        self._doubts.append(detail)
 
-    def _is_http(self, call: cst.Call) -> bool:
-        return _name(call) in (*_METHODS, *_TAKE_A_METHOD, *self._rule.via)
+    def _sends_to(self, call: cst.Call, argument: cst.Arg) -> bool:
+        """Whether the call sends a request, with this argument as its URL. Only HTTP has a `post`."""
+        name = _name(call)
+        place = call.args[name in _TAKE_A_METHOD :][:1]
+        if not (argument.keyword.value == "url" if argument.keyword else any(each is argument for each in place)):
+            return False
+        if name == "post" or name in self._rule.via:
+            return True
+        if name in _TAKE_A_METHOD and (string_value(call.args[0].value) or "") in map(str.upper, _METHODS):
+            return True
+        if name not in (*_METHODS, *_TAKE_A_METHOD) or not isinstance(call.func, cst.Attribute):
+            return False
+        receiver = call.func.value
+        written = f"{dotted(receiver.func)}()" if isinstance(receiver, cst.Call) else dotted(receiver)
+        return is_client(self._outline, written, self._unit.span(call)[0])
 
     def _calls(self) -> Iterator[tuple[cst.Call, cst.Arg]]:
         """The calls that take the URL, directly or through a variable that is assigned once."""
-        around = self._unit.around(self._position)
-        for inner, node in pairwise(around):
-            if isinstance(node, cst.Call) and isinstance(inner, cst.Arg) and self._is_http(node):
+        for inner, node in pairwise(self._unit.around(self._route.span[0])):
+            if isinstance(node, cst.Call) and isinstance(inner, cst.Arg) and self._sends_to(node, inner):
                 yield node, inner
-                return
-            variable = _assigned(node)
-            if isinstance(variable, cst.Name) and len(self._values_of(variable)) == 1:
-                for call in filter(self._is_http, self._unit.find(cst.Call)):
-                    yield from ((call, argument) for argument in call.args if argument.value.deep_equals(variable))
-                return
+            elif isinstance(variable := _assigned(node), cst.Name) and len(self._values_of(variable)) == 1:
+                yield from self._calls_with(variable)
+            elif _is_part_of_url(inner, node):
+                continue
+            return
+
+    def _calls_with(self, variable: cst.Name) -> Iterator[tuple[cst.Call, cst.Arg]]:
+        for name in self._unit.find(cst.Name):
+            if name is variable or name.value != variable.value:
+                continue
+            around = self._unit.around(self._unit.span(name)[0])
+            parent, call = around[1:3]
+            if getattr(parent, "attr", None) is name or getattr(parent, "keyword", None) is name:
+                continue
+            if isinstance(parent, cst.Arg) and isinstance(call, cst.Call) and self._sends_to(call, parent):
+                yield call, parent
+                continue
+            callee = next((_name(node) for node in around if isinstance(node, cst.Call)), "")
+            if callee not in _ONLY_SHOW and not callee.endswith("Error"):
+                self._ask(f"`{variable.value}` is also used in a way that may send a request")
 
     def _values_of(self, variable: cst.BaseExpression) -> list[cst.BaseExpression]:
         assignments: list[cst.Assign | cst.AnnAssign] = [*self._unit.find(cst.Assign), *self._unit.find(cst.AnnAssign)]
@@ -104,15 +154,29 @@ class _Request:
         if not displays or not all(isinstance(display, cst.Dict) for display in displays):
             self._ask(f"the keys of `{self._unit.source(holder)[:40]}` are set elsewhere and were not translated")
             return
+        if is_variable and self._is_used_otherwise(holder, old[0]):
+            self._ask(f"`{old[0]}` of `{self._unit.source(holder)}` is used in a way that cannot follow it")
+            return
         for display in displays:
             assert isinstance(display, cst.Dict)
             item = _item(display, old[0])
+            if not all(isinstance(each, cst.DictElement) and string_value(each.key) for each in display.elements):
+                self._ask("some keys of the body cannot be seen here")
+            if item and len(old) == len(new) == 1 and old != new and _item(display, new[0]):
+                self._ask(f"the body has `{new[0]}` already")
+                return
             if item and len(old) > 1:
                 self._rewrite_key(item.value, old[1:], new[1:], moved)
             elif item and (value := self._value(item.value, moved)):
                 self._rewrite_item(display, item, new, value)
         for subscript in self._unit.find(cst.Subscript) if is_variable else ():
             self._rewrite_subscript(subscript, holder, old, new, moved)
+
+    def _is_used_otherwise(self, holder: cst.BaseExpression, key: str) -> bool:
+        """In an `in` test, or in a method such as `get` or `update`."""
+        name, word = re.escape(self._unit.source(holder)), re.escape(key)
+        pattern = rf"""["']{word}["'] (?:not )?in {name}\b|\b{name}(?:\.\w+\(| \|= )[^\n]*\b{word}\b"""
+        return re.search(pattern, self._unit.source(self._unit.module)) is not None
 
     def _value(self, node: cst.BaseExpression, moved: PayloadKey) -> str | None:
         source = self._unit.source(node)

@@ -1,0 +1,160 @@
+"""A rule rewrites what it understands. Anything else stays as upstream wrote it, and is listed."""
+
+import pytest
+
+from tests.translate.helpers import asked, custom, shipped, translated
+
+URL = '"http://node:1/flush_cache"'
+NEW_URL = '"http://node:1/reset_prefix_cache"'
+SPARE = "--sglang-ep-num-redundant-experts"
+
+STAYS = {
+    "a default of a lookup": ("a.py", f'u = settings.get("url", {URL})\n'),
+    "a key of a cache": ("a.py", f"hit = cache.get({URL})\n"),
+    "a client that may be anything": ("a.py", f"def f(client):\n    client.get({URL})\n"),
+    "a parameter named like the library": ("a.py", f"def f(requests):\n    requests.get({URL})\n"),
+    "a URL among the parameters": ("a.py", f"requests.get(proxy, params={{'to': {URL}}})\n"),
+    "a URL that goes elsewhere too": ("a.py", f"u = {URL}\nrequests.get(u)\nurlopen(u)\n"),
+    "a URL in another language": ("a.js", f"fetch({URL})\n"),
+    "wget": ("a.sh", f"wget -q \\\n  {URL}\n"),
+    "a URL in a shell variable": ("a.sh", f'U={URL}\ncurl "$U"\n'),
+    "curl with unknown options": ("a.sh", f"curl $OPTIONS {URL}\n"),
+    "curl with two URLs": ("a.sh", f"curl {URL} http://node:1/metrics\n"),
+    "a page that names the method": ("a.md", "Send `GET /flush_cache` first.\n"),
+    "a page's Python": ("a.md", f"```python\nrequests.get(\n    {URL}\n)\n```\n"),
+    "a switch set by a variable": ("a.py", 'overrides = {"disable_piecewise_cuda_graph": not fast}\n'),
+    "a switch set to zero": ("a.py", 'overrides = {"disable_piecewise_cuda_graph": 0}\n'),
+    "a switch that is off in YAML": ("a.yaml", "overrides:\n  disable_piecewise_cuda_graph: no\n"),
+    "a size that may be one": ("a.py", 'overrides = {"ep_size": ranks}\n'),
+    "a switch that the mapping turns off": ("a.yaml", "overrides:\n  ep_size: 4\n  enable_expert_parallel: false\n"),
+    "a key that is fetched": ("a.py", 'overrides = {"tp_size": 2}\nn = overrides.get("tp_size", 1)\n'),
+    "a key that is tested on a copy": ("a.py", 'overrides = {"page_size": 2}\nc = dict(overrides)\n"page_size" in c\n'),
+    "a key that is a parameter": ("a.py", 'def f(tp_size): ...\noverrides = {"tp_size": 2}\nf(**overrides)\n'),
+    "a key that is read in another file": ("a.py", 'n = group.overrides["tp_size"]\n'),
+    "a key that is interpolated": ("a.yaml", "overrides:\n  tp_size: 2\ngpus: ${overrides.tp_size}\n"),
+    "a key whose new name is taken": ("a.yaml", "overrides:\n  context_length: 2\n  max_model_len: 3\n"),
+    "two keys with one new name": ("a.py", 'overrides = {"tp": 2, "tp_size": 4}\n'),
+    "an option that is there already": (
+        "a.sh",
+        "run --sglang-disable-piecewise-cuda-graph --vllm-compilation-config 3\n",
+    ),
+    "a value among several": ("a.py", 'ok = args.sglang_attention_backend in ("fa3", "triton")\n'),
+    "a value compared later": ("a.py", 'd = getattr(args, "sglang_kv_cache_dtype")\nhalf = d == "bf16"\n'),
+    "a value without a counterpart": ("a.py", 'ok = "nsa" != args.sglang_attention_backend\n'),
+    "a value of a folded flag": ("a.py", "ok = args.sglang_speculative_algorithm == chosen\n"),
+    "a value in a variable": ("a.sh", "run --sglang-attention-backend $KERNEL\n"),
+    "an option with a default": ("a.py", 'p.add_argument("--sglang-attention-backend", default="fa3")\n'),
+    "an attribute whose new name is taken": ("a.py", "n = args.sglang_context_length or args.vllm_max_model_len\n"),
+    "a file's own option": ("a.py", 'p.add_argument("--sglang-folder")\nhasattr(p.parse_args(), "sglang_folder")\n'),
+    "a list that is joined later": ("a.py", 'c = ["pkill", "sglang"]\nrun(" ".join(c), shell=True)\n'),
+    "a list for ssh": ("a.py", 'run(["ssh", host, "pkill", "-9", "sglang"])\n'),
+    "words after ssh": ("a.sh", "ssh node pkill -9 sglang\n"),
+    "words as parameters": ("a.py", 'spawn("pkill", "-9", "sglang")\n'),
+    "a variable that is evaluated": ("a.sh", f'A="{SPARE} 2"\nC="run $A"\neval $C\n'),
+    "a string that is split later": ("a.py", f'a = "{SPARE} 2"\nrun(a.split())\n'),
+    "a path in the home folder": (
+        "a.sh",
+        "run --sglang-speculative-algorithm EAGLE --sglang-speculative-num-steps 2 "
+        "--sglang-speculative-draft-model-path ~/draft\n",
+    ),
+    "pairs": ("a.py", 'for flag, value in [("--sglang-ep-size", "8"), ("--b", "1")]: ...\n'),
+    "the values of a format": ("a.py", 'a = "%s %s" % ("--sglang-page-size", "8")\n'),
+    "a field with its string's quote": ("a.py", 'a = f"run --sglang-page-size {sizes["a b"]} --b"\n'),
+    "a field over several lines": ("a.py", 'a = f"run --sglang-page-size {sizes["a"\n]} --b"\n'),
+    "a variable whose new name is taken": (
+        "a.sh",
+        "SGLANG_ALLOW_OVERWRITE_LONGER_CONTEXT_LEN=1 VLLM_ALLOW_LONG_MAX_MODEL_LEN=0 run\n",
+    ),
+    "a name of a kept module": (
+        "a.py",
+        "from sglang.srt.ops import (\n    sglang_pack,\n)\nsglang_pack(sglang_mode=1)\n",
+    ),
+    "a name under an alias": ("a.py", "from sgl_kernel import sglang_pack as pack\n"),
+    "attributes of a kept module": ("a.py", 'import sglang.srt.ops as o\no.SGLangPool\ngetattr(o, "sglang_pack")\n'),
+    "a kept name on a page": ("a.md", "```python\nfrom sglang.srt.ops import sglang_pack\nsglang_pack()\n```\n"),
+    "an entry point in a kept module": ("a.toml", 'pack = "sglang.srt.ops:sglang_pack"\n'),
+}
+
+CHANGES = {
+    "a session": (
+        "a.py",
+        f"async def f():\n    async with aiohttp.ClientSession() as s:\n        await s.get(url={URL})\n",
+        f"async def f():\n    async with aiohttp.ClientSession() as s:\n        await s.post(url={NEW_URL})\n",
+    ),
+    "a client on an object": (
+        "a.py",
+        f"class A:\n    def f(self):\n        self.c = httpx.Client()\n    def g(self): self.c.get({URL})\n",
+        f"class A:\n    def f(self):\n        self.c = httpx.Client()\n    def g(self): self.c.post({NEW_URL})\n",
+    ),
+    "a URL that is also logged": (
+        "a.py",
+        f"u = {URL}\nlog.info(f'at {{u}}')\nrequests.get(u)\n",
+        f"u = {NEW_URL}\nlog.info(f'at {{u}}')\nrequests.post(u)\n",
+    ),
+    "curl": ("a.sh", f"curl -sf -m 5 \\\n  {URL} > log\n", f"curl -X POST -sf -m 5 \\\n  {NEW_URL} > log\n"),
+    "curl with a method": ("a.sh", f"curl {URL} -X GET\n", f"curl {NEW_URL} -X POST\n"),
+    "curl in a list": ("a.py", f'run(["curl", {URL}])\n', f'run(["curl", "-X", "POST", {NEW_URL}])\n'),
+    "a sentence": ("a.md", "Call `/flush_cache` first.\n", "Call `/reset_prefix_cache` first.\n"),
+    "a tuple of one": ("a.py", 'a = ("--sglang-ep-size", "2")\n', 'a = ("--vllm-enable-expert-parallel",)\n'),
+    "a key and a variable of its name": (
+        "a.py",
+        'overrides = {"context_length": context_length}\n',
+        'overrides = {"max_model_len": context_length}\n',
+    ),
+    "a list that is run": (
+        "a.py",
+        'run(["pkill", "sglang"]); " ".join(words)\n',
+        'run(["pkill", "-f", "[v]llm serve|VLL[M]::"]); " ".join(words)\n',
+    ),
+}
+
+
+@pytest.mark.parametrize(("path", "text"), STAYS.values(), ids=STAYS)
+def test_stays_and_is_listed(path, text):
+    assert shipped().translate(path, text.encode()).data.decode() == text
+    assert asked(path, text)
+
+
+@pytest.mark.parametrize(("path", "before", "after"), CHANGES.values(), ids=CHANGES)
+def test_changes_without_review(path, before, after):
+    assert translated(path, before) == after
+    assert asked(path, before) == []
+
+
+CALL = "kind: call, callee: lib.start, to: launch, imports: from rt import launch, keywords: {n: size}"
+ROUTE = "kind: route, from: /run, to: /go, payload: {ids: tokens}"
+
+
+@pytest.mark.parametrize(
+    ("rule", "text"),
+    [
+        (CALL, "import lib\ndef launch(): lib.start()\n"),
+        (CALL, "import lib\nfrom other import launch\nlib.start()\n"),
+        (CALL, "import lib\ndef f(lib): lib.start()\n"),
+        (CALL, "import lib\nlib.start(n=1, size=2)\n"),
+        (ROUTE, 'b = {"ids": 1}\nprint(b.get("ids"))\npost(u + "/run", json=b)\n'),
+        (ROUTE, 'post(u + "/run", json={"ids": 1, "tokens": 2})\n'),
+        (ROUTE, 'post(u + "/run", json={"ids": 1, **more})\n'),
+        ("kind: module, from: pkg.util.helper, to: lib.aid", "import pkg.util as u\nlib = u.helper()\n"),
+        ("kind: flag, from: --old, to: --new", 'p.add_argument("--old")\nprint(options.old)\n'),
+        ("kind: flag, from: --old, to: --new", 'p.add_argument("--old")\np.add_argument("--new")\n'),
+        ("kind: flag, from: --graphs, to: --eager, switch: true", 'run(["--graphs", "false"])\n'),
+    ],
+)
+def test_a_forks_own_rule_holds_back_too(rule, text):
+    assert translated("a.py", text, custom(rule)) == text
+    assert asked("a.py", text, custom(rule))
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", 'p.add_argument("--sglang-context-length")\n'),
+        ("a.py", "kernel = args.sglang_attention_backend\n"),
+        ("a.sh", "run --sglang-ep-size $RANKS\n"),
+        ("a.sh", "run --sglang-kv-cache-dtype $TYPE\n"),
+    ],
+)
+def test_a_change_that_depends_on_more_than_the_file_is_listed(path, text):
+    assert "sglang" not in translated(path, text)
+    assert asked(path, text)
