@@ -11,12 +11,14 @@ rules:
 
   - id: router-timeout
     kind: flag
-    reason: vime defines this option among the router's.
+    reason: >-
+      vime calls its own option --router-request-timeout-secs, but vllm-router defines that too, and a parser that gets
+      both stops. Use the name that your fork defines.
     from: router-request-timeout-secs
-    to: --router-request-timeout-secs
     places: [prefixed]
+    review: true
     examples:
-      - {file: run.sh, before: serve --sglang-router-request-timeout-secs 9, after: serve --router-request-timeout-secs 9}
+      - {file: run.sh, before: serve --sglang-router-request-timeout-secs 9}
 
   - id: set-by-the-fork
     kind: flag

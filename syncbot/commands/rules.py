@@ -16,6 +16,7 @@ from syncbot.rulecheck.examples import Problem, check_examples
 from syncbot.rulecheck.pinned_targets import TargetReport, check_targets
 from syncbot.rulecheck.unused import unused_rules
 from syncbot.text.wording import count
+from syncbot.translate.mirror import Mirror
 
 app = typer.Typer(help="Test the rules, learn them from the fork, or score them on a past sync.", no_args_is_help=True)
 
@@ -36,21 +37,22 @@ def check(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
     """Run every rule's examples, check what it writes against the engine, and list the rules that act on nothing."""
     fork = Fork(repo)
     rules = fork.rules.rules
-    origins, targets = fork.rules.origins, _targets(fork)
+    mirror = fork.mirror()
+    origins, targets = fork.rules.origins, _targets(fork, mirror)
     problems = check_examples(fork.rules)
     problems += [Problem(each.rule, *origins[each.rule], each.message) for each in targets.errors]
     warnings = [targets.mismatch] if targets.mismatch else []
     warnings += [f"{origins[each.rule]}: {each.rule}: {each.message}" for each in targets.warnings]
     examples = sum(len(rule.examples) for rule in rules)
-    result = Checked(len(rules), examples, problems, unused_rules(fork.mirror()), targets.engine, warnings)
+    result = Checked(len(rules), examples, problems, unused_rules(mirror), targets.engine, warnings)
     show(result, output, _describe, needs_a_person=bool(problems))
 
 
-def _targets(fork: Fork) -> TargetReport:
+def _targets(fork: Fork, mirror: Mirror) -> TargetReport:
     if fork.config.engine is None:
         return TargetReport()
     setup = EngineSetup(fork.config.engine, surface_folders(fork.root))
-    return check_targets(fork.rules, setup, work_tree(fork.git))
+    return check_targets(fork.rules, setup, work_tree(fork.git), mirror)
 
 
 app.command()(learn)

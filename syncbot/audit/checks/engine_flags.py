@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 
 from syncbot.audit.check import Check
+from syncbot.audit.checks import duplicates
 from syncbot.audit.engine import entries
 from syncbot.audit.engine.command_lines import ANY_FLAG, FlagUse, command_flags, flag_uses
 from syncbot.audit.engine.context import EngineContext, engine_check, remedy
 from syncbot.audit.engine.entries import EntryChecker, MappingEntry
-from syncbot.audit.engine.own_flags import flags_defined_in, fork_flags
+from syncbot.audit.engine.own_flags import embedded_definitions, embedded_flags, flags_defined_in, fork_flags
 from syncbot.audit.engine.usage import severity_at
 from syncbot.engine.flags import FlagTable
 from syncbot.engine.surface import Setting
@@ -19,10 +20,12 @@ from syncbot.text.source import SourceFile
 UNKNOWN_FLAG = "unknown-engine-flag"
 WITHHELD_FLAG = "withheld-engine-flag"
 UNPREFIXED_FLAG = "unprefixed-engine-flag"
+DUPLICATE_FLAG = "duplicate-option"
 REPORTS = {
     UNKNOWN_FLAG: "A flag that neither the engine, nor its patches, nor the fork's parsers define.",
     WITHHELD_FLAG: "A flag of the engine that the fork sets itself, and so does not take.",
     UNPREFIXED_FLAG: "A flag of the engine that stands among prefixed ones without the prefix.",
+    DUPLICATE_FLAG: duplicates.REPORTS[DUPLICATE_FLAG],
     **entries.REPORTS,
 }
 
@@ -37,6 +40,7 @@ def check(engine: EngineContext) -> Iterator[Finding]:
     if prefixes:
         yield from _prefixed(engine, prefixes)
     for name, config, program in engine.programs():
+        yield from _defined_twice(engine, name)
         table = FlagTable.of(program.flags)
         for file in engine.files_with(*(command.split()[-1] for command in config.commands)):
             for use in command_flags(file, config.commands):
@@ -44,6 +48,20 @@ def check(engine: EngineContext) -> Iterator[Finding]:
                     yield from _values(engine, use, setting)
                 else:
                     yield _unknown(engine, use, table, name, "--")
+
+
+def _defined_twice(engine: EngineContext, program: str) -> Iterator[Finding]:
+    """argparse stops at the second definition."""
+    config = engine.config.programs[program]
+    table = embedded_flags(engine, program)
+    for file in engine.files_with(config.flag_prefix) if config.flag_prefix else ():
+        if file.language != "python" or table.settings.keys().isdisjoint(flags_defined_in(engine.context, file)):
+            continue
+        for option in embedded_definitions(file, config):
+            for flag in (each for each in option.flags if each in table.settings):
+                message = f"{engine.title(program)} adds `{flag}` to this parser too; give the fork's another name"
+                place = (file.path, option.line)
+                yield engine.finding(DUPLICATE_FLAG, severity="error", place=place, subject=flag, message=message)
 
 
 def _prefixed(engine: EngineContext, prefixes: Mapping[str, str]) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 
 from syncbot.audit.context import Context
 from syncbot.audit.engine.context import EngineContext
@@ -9,7 +10,9 @@ from syncbot.audit.python.project import is_test
 from syncbot.engine.config import ProgramConfig
 from syncbot.engine.flags import FlagTable
 from syncbot.engine.surface import Setting
-from syncbot.text.python.syntax import last_name, option, string
+from syncbot.text.python.bindings import shorthands
+from syncbot.text.python.summary import ParserOption
+from syncbot.text.python.syntax import chain, last_name, option, string
 from syncbot.text.python.tokens import CodeMap, tokens
 from syncbot.text.source import SourceFile
 
@@ -58,6 +61,36 @@ def fork_flags(engine: EngineContext) -> FlagTable:
         if config.flag_prefix:
             table.embed(program.flags, config.flag_prefix, withheld_fields(engine.context, config))
     return table
+
+
+def embedded_flags(engine: EngineContext, program: str) -> FlagTable:
+    """The flags that one program adds to the fork's command line."""
+    config, table = engine.config.programs[program], FlagTable()
+    if config.flag_prefix:
+        table.embed(engine.surface.programs[program].flags, config.flag_prefix, withheld_fields(engine.context, config))
+    return table
+
+
+def embedded_definitions(file: SourceFile, program: ProgramConfig) -> Iterator[ParserOption]:
+    """The options that a file defines on a parser which it also hands to the package that starts the program."""
+    packages = {command.partition(".")[0] for command in program.commands if "." in command}
+    if file.syntax is None or "conflict_handler" in file.text:
+        return
+    imported = {local: dotted for local, (dotted, _) in shorthands(file.syntax).items()}
+    calls = [node for node in ast.walk(file.syntax) if isinstance(node, ast.Call)]
+    handed: set[str] = set()
+    for call in calls:
+        root, _ = chain(call.func)
+        if isinstance(root, ast.Name) and imported.get(root.id, root.id).partition(".")[0] in packages:
+            handed.update(map(ast.unparse, [*call.args[:1], *(keyword.value for keyword in call.keywords)]))
+    for node in ast.walk(file.syntax):
+        match node:
+            case ast.Assign(targets=[group], value=ast.Call(func=ast.Attribute(value=parser, attr=method))):
+                if method.endswith("_group") and ast.unparse(parser) in handed:
+                    handed.add(ast.unparse(group))
+    for call in calls:
+        if isinstance(call.func, ast.Attribute) and (found := option(call)) and ast.unparse(call.func.value) in handed:
+            yield found
 
 
 def withheld_fields(context: Context, config: ProgramConfig) -> set[str]:
