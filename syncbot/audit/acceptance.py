@@ -1,11 +1,16 @@
 """Compares findings with the ledger of what was accepted."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
+import msgspec
+
+from syncbot.audit.causes import with_cause
 from syncbot.audit.checks import PARITY_FINDINGS
 from syncbot.audit.context import Context
+from syncbot.audit.occurrences import has_own_line, neighbours, occurrences
 from syncbot.formats.finding import Finding
 from syncbot.ledgers.divergences import AcceptedFinding, Divergences, content_digest
 from syncbot.text.source import SourceTree
@@ -24,10 +29,8 @@ class Fingerprint(NamedTuple):
     @classmethod
     def of(cls, finding: Finding, fork: SourceTree) -> "Fingerprint":
         file, line = fork.get(finding.path), None
-        if file and finding.line and finding.line <= len(file.lines):
+        if file and finding.line and finding.line <= len(file.lines) and has_own_line(finding):
             line = file.lines[finding.line - 1].strip()
-        if finding.upstream_text is not None and finding.check != "changed-value":
-            line = None  # The line only shows where the missing text would go.
         path, subject = printable(finding.path), printable(finding.subject)
         return cls(finding.check, path, subject, content_digest(line), content_digest(finding.upstream_text))
 
@@ -38,6 +41,56 @@ class Fingerprint(NamedTuple):
 
 def content(tree: SourceTree, path: str) -> bytes | None:
     return tree[path].data if path in tree else None
+
+
+class Allowance:
+    """An entry of the ledger, and the findings that it has been used for."""
+
+    def __init__(self, entry: AcceptedFinding) -> None:
+        self.entry = entry
+        self.findings: list[Finding] = []
+        self._left = None if entry.occurrences is None else Counter(entry.occurrences.split())
+
+    @property
+    def has_room(self) -> bool:
+        return len(self.findings) < self.entry.count
+
+    def take(self, finding: Finding, places: dict[int, str]) -> bool:
+        has_worsened = finding.severity == "error" and self.entry.severity != "error"
+        if not self.has_room or has_worsened or self.uncovered(places):
+            return False
+        self.findings.append(finding)
+        if self._left is not None:
+            self._left.subtract(places.values())
+        return True
+
+    def uncovered(self, places: dict[int, str]) -> list[int]:
+        if self._left is None:
+            return []
+        left, lines = self._left.copy(), []
+        for line, place in places.items():
+            left[place] -= 1
+            if left[place] < 0:
+                lines.append(line)
+        return lines
+
+
+def _share_out(allowances: Sequence[Allowance], equals: Sequence[Finding], fork: SourceTree) -> None:
+    """Each finding goes to the entry that knows most of its neighbours.
+
+    In an entry for several, it must have a known one. Or a new finding would take the share of one that was mended.
+    """
+    waiting = {finding: occurrences(finding, fork) for finding in equals}
+    pairs = []
+    for finding, allowance in product(equals, allowances):
+        entry = allowance.entry
+        known = sum(each in entry.neighbours for each in neighbours(finding, fork))
+        if known or entry.count == 1 or not entry.neighbours:
+            # A note must not use up an entry.
+            pairs.append(((finding.severity == "note", -known), allowance, finding))
+    for _, allowance, finding in sorted(pairs, key=lambda each: each[0]):
+        if finding in waiting and allowance.take(finding, waiting[finding]):
+            del waiting[finding]
 
 
 class Acceptance:
@@ -51,22 +104,47 @@ class Acceptance:
         self.divergences = {each.path: each.reason for each in ledger.divergences if not self._changed_sides[each.path]}
         """The reason of each accepted divergence that still holds."""
 
-    def sift(self, findings: Iterable[Finding]) -> tuple[list[Finding], list[Finding]]:
+    def sift(self, findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
         """The findings that are open, with those about the ledger itself, and the ones that are accepted."""
-        allowance: Counter[Fingerprint] = Counter()
-        for entry in self._ledger.findings:
-            allowance[Fingerprint.of_entry(entry)] += entry.count
-        still_open, accepted, used = [], [], set()
-        for finding in sorted(findings, key=lambda each: each.severity == "note"):  # A note must not use up an entry.
-            fingerprint = Fingerprint.of(finding, self._context.fork)
-            used.add(fingerprint)
-            if allowance[fingerprint] > 0 or (finding.check in PARITY_FINDINGS and finding.path in self.divergences):
-                allowance[fingerprint] -= 1
+        allowances = self.allowances(findings)
+        taken = {finding for each in allowances for finding in each.findings}
+        spare = [each for each in allowances if each.has_room]
+        outdated = {Fingerprint.of_entry(each.entry): each for each in spare if not each.findings}
+        still_open, accepted = [], []
+        for finding in findings:
+            if finding in taken or self._diverges_on_purpose(finding):
                 accepted.append(finding)
             else:
-                still_open.append(finding)
-        about_ledger = [*self._changed(), *self._unused(allowance.keys() - used)]
-        return still_open + [each for each in about_ledger if self._context.covers(each.path)], accepted
+                still_open.append(self._with_new_line(finding, outdated) if outdated else finding)
+        about_ledger = (each for each in (*self._changed(), *self._unused(spare)) if self._context.covers(each.path))
+        return still_open + [with_cause(self._context, each) for each in about_ledger], accepted
+
+    def allowances(self, findings: Sequence[Finding]) -> list[Allowance]:
+        """One for each entry, in the ledger's order. Of equal findings, an entry takes those that it was made for."""
+        fork, allowances = self._context.fork, [Allowance(entry) for entry in self._ledger.findings]
+        rivals: dict[Fingerprint, tuple[list[Allowance], list[Finding]]] = defaultdict(lambda: ([], []))
+        for allowance in allowances:
+            rivals[Fingerprint.of_entry(allowance.entry)][0].append(allowance)
+        for finding in findings if allowances else ():
+            rivals[Fingerprint.of(finding, fork)][1].append(finding)
+        for entries, equals in rivals.values():
+            if entries:
+                _share_out(entries, equals, fork)
+        return allowances
+
+    def _diverges_on_purpose(self, finding: Finding) -> bool:
+        if finding.check not in PARITY_FINDINGS or finding.path not in self.divergences:
+            return False
+        entries = (each for each in self._ledger.divergences if each.path == finding.path)
+        return finding.check != "lost-executable-bit" or not any(each.same_mode for each in entries)
+
+    def _with_new_line(self, finding: Finding, outdated: dict[Fingerprint, Allowance]) -> Finding:
+        """Says why a finding is back although its own line is as it was."""
+        allowance = outdated.get(Fingerprint.of(finding, self._context.fork))
+        lines = allowance.uncovered(occurrences(finding, self._context.fork)) if allowance else []
+        if not any(lines) or finding.line in lines:
+            return finding
+        return msgspec.structs.replace(finding, message=f"{finding.message}; line {lines[0]} is not accepted yet")
 
     def _changed(self) -> Iterator[Finding]:
         for path, sides in self._changed_sides.items():
@@ -77,8 +155,8 @@ class Acceptance:
                     check="changed-divergence", severity="warning", path=path, line=None, message=message, subject=path
                 )
 
-    def _unused(self, fingerprints: Iterable[Fingerprint]) -> Iterator[Finding]:
-        for check, path, subject, _, _ in sorted(fingerprints):
+    def _unused(self, allowances: Iterable[Allowance]) -> Iterator[Finding]:
+        for check, path, subject, _, _ in sorted({Fingerprint.of_entry(each.entry) for each in allowances}):
             message = f"the accepted {check} `{subject}` is gone or has changed; `audit prune` drops the entry"
             yield Finding(
                 check="unused-acceptance", severity="note", path=path, line=None, message=message, subject=subject

@@ -21,8 +21,12 @@ class Report(msgspec.Struct, kw_only=True):
     accepted: list[Finding]
     paths: list[PathClass]
     fixes: list[Fix] = []
+    causes: dict[str, int] = {}
+    """How many open errors and warnings have each cause, the most first."""
 
     def __post_init__(self) -> None:
+        causes = Counter(each.cause for each in self.findings if each.cause and each.severity != "note")
+        self.causes = dict(causes.most_common())
         tally = Counter([*(each.severity for each in self.findings), *(each.status for each in self.paths)])
         self.counts = {name: tally[name] for name in get_args(Severity)} | {"accepted": len(self.accepted)}
         self.counts |= {status: tally[status] for status in STATUSES}

@@ -8,6 +8,7 @@ from itertools import chain
 
 from pathspec import GitIgnoreSpec
 
+from syncbot.audit.causes import with_cause
 from syncbot.audit.check import Check
 from syncbot.audit.checks.syntax_errors import faults
 from syncbot.audit.context import Context
@@ -57,8 +58,8 @@ def found(context: Context, checks: Sequence[Check]) -> list[Finding]:
 
 
 def judged(context: Context, checks: Sequence[Check], findings: Sequence[Finding]) -> list[Finding]:
-    """The findings in order, with those marked that upstream has too."""
-    return in_order(mark_inherited(context, checks, findings, _findings))
+    """The findings in order, with their causes, and with those marked that upstream has too."""
+    return in_order(with_cause(context, each) for each in mark_inherited(context, checks, findings, _findings))
 
 
 def prepare(context: Context, checks: Sequence[Check]) -> None:

@@ -114,6 +114,9 @@ def accept(
         typer.Argument(metavar="PATH[:LINE]", help="Accept the findings in these files, folders or lines."),
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Accept all of today's errors and warnings.")] = False,
+    cause: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Accept the findings that have this cause today.")
+    ] = None,
     check: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Accept only the findings of this check.")
     ] = None,
@@ -128,14 +131,14 @@ def accept(
     from syncbot.audit.output.text import finding_lines
     from syncbot.review import accepting
 
-    if bool(places) == everything:
-        raise SyncbotError("it is unclear which findings to accept", "Give either PATH[:LINE] or --all.")
+    if bool(places or cause) == everything:
+        raise SyncbotError("it is unclear which findings to accept", "Give PATH[:LINE] or --cause, or else --all.")
     fork = Fork(repo)
     sign_off = SignOff.today(fork, reason, by)
     wanted = [accepting.PathOrLine.parse(_from_the_top(fork, repo, place)) for place in places or ()]
     with exclusive(fork.git):
         audit = _audit(fork)
-        findings = accepting.select(audit.report().findings, wanted, check or (), subject)
+        findings = accepting.select(audit.report().findings, wanted, check or (), subject, cause or ())
         accepting.accept_findings(audit, findings, sign_off)
     lines = [] if everything else list(finding_lines(findings, {}))
     lines.append(f"Accepted {count(len(findings), 'finding')} in {Divergences.FILE}.")

@@ -41,3 +41,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     origin: Origin | None = None
     inherited: bool = False
     """Upstream has the same fault."""
+    more_lines: tuple[int, ...] = ()
+    """The other lines of the file that are part of it."""
+    cause: str | None = None
+    """Findings of the audit that have the same one are settled by one decision."""

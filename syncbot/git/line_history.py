@@ -54,6 +54,10 @@ class LineHistory:
                 history.deleted.update(dict.fromkeys(deleted - added - history.deleted.keys(), commit.origin))
         return self._files[path]
 
+    def is_first(self, origin: Origin) -> bool:
+        """Whether upstream's history starts with it, so that it is the origin of unrelated things."""
+        return any(commit.id == origin.commit and commit.parent is None for commit in self._commits[:1])
+
     def creation(self, path: str) -> Origin | None:
         return next((commit.origin for commit, diff in self._events(path) if diff.old is None), None)
 

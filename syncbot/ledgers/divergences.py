@@ -6,6 +6,7 @@ Each entry holds a digest of the content on both sides, and stops counting when 
 from collections.abc import Iterator
 
 from syncbot.formats.documents import Record
+from syncbot.formats.finding import Severity
 from syncbot.ledgers.ledger import Ledger, LedgerEntry
 from syncbot.system.cache import digest
 
@@ -34,6 +35,8 @@ class Divergence(Record, kw_only=True):
     """The digest of the fork's file."""
     mirror: str
     """The digest of the mirror's file."""
+    same_mode: bool = False
+    """Both files or neither were executable, so the entry does not cover a lost executable bit."""
 
     def changed_sides(self, fork: bytes | None, mirror: bytes | None) -> list[str]:
         """Which of `fork` and `upstream` no longer have what was accepted."""
@@ -56,6 +59,12 @@ class AcceptedFinding(Record, kw_only=True):
     """The digest of the mirror's text that the finding is about."""
     count: int = 1
     """How many equal findings it covers. One more is reported."""
+    severity: Severity = "error"
+    """A warning that was accepted comes up again as an error."""
+    occurrences: str | None = None
+    """A digest of each line that it covers, with the function or section around it. Without this, any place will do."""
+    neighbours: str = ""
+    """Digests of the lines beside those findings. They tell equal findings apart."""
 
 
 class Divergences(Ledger, kw_only=True):

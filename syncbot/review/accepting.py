@@ -1,20 +1,23 @@
 """Writes acceptances into the ledger."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from syncbot.audit import runner
 from syncbot.audit.acceptance import Acceptance, Fingerprint, content
 from syncbot.audit.checks import ACCEPTANCE_FINDINGS, AUDIT_FINDINGS, CHECKS
+from syncbot.audit.occurrences import neighbours, occurrences
 from syncbot.audit.parity.classes import classify
 from syncbot.audit.whole_tree import Audit
 from syncbot.errors import SyncbotError
 from syncbot.formats import editing
-from syncbot.formats.finding import Finding
+from syncbot.formats.finding import Finding, Severity
 from syncbot.ledgers.divergences import AcceptedFinding, Divergence, Divergences, content_digest
 from syncbot.review.entries import update
 from syncbot.review.sign_off import SignOff
+from syncbot.text.source import SourceTree
+from syncbot.text.wording import suggestion
 
 
 class PathOrLine(NamedTuple):
@@ -36,9 +39,13 @@ class PathOrLine(NamedTuple):
 
 
 def select(
-    findings: Iterable[Finding], places: Sequence[PathOrLine], checks: Sequence[str], subject: str | None
+    findings: Iterable[Finding],
+    places: Sequence[PathOrLine],
+    checks: Sequence[str],
+    subject: str | None,
+    causes: Sequence[str] = (),
 ) -> list[Finding]:
-    """The open errors and warnings at these places, or everywhere. Each place must have one."""
+    """The open errors and warnings at these places, or everywhere. Each place and each cause must have one."""
     if unknown := [name for name in checks if name not in AUDIT_FINDINGS]:
         raise SyncbotError(f"there is no check `{unknown[0]}`", "Use a name from `syncbot audit checks`.")
     # Findings about the ledger itself are settled by changing it, and a conflict by resolving it.
@@ -46,6 +53,13 @@ def select(
     chosen = [
         each for each in findings if each.severity != "note" and each.check in names and subject in (None, each.subject)
     ]
+    known = {each.cause for each in chosen if each.cause}
+    if unknown := [cause for cause in causes if cause not in known]:
+        raise SyncbotError(
+            f"no finding to accept has the cause `{unknown[0]}`{suggestion(unknown[0], known)}",
+            "Give a cause as `syncbot audit whole-tree` shows it above its group.",
+        )
+    chosen = [each for each in chosen if not causes or each.cause in causes]
     for place in places:
         if not any(place.holds(each.path, each.line) for each in chosen):
             raise SyncbotError(
@@ -74,30 +88,49 @@ def diverging(audit: Audit, paths: Sequence[str]) -> list[str]:
 
 
 def accept_findings(audit: Audit, findings: Sequence[Finding], sign_off: SignOff) -> None:
-    counts = Counter(Fingerprint.of(finding, audit.context.fork) for finding in findings)
-    signed = sign_off.fields()
+    """Each gets an entry of its own, or shares one with its equals. So a later one with the same cause comes up."""
+    fork = audit.context.fork
+    equals: dict[tuple[Fingerprint, Severity], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        equals[Fingerprint.of(finding, fork), finding.severity].append(finding)
 
     def change(ledger: Any) -> None:
-        for fingerprint, count in counts.items():
-            editing.append(ledger, "findings", AcceptedFinding(**fingerprint._asdict(), **signed, count=count))
+        for (fingerprint, severity), members in equals.items():
+            values = fingerprint._asdict() | sign_off.fields() | _extent(members, fork)
+            editing.append(ledger, "findings", AcceptedFinding(**values, severity=severity))
 
-    if counts:
+    if equals:
         audit.fork.ledgers.edit(Divergences, change)
+
+
+def _extent(findings: Sequence[Finding], fork: SourceTree) -> dict[str, Any]:
+    """The keys that tie an entry to these equal findings."""
+    return {
+        "count": len(findings),
+        "occurrences": " ".join(place for each in findings for place in occurrences(each, fork).values()) or None,
+        "neighbours": " ".join(line for each in findings for line in neighbours(each, fork)),
+    }
 
 
 def accept_divergences(audit: Audit, paths: Sequence[str], sign_off: SignOff) -> None:
     """Records each file as it is now on both sides. An earlier entry for it is renewed where it stands."""
 
+    sides = audit.context.fork, audit.context.mirror
+
     def change(ledger: Any) -> None:
         for path in paths:
+            modes = [side[path].is_executable for side in sides if path in side]
             entry = Divergence(
                 path=path,
                 **sign_off.fields(),
                 fork=content_digest(content(audit.context.fork, path)),
                 mirror=content_digest(content(audit.context.mirror, path)),
+                same_mode=modes in ([True, True], [False, False]),
             )
             earlier = [each for each in ledger.get("divergences", ()) if each["path"] == path]
             for each in earlier:
+                if not entry.same_mode:
+                    each.pop("same_mode", None)
                 update(each, entry)
             if not earlier:
                 editing.append(ledger, "divergences", entry)
@@ -107,29 +140,32 @@ def accept_divergences(audit: Audit, paths: Sequence[str], sign_off: SignOff) ->
 
 
 def prune(audit: Audit) -> int:
-    """Removes the entries of findings that no longer occur and of files that no longer diverge. Returns how many."""
-    context, entries = audit.context, audit.ledger
-    occurring = {Fingerprint.of(finding, context.fork) for finding in runner.run(context, CHECKS)}
-    differing = {each.path for each in classify(context, {}) if each.status not in ("identical", "formatting-only")}
+    """Removes the entries of findings that no longer occur and of files that no longer diverge. Returns how many.
 
-    def is_gone(entry: AcceptedFinding) -> bool:
-        return Fingerprint.of_entry(entry) not in occurring
+    An entry for several findings, of which some are gone, is narrowed to the rest and counts too.
+    """
+    context, entries = audit.context, audit.ledger
+    allowances = Acceptance(context, entries).allowances(runner.run(context, CHECKS))
+    differing = {each.path for each in classify(context, {}) if each.status not in ("identical", "formatting-only")}
 
     def is_level(entry: Divergence) -> bool:
         return entry.path not in differing
 
     def change(ledger: Any) -> None:
-        _remove(ledger, "findings", entries.findings, is_gone)
+        for entry, allowance in zip(ledger.get("findings", ()), allowances, strict=True):
+            if allowance.has_room and allowance.findings:
+                update(entry, _extent(allowance.findings, context.fork))
+        _remove(ledger, "findings", allowances, lambda each: each.has_room and not each.findings)
         _remove(ledger, "divergences", entries.divergences, is_level)
 
-    count = sum(map(is_gone, entries.findings)) + sum(map(is_level, entries.divergences))
+    count = sum(each.has_room for each in allowances) + sum(map(is_level, entries.divergences))
     if count:
         audit.fork.ledgers.edit(Divergences, change)
     return count
 
 
 def _remove(ledger: Any, key: str, entries: Sequence[Any], unwanted: Callable[[Any], bool]) -> None:
-    """`entries` are the structs of the list under `key`, in its order."""
+    """`entries` stand for those of the list under `key`, in its order."""
     for index in reversed(range(len(entries))):
         if unwanted(entries[index]):
             del ledger[key][index]

@@ -77,6 +77,8 @@ def test_comments_in_the_ledger_stay(elm):
     ("arguments", "cause"),
     [
         (["accept", "--reason", "x"], "unclear which findings"),
+        (["accept", "--all", "--cause", "missing-name:Gone", "--reason", "x"], "unclear which findings"),
+        (["accept", "--cause", "missing-name:Gon", "--reason", "x"], "did you mean `missing-name:Gone`"),
         (["accept", "a.py", "--reason", " "], "no reason"),
         (["accept", "a.py", "train.py", "--reason", "x"], "no such finding to accept at train.py"),
         (["accept", "--all", "--check", "typo", "--reason", "x"], "no check `typo`"),

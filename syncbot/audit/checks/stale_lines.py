@@ -75,6 +75,7 @@ def _finding(files: FileComparison, origin: Origin, lines: list[int]) -> Iterato
         severity=severity,
         path=files.pair.path,
         line=lines[0],
+        more_lines=tuple(lines[1:]),
         message=message,
         subject=first,
         origin=origin,
