@@ -26,7 +26,7 @@ def test_the_next_command_leads_through_a_whole_merge(tmp_path):
     assert "b.txt" not in merged
     assert "cannot be finished yet" in blocked
     assert f"The cutoff is {upstream.head[:9]}" in finished
-    assert "Findings: 0 errors" in follow(finished)
+    assert "Passed on" in follow(finished)
 
 
 def test_a_large_merge_fits_80_lines_and_names_a_file_with_the_whole(tmp_path):
