@@ -8,7 +8,7 @@ from pathspec import GitIgnoreSpec
 from syncbot.audit.context import Context
 from syncbot.text.source import SourceFile
 
-PAGE_SUFFIXES = ("", ".md", ".rst", ".ipynb")
+PAGE_SUFFIXES = ("", ".md", ".mdx", ".rst", ".ipynb")
 
 
 def beside(file: SourceFile, path: str) -> str:

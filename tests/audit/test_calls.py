@@ -37,6 +37,8 @@ LIBRARY = """
         @staticmethod
         def port(number): ...
 
+    RemoteEngine = ray.remote(HTTPEngine)
+
     class Manager:
         def check(self): ...
 """
@@ -124,3 +126,11 @@ def test_an_untyped_call_is_reported_only_for_a_method_that_upstream_defines():
 def test_a_mixin_may_use_what_its_siblings_define():
     parts = "class Reader:\n  def peek(self): ...\nclass Parser:\n  def __init__(self):\n    self.peek()\n"
     assert faults("from parts import *\nclass Loader(Reader, Parser): ...", **{"parts.py": parts}) == []
+
+
+def test_a_class_that_only_shares_a_word_with_a_handle_is_not_its_class():
+    classes = "class Cache:\n    def drop(self): ...\nclass FileRef: ...\nclass LogWriter: ...\n"
+    uses = "def f(ref, writers):\n    ref.drop.remote()\n    writers[0].drop.remote()\n"
+    assert run(calls, {"a.py": classes + uses}) == []
+    [finding] = run(calls, {"a.py": classes + uses + "import ray\nray.remote(LogWriter)\n"})
+    assert "LogWriter" in finding.message

@@ -64,3 +64,9 @@ def test_follows_the_projects_own_web_address_and_checkout():
     files = FILES | {"app/__init__.py": "", "a.md": page, "a.sh": script}
     findings = run(links, files) + run(script_paths, files)
     assert [(finding.path, finding.line) for finding in findings] == [("a.md", 1), ("a.sh", 2)]
+
+
+def test_a_link_from_the_sites_root_is_looked_for_under_every_folder():
+    page = "[a](/use/cli) [b](/use/cli.html#top) [c](/logo.png) [d](/login) [e](/use/gone) [f](/gone.png) [g](/)"
+    fork = {"site/pages/a.md": page, "site/pages/use/cli.mdx": "", "site/public/logo.png": b"\0"}
+    assert [each.subject for each in run(links, fork)] == ["/use/gone", "/gone.png"]

@@ -17,6 +17,9 @@ REPORTS = {
     "missing-method": "A method or attribute is used that its class, or every class of the fork, lacks.",
 }
 
+_ANY_ACTOR = frozenset({"Handle", "Ref", "Proxy", "Obj", "Object", "Instance", "Remote", "Stub", "Target", "Item"})
+"""Words that say nothing of the class behind a handle."""
+
 
 def check(context: Context) -> Iterator[Finding]:
     calls = _Calls(context)
@@ -91,7 +94,13 @@ class _Calls:
 
     def _remote_faults(self, path: str, call: MethodCall) -> Iterator[Finding]:
         kind = last_word(call.receiver).removesuffix("s")
-        named = self._classes_of_kind(kind) if kind else []
+        named = self._classes_of_kind(kind) if kind and kind not in _ANY_ACTOR else []
+        if (
+            not self._methods(named, call.method)
+            and call.method not in self.lost
+            and not any(map(self._is_actor, named))
+        ):
+            named = [] if self._is_defined(call.method) else named  # They may share the word by chance.
         owners = named or [each for each in self._classes(call.method, "class ") if call.method in each.summary.members]
         lacks = all(isinstance(self.project.step(Instance(owner), call.method), Missing) for owner in owners)
         if lacks and (named or not self._is_defined(call.method)):
@@ -108,6 +117,11 @@ class _Calls:
             )
         elif methods := self._methods(owners, call.method):
             yield from self._arguments(path, call.line, call.arguments, methods)
+
+    def _is_actor(self, owner: ClassAt) -> bool:
+        name = owner.summary.name
+        made = re.compile(rf"remote\b.*\(\s*{name}\b|\b{name}\.(?:remote|options)\(|@.*remote\b.*\n\s*class {name}\b")
+        return any(name in file.text and made.search(file.text) for file in self._fork.written_in("python"))
 
     def _classes_of_kind(self, kind: str) -> list[ClassAt]:
         definition = rf"class\s+\w*(?i:{re.escape(kind)})\b"

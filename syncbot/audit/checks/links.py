@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from syncbot.audit.check import Check
@@ -10,11 +11,11 @@ from syncbot.audit.context import Context
 from syncbot.audit.paths import PAGE_SUFFIXES, beside, may_exist, why_absent
 from syncbot.formats.finding import Finding
 from syncbot.text.markdown import Link, links
-from syncbot.text.source import SourceFile
+from syncbot.text.source import SourceFile, SourceTree
 
 REPORTS = {"dead-link": "A link, image or table of contents names a file that the fork does not have."}
 
-_NOT_A_FILE = re.compile(r"[a-z][\w+.-]*:|//|#|www\.|.*[{}$*<]", re.IGNORECASE)
+_NOT_A_FILE = re.compile(r"[a-z][\w+.-]*:|//|#|www\.|.*[{}$*<|]", re.IGNORECASE)
 _OWN_PAGE = re.compile(r"https://github\.com/[\w.-]+/([\w.-]+)/(?:blob|tree)/(?:main|master)/([^#?]+)")
 _TOCTREE = re.compile(r"^\.\. toctree::\n((?:[ \t]+.*\n|\n)*)", re.MULTILINE)
 _RST_FILE = re.compile(r"^\s*\.\. (?:image|figure|include|literalinclude):: *(\S+)", re.MULTILINE)
@@ -31,8 +32,7 @@ def _links(context: Context, file: SourceFile) -> Iterator[Finding]:
     ):
         if (path := _target(context, file, link)) is None:
             continue
-        page = path.removesuffix(".html")
-        if not any(may_exist(context, each) for each in (path, *(page + suffix for suffix in PAGE_SUFFIXES))):
+        if not any(may_exist(context, each) for each in _spellings(path)):
             message = f"the link `{link}` leads to {path}, which {why_absent(context, path)}"
             yield Finding(
                 check="dead-link",
@@ -51,7 +51,31 @@ def _target(context: Context, file: SourceFile, link: str) -> str | None:
     relative = unquote(re.split(r"[#?]", link)[0])
     if not relative or _NOT_A_FILE.match(link):
         return None
-    return _source_of(context, beside(file, relative).lstrip("/"))
+    if relative.startswith("/"):
+        return _on_the_site(context, file, posixpath.normpath(relative).lstrip("/"))
+    return _source_of(context, beside(file, relative))
+
+
+def _spellings(path: str) -> list[str]:
+    page = path.removesuffix(".html")
+    return [path, *(page + suffix for suffix in PAGE_SUFFIXES)]
+
+
+def _on_the_site(context: Context, file: SourceFile, link: str) -> str | None:
+    """A site's root may be any folder. A link whose first part is in none of them is for the web server to answer."""
+    above = [str(folder) for folder in PurePosixPath(file.path).parents]
+    roots = [*above, *sorted(context.fork.folders.difference(above))]
+
+    def first_with(wanted: str, tree: SourceTree) -> str | None:
+        paths = (_source_of(context, posixpath.normpath(posixpath.join(root, wanted))) for root in roots)
+        return next((path for path in paths if any(x in tree or x in tree.folders for x in _spellings(path))), None)
+
+    if found := first_with(link, context.fork) or first_with(link, context.mirror):
+        return found
+    top, _, rest = link.partition("/")
+    if rest and (folder := first_with(top, context.fork)):
+        return posixpath.join(folder, rest)
+    return link if posixpath.splitext(link)[1] not in ("", ".html") else None
 
 
 def _source_of(context: Context, path: str) -> str:
