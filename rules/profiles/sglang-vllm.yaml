@@ -17,5 +17,18 @@ config:
         forwards_to: server
         forwarded_routes: [/generate, /health_generate, /get_server_info, /get_model_info, /get_loads, /flush_cache]
     variable_prefixes: [VLLM_]
+    upstream_headers: [X-SMG-*]
+    upstream_routes:
+      - /get_load
+      - /get_model_info
+      - /get_weight_version
+      - /get_weights_by_name
+      - /load_lora_adapter
+      - /model_info
+      - /set_internal_state
+      - /slow_down
+      - /unload_lora_adapter
+      - /update_weight_version
+      - /update_weights_from_ipc
     sampling_holders: ["*.*sampling_params"]
     sampling_key: sampling_params

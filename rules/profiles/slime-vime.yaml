@@ -64,6 +64,7 @@ config:
         forwarded_routes: [/generate, /health_generate, /get_server_info, /get_model_info, /get_loads, /flush_cache]
     variable_prefixes: [VLLM_]
     plugin_variable_prefixes: [VLLM_ASCEND_]
+    upstream_headers: [X-SMG-*]
     upstream_routes:
       - /get_load
       - /get_model_info

@@ -73,6 +73,11 @@ class Lineage:
     def owned_lines(self, file: SourceFile) -> set[int]:
         return {number for _, lines in self.owned_sections(file) for number in lines}
 
+    def is_ported(self, path: str) -> bool:
+        """Whether a rule did more to a file than change names, if only by dropping a line."""
+        firings = self.translations.get(path, Translation(b"")).firings
+        return not all((rule := self.rules.get(each.rule)) and rule.changes_only_wording for each in firings)
+
     def ported_lines(self, path: str) -> set[int]:
         """The mirror's lines for which a change of names was not enough."""
         translation = self.translations.get(path, Translation(b""))

@@ -88,6 +88,8 @@ class EngineConfig(Record, kw_only=True):
     """Longer prefixes that belong to plugins, whose variables no snapshot holds."""
     upstream_routes: list[str] = []
     """Routes of upstream's engine, beyond those that the rules name."""
+    upstream_headers: list[str] = []
+    """Globs, in any case, for HTTP headers that only upstream's engine reads, beyond those that the rules replace."""
     request_helpers: list[str] = []
     """Functions whose first argument is a route of the engine."""
     binding: BindingConfig | None = None

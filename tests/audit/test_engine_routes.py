@@ -55,3 +55,15 @@ def test_the_rules_name_upstreams_routes_and_their_counterparts():
 def test_a_sentence_about_upstreams_engine_may_name_its_route():
     fork = {"app.py": "# Turbine calls this `/flush`."}
     assert audit(engine_routes, fork, hints=Hints(upstream_names=["turbine"])) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["Send POST /flush first.", "| /flush | Empties it |", "```\ncurl localhost:8000/flush\n```", "**/flush**"]
+)
+def test_a_page_may_name_upstreams_route_without_quotes(text):
+    assert [each.subject for each in audit(engine_routes, {"guide.md": text})] == ["/flush"]
+
+
+def test_a_page_may_name_files_and_other_sites():
+    text = "See [it](https://example.org/flush), tools/flush, ./flush, /flush/a.txt and read/flush."
+    assert audit(engine_routes, {"guide.md": text}) == []

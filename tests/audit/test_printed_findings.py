@@ -19,7 +19,7 @@ rules:
   - {id: patches, kind: patch, reason: For steam., scope: /steam.patch}
 """
 SETTINGS = {
-    "engine": motor.SETTINGS,
+    "engine": motor.SETTINGS | {"upstream_headers": ["X-Steam-*"]},
     "ci": {"upstream_list": ".github/workflows/tests.yml.j2"},
     "audit": {"idioms": [{"pattern": "rm -rf /tmp", "reason": "it is shared"}]},
 }
@@ -47,10 +47,12 @@ FAULTS = {
     "dead-dotted-path": ("dotted.sh", None, "python -m zenith.vanished\n"),
     "dead-link": ("link.md", None, "[a](nowhere.md)\n"),
     "dead-path": ("path.sh", None, "python zenith/nowhere.py\n"),
+    "deleted-name": ("freed.py", None, "def f(data):\n    del data\n    return data\n"),
     "duplicate-argument": ("twice_argument.py", None, "print(end=1, end=2)\n"),
     "duplicate-definition": ("twice_defined.py", None, "def f():\n    return 1\n\n\ndef f():\n    return 2\n"),
     "duplicate-key": ("twice_key.py", None, 'A = {"a": 1, "a": 2}\n'),
     "duplicate-option": ("twice_option.py", None, 'def f(p):\n    p.add_argument("--a")\n    p.add_argument("--a")\n'),
+    "emptied-block": ("emptied.sh", "ARGS=(\n  --fast\n)\n", "ARGS=(\n)\n"),
     "invalid-engine-value": ("backend.sh", None, "train --motor-backend other\n"),
     "kept-deleted-file": ("deleted.sh", "echo old\n", "echo old\n"),
     "kept-deleted-lines": ("stale.py", "KEPT = 1\nOLD_LIMIT = max(1, 2)\n", "KEPT = 1\nOLD_LIMIT = max(1, 2)\n"),
@@ -93,6 +95,8 @@ FAULTS = {
     "unregistered-test": ("tests/test_unlisted.py", "", ""),
     "unused-acceptance": ("mended.py", None, ""),
     "unused-engine-variable": ("declared.sh", None, "export MOTOR_OLD_TIMEOUT=9\n"),
+    "unused-value": ("unused.sh", "N=$(nproc)\nmake -j$N\n", "N=$(nproc)\nmake\n"),
+    "upstream-engine-header": ("header.sh", None, "curl -H 'X-Steam-Key: 1' $URL\n"),
     "upstream-engine-option": ("page.md", None, "Motor batches by `--running-limit`.\n"),
     "upstream-request-key": ("request.py", None, 'def f(post):\n    post({"input_ids": 1, "sampling": {}})\n'),
     "withheld-engine-flag": ("withheld.sh", None, "train --motor-port 1\n"),

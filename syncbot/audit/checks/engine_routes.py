@@ -29,6 +29,9 @@ _URL_WORD = "(?i:url|base|endpoint|addr|router|worker|server)"
 _URL_VARIABLE = r"(?:\$?\{|\$)[\w.]{0,60}" + _URL_WORD + r"\w{0,60}(?:[.:][^{}\n]{0,80})?\}?"
 _URL = re.compile(rf"(?P<address>{_ADDRESS}|{_URL_VARIABLE}){_PATH}")
 _QUOTED = re.compile(rf"""["'`](?:(?:GET|POST) )?{_PATH}(?:\?[^\s"'`]*)?["'`]""")
+_IN_A_PAGE = re.compile(
+    rf"(?:(?<![\w./~}}>*)-])|(?<=(?<![\w/])\*\*)|(?<=<code>)|(?<=localhost)|(?<=\w:\d{{4}})|(?<=\w:\d{{5}})|(?<=:<port>)){_PATH}(?!/)"
+)
 
 
 class Request(NamedTuple):
@@ -57,7 +60,9 @@ def written_paths(file: SourceFile) -> list[Request]:
         return (match for start, end in spans for match in pattern.finditer(file.text, start, end))
 
     urls = [Request(match["path"], match.start("path"), match["address"]) for match in matches(_URL)]
-    return urls + [Request(match["path"], match.start("path"), None) for match in matches(_QUOTED)]
+    alone = [*matches(_QUOTED), *(matches(_IN_A_PAGE) if file.language in ("markdown", "rst") else ())]
+    paths = {match.start("path"): Request(match["path"], match.start("path"), None) for match in alone}
+    return list((paths | {url.start: url for url in urls}).values())
 
 
 def _requests(engine: EngineContext, file: SourceFile) -> Iterator[Request]:

@@ -161,9 +161,13 @@ class ScopeWalk:
                 values[first] = Reference("", (owner.summary.name, CALL)) if owner.scope.parent is self.module else None
             for name, value in values.items():
                 scope.bind(name, value)
-            self.visit_all(node.body)
+            self.visit_body(node)
 
     on_asyncfunctiondef = on_functiondef
+
+    def visit_body(self, node: syntax.FunctionNode) -> None:
+        """It is called inside the function's scope."""
+        self.visit_all(node.body)
 
     def on_classdef(self, node: ast.ClassDef) -> None:
         self.visit_all([*getattr(node, "type_params", ()), *node.decorator_list, *node.bases, *node.keywords])

@@ -5,9 +5,11 @@ import builtins
 
 from syncbot.text.python import repeats, syntax
 from syncbot.text.python.bindings import imports_of
-from syncbot.text.python.scope_walk import ClassBody, ScopeWalk
+from syncbot.text.python.deletions import reads_after_deletion
+from syncbot.text.python.local_uses import LocalsWalk
+from syncbot.text.python.scope_walk import ClassBody
 from syncbot.text.python.scopes import BoundValue, Scope, settle
-from syncbot.text.python.summary import Class, MethodCall, ModuleSummary, NameUse, Reference
+from syncbot.text.python.summary import Class, MethodCall, ModuleSummary, NameUse, Reference, ValueUses
 from syncbot.text.source import SourceFile
 
 _ALWAYS_BOUND = frozenset(dir(builtins)) | {
@@ -25,16 +27,16 @@ def summarize_module(file: SourceFile) -> ModuleSummary:
     if parsed is None:
         return ModuleSummary(readable=False)
     try:
-        return _Summarizer().read(parsed)
+        return _Summarizer(parsed).read(parsed)
     except RecursionError:
         return ModuleSummary(readable=False)
 
 
-class _Summarizer(ScopeWalk):
+class _Summarizer(LocalsWalk):
     """Notes the reads and calls in each scope; `read` then traces each to its binding."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, tree: ast.Module) -> None:
+        super().__init__(tree)
         self.summary = ModuleSummary(star_imports=self.star_imports)
         self.guarded = False
         self.expects_failure = False
@@ -52,6 +54,7 @@ class _Summarizer(ScopeWalk):
         for body in self.classes:
             self._complete_class(body)
         self._trace_names()
+        self._trace_locals()
         self._trace_uses()
         return self.summary
 
@@ -77,6 +80,15 @@ class _Summarizer(ScopeWalk):
         for node, scope in self.names:
             if node.id not in _ALWAYS_BOUND and node.id not in self.probed and scope.owner(node.id) is None:
                 self.summary.unbound.setdefault(node.id, node.lineno)
+
+    def _trace_locals(self) -> None:
+        uses = self.summary.local_uses = ValueUses.of(self.locals_of(self.names))
+        uses.parameters = uses.unread.keys() & {f"{body.name}.{name}" for body in self.bodies for name in body.given}
+        for body in self.bodies:
+            # A module's read goes on to the builtins, and to what is made at run time.
+            names = body.deleted if body.name else set() if self.summary.dynamic else body.deleted - _ALWAYS_BOUND
+            if names:
+                self.summary.deleted_reads += reads_after_deletion(body.node, names)
 
     def _trace_uses(self) -> None:
         seen: set[Reference] = set()
@@ -108,10 +120,10 @@ class _Summarizer(ScopeWalk):
     def on_name(self, node: ast.Name) -> None:
         if isinstance(node.ctx, ast.Store):
             self.scope.bind(node.id)
-        elif self.guarded:
+            return
+        if self.guarded:
             self.probed.add(node.id)
-        else:
-            self.names.append((node, self.scope))
+        self.names.append((node, self.scope))
 
     def on_attribute(self, node: ast.Attribute) -> None:
         if isinstance(node.ctx, ast.Store):

@@ -1,5 +1,6 @@
 """What is kept of one Python file. It depends on the content alone, so it can be cached."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
@@ -126,6 +127,34 @@ class Repeat(msgspec.Struct, frozen=True, array_like=True):
     first_line: int
 
 
+class DeletedRead(msgspec.Struct, frozen=True, array_like=True):
+    name: str
+    line: int
+    deleted_at: int
+    is_certain: bool
+    """Every path to the read deletes the name."""
+
+
+class ValueUses(msgspec.Struct, array_like=True):
+    """The variables that a file sets. Python's are named `function.variable`, or `.variable` in no function."""
+
+    unread: dict[str, int] = {}
+    """The first line that sets each."""
+    read: set[str] = set()
+    parameters: set[str] = set()
+    """Those of the unread that are parameters."""
+
+    @classmethod
+    def of(cls, variables: Iterable[tuple[str, int, bool]]) -> "ValueUses":
+        uses = cls()
+        for name, line, is_read in variables:
+            if is_read:
+                uses.read.add(name)
+            else:
+                uses.unread.setdefault(name, line)
+        return uses
+
+
 class ModuleSummary(msgspec.Struct, array_like=True, eq=False):
     readable: bool = True
     """False for a file that does not parse or is in conflict: it may define anything."""
@@ -152,3 +181,5 @@ class ModuleSummary(msgspec.Struct, array_like=True, eq=False):
     unbound: dict[str, int] = {}
     """The first line that reads each name which no scope binds."""
     repeats: list[Repeat] = []
+    deleted_reads: list[DeletedRead] = []
+    local_uses: ValueUses = msgspec.field(default_factory=ValueUses)
