@@ -84,12 +84,18 @@ def _outside_any_hook() -> Iterator[None]:
 class Git:
     """Runs git in one directory."""
 
-    def __init__(self, directory: Path, environment: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, directory: Path, environment: Mapping[str, str] | None = None, options: Sequence[str] = ()
+    ) -> None:
         self.directory = directory
+        self._options = options
         self._environment = {**_ENVIRONMENT, **(environment or {})}
 
     def with_environment(self, **variables: str) -> "Git":
-        return Git(self.directory, self._environment | variables)
+        return Git(self.directory, self._environment | variables, self._options)
+
+    def with_options(self, *options: str) -> "Git":
+        return Git(self.directory, self._environment, (*self._options, *options))
 
     def attempt(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> GitResult:
         """Run a command that may fail."""
@@ -100,7 +106,7 @@ class Git:
 
         with _outside_any_hook():
             child = Command().execute(
-                ["git", "-C", str(self.directory), *args],
+                ["git", "-C", str(self.directory), *self._options, *args],
                 istream=subprocess.PIPE,
                 as_process=True,
                 env={**self._environment, **(env or {})},
@@ -177,12 +183,12 @@ class Git:
         return " ".join([*trees, *sorted(objects.split())])
 
     @cached_property
-    def _hash_name(self) -> str:
+    def hash_name(self) -> str:
         return self.text("rev-parse", "--show-object-format")
 
     def blob_id(self, data: bytes) -> str:
         """The id that this repository gives to a blob."""
-        return hashlib.new(self._hash_name, b"blob %d\0" % len(data) + data).hexdigest()
+        return hashlib.new(self.hash_name, b"blob %d\0" % len(data) + data).hexdigest()
 
     def write_blobs(self, blobs: Iterable[bytes]) -> None:
         stream = b"".join(b"blob\ndata %d\n%s\n" % (len(data), data) for data in blobs)
@@ -192,6 +198,12 @@ class Git:
 
     def write_tree(self, entries: Mapping[str, TreeEntry]) -> str:
         """Store a tree, without touching the index."""
+        for path, entry in entries.items():
+            if entry.mode == SUBMODULE and len(entry.oid) != len(self.blob_id(b"")):
+                raise SyncbotError(
+                    f"the submodule {path} cannot be stored: its commit id is not {self.hash_name}, as the fork's are",
+                    "Leave it out with an `exclude` rule, or use a fork with upstream's object format.",
+                )
         with tempfile.TemporaryDirectory(prefix="syncbot-") as folder:
             env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
             records = nul_joined(f"{entry.mode} {entry.oid}\t{path}" for path, entry in sorted(entries.items()))

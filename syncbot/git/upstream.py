@@ -10,13 +10,20 @@ from syncbot.errors import SyncbotError
 from syncbot.git.history import Commit, read_commits
 from syncbot.git.runner import Git, without_credentials
 from syncbot.system.cache import cache_folder, digest
+from syncbot.system.encoding import decode
 from syncbot.system.progress import step
+from syncbot.text.wording import first_few
 
 SOURCE_VARIABLE = "SYNCBOT_UPSTREAM"
 DEFAULT_RANGE = "upstream-range"
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://|[\w.-]+@[\w.-]+:", re.IGNORECASE)
 _REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+_DETACHED, _NO_BRANCH = "refs/syncbot/detached", "refs/syncbot/no-branch"
+_SHA256_LENGTH = 64
+_BRANCHES_NAMED = 5
+# `safe.bareRepository` guards against a bare repository that git comes upon by chance. Upstream was asked for by name.
+_ALLOW_BARE = ("-c", "safe.bareRepository=all")
 
 
 class Range(NamedTuple):
@@ -34,6 +41,11 @@ def project_name(source: str) -> str:
     return parts[-1].removesuffix(".git") if parts else "upstream"
 
 
+def _came_with_a_clone(folder: Path) -> bool:
+    """Whether a bare repository is made of tracked files of another one, whose authors then wrote its config."""
+    return Git(folder.parent).attempt("ls-files", "--error-unmatch", "--", folder.name).status == 0
+
+
 class Upstream:
     """`source` is a URL, or a path from `root`. `branch` is the one to follow; by default the repository's HEAD."""
 
@@ -47,8 +59,12 @@ class Upstream:
         else:
             folder = (root / Path(source).expanduser()).resolve()
         # The ceiling keeps git from taking a repository above the folder for upstream.
-        self.git = Git(folder, {"GIT_CEILING_DIRECTORIES": str(folder.parent)})
+        ceiling = {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
+        self.git = Git(folder, ceiling, _ALLOW_BARE if is_url(source) else ())
         found = self.git.attempt("rev-parse", "--git-dir")
+        if "safe.bareRepository" in found.errors and not _came_with_a_clone(folder):
+            self.git = Git(folder, ceiling, _ALLOW_BARE)
+            found = self.git.attempt("rev-parse", "--git-dir")
         if found.status != 0 and is_url(source):
             self._clone(folder)
         elif found.status != 0:
@@ -61,32 +77,54 @@ class Upstream:
     def _clone(self, folder: Path) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as parent:
-            partial = Git(Path(parent, "clone"))
-            Git(Path(parent)).run("init", "--quiet", "--bare", "clone")
-            self._fetch_into(partial)
-            head = re.search(r"ref: (\S+)\s+HEAD", partial.text("ls-remote", "--symref", "--", self._source, "HEAD"))
-            if head:
-                partial.run("symbolic-ref", "HEAD", head[1])
+            heads = self._heads(Git(Path(parent)))
+            is_sha256 = any(len(line.split()[0]) == _SHA256_LENGTH for line in heads.splitlines())
+            object_format = f"--object-format={'sha256' if is_sha256 else 'sha1'}"
+            Git(Path(parent)).run("init", "--quiet", "--bare", object_format, "clone")
+            partial = Git(Path(parent, "clone"), options=_ALLOW_BARE)
+            self._fetch_into(partial, heads)
             shutil.rmtree(folder, ignore_errors=True)
             partial.directory.replace(folder)
 
-    def _fetch_into(self, git: Git) -> None:
-        # The URL is given each time and FETCH_HEAD is off, so that no credential is stored.
+    def _ask(self, git: Git, *args: str) -> str:
         with step(f"Fetching {self.source}"):
-            options = ("--quiet", "--prune", "--no-write-fetch-head", "--update-shallow", "--no-auto-maintenance")
-            result = git.attempt("fetch", *options, "--", self._source, *_REFSPECS)
+            result = git.attempt(*args)
         if result.status != 0:
             usual = f"Check the URL, the network and your credentials, or set {SOURCE_VARIABLE} to a local clone."
             raise SyncbotError(f"cannot fetch {self.source}: {result.errors}", result.fix(usual))
+        return decode(result.output)
+
+    def _heads(self, git: Git) -> str:
+        return self._ask(git, "ls-remote", "--symref", "--", self._source, "HEAD", "refs/heads/*")
+
+    def _fetch_into(self, git: Git, heads: str) -> None:
+        """A fetch leaves HEAD alone, so it is set each time: upstream may have another default branch by now."""
+        # The URL is given each time and FETCH_HEAD is off, so that no credential is stored.
+        options = ("--quiet", "--prune", "--no-write-fetch-head", "--update-shallow", "--no-auto-maintenance")
+        branch = re.search(r"(?m)^ref: (\S+)\tHEAD$", heads)
+        is_detached = not branch and re.search(r"(?m)\tHEAD$", heads)
+        self._ask(
+            git, "fetch", *options, "--", self._source, *_REFSPECS, *([f"+HEAD:{_DETACHED}"] if is_detached else [])
+        )
+        git.run("symbolic-ref", "HEAD", branch[1] if branch else _DETACHED if is_detached else _NO_BRANCH)
         self._is_current = True
 
     def refresh(self) -> None:
         """Fetch a URL, once. A local repository is never changed."""
         if not self._is_current:
-            self._fetch_into(self.git)
+            self._fetch_into(self.git, self._heads(self.git))
 
     def tip(self) -> str:
-        return self.resolve(self._branch or "HEAD")
+        """The last commit of the branch that is followed."""
+        self.refresh()
+        if commit := self.git.resolve(self._branch or "HEAD"):
+            return commit
+        branches = self.git.text("for-each-ref", "--format=%(refname:short)", "refs/heads").split()
+        raise SyncbotError(
+            f"upstream {self.source} has no {f'branch {self._branch}' if self._branch else 'default branch'}; "
+            f"its branches are: {first_few(branches, _BRANCHES_NAMED) or 'none'}",
+            "Name the one to follow as upstream.branch in .syncbot/config.yaml.",
+        )
 
     def resolve(self, revision: str, role: str = "revision") -> str:
         """The commit that a revision names. Only a name that can move, or an unknown id, costs a fetch."""
@@ -131,9 +169,14 @@ class Upstream:
             )
         if self._is_shallow():
             raise self._shallow_error(f"the history from {start} to {new[:9]} is cut off in")
+        is_cutoff = old == self.git.resolve(cutoff)
+        if first and is_cutoff:  # a merge compares the two trees, so it needs no line of commits between them
+            return Range(old, new)
         raise SyncbotError(
             f"{start} is not an ancestor of {new[:9]}: upstream was rebased, or they are on different branches",
-            "Find the commit that took its place and give the range as THAT..NEW.",
+            f"To take all that differs between the two, give the range as {old[:9]}..{new[:9]}."
+            if is_cutoff
+            else "Start the range at a commit that its end descends from.",
         )
 
     def commits(self, old: str | None, new: str, limit: int | None = None) -> list[Commit]:
