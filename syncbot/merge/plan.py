@@ -1,6 +1,6 @@
 """Works out a whole merge without touching the work tree, the index or any ref."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from syncbot.fork.merge_report import MergeReport, Notice
@@ -9,8 +9,11 @@ from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Range
 from syncbot.ledgers.history import History
+from syncbot.merge.cutoff import next_cutoff
 from syncbot.merge.explanations import Explainer
 from syncbot.merge.file_results import FileReporter
+from syncbot.merge.lifted_rules import LiftedRules
+from syncbot.merge.picks import PickReviewer
 from syncbot.merge.resolvers import switched_on
 from syncbot.merge.runtime_update import add_runtime_update
 from syncbot.merge.settling import Settler
@@ -19,7 +22,6 @@ from syncbot.rules.ruleset import RuleSet
 from syncbot.system.progress import step
 from syncbot.text.conflict_blocks import Labels
 from syncbot.translate.mirror import Mirror
-from syncbot.translate.paths import Paths
 
 
 @dataclass
@@ -34,49 +36,28 @@ class Plan:
     """For each conflict, upstream's untranslated blobs at the two ends of the range."""
     labels: Labels
     report: MergeReport
+    mirrors: tuple[Mirror, Mirror]
 
 
 def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = ()) -> Plan:
     """Merge a range into the fork's HEAD, going on from the last sync in its history."""
-    cutoff = _next_cutoff(fork, span)
+    cutoff = next_cutoff(fork, span)
+    is_whole = cutoff.commit == span.new
     recorded = fork.ledgers.read(History).syncs[-1].rules
     is_at_hand = recorded is not None and fork.git.resolve(recorded, "tree") is not None
     earlier = RuleSet.from_tree(fork.git, recorded, f"{RULES} at the last sync") if recorded and is_at_hand else None
     # Commits that are picked out of turn leave a change of the rules to the next whole sync.
-    plan = plan_at(fork, git, "HEAD", span, earlier if cutoff == span.new else fork.rules, without)
-    plan.report.cutoff = cutoff
-    plan.report.notices += _changed_since_picked(fork, span)
+    plan = plan_at(fork, git, "HEAD", span, earlier if is_whole else fork.rules, without)
+    report = plan.report
+    report.cutoff = cutoff.commit
+    report.notices += cutoff.notices
+    report.notices += PickReviewer(fork, BlobStore(git), plan.mirrors, plan.before, plan.after).notices(report)
+    if is_whole and earlier and earlier.digest != fork.rules.digest:
+        LiftedRules(fork, earlier, plan.mirrors[1]).add_to(report, plan.after)
     if recorded and not is_at_hand:
         reason = "This clone lacks the rules of the last sync, so the fork's edits won over any change of the rules."
-        plan.report.notices.append(Notice(action="note", path=RULES, reason=reason))
+        report.notices.append(Notice(action="note", path=RULES, reason=reason))
     return plan
-
-
-def _next_cutoff(fork: Fork, span: Range) -> str:
-    """The cutoff moves only if the range leaves no commit out, and never backwards."""
-    git = fork.upstream.git
-    cutoff = git.resolve(fork.cutoff)
-    if cutoff is None or cutoff == span.old:
-        return span.new
-    if git.is_ancestor(cutoff, span.new):
-        return span.new if git.is_ancestor(span.old, cutoff) else cutoff
-    was_rebased = not git.is_ancestor(span.new, cutoff) and not git.is_ancestor(cutoff, fork.upstream.tip())
-    return span.new if was_rebased else cutoff
-
-
-def _changed_since_picked(fork: Fork, span: Range) -> Iterator[Notice]:
-    """A change that upstream made and took back inside the range is in neither mirror, so a pick of it would stay."""
-    upstream = fork.upstream
-    reason = "Upstream changed it again after a commit that was picked. What it took back of that is still in the fork."
-    for sync in fork.ledgers.read(History).syncs:
-        end = sync.picked
-        if end is None or not upstream.git.is_ancestor(end, span.new) or upstream.git.is_ancestor(end, span.old):
-            continue
-        ranges = (upstream.commits(sync.previous, end), upstream.commits(end, span.new))
-        picked, later = ({path for commit in commits for path in commit.paths} for commits in ranges)
-        for placement in map(Paths(fork.rules).place, sorted(picked & later)):
-            if placement.treatment == "carried":
-                yield Notice(action="review", path=placement.path, reason=reason)
 
 
 def plan_at(
@@ -114,4 +95,4 @@ def plan_at(
     store.flush()
     stages = {path: conflict.stages for path, conflict in merged.unmerged.items()}
     sources = {path: settler.sources(path) for path in stages}
-    return Plan(start, before, merged.tree, stages, sources, labels, report)
+    return Plan(start, before, merged.tree, stages, sources, labels, report, (old, new))
