@@ -12,7 +12,7 @@ import msgspec
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.config import Config
-from syncbot.fork.repository import CONFIG, HOME, RULES, work_tree_root
+from syncbot.fork.repository import CONFIG, HOME, RULES, require_own_files, work_tree_root
 from syncbot.formats import documents, editing
 from syncbot.formats.documents import FORMAT_VERSION, Record
 from syncbot.git.runner import Git
@@ -109,6 +109,7 @@ def adopt(
     Without `at`, the commit that fits the fork best is taken.
     """
     root = work_tree_root(directory.absolute())
+    require_own_files(Git(root))
     if (root / HOME).exists():
         raise SyncbotError(f"{root / HOME} exists already", f"Edit the files there, or remove {HOME} to start again.")
     profile = load_profile(profile_name)

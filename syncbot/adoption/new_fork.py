@@ -12,11 +12,12 @@ from syncbot.adoption.runtime_profiles import runtime_profile
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import HOME, RULES, Fork
 from syncbot.formats import editing
+from syncbot.git import lfs
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import FILE, SUBMODULE, Git, TreeEntry
 from syncbot.git.upstream import Upstream
 from syncbot.ledgers.history import History
-from syncbot.merge import checkout
+from syncbot.merge import checkout, large_files
 from syncbot.merge.messages import CUTOFF_TRAILER
 from syncbot.merge.runtime_bundle import BUNDLE, Bundle, shipped_bundle
 from syncbot.translate.mirror import Mirror
@@ -105,6 +106,10 @@ def _commit_runtime_and_mirror(fork: Fork, bundle: Bundle, mirror: Mirror) -> li
     carried = {path: file.source for path, file in mirror.files.items() if file.is_in_fork}
     tree |= {path: store.add(carried[path].mode, translation.data) for path, translation in translations.items()}
     tree |= {path: source for path, source in carried.items() if source.mode == SUBMODULE}
+    pointers = large_files.pointers(store, tree.items())
+    lfs.copy_content(mirror.upstream, fork.git, pointers.values())
+    at_hand = lfs.stored(fork.git, pointers.values())
+    tree = {path: entry for path, entry in tree.items() if path not in pointers or pointers[path] in at_hand}
     _commit(store, tree, f"Merge {name} {mirror.commit[:9]}\n\n{CUTOFF_TRAILER}: {mirror.commit}")
     return sorted(carried.keys() - tree.keys())
 

@@ -8,16 +8,20 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.config import Config
 from syncbot.fork.ledgers import Ledgers
 from syncbot.formats import documents
+from syncbot.git.index import not_checked_out
 from syncbot.git.runner import Git
 from syncbot.git.upstream import SOURCE_VARIABLE, Upstream
 from syncbot.ledgers.history import History
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
+from syncbot.text.wording import first_few
 from syncbot.translate.mirror import Mirror
 
 HOME = ".syncbot"
 CONFIG = f"{HOME}/config.yaml"
 RULES = f"{HOME}/rules"
+
+_PATHS_NAMED = 3
 
 
 def work_tree_root(directory: Path) -> Path:
@@ -31,12 +35,22 @@ def work_tree_root(directory: Path) -> Path:
     return Path(decode(found.output).removesuffix("\n"))
 
 
+def require_own_files(git: Git) -> None:
+    """Rules and ledgers are read from disk, so one that is not checked out would be taken for removed."""
+    if absent := not_checked_out(git, HOME):
+        raise SyncbotError(
+            f"the checkout leaves out {first_few(sorted(absent), _PATHS_NAMED)}",
+            f"Check all of {HOME} out, as with `git sparse-checkout add {HOME}`.",
+        )
+
+
 class Fork:
     """The checkout that holds `directory`. Its config, rules and ledgers are read when first used."""
 
     def __init__(self, directory: Path | str = ".") -> None:
         self.root = work_tree_root(Path(directory).absolute())
         self.git = Git(self.root)
+        require_own_files(self.git)
         if not (self.root / CONFIG).is_file():
             raise SyncbotError(
                 f"{self.root} has no {CONFIG}", "Adopt the fork first: syncbot init --upstream SRC --at REV"

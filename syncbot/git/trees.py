@@ -3,7 +3,11 @@
 import os
 import stat
 from collections.abc import Mapping
+from functools import partial
 
+from syncbot.git import lfs
+from syncbot.git.attributes import marker_sizes
+from syncbot.git.index import read_index
 from syncbot.git.runner import EXECUTABLE, LINK, SUBMODULE, Git, TreeEntry
 from syncbot.system.encoding import encode
 from syncbot.text.source import SourceFile, SourceTree
@@ -19,24 +23,39 @@ def source_file(path: str, mode: str, data: bytes) -> SourceFile:
 
 def stored_tree(git: Git, revision: str, like: SourceTree | None = None) -> SourceTree:
     """A commit or tree of a repository. What another tree has in common with it is not read or decoded again."""
-    return SourceTree(_stored_files(git, git.tree(revision), like or {}))
+    return _with_marker_sizes(git, _stored_files(git, git.tree(revision), like or {}))
 
 
 def work_tree(git: Git) -> SourceTree:
     """Tracked files and those that git does not ignore, as they are on disk."""
-    index: dict[str, TreeEntry] = {}
-    not_checked_out: dict[str, TreeEntry] = {}
-    for record in git.records("ls-files", "-z", "-t", "--stage"):
-        details, path = record.split("\t", 1)
-        tag, mode, oid, _ = details.split()
-        (not_checked_out if tag == "S" or mode == SUBMODULE else index)[path] = TreeEntry(mode, oid)
+    index = read_index(git)
+    # For a file in LFS the index has the pointer, which is what the mirror has too.
+    in_lfs = lfs.tracked_pointers(git, {path: each.entry for path, each in index.items()})
+    stored = {
+        path: entry
+        for path, (entry, is_skipped, _) in index.items()
+        if entry.mode == SUBMODULE or (path in in_lfs if os.path.lexists(git.directory / path) else is_skipped)
+    }
     trusts_modes = git.text("config", "--type=bool", "--default=true", "core.fileMode") == "true"
-    files = _stored_files(git, not_checked_out, {})
-    for path in [*index, *git.records("ls-files", "-z", "--others", "--exclude-standard")]:
-        recorded = index[path].mode if path in index and not trusts_modes else None
+    has_links = git.text("config", "--type=bool", "--default=true", "core.symlinks") == "true"
+    files = _stored_files(git, stored, {})
+    for path in [*(index.keys() - stored.keys()), *git.records("ls-files", "-z", "--others", "--exclude-standard")]:
+        mode = index[path].entry.mode if path in index else None
+        recorded = None if (has_links if mode == LINK else trusts_modes) else mode
         if not path.startswith(_OWN_FOLDER) and (file := _from_disk(git, path, recorded)):
             files[path] = file
+    return _with_marker_sizes(git, files)
+
+
+def _with_marker_sizes(git: Git, files: Mapping[str, SourceFile]) -> SourceTree:
+    size = partial(_marker_size, git)
+    for file in files.values():
+        file.marker_size = size
     return SourceTree(files)
+
+
+def _marker_size(git: Git, path: str) -> int:
+    return marker_sizes(git, [path])[path]
 
 
 def _stored_files(git: Git, entries: Mapping[str, TreeEntry], like: Mapping[str, SourceFile]) -> dict[str, SourceFile]:

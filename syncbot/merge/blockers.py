@@ -1,18 +1,19 @@
 """Says what keeps a merge from being finished."""
 
-import re
+import os
 from collections.abc import Collection, Iterator
 
 from syncbot.fork.pending_merge import PENDING, PendingMerge
 from syncbot.fork.repository import Fork
+from syncbot.git.attributes import marker_sizes
+from syncbot.git.index import not_checked_out
 from syncbot.merge import checkout
 from syncbot.merge.ort import OURS
 from syncbot.system.encoding import decode
+from syncbot.text import conflict_blocks
 from syncbot.text.language import language_of
 from syncbot.text.syntax_faults import is_well_formed
 
-_MIDDLE = "======="
-_ANY_MARKER = re.compile(rf"(?m)^(?:(?:<{{7}}|\|{{7}}|>{{7}})(?: [^\r\n]*)?|{_MIDDLE})(?=\r?$)")
 _UNSTAGED = (
     "the merge was unstaged, as by `git reset`, and may have lost changes: start over with `syncbot merge --abort`, "
     f"or `git add` all of it, {PENDING} too"
@@ -38,13 +39,20 @@ def _blocked(
     if PENDING in unstaged and (fork.root / PENDING).exists():
         yield from dict.fromkeys([PENDING, *pending.stages], _UNSTAGED).items()
         return
-    for path in sorted({*pending.paths, *pending.stages, *unmerged}):
-        text = work_tree_text(fork, path) or ""
+    paths = sorted({*pending.paths, *pending.stages, *unmerged})
+    hidden = {path: entry for path, entry in not_checked_out(fork.git).items() if path in pending.stages}
+    blobs = fork.git.blobs(entry.oid for entry in hidden.values() if entry.is_file)
+    sizes = marker_sizes(fork.git, pending.stages)
+    for path in paths:
+        text = decode(blobs.get(hidden[path].oid, b"")) if path in hidden else work_tree_text(fork, path) or ""
+        resolve = "add it to the sparse checkout, and resolve them" if path in hidden else "resolve them"
         was_in_the_index = was_staged_here and bool(pending.stages.get(path))
         if line := pending.labels.first_marker(text):
-            yield path, f"{path}:{line} still has conflict markers: resolve them"
-        elif path in pending.stages and path not in kept and (line := _stray_marker(fork, pending, path, text)):
-            yield path, f"{path}:{line} still has conflict markers: resolve them, or accept the line with --keep {path}"
+            yield path, f"{path}:{line} still has conflict markers: {resolve}"
+        elif path in sizes and path not in kept and (line := _stray_marker(fork, pending, path, text, sizes[path])):
+            yield path, f"{path}:{line} still has conflict markers: {resolve}, or accept the line with --keep {path}"
+        elif path in marked and path in unmerged and not os.path.lexists(fork.root / path):
+            yield path, f"{path} is missing: bring it back with `git checkout --merge`, or remove it with `git rm`"
         elif path in marked:
             if _is_broken(fork, pending, path, text):
                 yield path, f"{path} does not parse after its conflicts were resolved: mend it"
@@ -68,15 +76,23 @@ def settled(fork: Fork, pending: PendingMerge, was_staged_here: bool) -> set[str
     return pending.stages.keys() - {path for path, _ in _blocked(fork, pending, was_staged_here, ())}
 
 
-def _stray_marker(fork: Fork, pending: PendingMerge, path: str, text: str) -> int | None:
+def _stray_marker(fork: Fork, pending: PendingMerge, path: str, text: str, size: int) -> int | None:
     """The line of a marker that neither side has: one that was overlooked, or that git wrote again with its labels."""
-    markers = list(_ANY_MARKER.finditer(text))
-    oids = {entry.oid for entry in pending.stages[path].values() if markers and entry.is_file}
+    markers = list(conflict_blocks.markers(text))
+    if not markers:
+        return None
+    oids = {entry.oid for entry in pending.stages[path].values() if entry.is_file}
     sides = fork.git.blobs(oids)
-    known = {marker for data in sides.values() for marker in _ANY_MARKER.findall(decode(data))}
+    known = {marker.text for data in sides.values() for marker in conflict_blocks.markers(decode(data))}
+    # The merge may have changed the attribute, so its own markers count as well.
+    written = b"".join(fork.git.blobs(filter(None, [pending.written.get(path)])).values())
+    sizes = {size} | {
+        each.size for each in conflict_blocks.markers(decode(written)) if pending.labels.first_marker(each.text)
+    }
     if len(sides) < len(oids):  # in another clone, it may be an underline of a side that is not at hand
-        known.add(_MIDDLE)
-    return next((text.count("\n", 0, marker.start()) + 1 for marker in markers if marker[0] not in known), None)
+        known |= {"=" * each for each in sizes}
+    strays = (marker for marker in markers if marker.size in sizes and marker.text not in known)
+    return next((text.count("\n", 0, marker.offset) + 1 for marker in strays), None)
 
 
 def _is_broken(fork: Fork, pending: PendingMerge, path: str, text: str) -> bool:

@@ -11,7 +11,11 @@ from syncbot.system.encoding import decode
 from syncbot.text import conflict_blocks
 from syncbot.text.conflict_blocks import Block, Labels, Segment
 
-_OPTIONS = ("-c", "merge.conflictStyle=diff3", "-c", "merge.renames=true", "-c", "merge.renameLimit=0")
+_OPTIONS = (
+    *("-c", "merge.conflictStyle=diff3", "-c", "merge.renames=true", "-c", "merge.renameLimit=0"),
+    # A user's settings could otherwise move a new file without a word, or run the checkout's filters on the sides.
+    *("-c", "merge.directoryRenames=conflict", "-c", "merge.renormalize=false"),
+)
 BASE, OURS, THEIRS = 1, 2, 3
 
 

@@ -9,6 +9,7 @@ from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Range
 from syncbot.ledgers.history import History
+from syncbot.merge import large_files
 from syncbot.merge.cutoff import next_cutoff
 from syncbot.merge.explanations import Explainer
 from syncbot.merge.file_results import FileReporter
@@ -37,6 +38,8 @@ class Plan:
     labels: Labels
     report: MergeReport
     mirrors: tuple[Mirror, Mirror]
+    lfs_objects: set[str]
+    """The LFS content that upstream's changes point to."""
 
 
 def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = ()) -> Plan:
@@ -92,7 +95,9 @@ def plan_at(
         report.dropped = settler.dropped()
         report.notices = [*dict.fromkeys(reporter.notices(report.files)), *settler.notices, *runtime_notices]
         Explainer(fork, store, sides, (old, new), commits, start).explain(report.having("conflict"), merged)
+    pointers = large_files.arriving_pointers(store, before, merged)
+    report.notices += large_files.dangling(upstream.git, store, merged.tree, pointers)
     store.flush()
     stages = {path: conflict.stages for path, conflict in merged.unmerged.items()}
     sources = {path: settler.sources(path) for path in stages}
-    return Plan(start, before, merged.tree, stages, sources, labels, report, (old, new))
+    return Plan(start, before, merged.tree, stages, sources, labels, report, (old, new), set(pointers.values()))

@@ -11,6 +11,7 @@ from syncbot.fork.pending_merge import PENDING, Journal, MergeRecords, PendingMe
 from syncbot.fork.repository import RULES, Fork
 from syncbot.formats import editing
 from syncbot.formats.documents import FORMAT_VERSION
+from syncbot.git import lfs
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.diffs import tree_diffs
 from syncbot.git.history import read_commit
@@ -62,6 +63,7 @@ def start(
         tree = store.write_tree(after)
         with private_index(fork.git) as git:
             checkout.require_room(git, plan.before, after, tree)
+        lfs.copy_content(fork.upstream.git, fork.git, plan.lfs_objects)
         is_mechanical = commit and report.needs_a_person
         journal = Journal(version=FORMAT_VERSION, phase="applying", pending=pending, tree=tree, commit=is_mechanical)
         _apply(fork, records, journal)
@@ -102,7 +104,7 @@ def _apply(fork: Fork, records: MergeRecords, journal: Journal) -> None:
     records.begin(journal)
     try:
         with private_index(fork.git) as git:
-            checkout.check_out(git, journal.tree)
+            checkout.check_out(git, journal.tree, needed=[*pending.stages, PENDING])
             stages = pending.stages
             if journal.commit:
                 message = messages.mechanical_message(fork.config.upstream.name, pending.report)

@@ -7,6 +7,7 @@ from syncbot.audit.merge_checks import merge_findings
 from syncbot.fork.merge_report import Notice, Resolution
 from syncbot.fork.repository import Fork
 from syncbot.formats.finding import Finding
+from syncbot.git.attributes import marker_sizes
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.history import Commit
 from syncbot.ledgers.history import DroppedChanges
@@ -50,6 +51,7 @@ class Settler:
         self._earlier_versions = EarlierVersions(self._new, commits)
         self._labels = labels
         self._resolvers = resolvers
+        self._marker_sizes: dict[str, int] = {}
         self.resolutions: dict[str, list[Resolution]] = {}
         self.notices: list[Notice] = []
         self._dropped: dict[str, list[DroppedChanges]] = {}
@@ -90,9 +92,10 @@ class Settler:
     def _merge_trees(self) -> Merged:
         merged = merge_trees(self._store, self._sides, self._labels)
         turn_losses_into_conflicts(self._store, self._sides, merged, self._labels)
+        sizes = self._marker_sizes = marker_sizes(self._fork.git, merged.unmerged)
         for path, conflict in merged.unmerged.items():
             if conflict.blocks:
-                self._write(merged, path, conflict_blocks.render(conflict.segments, self._labels))
+                self._write(merged, path, conflict_blocks.render(conflict.segments, self._labels, sizes[path]))
         return merged
 
     def _write(self, merged: Merged, path: str, text: str) -> None:
@@ -170,7 +173,7 @@ class Settler:
             or _breaks(path, conflict.segments, segments)
         ):
             return
-        text = conflict_blocks.render(segments, self._labels)
+        text = conflict_blocks.render(segments, self._labels, self._marker_sizes[path])
         if is_whole and not sources.ours.endswith("\n") and not sources.theirs.endswith("\n"):
             text = text.removesuffix("\n").removesuffix("\r")  # git ends each block's last line
         self._write(merged, path, text)

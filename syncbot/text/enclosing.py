@@ -3,19 +3,19 @@
 import re
 from collections.abc import Sequence
 
+from syncbot.text.conflict_blocks import MARKER_SIZE, markers
 from syncbot.text.language import FREE_TEXT, Language, language_of
 from syncbot.text.markdown import headings
 from syncbot.text.python.outline import names_around
 
 _SHELL = re.compile(r"(?:function )?([\w-]+)\s*(?:\(\)\s*\{|\+?=\()\s*$")
 _YAML = re.compile(r"\s*(?:- )?([\w-]+):\s*$")
-_MARKER = re.compile(r"[<|>]{7} |={7}\r?$")
 _UNDERLINE = re.compile(r"(?m)^(\S.*)\n([=~^-])\2{3,}\s*$|^\s+:caption: (.*)")
 
 
 def enclosing(path: str, above: Sequence[str], line: str) -> str | None:
     """`above` is the lines before it."""
-    if "<<<<<<< " in "".join(above):
+    if "< " in "".join(above):
         above = _with_one_side(above)
     text = "".join(above)
     language = language_of(path, text)
@@ -36,11 +36,12 @@ def enclosing(path: str, above: Sequence[str], line: str) -> str | None:
 def _with_one_side(lines: Sequence[str]) -> list[str]:
     """Of each conflict, only the last side that these lines reach."""
     kept: list[str] = []
-    block_start = None
+    block_start, size = None, MARKER_SIZE
     for line in lines:
-        if line.startswith("<<<<<<< "):
-            block_start = len(kept)
-        elif block_start is None or not _MARKER.match(line):
+        marker = next(markers(line), None) if line[:1] in "<|=>" else None
+        if marker and (marker.is_own_opening or (line[0], marker.size) == ("<", MARKER_SIZE)):
+            block_start, size = len(kept), marker.size
+        elif block_start is None or marker is None or marker.size != size:
             kept.append(line)
         elif line.startswith(">"):
             block_start = None

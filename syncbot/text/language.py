@@ -5,6 +5,7 @@ import re
 from typing import Literal
 
 from syncbot.system.encoding import without_byte_order_mark
+from syncbot.text.lfs_pointer import lfs_object
 
 Language = Literal["python", "shell", "docker", "markdown", "rst", "yaml", "toml", "json", "patch", "text", "binary"]
 
@@ -47,7 +48,7 @@ def language_of(path: str, text: str) -> Language:
 
 
 def language_of_bytes(path: str, data: bytes) -> Language:
-    """The language of any file. One that is too large counts as binary."""
-    if len(data) > MAX_FILE_BYTES or is_binary(data):
+    """The language of any file. One that is too large, or that is kept in LFS, counts as binary."""
+    if len(data) > MAX_FILE_BYTES or is_binary(data) or lfs_object(data):
         return "binary"
     return language_of(path, data[:_SHEBANG_REACH].decode(errors="replace"))

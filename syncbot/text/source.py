@@ -4,20 +4,24 @@ import ast
 import hashlib
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property
 
 from syncbot.system.cache import digest
+from syncbot.text.conflict_blocks import MARKER_SIZE, first_block
 from syncbot.text.language import Language, language_of_bytes
 from syncbot.text.python.parsing import parse_or_fault
 
-_CONFLICT = re.compile(r"^<{7}(?: [^\n]*)?\r?\n.*?^={7}\r?\n.*?^>{7}(?: |\r?$)", re.MULTILINE | re.DOTALL)
 _WORD = re.compile(r"(?<![\w-])--[a-zA-Z][\w-]*|\d+(?:\.\d+)+\w*|\d+e-\d+|[A-Za-z0-9_]+|[^\W\x00-\x7f]+")
 
 
 def words(text: str) -> list[str]:
     """The identifiers, flags and numbers of a text: what is left of it when formatting is ignored."""
     return _WORD.findall(text)
+
+
+def _usual_marker_size(_path: str) -> int:
+    return MARKER_SIZE
 
 
 class SourceFile:
@@ -28,6 +32,8 @@ class SourceFile:
         self.data = data
         self.is_link = is_link
         self.is_executable = is_executable
+        self.marker_size: Callable[[str], int] = _usual_marker_size
+        """Gives the size of a path's conflict markers. A file that was read from a repository asks that."""
 
     @cached_property
     def language(self) -> Language:
@@ -61,10 +67,10 @@ class SourceFile:
     @cached_property
     def conflict_line(self) -> int | None:
         """Where the first whole conflict block starts. A heading's underline alone is no conflict."""
-        if b"<<<<<<<" not in self.data:
+        if b"\n>" not in self.data or b"\n=" not in self.data:
             return None
-        block = _CONFLICT.search(self.text)
-        return self.line_at(block.start()) if block else None
+        start = first_block(self.text, cache(lambda: self.marker_size(self.path)))
+        return None if start is None else self.line_at(start)
 
     @cached_property
     def parsed(self) -> ast.Module | SyntaxError | None:

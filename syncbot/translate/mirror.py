@@ -15,6 +15,7 @@ from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import decode
 from syncbot.system.parallel import parallel_map
 from syncbot.system.progress import counted
+from syncbot.text.lfs_pointer import lfs_object
 from syncbot.translate.paths import is_safe
 from syncbot.translate.translator import Translator
 
@@ -123,6 +124,8 @@ def translate_files(
     pending = [file for file, key in keys.items() if key not in stored and file.source.oid in blobs]
 
     def translate(file: MirrorFile) -> bytes:
+        if lfs_object(blobs[file.source.oid]):  # a rule that matched in it would cut it off from its content
+            return _ENCODER.encode(Translation(blobs[file.source.oid]))
         method = translator.translate if file.source.is_file else translator.translate_link
         return _ENCODER.encode(method(file.upstream_path, blobs[file.source.oid]))
 

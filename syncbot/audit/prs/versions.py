@@ -1,6 +1,5 @@
 """The versions of a file that the audit compares: upstream's, translated, and the fork's."""
 
-import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -10,13 +9,20 @@ from syncbot.audit.prs.traces import FileVersion, Tokens
 from syncbot.fork.state import ForkState
 from syncbot.git.runner import SUBMODULE
 from syncbot.git.trees import source_file
+from syncbot.text.conflict_blocks import markers, with_our_side
 from syncbot.text.moves import LineIndex, distinct_lines
 from syncbot.text.source import SourceFile
 from syncbot.translate.mirror import MirrorFile, translate_files
 
-# What follows the fork's side of a conflict. Upstream's side is not ported until a person has chosen it.
-_THEIR_SIDE = re.compile(r"^(?:\|{7}(?: [^\n]*)?|={7})\n(?:(?!<{7}).*\n)*?>{7}(?: .*)?$", re.MULTILINE)
 _SHARE_OF_A_RENAME = 0.5
+
+
+def _our_side(file: SourceFile) -> SourceFile:
+    """Upstream's side of a conflict is not ported until a person has chosen it."""
+    if file.conflict_line is None:
+        return file
+    opening = next(markers(file.text.split("\n")[file.conflict_line - 1]))
+    return SourceFile(file.path, with_our_side(file.text, opening.size).encode())
 
 
 class Versions:
@@ -51,8 +57,7 @@ class Versions:
 
     def fork(self, file: SourceFile) -> FileVersion:
         if file.path not in self._texts:
-            ours = SourceFile(file.path, _THEIR_SIDE.sub("", file.text).encode()) if file.conflict_line else file
-            self._texts[file.path] = self._text(ours)
+            self._texts[file.path] = self._text(_our_side(file))
         return self._texts[file.path]
 
     def _text(self, file: SourceFile | None) -> FileVersion:
