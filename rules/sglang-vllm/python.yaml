@@ -32,9 +32,10 @@ rules:
 
   - id: server-args-module
     kind: module
-    reason: vLLM's engine arguments live here.
+    reason: vLLM's engine arguments live here. Of the module's names, only ServerArgs has a counterpart.
     from: sglang.srt.server_args
     to: vllm.engine.arg_utils
+    review: true
     examples:
       - file: boot.py
         before: from sglang.srt.server_args import ServerArgs

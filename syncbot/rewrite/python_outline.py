@@ -17,7 +17,7 @@ from syncbot.text.python.syntax import DefinitionNode, FunctionNode, ImportNode,
 NOT_PARSED = "It does not parse as Python, so only the text rules were applied."
 
 
-def _defined_in(scope: ast.AST) -> set[str]:
+def defined_in(scope: ast.AST) -> set[str]:
     """The variables, parameters, functions and classes at any depth inside a node."""
     names = set()
     for node in ast.walk(scope):
@@ -37,7 +37,7 @@ class Outline:
         self.tree = parse_python(self.text, git_lines=False)
         self._starts = [0, *(match.end() for match in LINE_END.finditer(self.text))]
         self._children = cache(inner_statements)
-        self._defined = cache(_defined_in)
+        self._defined = cache(defined_in)
         if self.tree is None:
             draft.note(NOT_PARSED)
 

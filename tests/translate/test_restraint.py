@@ -1,5 +1,7 @@
 """A rule rewrites what it understands. Anything else stays as upstream wrote it, and is listed."""
 
+import argparse
+
 import pytest
 
 from tests.translate.helpers import asked, custom, shipped, translated
@@ -45,7 +47,26 @@ STAYS = {
     "a value in a variable": ("a.sh", "run --sglang-attention-backend $KERNEL\n"),
     "an option with a default": ("a.py", 'p.add_argument("--sglang-attention-backend", default="fa3")\n'),
     "an attribute whose new name is taken": ("a.py", "n = args.sglang_context_length or args.vllm_max_model_len\n"),
-    "a file's own option": ("a.py", 'p.add_argument("--sglang-folder")\nhasattr(p.parse_args(), "sglang_folder")\n'),
+    "an option with unseen keywords": ("a.py", 'p.add_argument("--sglang-folder", **k)\nhasattr(a, "sglang_folder")\n'),
+    "a flag whose new name is taken": ("a.sh", "run --sglang-context-length 2 --vllm-max-model-len 4\n"),
+    "a value in YAML": ("a.yaml", "sglang_kv_cache_dtype: bf16\n"),
+    "a size of zero": ("a.sh", f"run {SPARE} 0\n"),
+    "a size that is not set": ("a.yaml", "overrides:\n  ep_size: null\n"),
+    "a switch set by an alias": ("a.yaml", "overrides:\n  disable_piecewise_cuda_graph: *slow\n"),
+    "a mapping with an anchor": ("a.yaml", "overrides: &shared\n  context_length: 4\n"),
+    "a key beside unseen ones": ("a.py", 'overrides = {**common, "context_length": 4}\n'),
+    "a key as a keyword": ("a.py", "overrides = dict(seed=1, context_length=4)\n"),
+    "a key that is added": ("a.py", 'overrides = {"tp": 1}\noverrides.update({"seed": 1, "tp": 4})\n'),
+    "a key that becomes an attribute": ("a.py", 'overrides = {"tp_size": 2}\nbox = Box(overrides)\nbox.tp_size\n'),
+    "a key's value that is compared": ("a.py", 'overrides = {"attention_backend": "fa3"}\nok = used == "fa3"\n'),
+    "a list that is indexed": ("a.py", 'c = ["--sglang-page-size", "8", "--b", "1"]\nc[3] = "2"\n'),
+    "a list joined by a variable": ("a.py", 'system(SPACE.join(["pkill", "sglang"]))\n'),
+    "an array that is split again": ("a.sh", "STOP=(pkill -9 sglang)\n${STOP[@]}\n"),
+    "a command in two parts": ("a.sh", 'WHAT="-9 sglang"\npkill $WHAT\n'),
+    "a route whose new name is a key": ("a.py", 'a = {\n"/health_generate": 1,\n"/health": 2}\n'),
+    "a page's indented command": ("a.md", "    wget \\\n      http://node/flush_cache\n"),
+    "all names of a kept module": ("a.py", "from sglang.srt.ops import *\nsglang_pack()\n"),
+    "a kept module that is loaded by name": ("a.py", 'm = import_module("sglang.srt.ops")\nm.sglang_pack()\n'),
     "a list that is joined later": ("a.py", 'c = ["pkill", "sglang"]\nrun(" ".join(c), shell=True)\n'),
     "a list for ssh": ("a.py", 'run(["ssh", host, "pkill", "-9", "sglang"])\n'),
     "words after ssh": ("a.sh", "ssh node pkill -9 sglang\n"),
@@ -94,6 +115,12 @@ CHANGES = {
     "curl": ("a.sh", f"curl -sf -m 5 \\\n  {URL} > log\n", f"curl -X POST -sf -m 5 \\\n  {NEW_URL} > log\n"),
     "curl with a method": ("a.sh", f"curl {URL} -X GET\n", f"curl {NEW_URL} -X POST\n"),
     "curl in a list": ("a.py", f'run(["curl", {URL}])\n', f'run(["curl", "-X", "POST", {NEW_URL}])\n'),
+    "a URL from a format": ("a.py", 'httpx.get("%s/flush_cache" % b)\n', 'httpx.post("%s/reset_prefix_cache" % b)\n'),
+    "a URL that is joined": (
+        "a.py",
+        'httpx.get(urljoin(b, "flush_cache"))\n',
+        'httpx.post(urljoin(b, "reset_prefix_cache"))\n',
+    ),
     "a sentence": ("a.md", "Call `/flush_cache` first.\n", "Call `/reset_prefix_cache` first.\n"),
     "a tuple of one": ("a.py", 'a = ("--sglang-ep-size", "2")\n', 'a = ("--vllm-enable-expert-parallel",)\n'),
     "a key and a variable of its name": (
@@ -151,10 +178,26 @@ def test_a_forks_own_rule_holds_back_too(rule, text):
     [
         ("a.py", 'p.add_argument("--sglang-context-length")\n'),
         ("a.py", "kernel = args.sglang_attention_backend\n"),
+        ("a.py", "half = args.sglang_kv_cache_dtype in HALF\n"),
+        ("a.py", 'getattr(args, f"sglang_{name}")\n'),
+        ("a.py", 'def stop():\n    return ["pkill", "sglang"]\n'),
         ("a.sh", "run --sglang-ep-size $RANKS\n"),
+        ("a.sh", f"run {SPARE} $MORE\n"),
         ("a.sh", "run --sglang-kv-cache-dtype $TYPE\n"),
     ],
 )
 def test_a_change_that_depends_on_more_than_the_file_is_listed(path, text):
     assert "sglang" not in translated(path, text)
     assert asked(path, text)
+
+
+@pytest.mark.parametrize("definition", ['"--sglang-folder"', '\r\n    "-f",\r\n    "--sglang-folder",\r\n    type=str'])
+def test_upstreams_own_option_still_reaches_the_file_that_reads_it(definition):
+    files = {"cli.py": f"parser.add_argument({definition})\n", "use.py": "args.sglang_folder"}
+    program, *words = translated("run.sh", "train --sglang-folder /data\n").split()
+    parser = argparse.ArgumentParser(program)
+
+    exec(translated("cli.py", files["cli.py"]), {"parser": parser})
+
+    assert eval(translated("use.py", files["use.py"]), {"args": parser.parse_args(words)}) == "/data"
+    assert asked("cli.py", files["cli.py"])

@@ -32,10 +32,18 @@ def cut_item(source: str, start: int, end: int, previous_end: int | None) -> Spa
 class ListArguments(Arguments):
     """A Python list with one argument in each item."""
 
+    has_a_known_use = True
+    """False for a list that this file does not run, so that other code may join it for a shell."""
+
     def __init__(self, source: str, words: list[Word], may_be_joined: bool = False) -> None:
         self._source = source
         self.words = words
         self._may_be_joined = may_be_joined
+
+    def doubt(self, options: Sequence[Option]) -> str:
+        values = (plain(value) for option in options for value in option)
+        is_safe = self.has_a_known_use or all(map(NEEDS_NO_QUOTING.fullmatch, values))
+        return "" if is_safe else "the new text needs quotes if this list is joined for a shell"
 
     def _string(self, value: Value) -> str:
         if self._may_be_joined and not NEEDS_NO_QUOTING.fullmatch(plain(value)):

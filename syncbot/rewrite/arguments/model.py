@@ -48,6 +48,10 @@ class Arguments(ABC):
     def remove(self, indexes: Sequence[int]) -> list[Splice]:
         """Take words out, with whatever would be left dangling."""
 
+    def doubt(self, options: Sequence[Option]) -> str:
+        """Why a person should look at these options, although they can be written. Mostly there is no reason."""
+        return ""
+
     def completed(self, splices: list[Splice]) -> list[Splice]:
         """All the edits of these words, with whatever they need once they are taken together."""
         return splices

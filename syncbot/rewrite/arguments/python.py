@@ -13,8 +13,9 @@ from syncbot.rewrite.arguments.second_reading import joins_its_words
 from syncbot.rewrite.arguments.shell import scan_comments, scan_prose, scan_shell
 from syncbot.text.python.tokens import Token, tokens
 
-_JOINED = re.compile(r"""["'] +["']\s*\.join\(""")
-_KEEPS_ITEMS_APART = re.compile(r"(?:shlex\.join|run|call|Popen|check_call|check_output)\(\Z")
+_JOINED = re.compile(r"""(?:["'] +["']\s*|(?<![\w.])(?!shlex|path)\w+)\.join\(""")
+_KEEPS_ITEMS_APART = r"(?:shlex\.join|run|call|Popen|check_call|check_output)\("
+_FILLS_A_VARIABLE = re.compile(r"(\w+)(?:: *[\w\[\]]+)?(?: *\+?= *|\.extend\(\s*)\Z")
 
 
 @dataclass
@@ -22,6 +23,7 @@ class _Bracket:
     """An open bracket, with the tokens before it and the items read so far."""
 
     opener: str
+    start: int
     before: list[Token]
     items: list[list[Token]] = field(default_factory=lambda: [[]])
     colons: int = 0
@@ -76,7 +78,7 @@ def scan_python(source: str, trigger: re.Pattern[str], parents: Sequence[str]) -
             stack[-1].items[-1].append(token)
         if token.kind == "mark" and token.text in "([{":
             is_an_item = bool(stack) and stack[-1].is_display and len(stack[-1].items[-1]) == 1
-            stack.append(_Bracket(token.text, code[max(0, index - 4) : index], is_an_item=is_an_item))
+            stack.append(_Bracket(token.text, token.start, code[max(0, index - 4) : index], is_an_item=is_an_item))
     if literals:
         yield from _scan_literals(source, literals, trigger)
     yield from scan_comments(
@@ -114,10 +116,14 @@ def _scan_bracket(
         return
     if bracket.is_list and trigger.search(source, items[0][0].start, items[-1][-1].end):
         words = [_word(source, item) for item in items]
-        is_argv = _KEEPS_ITEMS_APART.search("".join(token.text for token in bracket.before)) is not None
+        is_argv = re.search(rf"{_KEEPS_ITEMS_APART}\Z", "".join(token.text for token in bracket.before)) is not None
         is_joined = joins_its_words(word.text for word in words) or (not is_argv and bool(_JOINED.search(source)))
         arguments = (TupleArguments if bracket.opener == "(" else ListArguments)(source, words, is_joined)
-        arguments.is_command, arguments.is_whole = not bracket.has_a_fixed_length, is_argv
+        variable = _FILLS_A_VARIABLE.search(source, max(0, bracket.start - 200), bracket.start)
+        name = variable[1] if variable else "(?!)"
+        is_indexed = re.search(rf"\b{name}\[-?\d*:?-?[1-9]", source) is not None
+        arguments.is_command, arguments.is_whole = not (bracket.has_a_fixed_length or is_indexed), is_argv
+        arguments.has_a_known_use = is_argv or bool(re.search(rf"{_KEEPS_ITEMS_APART}\s*{name}\b", source))
         yield arguments
     elif bracket.is_dict_under(parents):
         yield DictArguments(source, [_word(source, item) for item in items])

@@ -74,7 +74,7 @@ class ShellArguments(Arguments):
         text = plain(value)
         if NEEDS_NO_QUOTING.fullmatch(text):
             return text
-        if self._may_lose_quotes():
+        if self._may_lose_quotes(text):
             raise UnwritableError(QUOTES_WOULD_BE_LOST)
         if "\n" in text and self._setting != "script":
             raise UnwritableError("its value goes on in the next line")
@@ -101,12 +101,15 @@ class ShellArguments(Arguments):
         is_mixed = "'" in self._decoded.source[word.start : word.end] and "$" in word.text
         return is_mixed or _NEEDS_NO_QUOTES.search(word.text) is not None
 
-    def _may_lose_quotes(self) -> bool:
+    def _may_lose_quotes(self, text: str) -> bool:
         decoded, statement = self._decoded, self._statement
         if decoded.may_lose_quotes() or joins_its_words(unquoted(decoded.text, word) for word in statement.words):
             return True
         name = re.search(r"(\w+)\+?=\(\Z", decoded.text[max(0, statement.start - 200) : statement.start])
-        return name is not None and is_read_again(decoded.text, name[1])
+        if name is None:
+            return False
+        is_split = re.search(r"\s", text) and re.search(rf'(?<!")\$\{{{name[1]}\[[@*]\]', decoded.text)
+        return bool(is_split) or is_read_again(decoded.text, name[1])
 
     def replace(self, first: int, last: int, options: Sequence[Option]) -> list[Splice]:
         decoded, start, end = self._decoded, self._spans[first][0], self._spans[last][1]

@@ -7,6 +7,7 @@ from msgspec import field
 
 from syncbot.errors import InvalidValueError
 from syncbot.rewrite.draft import Changes, Draft, Mark
+from syncbot.rewrite.record import Action
 from syncbot.rewrite.search import compiled
 from syncbot.rules.rule import Rule, Stage
 from syncbot.rules.written import Written, WrittenText
@@ -57,9 +58,11 @@ class ShellRule(Rule, tag="shell", kw_only=True):
                 try:
                     if not arguments.is_command and draft.language == "python" and draft.text[span[0]] in "\"'":
                         raise UnwritableError("its items may have to stay as many as they are")
-                    splices = arguments.replace(first, last, [[[word] for word in self.to]])
+                    options = [[[word] for word in self.to]]
+                    splices, doubt = arguments.replace(first, last, options), arguments.doubt(options)
                     changes.splices += arguments.completed(splices)
-                    changes.marks.append(Mark(*span, self.id, "review" if self.review else "changed", command))
+                    action: Action = "review" if self.review or doubt else "changed"
+                    changes.marks.append(Mark(*span, self.id, action, command, doubt))
                 except UnwritableError as error:
                     changes.hold(span, self.id, detail=str(error))
         patterns = [rf"(?<![\w-]){trigger.pattern}(?![\w:./-])"]

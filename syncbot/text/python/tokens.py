@@ -79,6 +79,18 @@ def tokens(text: str, start: int = 0) -> Iterator[Token]:
         yield Token(match.lastgroup or "other", *match.span(), match[0])
 
 
+def arguments_after(text: str, bracket: int) -> Iterator[Token]:
+    """The code directly inside the bracket that opens at an offset, without what deeper brackets hold."""
+    depth = 0
+    for token in tokens(text, bracket):
+        if token.kind == "mark" and token.text not in ",:":
+            depth += 1 if token.text in "([{" else -1
+            if depth == 0:
+                return
+        elif depth == 1 and token.kind != "comment":
+            yield token
+
+
 def logical_lines(text: str) -> Iterator[Span]:
     """Each line, joined with those that continue it. A definition ends any bracket that a broken file left open."""
     start = depth = 0

@@ -11,6 +11,7 @@ from syncbot.text.language import FREE_TEXT
 from syncbot.text.spans import Span
 
 _QUOTED_WORD = re.compile(r"""["']([\w.-]+)(?=["'])""")
+_WORD = re.compile(r"[\w.-]+")
 _COMPARED_AFTER = re.compile(r"""(?:["'](?:, *[^(),]+)?[)\]])? *(?:[=!]=|(?:not )?in\b|\.\w|\]|= *["'])""")
 _COMPARED_BEFORE = re.compile(r"(?:[=!]=|\bin|\bmatch) +[\w.]*\Z")
 
@@ -69,7 +70,8 @@ class Attributes:
         rule, text = known.rule, self._draft.text
         patterns = [re.escape(old) for old, new in rule.values.items() if old != new]
         patterns += (case.when[known.name] for case in rule.cases if known.name in case.when)
-        words = set(_QUOTED_WORD.findall(text)) if patterns else ()
+        word = _QUOTED_WORD if self._draft.language == "python" else _WORD
+        words = set(word.findall(text)) if patterns else ()
         if any(re.fullmatch(pattern, word) for pattern in patterns for word in words):
             return True
         return (rule.is_strict or known.name in rule.attributes) and any(
@@ -92,7 +94,8 @@ class Attributes:
                 elif name in self.obstacles:
                     changes.hold(span, known.rule.id, detail=self.obstacles[name])
                 elif name in self._renamed:
-                    is_unsure = known.rule.is_strict and not name.isupper() and self._draft.language not in FREE_TEXT
+                    is_code = not name.isupper() and self._draft.language not in FREE_TEXT
+                    is_unsure = is_code and bool(known.rule.values)
                     detail = "it has other values now" if is_unsure else ""
                     changes.replace(span, self._renamed[name], known.rule.id, is_unsure, detail)
                 elif not (known.rule.alias or name.isupper()):  # a script's own variable is just a name

@@ -59,6 +59,8 @@ class FlagIndex:
         self.prefix = re.compile(rf"{re.escape(snake(family.source))}\w+" if family else "(?!)")
         self.upper_prefix = re.compile(rf"{re.escape(snake(family.source).upper())}\w+" if family else "(?!)")
         self.whole_attribute = re.compile(rf"""(?:args\.|attr\(\w*args, ["'])({any_of(map(snake, whole))})\b""")
+        starts = any_of([family.source, snake(family.source)] if family else [])
+        self.computed = re.compile(rf"""(?:{starts})(?=[{{$%]|["'] *\+)""")
         needs_values = [flag for flag, known in self.flags.items() if known.rule.restructures or known.rule.values]
         self.trigger = re.compile(any_of([*needs_values, *(family.commands if family else ())]))
 

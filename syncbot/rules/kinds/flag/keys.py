@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from syncbot.rewrite.arguments.model import Arguments
 from syncbot.rewrite.draft import Draft
 from syncbot.rules.kinds.flag.index import any_of
-from syncbot.text.python.tokens import CodeMap
+from syncbot.text.python.tokens import CodeMap, arguments_after
 from syncbot.text.spans import Span
 
 
@@ -14,31 +15,59 @@ def key_uses(draft: Draft, parents: Sequence[str]) -> Iterator[Span]:
     """Keys that are read from, tested in or added to something that is named after a parent key."""
     if not any(parent in draft.text for parent in parents):
         return
-    holder = any_of(parents)
-    access = r"""\[|\.(?:get|pop|setdefault)\(\s*|(?:\.update| *= *dict)\(\s*\{?|\."""
+    made_from = re.findall(rf"(\w+) = [\w.]+\([^\n]*\b(?:{any_of(parents)})\b", draft.text)
+    holder = any_of({*parents, *made_from})
+    access = r"""\[|\.(?:get|pop|setdefault)\(\s*|\."""
     for pattern in (
-        rf"""(?:{holder})(?:["']\])?(?:{access})["']?(\w+)""",
+        rf"""(?<![A-Za-z0-9])(?:{holder})(?:["']\])?(?:{access})["']?(\w+)""",
         rf"""["'](\w+)["'] (?:not )?in [\w.]*(?:\[["'])?(?:{holder})\b""",
     ):
         yield from (match.span(1) for match in re.finditer(pattern, draft.text))
 
 
-def is_used_elsewhere(draft: Draft, key: str, parents: Sequence[str], mappings: Sequence[Arguments]) -> bool:
-    """Whether something in the file may look for the key under upstream's name."""
+def unread_keys(draft: Draft, parents: Sequence[str], mappings: Sequence[Arguments]) -> Iterator[Span]:
+    """Keys that are set under a parent key in a form that no mapping reads, as beside `**more` or with an alias."""
+    if not any(parent in draft.text for parent in parents):
+        return
+    read = {word.start for mapping in mappings for word in mapping.words}
+    for span in _keys_under(draft, any_of(parents)):
+        if read.isdisjoint((span[0], span[0] - 1)):  # a word starts with its quote
+            yield span
+
+
+def _keys_under(draft: Draft, parents: str) -> Iterator[Span]:
     text = draft.text
-    if any(text[start:end] == key for start, end in key_uses(draft, parents)):
+    opening = r"""(?:: *[\w.\[\], |]+(?= =))? *(?:\|?=|:) *(?:dict(?=\()|(?=\{))|\.update(?:\((?=\{)|(?=\())"""
+    for parent in re.finditer(rf"""(?:{parents})(?:["']\]?)?(?:{opening})""", text):
+        for key, mark in pairwise(arguments_after(text, parent.end())):
+            if mark.text in (":", "="):
+                yield key.body if key.kind == "string" else (key.start, key.end)
+    for block in re.finditer(rf"(?m)^([ -]*)(?:{parents}):(?: +&\S+)? *(?:#.*)?\r?\n(?= +\S)", text):
+        lines = re.compile(rf"(?: {{{len(block[1]) + 1}}}.*\n?|\s*?\n)*").match(text, block.end())
+        assert lines is not None
+        indent = len(lines[0]) - len(lines[0].lstrip(" "))
+        keys = re.compile(rf"""(?m)^ {{{indent}}}["']?(\w+)["']?:""")
+        yield from (key.span(1) for key in keys.finditer(text, *lines.span()))
+
+
+def is_used_elsewhere(draft: Draft, key: str, parents: Sequence[str], mappings: Sequence[Arguments]) -> bool:
+    """Whether something in the file may look for a mapping's key, or its value, as upstream spells it."""
+    text = draft.text
+    if any(
+        text[start:end] == key for start, end in (*key_uses(draft, parents), *unread_keys(draft, parents, mappings))
+    ):
         return True
     if draft.language != "python":
         return False
     code = CodeMap(text)
     is_spread = re.search(rf"\*\*[\w.]*(?:\[[\"'])?(?:{any_of(parents)})\b", text) is not None
-    keys = [word for mapping in mappings for word in mapping.words[::2] if word.text == key]
+    keys = [word for mapping in mappings for word in mapping.words if word.text == key]
     for match in re.finditer(rf"\b{re.escape(key)}\b", text):
         if any(word.start <= match.start() < word.end for word in keys):
             continue
         token = code.token_at(match.start())
         if token is None or code.is_code(match.start()):
-            if is_spread:
+            if is_spread or re.search(r"\bdict\([^()]*\Z", text[max(0, match.start() - 500) : match.start()]):
                 return True
         elif text[match.start() - 1] in "\"'{([" and not code.is_commentary(token):
             return True

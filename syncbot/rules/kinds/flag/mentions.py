@@ -6,10 +6,11 @@ from syncbot.rewrite.draft import Changes, Draft
 from syncbot.rewrite.identifiers import follows_a_name
 from syncbot.rules.kinds.flag import snake
 from syncbot.rules.kinds.flag.attributes import Attributes
+from syncbot.rules.kinds.flag.definitions import DEFINITION, with_a_destination
 from syncbot.rules.kinds.flag.index import FlagIndex, Known
 from syncbot.text.language import FREE_TEXT
+from syncbot.text.python.tokens import CodeMap
 
-_DEFINITION = re.compile(r"""(?:add_argument|option)\(\s*(?:["']-[\w-]+["'],\s*)*?["'](--[\w-]+)["']""")
 _OUTSIDE_A_COMMAND = "it is named outside a command, where the rule cannot act on it"
 
 
@@ -17,21 +18,35 @@ def translate_mentions(draft: Draft, index: FlagIndex) -> None:
     text, changes = draft.text, Changes()
     found = (match for pattern in index.mentions for match in pattern.finditer(text))
     matches = [match for match in found if draft.is_free(*match.span()) and not follows_a_name(text, match.start())]
-    definitions = {match.start(1): match[1] for match in _DEFINITION.finditer(text)} if matches else {}
-    attributes = Attributes(draft, index, definitions.values())
+    definitions = {match.start("flag"): match for match in DEFINITION.finditer(text)} if matches else {}
+    options = {definition["flag"] for definition in definitions.values()}
+    # An option without a rule stays, since the files that pass it cannot know that it is upstream's own. The files
+    # that read it get the prefix swapped as any name does, so its attribute must follow them.
+    for definition in (definitions[match.start()] for match in matches if match.start() in definitions):
+        is_wanted = definition["flag"] not in index.flags and draft.language == "python"
+        if (
+            is_wanted
+            and CodeMap(text).is_code(definition.start())
+            and (splices := with_a_destination(text, definition)) is not None
+        ):
+            changes.splices += splices
+            options.discard(definition["flag"])
+    attributes = Attributes(draft, index, options)
     for match in matches:
         known = index.flags.get(match[0])
         if known is None:
-            # Other files may pass an option that this one defines, and they cannot know that it was renamed.
             if index.family:
                 changes.hold(match.span(), index.family.id, detail="no rule covers it")
-        elif match[0] in definitions.values() and (obstacle := attributes.obstacles.get(snake(match[0]))):
+        elif match[0] in options and (obstacle := attributes.obstacles.get(snake(match[0]))):
             changes.hold(match.span(), known.rule.id, detail=obstacle)
         elif match.start() in definitions and (known.rule.alias or known.has_an_attribute):
             _definition(index, match, known, changes)
         else:
             _known_flag(draft, index, match, known, changes)
     attributes.translate(changes)
+    for match in index.computed.finditer(text) if draft.language in ("python", "shell") else ():
+        if index.family and draft.is_free(*match.span()) and not follows_a_name(text, match.start()):
+            changes.ask(match.span(), index.family.id, "the name is put together at run time, where no rule follows")
     draft.apply(changes)
 
 
@@ -52,6 +67,8 @@ def _known_flag(draft: Draft, index: FlagIndex, match: re.Match[str], known: Kno
         changes.hold(match.span(), rule.id)
     elif rule.drop or not target or ((rule.restructures or rule.is_strict) and draft.language not in FREE_TEXT):
         changes.hold(match.span(), rule.id, detail=_OUTSIDE_A_COMMAND)
+    elif rule.to and rule.takes != "none" and _is_in_code(draft, new := index.spell(target, "prefixed"), match[0]):
+        changes.hold(match.span(), rule.id, detail=f"this file has `{new}` already")
     else:
         unsure = rule.restructures or (bool(rule.values) and draft.language not in FREE_TEXT)
         detail = "only its name was translated" if unsure else ""
@@ -61,3 +78,10 @@ def _known_flag(draft: Draft, index: FlagIndex, match: re.Match[str], known: Kno
             bare = re.compile(rf"(?<=`)--{re.escape(known.name)}(?![\w-])")
             for twin in bare.finditer(draft.text, *draft.line_span(match.start())):
                 changes.replace(twin.span(), f"--{target}", rule.id)
+
+
+def _is_in_code(draft: Draft, new: str, old: str) -> bool:
+    """Whether a flag's new name is in use beside the old one. A page may well name both."""
+    if draft.language in FREE_TEXT or new == old or new not in draft.text:
+        return False
+    return re.search(rf"(?<![\w-]){re.escape(new)}(?![\w-])", draft.text) is not None

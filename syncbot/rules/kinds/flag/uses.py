@@ -11,7 +11,7 @@ from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
 from syncbot.rewrite.record import Action
 from syncbot.rules.kinds.flag import FlagCase, FlagRule
 from syncbot.rules.kinds.flag.index import FlagIndex, Known
-from syncbot.rules.kinds.flag.keys import is_used_elsewhere, key_uses
+from syncbot.rules.kinds.flag.keys import is_used_elsewhere, key_uses, unread_keys
 from syncbot.rules.written import PLACEHOLDER, FlagPlace
 from syncbot.text.python.tokens import CodeMap
 from syncbot.text.spans import Span
@@ -50,7 +50,7 @@ def translate_uses(draft: Draft, index: FlagIndex) -> None:
     is_read = cache(partial(is_used_elsewhere, draft, parents=parents, mappings=mappings))
     for arguments in found:
         _Command(draft, index, arguments, changes).translate(is_read)
-    for span in key_uses(draft, parents):
+    for span in (*key_uses(draft, parents), *unread_keys(draft, parents, mappings)):
         known = index.find(draft.text[slice(*span)], "key")
         if known and known.changes_a_key and draft.is_free(*span):
             changes.ask(span, known.rule.id, "the rule changes this key where a mapping sets it, but not here")
@@ -169,6 +169,8 @@ class _Command:
         key, new = self._arguments.words[use.first].text, self._index.spell(use.known.target, "key")
         if is_read(key):
             return "this file uses the key elsewhere too"
+        if value.text in rule.values and is_read(value.text):
+            return f"this file uses the value {value.text} elsewhere too"
         others = [self._index.spell(other.known.target, "key") for other in uses if other is not use]
         if new != key and new in (*others, *(word.text for word in self._arguments.words[::2])):
             return f"the mapping would have `{new}` twice"
@@ -200,13 +202,17 @@ class _Command:
             self._hold(members, "no case of the rule fits these flags and values")
             return
         tested = {flag for each in rule.cases[: rule.cases.index(case) + 1] for flag in each.when}
-        is_a_guess = any(use.value.is_dynamic and use.known.name in tested for use in members)
         options = self._options(case.emit, members)
+        sets_a_switch = any(len(option) == 1 for option in options)
+        is_a_guess = any(use.value.is_dynamic and (sets_a_switch or use.known.name in tested) for use in members)
+        untested = [text for flag, text in values.items() if flag not in case.when]
         given = {words[0].partition("=")[0] for words in self._written} - {
             self._draft.text[slice(*use.name)] for use in members
         }
         if is_a_guess and self._arguments.is_mapping:
             self._hold(members, _UNKNOWN_VALUE)
+        elif sets_a_switch and (off := [text for text in untested if _OFF.fullmatch(text)]):
+            self._hold(members, f"the value {off[0]} may mean that it is off")
         elif twice := [plain(option[0]) for option in options if plain(option[0]) in given]:
             self._hold(members, f"`{twice[0]}` would be given twice")
         elif any('"' in part.text and not part.is_dynamic for part in _carried(options)):
@@ -246,6 +252,8 @@ class _Command:
         except UnwritableError as error:
             self._hold(members, str(error))
             return
+        if doubt := self._arguments.doubt(options):
+            review, detail = True, detail or doubt
         self._changes.splices += splices
         self._removed += _positions(others)
         self._written.update(tuple(map(plain, option)) for option in options)

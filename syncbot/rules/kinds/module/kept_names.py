@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 
 from syncbot.rewrite.draft import Changes, Draft
+from syncbot.rewrite.python_outline import defined_in
 from syncbot.rules.kinds.module import ModuleRule, Modules
 from syncbot.rules.kinds.name import Names
 from syncbot.text.markdown import fences
 from syncbot.text.python.bindings import absolute, imports_of, shorthands
 from syncbot.text.python.parsing import parse_python
-from syncbot.text.python.syntax import ImportNode, chain, string
+from syncbot.text.python.syntax import ImportNode, chain, last_name, string
 
 _FROM_IMPORT = re.compile(r"from [\w.]+ import (?:\([^()]*\)|[\w, ]+)")
 
@@ -37,6 +38,11 @@ def _trees(draft: Draft) -> Iterator[ast.Module]:
 
 def _kept_names(tree: ast.Module, path: str, modules: Modules) -> Iterator[tuple[str, ModuleRule]]:
     bound = {local: absolute(dotted, path) for local, (dotted, _) in shorthands(tree).items()}
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assign(targets=[ast.Name(id=local)], value=ast.Call(func=callee, args=[module, *_])):
+                if last_name(callee) in ("import_module", "importorskip"):
+                    bound[local] = string(module) or local
 
     def keeper(dotted: str) -> ModuleRule | None:
         rule = modules.match(dotted)
@@ -49,8 +55,8 @@ def _kept_names(tree: ast.Module, path: str, modules: Modules) -> Iterator[tuple
     for node in ast.walk(tree):
         if isinstance(node, ImportNode):
             for each in imports_of(node):
-                if each.name and (rule := keeper(absolute(each.dotted, path))):
-                    yield each.name, rule
+                if isinstance(node, ast.ImportFrom) and (rule := keeper(absolute(each.dotted, path))):
+                    yield from ((name, rule) for name in ([each.name] if each.name else _unbound(tree)))
         elif isinstance(node, ast.Attribute) and (rule := keeper_of(node.value)):
             yield node.attr, rule
         elif isinstance(node, ast.Call):
@@ -60,3 +66,10 @@ def _kept_names(tree: ast.Module, path: str, modules: Modules) -> Iterator[tuple
             name = string(node.args[1]) if len(node.args) > 1 else None
             if name and name.isidentifier() and (rule := keeper_of(node.args[0])):
                 yield name, rule
+
+
+def _unbound(tree: ast.Module) -> list[str]:
+    """The names that may come from an import of `*`."""
+    imports = (each for node in ast.walk(tree) if isinstance(node, ImportNode) for each in imports_of(node))
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    return sorted(used - defined_in(tree) - {each.local_name for each in imports})

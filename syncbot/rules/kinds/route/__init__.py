@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 _NAMED_METHOD = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE|wget|get(?=\()|urlopen)\b")
 # A route starts a URL's path: it follows a host, a variable or nothing, but not a folder.
-_BEFORE_A_ROUTE = re.compile(r"""(?:^|[^\w./-]|://[^/\s]+|\$\w+|:\d+)\Z""", re.ASCII)
+_BEFORE_A_ROUTE = re.compile(r"""(?:^|[^\w./-]|://[^/\s]+|\$\w+|:\d+|%(?:\(\w+\))?[sd])\Z""", re.ASCII)
+_ADDS_A_SLASH = r"""(?:urljoin\([^(),]+,\s*|/["'] *\+ *)"""
 
 
 class PayloadKey(Record, kw_only=True):
@@ -129,6 +130,9 @@ def _rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
             if compiled(rf"""["'`]{re.escape(rule.to)}["'`]""").search(draft.text, *draft.line_span(span[0])):
                 changes.hold(span, rule.id, review=False)  # a fallback beside the new route
                 continue
+            if _would_be_a_key_twice(draft.text, span, rule.to):
+                changes.hold(span, rule.id, detail=f"`{rule.to}` is a key here already")
+                continue
             token = code().token_at(span[0]) if draft.language == "python" else None
             is_comment = token is not None and code().is_commentary(token)  # a comment sends no request
             route = RouteUse(rule, span, rule.to if has_slash else rule.to[1:], rule.review and not is_comment)
@@ -182,7 +186,14 @@ def _is_in_a_sentence(draft: Draft, span: Span) -> bool:
         return False
     if draft.language not in ("markdown", "rst"):
         return text[start - 1 : start] in " \n"
-    return not any(fence.body[0] <= start < fence.body[1] for fence in fences(text))
+    is_a_listing = text.startswith(("    ", "\t"), draft.line_span(start)[0]) and text[start - 1] not in " `"
+    return not is_a_listing and not any(fence.body[0] <= start < fence.body[1] for fence in fences(text))
+
+
+def _would_be_a_key_twice(text: str, span: Span, new: str) -> bool:
+    key = r"""["']?: """
+    is_key = compiled(key).match(text, span[1]) is not None
+    return is_key and compiled(rf"""[\s"']{re.escape(new)}{key}""").search(text) is not None
 
 
 def _is_served_here(draft: Draft, route: str) -> bool:
@@ -202,8 +213,10 @@ def _occurrences(draft: Draft, rule: RouteRule) -> Iterator[tuple[Span, bool]]:
             before = text[max(start, match.start() - 200) : match.start()]
             if is_near and _BEFORE_A_ROUTE.search(before) and draft.is_free(*match.span()):
                 yield match.span(), True
-        for function in rule.via if draft.language == "python" else ():
-            for match in compiled(rf"""{re.escape(function)}\(\s*["']({re.escape(route[1:])})["']""").finditer(text):
+        # Without its slash, a route is known by what it follows, unless it is a common word.
+        openings = [rf"{re.escape(function)}\(\s*" for function in rule.via] + ([] if rule.near else [_ADDS_A_SLASH])
+        for opening in openings if draft.language == "python" else ():
+            for match in compiled(rf"""{opening}["']({re.escape(route[1:])})["']""").finditer(text):
                 if draft.is_free(*match.span(1)):
                     yield match.span(1), False
 
