@@ -1,9 +1,10 @@
 """`syncbot ci`: pipelines that are generated from upstream's list of tests and the ledgers."""
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -14,7 +15,8 @@ from syncbot.text.wording import count, printable
 
 if TYPE_CHECKING:
     from syncbot.ci.matrix import Matrix
-    from syncbot.ci.pipelines import Service
+    from syncbot.ci.options import PipelineOptions, Service
+    from syncbot.fork.state import ForkState
 
 app = typer.Typer(help="Generate CI pipelines.", no_args_is_help=True)
 
@@ -22,6 +24,12 @@ _STANDARD_OUTPUT = Path("-")
 _DIFF_LINES_SHOWN = 40
 
 CheckOption = Annotated[bool, typer.Option("--check", help="Write nothing, and fail if the file is out of date.")]
+InstallOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="REQUIREMENT", help="Tell pip where to find syncbot. The default is the variable SYNCBOT_INSTALL."
+    ),
+]
 OutOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="Write to this file instead of the usual one, or give - to print it."),
@@ -35,78 +43,149 @@ class ServiceChoice(StrEnum):
 
 @app.command()
 def matrix(
-    target: Annotated[ServiceChoice, typer.Option("--for", help="Write the pipeline for this service.")],
+    target: Annotated[
+        ServiceChoice | None,
+        typer.Option("--for", help="Write the pipeline for this service. Without it, renew all that were generated."),
+    ] = None,
     check: CheckOption = False,
     suite: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Include only this suite. You can repeat it.")
     ] = None,
     image: Annotated[str | None, typer.Option(metavar="NAME", help="Run every suite in this image.")] = None,
+    install: InstallOption = None,
     out: OutOption = None,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Write the pipeline that runs the tests. It has upstream's tests, translated, and the fork's own."""
-    from syncbot.ci.matrix import build_matrix
-    from syncbot.ci.pipelines import pipeline_file, render_pipeline
-    from syncbot.fork.state import ForkState
-    from syncbot.ledgers.suites import check_image
+    """Write the pipeline that runs the tests and verify. It has upstream's tests, translated, and the fork's own.
 
-    check_image(image)
-    service: Service = "github" if target is ServiceChoice.GITHUB else "buildkite"
+    The file keeps its options until you give others. An empty value drops one.
+    """
+    from syncbot.ci.options import PipelineOptions
+    from syncbot.ci.pipelines import generated_pipelines, pipeline_file
+    from syncbot.fork.state import ForkState
+
     state = ForkState(Fork(repo))
-    built = build_matrix(state, suite or (), image)
-    text = render_pipeline(state, built, service)
-    details = {"source": built.source, "suites": built.suites, "left_out": built.left_out}
-    _deliver(state.fork, text, out or pipeline_file(state, service), check, output, details, list(_describe(built)))
+    if target is not None:
+        service: Service = "github" if target is ServiceChoice.GITHUB else "buildkite"
+        given = PipelineOptions(service=service, suite=suite or None, image=image, install=install)
+        _show(
+            _deliver(state.fork, _matrix_draft(state, service, given, out or pipeline_file(state, service)), check),
+            output,
+        )
+        return
+    if suite or any(each is not None for each in (image, install, out)):
+        raise SyncbotError("these options are for one pipeline", "Add --for github or --for buildkite.")
+    files = generated_pipelines(state).items()
+    drafts = [_matrix_draft(state, each, PipelineOptions(service=each), path) for path, each in files]
+    outcomes = [_deliver(state.fork, draft, check) for draft in drafts]
+    lines = [line for each in outcomes for line in each.lines] or ["No pipeline was generated yet. Give --for."]
+    _show(
+        _Delivery({"files": [each.result for each in outcomes]}, lines, any(each.is_stale for each in outcomes)), output
+    )
 
 
 @app.command()
 def schedule(
+    context: typer.Context,
     cron: Annotated[
         str, typer.Option(metavar="FIELDS", help="Run at these times, given as cron fields in UTC.")
     ] = "17 3 * * 1",
-    install: Annotated[
-        str | None,
-        typer.Option(
-            metavar="REQUIREMENT", help="Tell pip where to find syncbot. The default is the variable SYNCBOT_INSTALL."
-        ),
-    ] = None,
+    install: InstallOption = None,
     check: CheckOption = False,
     out: OutOption = None,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Write the GitHub workflow for a scheduled sync. It merges upstream and opens the pull request."""
+    """Write the GitHub workflow for a scheduled sync. It merges upstream, verifies that and opens the pull request.
+
+    The file keeps its options until you give others. An empty value drops one.
+    """
+    from syncbot.ci.options import PipelineOptions, kept_options
     from syncbot.ci.pipelines import SYNC_WORKFLOW, render_sync_workflow
     from syncbot.fork.state import ForkState
 
-    state = ForkState(Fork(repo))
-    _deliver(state.fork, render_sync_workflow(state, cron, install), out or SYNC_WORKFLOW, check, output, {}, [])
+    state, place, source = ForkState(Fork(repo)), out or SYNC_WORKFLOW, context.get_parameter_source("cron")
+    kept = kept_options(state.fork, _present(state.fork, place), str(place))
+    given = PipelineOptions(cron=cron if source and source.name != "DEFAULT" else None, install=install)
+    options = given.over(PipelineOptions(cron=kept.cron or cron, install=kept.install))
+    _show(_deliver(state.fork, _PipelineDraft(place, render_sync_workflow(state, options), {}, []), check), output)
 
 
-def _deliver(
-    fork: Fork, text: str, place: Path | str, check: bool, output: Format, details: dict[str, Any], lines: list[str]
-) -> None:
-    """`place` is a path that the user gave, or the name of a file in the fork."""
+class _PipelineDraft(NamedTuple):
+    place: Path | str
+    """A path that the user gave, or the name of a file in the fork."""
+    text: str
+    details: dict[str, Any]
+    lines: list[str]
+
+
+class _Delivery(NamedTuple):
+    result: dict[str, Any]
+    lines: list[str]
+    is_stale: bool = False
+
+
+def _file(fork: Fork, place: Path | str) -> Path:
+    return place if isinstance(place, Path) else fork.root / place
+
+
+def _present(fork: Fork, place: Path | str) -> str:
+    from syncbot.ci.pipelines import text_of
+
+    return "" if place == _STANDARD_OUTPUT else text_of(_file(fork, place)) or ""
+
+
+def _matrix_draft(
+    state: "ForkState", service: "Service", given: "PipelineOptions", place: Path | str
+) -> _PipelineDraft:
+    from syncbot.ci.matrix import build_matrix
+    from syncbot.ci.options import PipelineOptions, kept_options, stated_options
+    from syncbot.ci.pipelines import SYNC_WORKFLOW, render_pipeline
+
+    fork, present = state.fork, _present(state.fork, place)
+    kept = kept_options(fork, present, str(place))
+    is_stated = stated_options(present, str(place)) is not None
+    install = (kept if is_stated else kept_options(fork, _present(fork, SYNC_WORKFLOW), SYNC_WORKFLOW)).install
+    options = given.over(PipelineOptions(suite=kept.suite, image=kept.image, install=install))
+    try:
+        built = build_matrix(state, options.suite or (), options.image)
+    except SyncbotError as error:
+        if given.suite or not options.suite or error.file:
+            raise
+        fix = f"The file was generated with --suite. Give that again, or --suite '' for all. {error.fix}"
+        raise SyncbotError(error.cause, fix, file=str(place)) from None
+    lines = list(_describe(built))
+    gained = [each.key for each in built.suites if not re.search(rf'(?m)^  (- group: )?"{each.key}":?$', present)]
+    if present and not is_stated and not given.suite and gained:
+        lines.append(f"The file did not state its options, and gains {', '.join(gained)}. Give --suite to limit it.")
+    details = {"source": built.source, "suites": built.suites, "left_out": built.left_out}
+    return _PipelineDraft(place, render_pipeline(state, built, service, options), details, lines)
+
+
+def _deliver(fork: Fork, draft: _PipelineDraft, check: bool) -> _Delivery:
     from syncbot.ci.pipelines import publish
 
+    place, text, details, lines = draft
     if place == _STANDARD_OUTPUT:
         if check:
             raise SyncbotError("--check has no file to compare", "Leave out `--out -`.")
-        show({**details, "pipeline": text}, output, lambda _: [text.removesuffix("\n")])
-        return
-    outcome = publish(text, place if isinstance(place, Path) else fork.root / place, str(place), check=check)
+        return _Delivery({**details, "pipeline": text}, [text.removesuffix("\n")])
+    outcome = publish(text, _file(fork, place), str(place), check=check)
     is_stale = outcome.status in ("stale", "missing")
     if is_stale:
         lines = [*outcome.diff[:_DIFF_LINES_SHOWN], f"{place} is {outcome.status}. Run this again without --check."]
     else:
         lines = [*lines, f"Wrote {place}." if outcome.status == "written" else f"{place} is current."]
     result = {"path": outcome.path, "status": outcome.status, "diff": outcome.diff, **details, "pipeline": text}
-    show(result, output, lambda _: lines, is_stale)
+    return _Delivery(result, lines, is_stale)
+
+
+def _show(delivery: _Delivery, output: Format) -> None:
+    show(delivery.result, output, lambda _: delivery.lines, delivery.is_stale)
 
 
 def _describe(built: "Matrix") -> Iterator[str]:
-
     yield printable(f"From upstream's {built.source}:" if built.source else "Upstream lists no tests; from the folder:")
     for suite in built.suites:
         gpus = max(job.gpus for job in suite.jobs)

@@ -75,7 +75,7 @@ def test_upstreams_text_reaches_the_test_as_text(fork, service, first_job):
 def test_only_gpu_suites_wait_for_a_label_on_github(fork):
     jobs = yaml.safe_load(result(fork, "ci", "matrix", "--for", "github")["pipeline"])["jobs"]
 
-    assert ["labels" in job["if"] for job in jobs.values()] == [True, False, False]
+    assert ["labels" in job.get("if", "") for job in jobs.values()] == [True, False, False, False]
     assert all(re.fullmatch(r"[a-z][\w-]*", key) for key in jobs)
 
 
@@ -85,31 +85,33 @@ def test_a_large_suite_is_split_at_githubs_limit(tmp_path):
 
     jobs = yaml.safe_load(result(fork, "ci", "matrix", "--for", "github")["pipeline"])["jobs"]
 
-    assert [len(job["strategy"]["matrix"]["include"]) for job in jobs.values()] == [256, 44]
+    assert [len(job["strategy"]["matrix"]["include"]) for job in jobs.values() if "strategy" in job] == [256, 44]
 
 
 class Schedule:
     """Runs the scheduled workflow's script with real git and syncbot, and a `gh` that only takes notes."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, *options, **settings):
         self.folder = folder
-        self.upstream, self.fork = adopt(folder, {"a.py": "A = 1\n"}, {"a.py": "A = 2\n"})
+        self.upstream, self.fork = adopt(folder, {"a.py": "A = 1\n"}, {"a.py": "A = 2\n", "tests/test_own.py": ""})
         config = yaml.safe_load(self.fork.read(".syncbot/config.yaml"))
         config["upstream"]["url"] = str(self.upstream.root)
-        self.fork.commit({".syncbot/config.yaml": yaml.safe_dump(config)})
+        self.fork.commit({".syncbot/config.yaml": yaml.safe_dump(config | settings)})
         self.file = self.fork.root / result(self.fork, "ci", "schedule")["path"]
-        self.fork.syncbot("ci", "matrix", "--for", "github")
+        assert self.fork.syncbot("ci", "matrix", "--for", "github", *options).status == 0
         self.fork.commit()
         self.origin = Repo(folder / "origin")
         self.fork.git("remote", "add", "origin", self.origin.root)
-        script = '#!/bin/sh\nif [ "$2" = list ]; then printf %s "$OPEN"; else echo "$@" > "$RUNNER_TEMP/gh"; fi\n'
+        script = '#!/bin/sh\nif [ "$2" = list ]; then printf %s "$OPEN"; else echo "$@" >> "$RUNNER_TEMP/gh"; fi\n'
         self.origin.write({"gh": Executable(script)})
 
-    def run(self, status=0, **variables):
-        job = yaml.safe_load(self.file.read_text())["jobs"]["sync"]
+    def run(self, status=0, job="sync", **variables):
+        job = yaml.safe_load(self.file.read_text())["jobs"][job]
         path = f"{self.origin.root}:{Path(sys.executable).parent}:{os.environ['PATH']}"
         runner = {"PATH": path, "RUNNER_TEMP": str(self.folder), "GITHUB_RUN_ID": "1", "GITHUB_REF_NAME": "main"}
-        command = ["bash", "-eo", "pipefail", "-c", job["steps"][3]["run"]]
+        runner |= {"GITHUB_OUTPUT": str(self.folder / "outputs"), "GITHUB_SERVER_URL": "https://forge.example"}
+        script = "\n".join(step["run"] for step in job["steps"][3:] if "run" in step)
+        command = ["bash", "-eo", "pipefail", "-c", script]
         environment = os.environ | job["env"] | runner | variables
         done = subprocess.run(command, cwd=self.fork.root, env=environment, capture_output=True, text=True)
         assert done.returncode == status, done.stdout + done.stderr
@@ -134,6 +136,86 @@ def test_the_schedule_opens_a_draft_for_conflicts(tmp_path):
 
     assert schedule.run().startswith("pr create --draft ")
     assert "Conflicts are left" in (tmp_path / "report/pr.md").read_text()
+
+
+def test_the_schedule_opens_a_draft_for_an_error_that_the_merge_did_not_bring(tmp_path):
+    schedule = Schedule(tmp_path, verify={"commands": [{"name": "tests", "run": ":"}]})
+    schedule.fork.commit({"old.py": "print(nothing)\n"})
+    schedule.upstream.commit({"b.py": ""}, "Add b (#1)")
+
+    assert schedule.run().startswith("pr create --draft ")
+    assert "| syncbot verify | failed |" in (tmp_path / "report/pr.md").read_text()
+    assert not (tmp_path / "outputs").exists()
+
+
+@pytest.mark.parametrize(("status", "outcome"), [(0, "passed"), (1, "failed")])
+def test_upstreams_code_runs_only_in_a_job_without_secrets(tmp_path, status, outcome):
+    section = {"commands": [{"name": "tests", "run": 'bash new.sh "$READY"'}], "setup": ["export READY=yes"]}
+    schedule = Schedule(tmp_path, verify=section)
+    schedule.upstream.commit({"new.sh": f'echo "$1" > "$RUNNER_TEMP/ran"\nexit {status}\n'}, "Add a script (#1)")
+    workflow = yaml.safe_load(schedule.file.read_text())
+    job = workflow["jobs"]["verify"]
+
+    def start_job(commit):
+        schedule.fork.git("switch", "--detach", commit)
+        schedule.fork.git("clean", "--force")
+
+    assert schedule.run().startswith("pr create --draft ")
+    assert "| syncbot verify | pending |" in (tmp_path / "report/pr.md").read_text()
+    outputs = dict(line.split("=") for line in (tmp_path / "outputs").read_text().split())
+    start_job("main")
+    told = schedule.run(job="conclude", COMMIT=outputs["commit"], BRANCH=outputs["branch"], RESULT=outcome)
+    assert (f"pr ready {outputs['branch']}" in told, "pr edit" in told) == (outcome == "passed", True)
+    assert f"| syncbot verify | {outcome} |" in (tmp_path / "report/pr.md").read_text()
+    assert not (tmp_path / "ran").exists()
+
+    start_job(outputs["commit"])
+    schedule.run(status, job="verify")
+    assert (tmp_path / "ran").read_text() == "yes\n"
+    assert job.get("permissions", workflow["permissions"]) == {"contents": "read"}
+    assert job["steps"][0]["with"]["persist-credentials"] is False
+    assert not re.search(r"secrets\.|github\.token", json.dumps([job, workflow.get("env")]))
+    assert_fits_schema("github", schedule.file)
+
+
+def test_the_schedule_keeps_the_options_of_every_pipeline(tmp_path):
+    schedule = Schedule(tmp_path, "--image", "zenith:7")
+    schedule.fork.syncbot("ci", "matrix", "--for", "buildkite", "--image", "zenith:8", "--out", "ci/own.yml")
+    schedule.fork.commit()
+    schedule.upstream.commit({"tests/test_new.py": "B = 1\n"}, "Test more (#1)")
+
+    schedule.run()
+
+    for path, image in ((".github/workflows/syncbot-tests.yml", "'zenith:7'"), ("ci/own.yml", ":-zenith:8")):
+        text = schedule.fork.git("show", f"HEAD:{path}")
+        assert (image in text, "test_new.py" in text) == (True, True)
+
+
+def test_the_schedule_opens_a_draft_when_a_chosen_suite_is_gone(tmp_path):
+    schedule = Schedule(tmp_path, "--suite", "tests")
+    schedule.upstream.commit({"tests/test_new.py": ""} | ci_list(unit=["test_new.py"]), "List the tests (#1)")
+
+    assert schedule.run().startswith("pr create --draft ")
+    assert "generated with --suite" in schedule.fork.syncbot("ci", "matrix").err
+
+
+@pytest.mark.parametrize("service", SCHEMAS)
+def test_the_pipeline_fails_with_verify(tmp_path, service):
+    _, fork = adopt(tmp_path, {"a.py": ""}, {"a.py": ""})
+    section = {"commands": [{"name": "own", "run": 'test "$READY" = "a $ b"'}], "setup": ["export READY='a $ b'"]}
+    fork.commit({".syncbot/config.yaml": fork.read(".syncbot/config.yaml") + yaml.safe_dump({"verify": section})})
+    pipeline = yaml.safe_load(result(fork, "ci", "matrix", "--for", service, "--install", "./a wheel")["pipeline"])
+    job = pipeline["jobs"]["syncbot--verify"] if service == "github" else pipeline["steps"][-1]
+    script = job.get("command", "").replace("$$", "$") or "\n".join(step.get("run", "") for step in job["steps"])
+    stand_ins = 'pip() { test "$3" = "./a wheel"; }; python3() { mkdir -p "$4/bin"; touch "$4/bin/activate"; }\n'
+    variables = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", **job["env"], "SYNCBOT_UPSTREAM": ""}
+
+    def run():
+        return subprocess.run(["bash", "-ec", stand_ins + script], cwd=fork.root, env=os.environ | variables).returncode
+
+    assert run() == 0
+    fork.commit({"a.py": "print(nothing)\n"})
+    assert run() == 1
 
 
 def test_the_schedule_does_nothing_when_the_fork_is_current(tmp_path):
