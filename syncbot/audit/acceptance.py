@@ -75,16 +75,16 @@ class Allowance:
         return lines
 
 
-def _share_out(allowances: Sequence[Allowance], equals: Sequence[Finding], fork: SourceTree) -> None:
+def _share_out(allowances: Sequence[Allowance], equals: Sequence[Finding], context: Context) -> None:
     """Each finding goes to the entry that knows most of its neighbours.
 
     In an entry for several, it must have a known one. Or a new finding would take the share of one that was mended.
     """
-    waiting = {finding: occurrences(finding, fork) for finding in equals}
+    waiting = {finding: occurrences(finding, context) for finding in equals}
     pairs = []
     for finding, allowance in product(equals, allowances):
         entry = allowance.entry
-        known = sum(each in entry.neighbours for each in neighbours(finding, fork))
+        known = sum(each in entry.neighbours for each in neighbours(finding, context.fork))
         if known or entry.count == 1 or not entry.neighbours:
             # A note must not use up an entry.
             pairs.append(((finding.severity == "note", -known), allowance, finding))
@@ -129,7 +129,7 @@ class Acceptance:
             rivals[Fingerprint.of(finding, fork)][1].append(finding)
         for entries, equals in rivals.values():
             if entries:
-                _share_out(entries, equals, fork)
+                _share_out(entries, equals, self._context)
         return allowances
 
     def _diverges_on_purpose(self, finding: Finding) -> bool:
@@ -141,7 +141,7 @@ class Acceptance:
     def _with_new_line(self, finding: Finding, outdated: dict[Fingerprint, Allowance]) -> Finding:
         """Says why a finding is back although its own line is as it was."""
         allowance = outdated.get(Fingerprint.of(finding, self._context.fork))
-        lines = allowance.uncovered(occurrences(finding, self._context.fork)) if allowance else []
+        lines = allowance.uncovered(occurrences(finding, self._context)) if allowance else []
         if not any(lines) or finding.line in lines:
             return finding
         return msgspec.structs.replace(finding, message=f"{finding.message}; line {lines[0]} is not accepted yet")

@@ -19,6 +19,7 @@ ABOUT_ONE_FILE = frozenset(
     {
         *("conflict-marker", "syntax-error", "lost-continuation", "undefined-name", "changed-value"),
         *("duplicate-definition", "duplicate-option", "duplicate-key", "duplicate-argument"),
+        *("deleted-name", "unused-value", "emptied-block"),
     }
 )
 """The same subject in another file is another matter, unless it is an option."""

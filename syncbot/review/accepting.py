@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from syncbot.audit import runner
 from syncbot.audit.acceptance import Acceptance, Fingerprint, content
 from syncbot.audit.checks import ACCEPTANCE_FINDINGS, AUDIT_FINDINGS, CHECKS
+from syncbot.audit.context import Context
 from syncbot.audit.occurrences import neighbours, occurrences
 from syncbot.audit.parity.classes import classify
 from syncbot.audit.whole_tree import Audit
@@ -16,7 +17,6 @@ from syncbot.formats.finding import Finding, Severity
 from syncbot.ledgers.divergences import AcceptedFinding, Divergence, Divergences, content_digest
 from syncbot.review.entries import update
 from syncbot.review.sign_off import SignOff
-from syncbot.text.source import SourceTree
 from syncbot.text.wording import suggestion
 
 
@@ -89,26 +89,25 @@ def diverging(audit: Audit, paths: Sequence[str]) -> list[str]:
 
 def accept_findings(audit: Audit, findings: Sequence[Finding], sign_off: SignOff) -> None:
     """Each gets an entry of its own, or shares one with its equals. So a later one with the same cause comes up."""
-    fork = audit.context.fork
     equals: dict[tuple[Fingerprint, Severity], list[Finding]] = defaultdict(list)
     for finding in findings:
-        equals[Fingerprint.of(finding, fork), finding.severity].append(finding)
+        equals[Fingerprint.of(finding, audit.context.fork), finding.severity].append(finding)
 
     def change(ledger: Any) -> None:
         for (fingerprint, severity), members in equals.items():
-            values = fingerprint._asdict() | sign_off.fields() | _extent(members, fork)
+            values = fingerprint._asdict() | sign_off.fields() | _extent(members, audit.context)
             editing.append(ledger, "findings", AcceptedFinding(**values, severity=severity))
 
     if equals:
         audit.fork.ledgers.edit(Divergences, change)
 
 
-def _extent(findings: Sequence[Finding], fork: SourceTree) -> dict[str, Any]:
+def _extent(findings: Sequence[Finding], context: Context) -> dict[str, Any]:
     """The keys that tie an entry to these equal findings."""
     return {
         "count": len(findings),
-        "occurrences": " ".join(place for each in findings for place in occurrences(each, fork).values()) or None,
-        "neighbours": " ".join(line for each in findings for line in neighbours(each, fork)),
+        "occurrences": " ".join(place for each in findings for place in occurrences(each, context).values()) or None,
+        "neighbours": " ".join(line for each in findings for line in neighbours(each, context.fork)),
     }
 
 
@@ -154,7 +153,7 @@ def prune(audit: Audit) -> int:
     def change(ledger: Any) -> None:
         for entry, allowance in zip(ledger.get("findings", ()), allowances, strict=True):
             if allowance.has_room and allowance.findings:
-                update(entry, _extent(allowance.findings, context.fork))
+                update(entry, _extent(allowance.findings, context))
         _remove(ledger, "findings", allowances, lambda each: each.has_room and not each.findings)
         _remove(ledger, "divergences", entries.divergences, is_level)
 

@@ -10,6 +10,7 @@ from syncbot.ledgers.divergences import Divergences
 
 IMPORT = "    from elm.engine import Gone\n"
 GUARDED = f"try:\n{IMPORT}except ImportError:\n    pass\n"
+DELETED = "def f(size):\n    del size\n    print(size)\n"
 READ = "def f(args):\n    return args.depth\n"
 
 
@@ -27,13 +28,26 @@ def open_lines(fork):
         ("a.py", "print(depth)\n", "print(depth)\nprint(depth + 1)\n"),
         ("a.py", "print(depth)\n", "print(depth)\nprint(depth)\n"),
         ("a.py", READ, READ + READ.replace("f(", "g(")),
+        ("a.py", "import elm\nelm.gone()\n", "import elm\nelm.gone()\nelm.gone(1)\n"),
+        ("a.py", DELETED, f"{DELETED}    return size\n"),
         ("a.sh", "python elm/gone.py\n", "python elm/gone.py\npython elm/gone.py --again\n"),
         ("a.sh", "python -m elm.gone\n", "python -m elm.gone\npython -m elm.gone\n"),
         ("a.py", "def f(:\n", "def f(:\nclass\n"),
         ("a.py", f"def f():\n{IMPORT}", f"def f():\n    pass\n\n\ndef g():\n{IMPORT}"),
         ("a.py", GUARDED, GUARDED.replace("ImportError", "KeyError")),
     ],
-    ids=["use", "equal use", "attribute", "path", "module", "second syntax error", "other function", "now an error"],
+    ids=[
+        "use",
+        "equal use",
+        "attribute",
+        "member",
+        "deleted",
+        "path",
+        "module",
+        "second syntax error",
+        "other function",
+        "now an error",
+    ],
 )
 def test_what_came_after_the_acceptance_is_reported(elm, path, accepted, later):
     elm.write({path: accepted})
