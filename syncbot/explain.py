@@ -13,6 +13,7 @@ from syncbot.fork.merge_report import FileResult
 from syncbot.fork.pending_merge import MergeRecords, PendingMerge
 from syncbot.fork.repository import Fork
 from syncbot.git.history import blame, last_change
+from syncbot.git.index import not_checked_out
 from syncbot.git.runner import Git
 from syncbot.ledgers.ledger import LedgerEntry
 from syncbot.rewrite.record import Firing
@@ -58,7 +59,7 @@ def explain(fork: Fork, place: str) -> Explanation:
     pending = MergeRecords(fork).pending()
     mirror = fork.mirror(pending.report.new if pending else None)
     path, line = _locate(fork, mirror, place)
-    file, data = mirror.files.get(path), _content(fork.root / path)
+    file, data = mirror.files.get(path), _content(fork, path)
     result = Explanation(
         path=path, line=line, origin="absent" if data is None else "fork", upstream_commit=mirror.commit
     )
@@ -78,10 +79,14 @@ def explain(fork: Fork, place: str) -> Explanation:
     return result
 
 
-def _content(file: Path) -> bytes | None:
+def _content(fork: Fork, path: str) -> bytes | None:
+    file = fork.root / path
     if file.is_symlink():
         return os.fsencode(file.readlink())
-    return file.read_bytes() if file.is_file() else None
+    if file.is_file():
+        return file.read_bytes()
+    entry = not_checked_out(fork.git, path).get(path)
+    return fork.git.blobs([entry.oid]).get(entry.oid) if entry else None
 
 
 def _locate(fork: Fork, mirror: Mirror, place: str) -> tuple[str, int | None]:
@@ -91,7 +96,7 @@ def _locate(fork: Fork, mirror: Mirror, place: str) -> tuple[str, int | None]:
     for given, line in readings:
         for start in (Path.cwd(), fork.root):
             path = os.path.relpath(start / given, fork.root)
-            if not path.startswith("../") and (path in mirror.files or _content(fork.root / path) is not None):
+            if not path.startswith("../") and (path in mirror.files or _content(fork, path) is not None):
                 return path, line
         if given in by_upstream_path:
             return by_upstream_path[given], line

@@ -142,3 +142,9 @@ def test_a_submodule_that_is_kept_stays(tmp_path):
 
     assert fork.syncbot("merge", "--continue", "--keep", "sub").status == 0
     assert fork.git("rev-parse", "HEAD:sub") == "3" * 40
+
+
+def test_a_line_outside_the_sparse_checkout_is_explained(waiting):
+    waiting.git("sparse-checkout", "set", ".syncbot")
+
+    assert waiting.syncbot("explain", "lib/limit.txt:1", "--format", "json").json["text"] == "2"
