@@ -80,7 +80,10 @@ class ForkState:
         """The range that a user names. By default it is the last sync; before any, what waits upstream."""
         upstream = self.fork.upstream
         if last is None:
-            return self.last_sync if text is None and self.last_sync else upstream.range(text, self.fork.cutoff)
+            if text is None and self.last_sync:
+                return self.last_sync
+            merged = [Range(sync.previous, sync.cutoff) for sync in self.ledgers.read(History).syncs if sync.previous]
+            return upstream.range(text, self.fork.cutoff, merged)
         if text and ".." in text:
             raise SyncbotError(f"--last and the range {text} both say where to start", "Give NEW alone, or no range.")
         end = self.tip if text == DEFAULT_RANGE else upstream.resolve(text or self.cutoff)

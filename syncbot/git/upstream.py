@@ -3,6 +3,7 @@
 import re
 import shutil
 import tempfile
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -117,8 +118,10 @@ class Upstream:
     def tip(self) -> str:
         """The last commit of the branch that is followed."""
         self.refresh()
-        if commit := self.git.resolve(self._branch or "HEAD"):
-            return commit
+        # Git would take a tag of the same name first.
+        for name in (f"refs/heads/{self._branch}", self._branch) if self._branch else ("HEAD",):
+            if commit := self.git.resolve(name):
+                return commit
         branches = self.git.text("for-each-ref", "--format=%(refname:short)", "refs/heads").split()
         raise SyncbotError(
             f"upstream {self.source} has no {f'branch {self._branch}' if self._branch else 'default branch'}; "
@@ -151,15 +154,18 @@ class Upstream:
             f"{subject} upstream {self.source}, which is a shallow clone", "Run `git fetch --unshallow` there."
         )
 
-    def range(self, text: str | None, cutoff: str) -> Range:
-        """Read `OLD..NEW`, `NEW` or `upstream-range`. OLD defaults to the cutoff and NEW to the tip."""
+    def range(self, text: str | None, cutoff: str, merged: Collection[Range] = ()) -> Range:
+        """Read `OLD..NEW`, `NEW` or `upstream-range`. OLD defaults to the cutoff and NEW to the tip.
+
+        NEW must descend from OLD, unless OLD is given and is the cutoff, or the range is one that was `merged`.
+        """
         text = "" if text in (None, DEFAULT_RANGE) else text or ""
         if "..." in text or text.count("..") > 1:
             raise SyncbotError(f"{text} is not a range", f"Write OLD..NEW, NEW or {DEFAULT_RANGE}.")
         first, _, last = text.rpartition("..")
         new = self.resolve(last) if last else self.tip()
         old = self.resolve(first) if first else self.resolve(cutoff, "cutoff")
-        if self.git.is_ancestor(old, new):
+        if (old, new) in merged or self.git.is_ancestor(old, new):
             return Range(old, new)
         start = f"{'the start' if first else 'the cutoff'} {old[:9]}"
         if self.git.is_ancestor(new, old):

@@ -83,3 +83,26 @@ def test_only_a_bare_repository_that_came_with_a_clone_falls_under_safe_bare_rep
     for folder, status in (tmp_path, 0), (fork.root, 2):
         monkeypatch.setenv("SYNCBOT_UPSTREAM", str(folder / "bare.git"))
         assert fork.syncbot("status").status == status
+
+
+@pytest.fixture
+def following_main(tmp_path):
+    upstream, fork = by_url(tmp_path)
+    config = ".syncbot/config.yaml"
+    fork.commit({config: fork.read(config).replace("upstream:\n", "upstream:\n  branch: main\n")})
+    return upstream, fork
+
+
+def test_a_tag_does_not_hide_the_branch_of_its_name(following_main):
+    upstream, fork = following_main
+    upstream.git("tag", "main")
+    upstream.commit({"c.txt": "new\n"})
+
+    assert (fork.syncbot("merge").status, fork.read("c.txt")) == (0, "new\n")
+
+
+def test_a_named_branch_that_was_renamed_is_refused(following_main):
+    upstream, fork = following_main
+    upstream.git("branch", "-m", "trunk")
+
+    assert "no branch main; its branches are: trunk" in fork.syncbot("merge").err

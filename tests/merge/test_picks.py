@@ -107,6 +107,9 @@ def test_a_rebase_that_changed_something_is_merged_from_the_cutoff_itself(pair):
     assert (cutoff(fork), whole in fork.syncbot("merge").err) == (old, True)
     assert (reviewed(fork, whole), cutoff(fork)) == ([], tip)
     assert (fork.read("b"), sorted(fork.files())) == ("2\n", ["a.txt", "b", "c"])
+    for command in ["report", "pr"], ["status"], ["audit", "prs", whole]:
+        run = fork.syncbot(*command)
+        assert run.status == 0, run.err
 
 
 PROPOSED = {"a.txt": text(n1="step"), "helper": "help\n"}
