@@ -93,6 +93,42 @@ def test_moving_reformatting_and_rewriting_for_the_engine_are_no_omissions(path,
     assert omitted(path, upstream, upstream.replace(old, new)) == []
 
 
+IMPORTED = "from errors import (\n    Busy,\n    Late,\n    Lost,\n)\n"
+EXAMPLE = "```bash\n# Decode ahead (FAST)\nserve --ahead\n--b 1\n--c 2\n```\n"
+NOTEBOOK = (
+    '{\n "cells": [\n  {\n   "outputs": [\n    "score: 0.5,"\n   ],\n   "source": [\n    "run(k=2)"\n   ]\n  }\n ]\n}\n'
+)
+
+
+@pytest.mark.parametrize(
+    ("path", "upstream", "same", "other"),
+    [
+        ("a.py", "import os\nkill(os.getpid())\n", "from os import getpid\nkill(getpid())\n", "kill(getpid())\n"),
+        ("a.py", "Key = Union[int, str]\n", "Key = int | str\n", "Key = int\n"),
+        ("a.py", 'def f(a: "pkg.Pool"): g(k="A")\n', 'def f(a: "Pool"): g(k="A")\n', 'def f(a: "Pool"): g(k="B")\n'),
+        ("a.md", "It now does not retry.\n", "It does not retry.\n", "It now does retry.\n"),
+        ("a.md", "See [it](a.py#L30) and `b`.\n", "See [it](a.py) and `b`.\n", "See [it](a.py#L30) and.\n"),
+        ("a.md", EXAMPLE, EXAMPLE.replace(" (FAST)", ""), EXAMPLE.replace(" --ahead", "")),
+        (
+            "a.md",
+            f"# Speed\n\nThere are quite a few ways in which one could make all of it run in less time.\n\n{EXAMPLE}",
+            f"# Tempo\n\nSo geht es schneller.\n\n{EXAMPLE}",
+            "# Tempo\n\nKauft Rechner.\n",
+        ),
+        ("a.ipynb", NOTEBOOK, NOTEBOOK.replace("0.5", "0.6"), NOTEBOOK.replace("k=2", "k=3")),
+    ],
+)
+def test_another_way_to_say_the_same_is_no_omission(path, upstream, same, other):
+    assert omitted(path, upstream, same) == []
+    assert omitted(path, upstream, other)
+
+
+def test_a_name_in_a_long_import_is_only_missed_in_a_packages_interface():
+    fork = IMPORTED.replace("    Late,\n", "")
+    assert omitted("pkg/a.py", IMPORTED, fork) == []
+    assert [each.subject for each in omitted("pkg/__init__.py", IMPORTED, fork)] == ["Late,"]
+
+
 def test_code_that_moved_to_another_file_is_no_omission():
     assert omitted("a.py", CODE, CODE.replace(POP_METRICS, ""), **{"mixin.py": f"class Mixin:\n{POP_METRICS}"}) == []
 

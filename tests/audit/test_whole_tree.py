@@ -76,6 +76,14 @@ def test_reports_a_fix_of_upstreams_that_changed_no_word(elm):
     assert "upstream changed that to `self.loads -= 1`" in finding["message"]
 
 
+def test_a_line_that_the_fork_only_wraps_as_upstream_once_did_is_not_stale(elm):
+    wrapped = "total = max(\n    1, 2\n)\n"
+    elm.upstream.commit({"sums.py": f"print(1)\n{wrapped}"})
+    elm.skip_to(elm.upstream.commit({"sums.py": "print(1)\ntotal = max(1, 2)\n"}))
+    elm.write({"sums.py": f"print(0)\nprint(1)\n{wrapped}"})
+    assert [each for each in elm.audit("sums.py")["findings"] if each["severity"] != "note"] == []
+
+
 def test_a_fault_that_upstream_has_too_is_an_inherited_warning(elm):
     elm.skip_to(elm.upstream.commit({"tool.py": "from oak.engine import Gone\n"}, "Break"))
     elm.write({"tool.py": BROKEN, "ours.py": BROKEN})

@@ -6,7 +6,9 @@ from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.parity.comparison import FileComparison
 from syncbot.audit.parity.pairs import Pairs
+from syncbot.audit.parity.restatements import is_wrapped_anew
 from syncbot.formats.finding import Finding, Origin, Severity
+from syncbot.text.notebooks import generated_lines
 from syncbot.text.source import words
 from syncbot.text.wording import excerpt, listing
 
@@ -26,7 +28,7 @@ def check(context: Context) -> Iterator[Finding]:
 def _stale(files: FileComparison) -> dict[Origin, list[int]]:
     """The fork's own lines that upstream once had in this file, by the commit that deleted them."""
     path, lineage = files.pair.path, files.context.lineage
-    owned = lineage.owned_lines(files.fork.file)
+    owned = lineage.owned_lines(files.fork.file) | generated_lines(files.fork.file)
     own = [
         number
         for hunk in files.pair.hunks
@@ -57,6 +59,8 @@ def _finding(files: FileComparison, origin: Origin, lines: list[int]) -> Iterato
     retired = [word for word in words(text) if word not in files.mirror.words]
     successors = _successors(files, origin, lines)
     if not retired and not successors and len(lines) <= _MOST_LINES_BY_CHANCE:
+        return
+    if all(is_wrapped_anew(files, hunk) for hunk in files.pair.hunks if not set(hunk.fork).isdisjoint(lines)):
         return
     first = excerpt(files.fork.code[lines[0]])
     message = f"still has `{first}`" + (f" and {len(lines) - 1} more" if lines[1:] else "")

@@ -8,6 +8,7 @@ from syncbot.audit.context import Context
 from syncbot.audit.engine_text import EngineText
 from syncbot.audit.parity.pairs import Pair, Pairs, Side
 from syncbot.formats.finding import Finding, Severity
+from syncbot.text.notebooks import generated_lines
 from syncbot.text.python.summarize import summarize_module
 from syncbot.text.python.summary import ModuleSummary
 from syncbot.text.source import words
@@ -28,8 +29,8 @@ class FileComparison:
         self.engine = context.shared(EngineText)
         self.is_prose = pair.fork.file.language in ("markdown", "rst")
         self.owned = context.lineage.owned_lines(pair.mirror.file)
-        self.settled = set(self.owned)
-        """The mirror's lines that are the fork's to change, or that a finding already covers."""
+        self.settled = self.owned | generated_lines(pair.mirror.file)
+        """The mirror's lines that are the fork's to change, that nobody wrote, or that a finding already covers."""
         self.reported_names: set[str] = set()
         self.ported = context.lineage.ported_lines(pair.path)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from syncbot.audit.context import Context
 from syncbot.audit.parity.comparison import FileComparison
 from syncbot.audit.parity.pairs import CodeHunk
+from syncbot.audit.parity.restatements import is_restated
 from syncbot.audit.python.project import Project, is_test
 from syncbot.formats.finding import Finding
 from syncbot.text.source import words
@@ -21,6 +22,8 @@ def lost_lines(files: FileComparison, hunk: CodeHunk) -> Iterator[Finding]:
     candidates = [number for number in files.open_lines(hunk.mirror) if _lost_words(files, number, hunk)]
     lines = _dropped(files, hunk, candidates)
     if not lines or files.was_moved(hunk.mirror) or _follows_from_a_finding(files, hunk):
+        return
+    if all(is_restated(files, hunk, number, _lost_words(files, number, hunk)) for number in lines):
         return
     first = excerpt(max(files.mirror.text(lines[:3]).split("\n"), key=len))
     what = f"{len(lines)} of upstream's lines, such as" if lines[1:] else "upstream's"

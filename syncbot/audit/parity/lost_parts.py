@@ -71,11 +71,22 @@ def _survives(files: FileComparison, part: Part) -> bool:
 
 
 def _section_survives(files: FileComparison, part: Part) -> bool:
-    """Its text stayed, or was reworded, under another heading."""
+    """Its text stayed, or was reworded, under another heading. In a translation, its code blocks stay."""
+    if _is_retitled(files, part):
+        return True
     body = files.mirror.text(part.lines[1:])
     kept = [line for line in body.split("\n") if line in files.fork.lines]
     nearby = [files.fork.text(hunk.fork) for hunk in files.pair.hunks if not set(hunk.mirror).isdisjoint(part.lines)]
     return _mostly_within(body, "\n".join([*kept, *nearby])) if body else any(nearby)
+
+
+def _is_retitled(files: FileComparison, part: Part) -> bool:
+    changed = {number: hunk for hunk in files.pair.hunks for number in hunk.mirror}
+    lines = [number for number in part.lines if number in files.mirror.code]
+    theirs = {each.key for each in files.mirror.parts}
+    own_headings = {each.start for each in files.fork.parts if each.key not in theirs}
+    has_a_heading = part.start in changed and not own_headings.isdisjoint(changed[part.start].fork)
+    return has_a_heading and 2 * sum(number not in changed for number in lines) > len(lines)
 
 
 def _mostly_within(text: str, other: str) -> bool:

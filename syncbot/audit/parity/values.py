@@ -68,7 +68,7 @@ def changed_values(files: FileComparison, hunk: CodeHunk) -> Iterator[Finding]:
         if counterpart is None or number in files.settled or any(_agree(setting, each) for each in ours):
             continue
         unmatched.remove(counterpart)
-        if _matters(files, number, value, counterpart[2]):
+        if _matters(files, number, value, counterpart[2]) and not _is_an_annotation(files, number, name):
             message = f"`{name}` is {counterpart[2]}, where upstream has {value}"
             finding = files.finding("changed-value", lines=[number], message=message, subject=name)
             yield msgspec.structs.replace(finding, line=counterpart[0])
@@ -86,6 +86,12 @@ def _agree(one: tuple[int, str, str], other: tuple[int, str, str]) -> bool:
     if _NUMBER.fullmatch(value) and _NUMBER.fullmatch(other_value):
         return name == other_name and float(value) == float(other_value)
     return name == other_name and value.lower() == other_value.lower()
+
+
+def _is_an_annotation(files: FileComparison, number: int, name: str) -> bool:
+    """A type in quotes, as in `owner: "Client"`."""
+    annotation = rf"""(?:^|[(,] ?){re.escape(name)}: (["'])_?(?:\w+\.)*[A-Z]\w*\1(?:$|[,)])"""
+    return files.mirror.file.language == "python" and re.search(annotation, files.mirror.code[number]) is not None
 
 
 def _matters(files: FileComparison, number: int, theirs: str, ours: str) -> bool:
