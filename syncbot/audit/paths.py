@@ -21,6 +21,11 @@ def may_exist(context: Context, path: str) -> bool:
         return True
     if any(str(parent) in context.fork for parent in PurePosixPath(path).parents):
         return True
+    return is_ignored(context, path)
+
+
+def is_ignored(context: Context, path: str) -> bool:
+    """Whether git ignores a path that upstream does not track either."""
     return path not in context.mirror and context.shared(_ignored).match_file(path)
 
 

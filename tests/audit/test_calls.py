@@ -134,3 +134,11 @@ def test_a_class_that_only_shares_a_word_with_a_handle_is_not_its_class():
     assert run(calls, {"a.py": classes + uses}) == []
     [finding] = run(calls, {"a.py": classes + uses + "import ray\nray.remote(LogWriter)\n"})
     assert "LogWriter" in finding.message
+
+
+def test_a_word_for_any_actor_names_a_class_only_if_that_has_lost_the_method():
+    train = "import ray\n@ray.remote\nclass TrainActor:\n    def step(self): ...\n"
+    others = {"b.py": "class Engine:\n    def rest(self): ...\ndef f(actor):\n    actor.rest.remote()\n"}
+    assert run(calls, {"a.py": train, **others}) == []
+    [finding] = run(calls, {"a.py": train, **others}, {"a.py": train + "    def rest(self): ...\n"})
+    assert "TrainActor" in finding.message

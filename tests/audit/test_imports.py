@@ -73,3 +73,9 @@ def test_reports_a_dotted_path_that_leads_nowhere():
 def test_placeholders_loggers_and_file_names_are_no_dotted_paths():
     files = {"a.md": "app.my_module.hook, app.tools.py, other.pkg.name\n", "b.py": 'getLogger("app.some_log.name")\n'}
     assert run(imports, {**PACKAGE, **files}) == []
+
+
+def test_a_module_that_git_ignores_is_made_by_the_build_unless_upstream_tracks_it():
+    fork = {"app/__init__.py": "from ._version import number\n", ".gitignore": "_version.py\n"}
+    assert run(imports, fork) == []
+    assert [each.check for each in run(imports, fork, {"app/_version.py": "number = 1\n"})] == ["missing-module"]

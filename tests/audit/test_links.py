@@ -70,3 +70,8 @@ def test_a_link_from_the_sites_root_is_looked_for_under_every_folder():
     page = "[a](/use/cli) [b](/use/cli.html#top) [c](/logo.png) [d](/login) [e](/use/gone) [f](/gone.png) [g](/)"
     fork = {"site/pages/a.md": page, "site/pages/use/cli.mdx": "", "site/public/logo.png": b"\0"}
     assert [each.subject for each in run(links, fork)] == ["/use/gone", "/gone.png"]
+
+
+def test_a_page_may_be_served_as_a_folder():
+    fork = {"docs/a.md": "[b](../b/) [c](../c/) [b](../b.md)", "docs/b.md": ""}
+    assert [each.subject for each in run(links, fork)] == ["../c/", "../b.md"]

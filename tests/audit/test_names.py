@@ -89,3 +89,13 @@ def test_checking_a_script_does_not_run_it(tmp_path):
 
 def test_a_very_deep_expression_is_passed_over():
     assert run(names, {"a.py": "x = " + "+".join(["1"] * 2500) + "\n"}) == []
+
+
+def test_a_name_that_is_unbound_on_purpose_is_left_alone():
+    fork = {"old.py": "print(unicode)  # noqa: E501, F821\nprint(lost)  # noqa: E501\n", "listed.py": "size\n_.close\n"}
+    assert [each.subject for each in run(names, fork)] == ["lost"]
+
+
+def test_a_script_is_read_whatever_its_suffix_unless_it_is_a_template():
+    fork = dict.fromkeys(("page.cgi", "tool-1.2", "tool.j2"), "#!/usr/bin/env python3\nprint(lost)\n")
+    assert [each.path for each in run(names, fork)] == ["page.cgi", "tool-1.2"]

@@ -17,7 +17,9 @@ REPORTS = {
     "missing-method": "A method or attribute is used that its class, or every class of the fork, lacks.",
 }
 
-_ANY_ACTOR = frozenset({"Handle", "Ref", "Proxy", "Obj", "Object", "Instance", "Remote", "Stub", "Target", "Item"})
+_ANY_ACTOR = frozenset(
+    {"Actor", "Worker", "Handle", "Ref", "Proxy", "Obj", "Object", "Instance", "Remote", "Stub", "Target", "Item"}
+)
 """Words that say nothing of the class behind a handle."""
 
 
@@ -93,14 +95,7 @@ class _Calls:
             yield from findings
 
     def _remote_faults(self, path: str, call: MethodCall) -> Iterator[Finding]:
-        kind = last_word(call.receiver).removesuffix("s")
-        named = self._classes_of_kind(kind) if kind and kind not in _ANY_ACTOR else []
-        if (
-            not self._methods(named, call.method)
-            and call.method not in self.lost
-            and not any(map(self._is_actor, named))
-        ):
-            named = [] if self._is_defined(call.method) else named  # They may share the word by chance.
+        named = self._named_by(call)
         owners = named or [each for each in self._classes(call.method, "class ") if call.method in each.summary.members]
         lacks = all(isinstance(self.project.step(Instance(owner), call.method), Missing) for owner in owners)
         if lacks and (named or not self._is_defined(call.method)):
@@ -117,6 +112,17 @@ class _Calls:
             )
         elif methods := self._methods(owners, call.method):
             yield from self._arguments(path, call.line, call.arguments, methods)
+
+    def _named_by(self, call: MethodCall) -> list[ClassAt]:
+        """The classes that the receiver's name points to, unless they may share its word by chance."""
+        kind = last_word(call.receiver).removesuffix("s")
+        named = self._classes_of_kind(kind) if kind else []
+        if any(owner.path == self.lost.get(call.method) for owner in named):
+            return named
+        if kind in _ANY_ACTOR:
+            return []
+        is_likely = self._methods(named, call.method) or any(map(self._is_actor, named))
+        return named if is_likely or not self._is_defined(call.method) else []
 
     def _is_actor(self, owner: ClassAt) -> bool:
         name = owner.summary.name

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
+from syncbot.audit.paths import is_ignored
 from syncbot.audit.python.modules import Absent, Module, is_stub
 from syncbot.audit.python.project import Missing, Project, Referent, is_test
 from syncbot.formats.finding import Finding, Severity
@@ -44,6 +45,8 @@ def _imports(context: Context, path: str, imports: list[Import]) -> Iterator[Fin
         statement = list(group)
         severity: Severity = "warning" if guarded else "error"
         module = project.finder.find(path, name)
+        if isinstance(module, Absent) and _is_generated(context, f"{module.stem}.py"):
+            continue
         if isinstance(module, Absent):
             yield Finding(
                 check="missing-module",
@@ -65,6 +68,11 @@ def _imports(context: Context, path: str, imports: list[Import]) -> Iterator[Fin
                         message=message,
                         subject=each.name,
                     )
+
+
+def _is_generated(context: Context, path: str) -> bool:
+    """Git ignores a module that the build writes, such as one with the version."""
+    return path not in context.earlier and is_ignored(context, path) and not any(path in tree for tree in context.past)
 
 
 def _absence(context: Context, module: Absent, statement: list[Import]) -> str:

@@ -53,6 +53,11 @@ def _target(context: Context, file: SourceFile, link: str) -> str | None:
         return None
     if relative.startswith("/"):
         return _on_the_site(context, file, posixpath.normpath(relative).lstrip("/"))
+    if relative.endswith("/") or not posixpath.splitext(relative)[1]:
+        # A site may serve `a.md` as `a/`, and then its links start one folder further down.
+        served = posixpath.normpath(posixpath.join(posixpath.splitext(file.path)[0], relative))
+        if relative.startswith("../") and any(each in context.fork for each in _spellings(served)):
+            return served
     return _source_of(context, beside(file, relative))
 
 

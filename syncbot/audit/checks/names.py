@@ -1,5 +1,7 @@
 """Names that nothing binds, as when a resolution drops an import."""
 
+import ast
+import re
 from collections.abc import Iterator
 
 from syncbot.audit.check import Check
@@ -8,22 +10,33 @@ from syncbot.audit.python.modules import Module, is_stub
 from syncbot.audit.python.project import Missing, Project
 from syncbot.formats.finding import Finding
 from syncbot.text.python.summary import ModuleSummary
+from syncbot.text.source import SourceFile
 from syncbot.text.wording import suggestion
 
 REPORTS = {"undefined-name": "A name is read that no scope, import or builtin binds."}
 
 _BUILT_INTO_STUBS = frozenset({"ellipsis", "function"})
+_WAIVER = re.compile(r"# *noqa: *(?:\w+, *)*F821\b")
 
 
 def check(context: Context) -> Iterator[Finding]:
     project = context.shared(Project)
     for path, summary in project.reported(with_stubs=True):
         for name, line in summary.unbound.items():
-            if _is_undefined(project, path, summary, name):
+            if _is_undefined(project, path, summary, name) and not _is_meant(context.fork[path], line):
                 message = f"`{name}` is not defined{suggestion(name, summary.bindings)}"
                 yield Finding(
                     check="undefined-name", severity="error", path=path, line=line, message=message, subject=name
                 )
+
+
+def _is_meant(file: SourceFile, line: int) -> bool:
+    """The line tells linters so, or the file is a list of names for a tool, such as vulture, and never runs."""
+    if any(map(_WAIVER.search, file.lines[line - 1 : line])):
+        return True
+    body = file.syntax.body if file.syntax else []
+    is_a_list = all(isinstance(each, ast.Expr) and isinstance(each.value, ast.Name | ast.Attribute) for each in body)
+    return is_a_list and len(body) > 1
 
 
 def _is_undefined(project: Project, path: str, summary: ModuleSummary, name: str) -> bool:

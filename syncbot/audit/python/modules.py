@@ -8,11 +8,12 @@ from syncbot.text.source import SourceTree
 
 _SOURCE_ROOTS = ("", "src")
 _COMPILED_SUFFIXES = (".pyi", ".pyx", ".so", ".c", ".cc", ".cpp", ".cu")
+_TEMPLATE_SUFFIXES = (".in", ".j2", ".jinja", ".jinja2", ".mako", ".mustache", ".template", ".tmpl", ".tpl", ".erb")
 
 
 def is_program(path: str) -> bool:
     """Whether a Python file is a module or a script: not a stub, nor a template that starts with a shebang."""
-    return posixpath.splitext(path)[1].lower() in (".py", "")
+    return posixpath.splitext(path)[1].lower() not in (".pyi", *_TEMPLATE_SUFFIXES)
 
 
 def is_stub(path: str) -> bool:
