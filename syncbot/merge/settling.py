@@ -11,10 +11,10 @@ from syncbot.git.attributes import marker_sizes
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.history import Commit
 from syncbot.ledgers.history import DroppedChanges
-from syncbot.merge.accounting.check import MergeVersions, Unaccounted
 from syncbot.merge.accounting.clean_merges import sources_of, turn_losses_into_conflicts
 from syncbot.merge.accounting.dropped import dropped_lines
 from syncbot.merge.accounting.gate import GateVerdict, faults_of, judge_answers, unseen_change, with_answers
+from syncbot.merge.accounting.versions import MergeVersions, Unaccounted
 from syncbot.merge.formatter import reformat_mirrors
 from syncbot.merge.memory import Memory, Recalled
 from syncbot.merge.ort import BASE, THEIRS, Merged, Unmerged, merge_trees

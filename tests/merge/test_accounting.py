@@ -2,12 +2,14 @@
 
 import pytest
 
-from syncbot.merge.accounting.check import MergeVersions, unaccounted
+from syncbot.merge.accounting.check import unaccounted
+from syncbot.merge.accounting.versions import MergeVersions
 from syncbot.merge.resolvers import formatting
 from tests.repos import Repo, adopt
 
 ROWS = "".join(f"row {number}\n" for number in range(10))
 CLOSE = "def close(db):\n    db.flush()\n    db.report()\n    db.close()\n\n\n"
+GUARDED = "if tidy:\n    sweep(\n        deep=True,\n    )\n"
 OTHERS = "".join(f"def step{number}():\n    return {number}\n\n\n" for number in range(5))
 
 
@@ -73,6 +75,30 @@ def test_the_check(path, versions, expected):
         ("a.yaml", "a: 1\nb: 2\nc: 3\n", "top: 1\na: 1\nb: 2\nc: 3\n", "a: 1\nb: 2\nc: 3\ntop: 2\n"),
         ("a.py", "a()\nb()\nc()\n", "opt.step()\na()\nb()\nc()\n", "a()\nb()\nc()\nopt.step()\n"),
         ("a.txt", f"keep me out\n{ROWS}", ROWS, f"{ROWS}keep me out\n"),
+        ("a.py", "a()\nb()\nc()\n", f"{GUARDED}a()\nb()\nc()\n", f"a()\nb()\nc()\n{GUARDED}"),
+        (
+            "a.py",
+            "def a():\n    pass\n",
+            "@slow\ndef a():\n    pass\n",
+            "@slow\ndef b():\n    pass\ndef a():\n    pass\n",
+        ),
+        ("a.c", "f();\n", "f();\nlog(x);\n", "f();\n#if TRACE\nlog(x);\n#endif\n"),
+        ("a.sh", "run\n", "N=1\nrun\n", "N=1\nN=4\nrun\n"),
+        ("a.sh", "A=(\n  --n 1\n)\n", "A=(\n  --n 1\n  --use_gpu\n)\n", "A=(\n  --n 1\n  --no-use-gpu\n)\n"),
+        ("a.toml", 'd = [\n"a",\n"b",\n]\n', 'd = [\n"six<2",\n"a",\n"b",\n]\n', 'd = [\n"a",\n"b",\n"six>=2",\n]\n'),
+        (
+            "a.py",
+            "class A:\n x = 1\n y = 1\n",
+            "class A:\n n = 1\n x = 1\n y = 1\n",
+            "class A:\n x = 1\n y = 1\n n: int = 2\n",
+        ),
+        ("prompt.txt", "Reply:\n", "Reply: \n", "Your reply:\n"),
+        (
+            "a.py",
+            "from m import a, b\n\nX = 1\n",
+            'from m import a, b, c\n\nX = 1\nY: "list[b]"\n',
+            "from m import a\n\nX = 1\n",
+        ),
     ],
     ids=[
         "a deletion in moved code",
@@ -85,6 +111,15 @@ def test_the_check(path, versions, expected):
         "one key twice",
         "one statement twice",
         "a deleted line that was moved",
+        "one block twice",
+        "a decorator that goes to another function",
+        "a line that goes into a branch",
+        "a value that the next line overrides",
+        "a flag and its opposite",
+        "two pins in a list",
+        "one attribute twice",
+        "a space that is data",
+        "an import that an annotation needs",
     ],
 )
 def test_a_merge_that_would_lose_a_change_is_a_conflict(tmp_path, path, base, ours, theirs):
@@ -96,18 +131,60 @@ def test_a_merge_that_would_lose_a_change_is_a_conflict(tmp_path, path, base, ou
     assert fork.syncbot("merge", "--continue").status == 1
 
 
-def test_a_refused_answer_leaves_the_others_standing(tmp_path):
-    body = "\n\ndef a(x):\n    x.one(os)\n"
-    ours, theirs = (
-        f"import os\nimport re\n{body}    x.end()\n",
-        f"import os\nimport sys\n{body}\n\ndef b(x):\n    x.end()\n",
+@pytest.mark.parametrize(
+    ("path", "base", "first", "last"),
+    [
+        ("a.sh", "run \\\n{}  -a \\\n  -b \\\n{}  x\n", "  --env A=1 \\\n", "  --env B=1 \\\n"),
+        ("a.sh", "run \\\n{}  -a \\\n  -b \\\n{}  x\n", "  --exclude a \\\n", "  --exclude b \\\n"),
+        ("a.sh", "{}a\nb\n{}", "PATH=a:$PATH\n", "PATH=b:$PATH\n"),
+        ("a.yaml", "{}a: 1\n---\nb: 1\n{}", "name: x\n", "name: y\n"),
+    ],
+)
+def test_what_may_be_given_twice_merges_cleanly(tmp_path, path, base, first, last):
+    _, fork = pair(tmp_path, path, base.format("", ""), base.format(first, ""), base.format("", last))
+
+    assert (merge(fork).statuses, fork.read(path)) == ({path: "merged"}, base.format(first, last))
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "answer", "listed"),
+    [
+        ("wait(10)\n", "wait(20)\n", "", "wait(20)\n", ["- wait(20)"]),
+        ("", "a.b()\n", "a.mend()\n", "a.b()\n# a.mend()\n", ["+ a.mend()"]),
+        ("", "def b():\n    pass\n", "@fast\n", "@fast\ndef b():\n    pass\n", ["~ @fast"]),
+        ("f(a=1, b=2)\n", "f(a=5, b=2)\n", "f(a=1, b=2, c=3)\n", "f(\n    a=5,\n    b=2,\n    c=3,\n)\n", []),
+        ("", "x.go()\nmine()\nx.go()\n", "new()\nx.go()\n", "new()\nx.go()\nmine()\n", []),
+    ],
+    ids=["a deletion of an edited line", "commented out", "a decorator", "joined and wrapped", "the fork's own copy"],
+)
+def test_what_a_persons_answer_drops(tmp_path, base, ours, theirs, answer, listed):
+    around = "start()\n{}def end():\n    pass\n"
+    _, fork = pair(tmp_path, "a.py", *map(around.format, (base, ours, theirs)))
+    merge(fork)
+    fork.write({"a.py": around.format(answer)})
+    fork.git("add", "a.py")
+
+    assert [line for *_, lines in dropped(merge(fork, "--continue").json) for line in lines] == listed
+
+
+@pytest.mark.parametrize("theirs", ["wait(30)\n", ""], ids=["two versions", "an edit and a deletion"])
+def test_a_union_of_rival_edits_is_a_conflict(tmp_path, theirs):
+    _, fork = pair(
+        tmp_path, "a.txt", "a\nwait(10)\n", "a\nwait(20)\n", f"a\n{theirs}", **{".gitattributes": "* merge=union\n"}
     )
-    _, fork = pair(tmp_path, "a.py", f"import os\n{body}", ours, theirs)
 
-    report = merge(fork).json
+    assert merge(fork).statuses == {"a.txt": "conflict"}
 
-    assert fork.read("a.py").startswith("import os\nimport re\nimport sys\n")
-    assert [each["detail"] for each in report["notices"]] == ["same-change: the fork's `x.end()` is not at its place"]
+
+def test_a_refused_answer_leaves_the_others_standing(tmp_path):
+    script = "A=(\n  --x 1\n{})\nmkdir out\nB=(\n  --y 1\n{})\n"
+    sides = (("", ""), ("  --a\n", "  --fast\n"), ("  --b\n", "  --no-fast\n"))
+    _, fork = pair(tmp_path, "a.sh", *(script.format(*side) for side in sides))
+
+    (notice,) = merge(fork).json["notices"]
+
+    assert fork.read("a.sh").startswith("A=(\n  --x 1\n  --a\n  --b\n)\n")
+    assert notice["detail"] == "flag-list: both sides added `--no-fast` or its like, so it is there twice"
 
 
 def test_an_import_that_upstream_made_lazy_stays_lazy(tmp_path):

@@ -84,12 +84,11 @@ def _reopen(store: BlobStore, merged: Merged, path: str, conflict: Unmerged, lab
             file.write_bytes(encode(getattr(sources, file.name)))
         names = (word for label in (labels.ours, labels.base, labels.theirs) for word in ("-L", label))
         plain = store.git.attempt("merge-file", "--stdout", "--diff3", *names, *map(str, files))
+    by_a_driver = plain.output != store.read(merged.tree[path])
     if 0 <= plain.status <= _MOST_CONFLICTS_COUNTED:
         merged.tree[path] = store.add(merged.tree[path].mode, plain.output)
         conflict.segments = conflict_blocks.parse(decode(plain.output), labels, sources.base, sources.theirs)
     if not conflict.blocks:
-        conflict.messages["lost-change"] = (
-            f"git merged it without a conflict, but {loss}. If a merge driver is meant to keep the fork's text, "
-            "use an `own` rule instead."
-        )
+        advice = " If a merge driver is meant to keep the fork's text, use an `own` rule instead." * by_a_driver
+        conflict.messages["lost-change"] = f"git merged it without a conflict, but {loss}.{advice}"
     merged.unmerged[path] = conflict

@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from itertools import groupby
 
 from syncbot.fork.pending_merge import PendingMerge
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.ledgers.history import DroppedChanges
-from syncbot.merge.accounting.check import Unaccounted
 from syncbot.merge.accounting.gate import Sources, faults_of
-from syncbot.merge.ort import BASE, THEIRS
+from syncbot.merge.accounting.versions import Unaccounted
+from syncbot.merge.ort import BASE, OURS, THEIRS
 from syncbot.system.encoding import decode
 from syncbot.text import conflict_blocks
 from syncbot.text.language import is_binary
@@ -22,6 +23,7 @@ _SIGNS = {"missing": "+", "misplaced": "~", "restored": "-"}
 _LINES_KEPT = 40
 _MOST_PAIRS_COMPARED = 200_000
 _WORD = re.compile(r"\w+|\S")
+_COMMENT = re.compile(r"\s*(?:#|//|/\*|<!--)")
 _BY_HAND = "It was resolved or edited by hand."
 
 
@@ -29,7 +31,7 @@ def dropped_lines(
     path: str, faults: Sequence[Unaccounted], *, by: str, reason: str, base: str = ""
 ) -> Iterator[DroppedChanges]:
     """One entry for each side that lost something. With `base`, an edit that was joined with another is not lost."""
-    written_anew = [each.text for each in faults if each.fate == "invented"]
+    written_anew = _written_anew(faults)
     old = base.split("\n")
     if len(faults) * (len(written_anew) + len(old)) > _MOST_PAIRS_COMPARED:
         written_anew = []
@@ -38,6 +40,14 @@ def dropped_lines(
         if lines := [f"{_SIGNS[each.fate]} {printable(excerpt(each.text))}" for each in lost]:
             kept = lines[:_LINES_KEPT]
             yield DroppedChanges(path=printable(path), side=side, by=by, reason=reason, count=len(lines), lines=kept)
+
+
+def _written_anew(faults: Sequence[Unaccounted]) -> list[str]:
+    """The lines that neither side has, and each run of them as one line, since a person may have wrapped it."""
+    invented = sorted((each.line, each.text) for each in faults if each.fate == "invented")
+    runs = groupby(enumerate(invented), key=lambda pair: pair[1][0] - pair[0])
+    unwrapped = (" ".join(text.strip() for _, (_, text) in run) for _, run in runs)
+    return [*(text for _, text in invented), *unwrapped]
 
 
 def _words(line: str) -> Counter[str]:
@@ -54,7 +64,10 @@ def _was_joined(change: Unaccounted, old: list[str], written_anew: list[str]) ->
     def has_the_change(words: Counter[str]) -> bool:
         return all(words[word] >= now[word] for word in added) and all(words[word] <= now[word] for word in removed)
 
-    return bool(added or removed) and any(has_the_change(_words(line)) for line in alike)
+    is_code = not _COMMENT.match(change.text)
+    return bool(added or removed) and any(
+        has_the_change(_words(line)) for line in alike if not (is_code and _COMMENT.match(line))
+    )
 
 
 def dropped_by_hand(git: Git, pending: PendingMerge, final: Mapping[str, TreeEntry]) -> Iterator[DroppedChanges]:
@@ -62,14 +75,18 @@ def dropped_by_hand(git: Git, pending: PendingMerge, final: Mapping[str, TreeEnt
     start = git.tree(pending.start)
     paths = [path for path, oid in pending.written.items() if _oid(final.get(path)) != oid or path in pending.stages]
     oids = (oid for path in paths for oid in (_oid(start.get(path)), pending.written[path], _oid(final.get(path))))
-    blobs = git.blobs(filter(None, oids))
+    moved = {path: stages[OURS].oid for path, stages in pending.stages.items() if OURS in stages and path not in start}
+    blobs = git.blobs(filter(None, (*oids, *moved.values())))
     for path in paths:
         ids = _oid(start.get(path)), pending.written[path], _oid(final.get(path))
+        if ids[2] and ids[2] == _oid(pending.stages.get(path, {}).get(THEIRS)):
+            continue
         before, written, result = (blobs.get(oid or "") for oid in ids)
         if whole := _whole_change(pending.stages.get(path, {}), *ids, is_text=_are_text(before, written, result)):
             yield DroppedChanges(path=printable(path), side="upstream", by=PERSON, reason=whole, count=0, lines=[])
         elif written is not None and result is not None and _are_text(before, written, result):
-            yield from _lines_dropped(path, pending, decode(before or b""), decode(written), decode(result))
+            before = before or blobs.get(moved.get(path, ""), b"")
+            yield from _lines_dropped(path, pending, decode(before), decode(written), decode(result))
 
 
 def _oid(entry: TreeEntry | None) -> str | None:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from syncbot.merge.accounting.check import MergeVersions, Unaccounted, unaccounted
+from syncbot.merge.accounting.check import unaccounted
+from syncbot.merge.accounting.versions import MergeVersions, Unaccounted
 from syncbot.merge.resolving.resolver import Answer
 from syncbot.text import conflict_blocks
 from syncbot.text.conflict_blocks import Block, Segment

@@ -8,26 +8,20 @@ from typing import NamedTuple
 from syncbot.text.language import Language
 from syncbot.text.markdown import headings
 from syncbot.text.python.parsing import parse_python
-from syncbot.text.python.tokens import tokens
-from syncbot.text.requirements import is_requirements_file, required_package
+from syncbot.text.python.tokens import DEFINITION, tokens
 
 _IMPORT = re.compile(r"^([ \t]*)(?:from [\w.]+ )?import (?:\((?:#.*+|[\w\s,])*+\))?(?:\\\r?\n|.)*+", re.MULTILINE)
-_FLAG = r"""\s*(?:f?["'])?(--\w[\w-]*)"""
-_SETTINGS: dict[Language, re.Pattern[str]] = {
-    "python": re.compile(rf"{_FLAG}|(\w+)(?::[^=]+)? = "),
-    "shell": re.compile(rf"{_FLAG}|(?:export )?(\w+)="),
-    "docker": re.compile(r"(?:ARG|ENV) (\w+)"),
-    "yaml": re.compile(r"\s*([\w.-]+):(?:\s|$)"),
-    "toml": re.compile(r"([\w.-]+) *="),
-    "json": re.compile(r'\s*("[^"]+") *:'),
-}
 _TWO_WORDS = re.compile(r"\w\W++\w")
-_TABLE = re.compile(r"\[.*\]$")
+_SECTIONS: dict[Language, re.Pattern[str]] = {
+    "toml": re.compile(r"\[.*\]\s*$"),
+    "yaml": re.compile(r"---\s*$"),
+    "docker": re.compile(r"FROM "),
+}
 
 
 class CountedItem(NamedTuple):
     text: str
-    """With its indentation, and without what ends its line."""
+    """With the spaces at both of its ends."""
     line: int
     is_import: bool = False
     """The order of neighbouring imports is not accounted for."""
@@ -35,7 +29,8 @@ class CountedItem(NamedTuple):
 
 def line_items(text: str) -> list[CountedItem]:
     """Blank lines do not count."""
-    return [CountedItem(line, number) for number, line in enumerate(map(str.rstrip, text.split("\n")), 1) if line]
+    lines = enumerate(text.split("\n"), 1)
+    return [CountedItem(line.removesuffix("\r"), number) for number, line in lines if line.strip()]
 
 
 def with_imported_names(text: str) -> list[CountedItem]:
@@ -58,7 +53,10 @@ def _names(node: ast.Import | ast.ImportFrom, written: str) -> Iterator[str]:
 
 
 def holders(items: list[CountedItem], language: Language, text: str) -> list[str]:
-    """For each item, the text of the one that it stands under: by indentation, or else its heading or table."""
+    """For each item, the text of the one that it stands under: by indentation, or else its heading or table.
+
+    A decorator counts as under what it decorates.
+    """
     titled = {heading.line for heading in headings(text)} if language == "markdown" else set()
     found: list[str] = []
     open_items: list[tuple[int, str]] = []
@@ -66,7 +64,7 @@ def holders(items: list[CountedItem], language: Language, text: str) -> list[str
     for item in items:
         content = item.text.lstrip()
         indent = len(item.text) - len(content)
-        if item.line in titled or (language == "toml" and _TABLE.match(item.text)):
+        if item.line in titled or (language in _SECTIONS and _SECTIONS[language].match(item.text)):
             found.append("")
             section, open_items = item.text, []
             continue
@@ -76,21 +74,15 @@ def holders(items: list[CountedItem], language: Language, text: str) -> list[str
         found.append(next((text for depth, text in reversed(open_items) if depth < indent), section))
         if not is_aside:
             open_items.append((indent, item.text))
+    decorated = ""
+    for index in reversed(range(len(items) if language == "python" else 0)):
+        if DEFINITION.match(items[index].text):
+            decorated = items[index].text
+        elif decorated and items[index].text.startswith(decorated[: -len(decorated.lstrip())] + "@"):
+            found[index] = decorated
     return found
-
-
-def purpose(path: str, language: Language, line: str) -> str | None:
-    """What a line is there for, if a second one would be a mistake: the flag, key, variable or package that it sets.
-
-    For any other whole statement, that is its own text.
-    """
-    if is_requirements_file(path) and ";" not in line:  # with a marker, one package may have several lines
-        return required_package(line)
-    if language in _SETTINGS and (match := _SETTINGS[language].match(line)):
-        return match[match.lastindex or 0]
-    return line if is_telling(line) and not line.endswith(":") and line.lstrip()[0] not in "@#" else None
 
 
 def is_telling(line: str) -> bool:
     """A line such as `else:`, `fi` or `log.info(` is written in many places that have nothing to do with each other."""
-    return _TWO_WORDS.search(line) is not None and not line.endswith(("(", "[", "{"))
+    return _TWO_WORDS.search(line) is not None and not line.rstrip().endswith(("(", "[", "{"))

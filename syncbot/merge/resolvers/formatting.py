@@ -9,6 +9,8 @@ from syncbot.text.conflict_blocks import taking
 from syncbot.text.python.parsing import is_same_code
 
 _WHY = "It changed only the layout, on lines that the other side changed too."
+_FREE_ENDS = ("markdown", "json")
+"""Elsewhere a space at the end of a line may be data, as in a prompt, a here-document or a patch."""
 
 
 def skeleton(text_lines: Sequence[str]) -> str:
@@ -20,7 +22,7 @@ def _same_blocks(file: ConflictedFile, one: str, other: str) -> set[int]:
     """The blocks in which two sides differ only in layout."""
     pairs = {index: (getattr(block, one), getattr(block, other)) for index, block in file.blocks.items()}
     if file.language != "python":
-        return {index for index, pair in pairs.items() if _is_same_text(*pair)}
+        return {index for index, pair in pairs.items() if file.language in _FREE_ENDS and _is_same_text(*pair)}
 
     def with_side(indexes: Collection[int], side: str) -> str:
         return "".join(taking([each], side if index in indexes else "ours") for index, each in enumerate(file.segments))
@@ -36,8 +38,10 @@ def _same_blocks(file: ConflictedFile, one: str, other: str) -> set[int]:
 
 
 def _is_same_text(one: Sequence[str], other: Sequence[str]) -> bool:
-    """Blank lines and indentation can mean something, and so does a space after a backslash."""
-    return not any(re.search(r"\\\s*$", line) for line in (*one, *other)) and _trimmed(one) == _trimmed(other)
+    """Blank lines and indentation can mean something. So do a space after a backslash, and two that break a line."""
+    return not any(re.search(r"(?:\\\s*|\S  +\r?)$", line) for line in (*one, *other)) and _trimmed(one) == _trimmed(
+        other
+    )
 
 
 def _only_laid_out(file: ConflictedFile) -> dict[int, Answer]:
@@ -56,7 +60,7 @@ def resolve(site: Site) -> Answer | None:
 
 RESOLVER = Resolver(
     name="formatting",
-    settles="One side changed only the layout: the same syntax tree for Python, trailing spaces elsewhere.",
+    settles="One side changed only the layout: the same syntax tree for Python, a trailing space in Markdown or JSON.",
     resolve=resolve,
     rank=20,
 )

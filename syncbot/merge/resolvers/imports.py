@@ -97,7 +97,7 @@ def _still_used(site: Site, ours: _Sources, merged: _Sources) -> _Sources:
         segments = site.file.segments
         rest = taking([*segments[: site.index], *segments[site.index + 1 :]], side)
         summary = summarize_module(SourceFile(site.path, encode(rest)))
-        if not summary.readable:
+        if not summary.readable or any(_is_quoted(name, rest) for name in removed.keys() - summary.unbound - bound):
             raise ClashError
         unbound = {name: source for name, source in removed.items() if name.partition(".")[0] in summary.unbound}
         return {
@@ -114,6 +114,12 @@ def _still_used(site: Site, ours: _Sources, merged: _Sources) -> _Sources:
 def _is_used(name: str, text: str) -> bool:
     code = CodeMap(text)
     return any(code.is_code(use.start()) for use in re.finditer(rf"(?<![\w.]){re.escape(name)}\b", text))
+
+
+def _is_quoted(name: str, text: str) -> bool:
+    """As in `__all__` or an annotation. Only a person can tell those from any other string."""
+    pattern = rf"""(["'])(?:[\w.]+(?:\[| ?[,|] ?))*{re.escape(name)}(?:(?:[.\[\],]| ?\|)[\w.\[\],| ]*)?\1"""
+    return name in text and re.search(pattern, text) is not None
 
 
 def _render(versions: list[_Statement | None], sources: _Sources, indent: str) -> str:
