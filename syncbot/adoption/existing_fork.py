@@ -19,7 +19,7 @@ from syncbot.git.runner import Git
 from syncbot.git.upstream import Upstream, is_url, project_name
 from syncbot.learn.cutoff import Fit, best_cutoff
 from syncbot.ledgers.history import History, Sync
-from syncbot.rules.kinds.name import NameRule
+from syncbot.rules.kinds.name import NameRule, spellings
 from syncbot.rules.packs import pack_files
 from syncbot.rules.rule import Example
 from syncbot.rules.rule_file import RuleFile
@@ -67,21 +67,38 @@ def load_profile(name: str | Profile | None) -> Profile:
     return documents.load(known[name], Profile)
 
 
-def _rename_rule(rename: str) -> NameRule:
+def _old_and_new(rename: str) -> tuple[str, str]:
     old, _, new = rename.partition("=")
     if not all(re.fullmatch(r"\w[\w.-]*", name) for name in (old, new)) or old == new:
         raise SyncbotError(f"--rename {rename} is not two different names", "Write it as OLD=NEW, such as acme=zenith.")
-    if old.istitle() and new.istitle():  # the lower-case form covers the other cases too
-        old, new = old.lower(), new.lower()
+    return old, new
+
+
+def _rename_rules(renames: Sequence[str]) -> list[NameRule]:
+    """The same rules for any order of the options. A spelling that was given beats one that follows from another."""
+    given: dict[str, str] = {}
+    for old, new in map(_old_and_new, renames):
+        if given.setdefault(old, new) != new:
+            raise SyncbotError(f"--rename makes {old} both {given[old]} and {new}", "Give it one new name.")
+    for old, new in list(given.items()):
+        # The lower-case form covers the other cases too.
+        if old.istitle() and new.istitle() and given.setdefault(old.lower(), new.lower()) == new.lower():
+            del given[old]
+    rules = [_rename_rule(old, given[old]) for old in sorted(given, key=lambda old: (not old.islower(), old))]
+    for rule in rules:
+        rule.forms = {old: given[old] for old, new in spellings(rule).items() if given.get(old, new) != new}
+    return rules
+
+
+def _rename_rule(old: str, new: str) -> NameRule:
     reason = f"The fork calls {old} {new}."
     return NameRule(id=f"rename-{old}", reason=reason, source=old, to=new, examples=[Example(before=old, after=new)])
 
 
 def _rules(profile: Profile, renames: Sequence[str]) -> dict[str, bytes]:
     files = pack_files(profile.packs) | {"local.yaml": _LOCAL_RULES}
-    rules = {rule.source: rule for rule in map(_rename_rule, renames)}
-    if rules:
-        files["renames.yaml"] = editing.dump(RuleFile(version=FORMAT_VERSION, rules=list(rules.values())))
+    if rules := _rename_rules(renames):
+        files["renames.yaml"] = editing.dump(RuleFile(version=FORMAT_VERSION, rules=list(rules)))
     return files
 
 
