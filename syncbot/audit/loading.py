@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import cache, partial
 
+import msgspec
 from pathspec import GitIgnoreSpec
 
 from syncbot.audit.checks import AUDIT_FINDINGS
@@ -18,11 +19,13 @@ from syncbot.fork.repository import CONFIG, Fork
 from syncbot.git.line_history import LineHistory
 from syncbot.git.trees import source_file, stand_in, stored_tree
 from syncbot.ledgers.gaps import Gaps
+from syncbot.rewrite.record import Translation
 from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import encode
 from syncbot.text.source import SourceTree
 from syncbot.text.wording import suggestion
 from syncbot.translate.mirror import Mirror
+from syncbot.translate.precedent import Precedent, with_swaps
 
 
 def load_context(
@@ -44,7 +47,7 @@ def load_context(
     lineage = Lineage(
         mirror.translator,
         mirror.files,
-        mirror.translations(path for path in wanted if mirror.files[path].is_in_fork),
+        _as_the_fork_has_them(mirror, [path for path in wanted if mirror.files[path].is_in_fork], files),
         partial(stored_tree, mirror.upstream, mirror.commit, like=files),
         LineHistory.of(fork.upstream, mirror.commit) if touched is None else LineHistory(),
     )
@@ -69,6 +72,16 @@ def load_context(
         identity=_identity(fork, mirror, translated, past) if touched is None else None,
         readings=readings,
     )
+
+
+def _as_the_fork_has_them(mirror: Mirror, paths: list[str], files: SourceTree) -> dict[str, Translation]:
+    """The translations, as a merge would use them: a name that the fork has swapped in kept text is no difference."""
+    translations = mirror.translations(paths)
+    for path, translation in translations.items():
+        if path in files and files[path].data != translation.data:
+            swaps = Precedent(mirror, path, files[path].data).swaps(mirror)
+            translations[path] = msgspec.structs.replace(translation, data=with_swaps(translation.data, swaps))
+    return translations
 
 
 def _needed_for(fork: Fork, mirror: Mirror, touched: Collection[str]) -> list[str]:

@@ -9,15 +9,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from syncbot.merge.own_uses import Lines, OwnUses, own_uses
 from syncbot.rewrite.record import Firing, Translation
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
 from syncbot.text import lines
 from syncbot.text.language import language_of_bytes
 from syncbot.text.syntax_faults import is_well_formed
-
-Lines = dict[int, list[bytes]]
-"""The lines of a translation, by the upstream line that they came from."""
+from syncbot.translate.precedent import kept_texts
 
 _IDENTIFIER = re.compile(rb"(?<![\w-])[A-Za-z0-9]*_\w+")
 
@@ -107,23 +106,27 @@ def catch_up(path: str, ours: bytes, was: Translation, now: Translation, rules: 
     places = dict(_positions(before, fork_lines))
     language = language_of_bytes(path, ours)
     # Putting upstream's name back where no rule knows a translation would mend nothing, and could break the fork.
-    doubtful = {firing.line for firing in now.firings if firing.action == "held"} if adopted else set()
+    doubtful = {firing.line for firing in now.firings if firing.action == "held"} | kept_texts(now, rules).keys()
+    is_edited = not adopted and ours != was.data
+    own = own_uses(path, ours, before, after, now, rules) if is_edited else OwnUses({}, set(), [])
 
     units = _units(before, after, now, rules, language == "python")
-    units = [unit for unit in units if not unit & doubtful and (ours == was.data or _is_intact(unit, places))]
+    refused = {line for unit in units if unit & (doubtful if adopted else own.refused) for line in unit}
+    units = [unit for unit in units if not unit & refused and (ours == was.data or _is_intact(unit, places))]
     if adopted and language in ("python", "shell"):
         units = _without_half_renames(units, before, after, ours)
     taken = {line for unit in units for line in unit}
     if ours == was.data:
         updated = _mixed(before, after, taken)
     else:
+        fork_lines = [own.renamed.get(index, line) for index, line in enumerate(fork_lines)]
         for origin in sorted(taken, reverse=True):
             fork_lines[places[origin].start : places[origin].stop] = after.get(origin, [])
         updated = b"".join(fork_lines)
     if taken and not is_well_formed(language, decode(updated)) and is_well_formed(language, decode(ours)):
         updated, taken = ours, set()
-    base = now.data if adopted else _mixed(before, after, taken)
-    return CaughtUp(updated, base, [firing for firing in now.firings if firing.line in taken])
+    base = now.data if adopted else _mixed(before, after, taken | refused)
+    return CaughtUp(updated, base, [*(firing for firing in now.firings if firing.line in taken), *own.firings])
 
 
 def _mixed(before: Lines, after: Lines, taken: set[int]) -> bytes:

@@ -106,6 +106,8 @@ class FileReporter:
         for path, rule in self._sides.unclear_sections.items():
             reason = "A section that the fork owns was not found, or upstream added or removed one. All was merged."
             yield Notice(action="review", path=path, rule=rule, reason=reason)
+        for path, reason in self._sides.to_review.items():
+            yield Notice(action="review", path=path, reason=reason)
         for path, firings in self._sides.by_rules.items():
             if firings and path in tree:
                 yield from notices_of(path, firings, old.translation(path), self._content(tree[path]), self._rules)

@@ -17,8 +17,12 @@ from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import decode, encode
 from syncbot.text.language import is_binary
 from syncbot.translate.mirror import Mirror, MirrorFile
+from syncbot.translate.precedent import Precedent, kept_texts, with_swaps
 
 TreeEntries = dict[str, TreeEntry]
+
+_PATH_IS_TAKEN = "The rules now move {} here, but the fork has both files. Join them, or add a `path` rule."
+_NAME_IS_BACK = "Upstream rewrote a notice, address or hash that the fork had renamed. It has upstream's name again."
 
 
 @dataclass
@@ -38,6 +42,8 @@ class Sides:
     """The files that a new release of the runtime changes."""
     moved: dict[str, str] = field(default_factory=dict)
     """For each file that a change of the rules moved, where it was."""
+    to_review: dict[str, str] = field(default_factory=dict)
+    """The files that a person should look at, and why."""
     unedited: set[str] = field(default_factory=set)
     """The files that are just what the earlier rules wrote, although they may differ from the base."""
 
@@ -117,13 +123,25 @@ class SideBuilder:
         base = self._bases[path] if path in self._bases else self._entry(self._old, path)
         theirs = self._entry(self._new, path)
         if base and theirs and base.is_file and theirs.is_file:
-            base, theirs = self._keep_owned_sections(path, base, theirs)
+            base, theirs = self._keep_owned_sections(path, *self._follow_precedent(path, base, theirs))
         sides.base |= {path: base} if base else {}
         sides.theirs |= {path: theirs} if theirs else {}
 
     def _is_only_deleted(self, path: str) -> bool:
         """Whether upstream deleted a file that the fork lacks or has unchanged, so that its content is not needed."""
         return path not in self._new.files and self.sides.ours.get(path) in (None, self._old.files[path].source)
+
+    def _follow_precedent(self, path: str, base: TreeEntry, theirs: TreeEntry) -> tuple[TreeEntry, TreeEntry]:
+        """Where the fork has swapped a name that the rules keep, both mirrors swap it too."""
+        fork = self.sides.ours.get(path)
+        if fork is None or not fork.is_file or not kept_texts(self._old.translation(path), self._rules):
+            return base, theirs
+        precedent = Precedent(self._old, path, self._store.read(fork))
+        swaps = precedent.swaps(self._old, self._new)
+        if precedent.is_undone(self._old, self._new):
+            self.sides.to_review[path] = _NAME_IS_BACK
+        old, new = (with_swaps(self._store.read(entry), swaps) for entry in (base, theirs))
+        return self._store.add(base.mode, old), self._store.add(theirs.mode, new)
 
     def _keep_owned_sections(self, path: str, base: TreeEntry, theirs: TreeEntry) -> tuple[TreeEntry, TreeEntry]:
         """Give both mirrors the fork's text in the sections that it owns."""
@@ -158,6 +176,8 @@ class SideBuilder:
                 ours[file.path] = ours.pop(was.path)
                 self.sides.moved[file.path] = was.path
                 self.sides.by_rules[file.path] = []
+            elif was.is_in_fork and was.path != file.path and was.path in ours and not self._adopted:
+                self.sides.to_review[file.path] = _PATH_IS_TAKEN.format(was.path)
             if not was.is_in_fork:  # it is merged from now on, so it arrives as a new file
                 self._bases[file.path] = None
                 self.sides.by_rules[file.path] = []
@@ -190,7 +210,7 @@ class SideBuilder:
             else:
                 result = catch_up(path, data, before[was], after[path], self._rules, self._adopted)
                 fresh[keys[path]] = msgspec.msgpack.encode(result)
-            if result.ours != data or result.base != after[path].data:
+            if result.ours != data or result.base != after[path].data or result.firings:
                 self.sides.by_rules[path] = result.firings
                 ours[path] = self._store.add(ours[path].mode, result.ours)
             if result.base != after[path].data:

@@ -58,15 +58,28 @@ class Changes:
 class Draft:
     """Passes read `text` and hand their changes to `apply`."""
 
-    def __init__(self, path: str, text: str, language: Language) -> None:
+    def __init__(self, path: str, text: str, language: Language, foreign: frozenset[str] = frozenset()) -> None:
         self.path = path
         self.text = text
         self.language = language
+        self.original = text
+        self.is_name = False
+        self.foreign = foreign
+        """The Python packages that are known to be another project's."""
+        self.packages: set[str] = set()
+        """The imported packages for which it matters whether they are."""
         self.firings: list[Firing] = []
         self.notes: list[str] = []
         self.origins: list[int] | None = None
         self._held: list[Span] = []
         self._folded = ("", "")
+
+    @classmethod
+    def of_name(cls, name: str, path: str = "") -> "Draft":
+        """An identifier or a path by itself: no prose, and no licence or address either."""
+        draft = cls(path, name, "python")
+        draft.is_name = True
+        return draft
 
     @property
     def folded(self) -> str:
@@ -116,7 +129,7 @@ class Draft:
             return self.origins[index] if self.origins else index + 1
 
         for start, end, rule, action, after, detail in marks:
-            before = self.text[start:end].strip()[:_QUOTED_LENGTH]
+            before = self.text[start : min(end, start + _NEAR)].strip()[:_QUOTED_LENGTH]
             texts = (encode(text).decode(errors="replace") for text in (before, after, detail))
             self.firings.append(Firing(rule, action, line(start), line(max(start, end - 1)), *texts))
 

@@ -29,6 +29,8 @@ class Translation(msgspec.Struct, frozen=True):
     """The upstream line behind each line; None when every line kept its number."""
     notes: tuple[str, ...] = ()
     """What could not be done for the file as a whole."""
+    packages: tuple[str, ...] = ()
+    """The imported packages that are renamed only if they are upstream's own."""
 
     def upstream_line(self, line: int) -> int:
         return self.origins[min(line, len(self.origins)) - 1] if self.origins else line

@@ -134,6 +134,10 @@ class Rule(Record, tag_field="kind", kw_only=True):
         """Whether a fork that was ported by word substitution, before it had rules, can be assumed to follow it."""
         return False
 
+    def unguarded(self) -> "Rule":
+        """The rule as a plain word swap applies it, which also reaches licences, addresses and data."""
+        return self
+
     # Paths
 
     def moves(self) -> Mapping[str, str]:

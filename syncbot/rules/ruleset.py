@@ -1,6 +1,6 @@
 """A folder of rule files, loaded and checked as a whole."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
@@ -103,11 +103,18 @@ class RuleSet:
 
     def names_only(self) -> "RuleSet":
         """These rules as plain word substitution would apply them: what an adopted fork is assumed to have used."""
-        plain = RuleSet({}, self._label)
-        plain.digest = digest(self.digest, "names only")
-        plain.origins = self.origins
-        plain._rules = {rule.id: rule for rule in self.rules if rule.is_plain_renaming()}
-        return plain
+        return self._derived("names only", (rule.unguarded() for rule in self.rules if rule.is_plain_renaming()))
+
+    def unguarded(self) -> "RuleSet":
+        """These rules, with names swapped in licences, addresses and data too."""
+        return self._derived("unguarded", (rule.unguarded() for rule in self.rules))
+
+    def _derived(self, name: str, rules: Iterable[Rule]) -> "RuleSet":
+        derived = RuleSet({}, self._label)
+        derived.digest = digest(self.digest, name)
+        derived.origins = self.origins
+        derived._rules = {rule.id: rule for rule in rules}
+        return derived
 
 
 def _error(cause: str, fix: str, origin: RuleLocation) -> SyncbotError:

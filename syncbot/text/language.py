@@ -6,6 +6,7 @@ from typing import Literal
 
 from syncbot.system.encoding import without_byte_order_mark
 from syncbot.text.lfs_pointer import lfs_object
+from syncbot.text.requirements import is_requirements_file
 
 Language = Literal["python", "shell", "docker", "markdown", "rst", "yaml", "toml", "json", "patch", "text", "binary"]
 
@@ -14,6 +15,9 @@ MAX_FILE_BYTES = 5 * 1024 * 1024
 
 FREE_TEXT: tuple[Language, ...] = ("markdown", "rst", "text", "docker", "patch")
 """The languages that rules read as a document: a flag there may be only talked about."""
+
+COMMENT_LINE = re.compile(r"[ \t]*+(?:#+|//+|/?\*+|--|;+|%+|<!--)[ \t]++\S")
+"""The start of a line that is a comment in some common language."""
 
 _SUFFIXES: dict[Language, tuple[str, ...]] = {
     "python": (".py", ".pyi"),
@@ -45,6 +49,12 @@ def language_of(path: str, text: str) -> Language:
     if shebang := _SHEBANG.match(without_byte_order_mark(text[:_SHEBANG_REACH])):
         return "python" if shebang["python"] else "shell"
     return "text"
+
+
+def is_prose(path: str, language: Language) -> bool:
+    """Whether a file only talks about names, so that nothing breaks if one of them changes there."""
+    is_note = path.endswith(".txt") and not is_requirements_file(path) and not path.endswith("CMakeLists.txt")
+    return is_note or language in ("markdown", "rst", "patch")
 
 
 def language_of_bytes(path: str, data: bytes) -> Language:

@@ -1,5 +1,6 @@
 """Stretches of a text, by their offsets."""
 
+import re
 from collections.abc import Iterable
 
 Span = tuple[int, int]
@@ -14,3 +15,12 @@ def merged(spans: Iterable[Span]) -> list[Span]:
         else:
             result.append((start, end))
     return result
+
+
+def widened(text: str, span: Span, run: str, reach: int = 100) -> Span:
+    """A span with what `run` matches on each side. It must match the empty text, and is read backwards on the left."""
+    pattern = re.compile(run, re.ASCII)
+    left = pattern.match(text[max(0, span[0] - reach) : span[0]][::-1])
+    right = pattern.match(text, span[1], span[1] + reach)
+    assert left and right
+    return span[0] - left.end(), right.end()

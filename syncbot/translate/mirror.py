@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
@@ -49,6 +50,7 @@ class Mirror:
         self.translator = rules if isinstance(rules, Translator) else Translator(rules)
         self.files: dict[str, MirrorFile] = {}
         self._translations: dict[MirrorFile, Translation] = {}
+        self._corrected: dict[MirrorFile, Translation] = {}
         tree = upstream.tree(commit)
         escaping = _escaping_links(upstream, tree)
         for upstream_path, entry in tree.items():
@@ -87,7 +89,23 @@ class Mirror:
             paths = (path for path, file in self.files.items() if file.is_in_fork)
         files = [self.files[path] for path in paths]
         self.load(files)
-        return {file.path: self._translations[file] for file in files if file in self._translations}
+        files = [file for file in files if file in self._translations]
+        self._keep_foreign_packages(files)
+        return {file.path: self._corrected.get(file) or self._translations[file] for file in files}
+
+    def _keep_foreign_packages(self, files: list[MirrorFile]) -> None:
+        """A file is translated alone, so that commits share the result. Only the tree says whose a package is."""
+        pending: dict[frozenset[str], list[MirrorFile]] = {}
+        for file in files:
+            packages = () if file in self._corrected else self._translations[file].packages
+            if packages and (foreign := frozenset(packages) - self._modules):
+                pending.setdefault(foreign, []).append(file)
+        for foreign, group in pending.items():
+            self._corrected |= translate_files(self.upstream, self.translator, group, "Translating", foreign)
+
+    @cached_property
+    def _modules(self) -> frozenset[str]:
+        return module_names(file.upstream_path for file in self.files.values())
 
     def translation(self, path: str) -> Translation:
         """One file, which must be there."""
@@ -100,6 +118,11 @@ class Mirror:
             )
         return found[path]
 
+    def unguarded(self, path: str) -> Translation:
+        """One file, with names swapped also in the text that the rules keep."""
+        file = self.files[path]
+        return translate_files(self.upstream, self.translator.unguarded, [file], "Translating")[file]
+
     def read(self, paths: Iterable[str] | None = None) -> dict[str, bytes]:
         """The translated bytes of `translations(paths)`."""
         return {path: translation.data for path, translation in self.translations(paths).items()}
@@ -110,11 +133,21 @@ class Mirror:
         self._translations |= translate_files(self.upstream, self.translator, pending, f"Translating {self.commit[:9]}")
 
 
+def module_names(paths: Iterable[str]) -> frozenset[str]:
+    """All that Python could import from these files, from any folder and after a build."""
+    stems = {part.partition(".")[0] for path in paths for part in path.split("/")}
+    return frozenset(stem + suffix for stem in stems for suffix in ("", "_pb2", "_pb2_grpc"))
+
+
 def translate_files(
-    upstream: Git, translator: Translator, files: Iterable[MirrorFile], label: str
+    upstream: Git,
+    translator: Translator,
+    files: Iterable[MirrorFile],
+    label: str,
+    foreign: frozenset[str] = frozenset(),
 ) -> dict[MirrorFile, Translation]:
     """Translate files of any commits in one batch, through the cache. Those whose blob is missing are left out."""
-    rules = translator.rules.digest
+    rules = digest(translator.rules.digest, *sorted(foreign))
     keys = {file: digest(rules, file.upstream_path, file.source.oid, str(file.source.is_file)) for file in files}
     if not keys:
         return {}
@@ -124,10 +157,12 @@ def translate_files(
     pending = [file for file, key in keys.items() if key not in stored and file.source.oid in blobs]
 
     def translate(file: MirrorFile) -> bytes:
-        if lfs_object(blobs[file.source.oid]):  # a rule that matched in it would cut it off from its content
-            return _ENCODER.encode(Translation(blobs[file.source.oid]))
-        method = translator.translate if file.source.is_file else translator.translate_link
-        return _ENCODER.encode(method(file.upstream_path, blobs[file.source.oid]))
+        path, data = file.upstream_path, blobs[file.source.oid]
+        if lfs_object(data):  # a rule that matched in it would cut it off from its content
+            return _ENCODER.encode(Translation(data))
+        if file.source.is_file:
+            return _ENCODER.encode(translator.translate(path, data, foreign))
+        return _ENCODER.encode(translator.translate_link(path, data))
 
     results = counted(parallel_map(translate, pending), len(pending), label)
     fresh = dict(zip((keys[file] for file in pending), results, strict=True))

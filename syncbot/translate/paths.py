@@ -44,10 +44,10 @@ class Paths:
 
     def _renamed(self, text: str, path: str) -> str:
         passes = self._passes.for_file(path)
-        draft = Draft(path, text, "python")  # a path is no prose
+        draft = Draft.of_name(text, path)
         passes[Stage.NAMES](draft)
         if draft.text != text:  # protecting takes longer, and most paths have no name to protect
-            draft = Draft(path, text, "python")
+            draft = Draft.of_name(text, path)
             in_turn(passes.values())(draft)
         return draft.text
 

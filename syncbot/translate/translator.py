@@ -1,6 +1,7 @@
 """Runs the rules over one file, stage by stage."""
 
 import codecs
+from functools import cached_property
 
 from syncbot.rewrite.draft import Draft
 from syncbot.rewrite.record import Translation
@@ -21,11 +22,18 @@ class Translator:
         self.paths = Paths(rules)
         self._passes = Passes(rules.rules, list(Stage))
 
+    @cached_property
+    def unguarded(self) -> "Translator":
+        return Translator(self.rules.unguarded())
+
     def place(self, path: str) -> Placement:
         return self.paths.place(path)
 
-    def translate(self, path: str, data: bytes) -> Translation:
-        """Translate the file that upstream has at `path`. Bytes that no rule touches stay as they are."""
+    def translate(self, path: str, data: bytes, foreign: frozenset[str] = frozenset()) -> Translation:
+        """Translate the file that upstream has at `path`. Bytes that no rule touches stay as they are.
+
+        `foreign` names the imported packages that are not upstream's own.
+        """
         if is_binary(data):
             is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
             return Translation(data, notes=("It is UTF-16, so it was not translated.",) if is_utf16 else ())
@@ -33,18 +41,19 @@ class Translator:
             return Translation(data, notes=(f"It is over {MAX_FILE_BYTES // 2**20} MiB, so it was not translated.",))
         mark, text = split_byte_order_mark(decode(data))
         language, passes = language_of(path, text), self._passes.for_file(*{path, self.place(path).path})
-        draft = Draft(path, text, language)
+        draft = Draft(path, text, language, foreign)
         for stage, rewrite in passes.items():
             if stage != Stage.NAMES:
                 rewrite(draft)
         if draft.text != text and not is_well_formed(language, draft.text) and is_well_formed(language, text):
             culprits = ", ".join(dict.fromkeys(firing.rule for firing in draft.firings if firing.action != "kept"))
-            draft = Draft(path, text, language)
+            draft = Draft(path, text, language, foreign)
             draft.note(f"The rules ({culprits}) would break its syntax, so only names were translated.")
             passes[Stage.PROTECTION](draft)
         passes[Stage.NAMES](draft)
         firings = tuple(sorted(draft.firings, key=lambda firing: firing.line))
-        return Translation(encode(mark + draft.text), firings, tuple(draft.origins or ()) or None, tuple(draft.notes))
+        origins, packages = tuple(draft.origins or ()) or None, tuple(sorted(draft.packages))
+        return Translation(encode(mark + draft.text), firings, origins, tuple(draft.notes), packages)
 
     def translate_link(self, path: str, target: bytes) -> Translation:
         return Translation(encode(self.paths.link_target(path, decode(target))))

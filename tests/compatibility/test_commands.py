@@ -6,6 +6,13 @@ from tests.compatibility import steps
 from tests.compatibility.releases import SCENARIOS, lost, recorded
 
 COMMANDS = [(*each, command) for each in SCENARIOS for command in recorded(*each)["commands"]]
+CORRECTED = {
+    # The release swapped the name in NOTICE, which is legal text.
+    ("e3411aa", "ported", "translate"): [
+        "`translate v2 --out ../mirror` in ready: json.files[0].status was 'translated', and is 'identical'"
+    ],
+}
+"""Where a release gave a wrong result, the differences that must show."""
 
 
 @pytest.mark.parametrize(("release", "scenario", "command"), COMMANDS)
@@ -18,7 +25,7 @@ def test_a_command_does_what_it_did_and_prints_every_json_key(release, scenario,
         keys |= printed
         faults += [f"`{step['run']}` in {step.get('from')}: {each}" for each in _differences(step["outcome"], outcome)]
 
-    assert faults == []
+    assert faults == CORRECTED.get((release, scenario, command), [])
     assert [key for key in released["keys"] if not any(steps.says_as_much(key, other) for other in keys)] == []
 
 

@@ -38,13 +38,13 @@ def test_a_name_that_only_grew(tmp_path):
 
 
 def test_a_line_that_the_fork_kept_is_a_counter_example(tmp_path):
-    credit = {"NOTICE": "Derived from tadpole.\n"}
+    credit = {"origin.txt": "Derived from tadpole.\n"}
     _, fork = adopt(tmp_path, PROJECT | credit, ported(PROJECT) | credit)
     proposal = proposals(fork)["rename-tadpole"]
     [place] = proposal["counter_examples"]
     assert (proposal["against"], place["path"], place["line"], place["text"]) == (
         1,
-        "NOTICE",
+        "origin.txt",
         1,
         "Derived from tadpole.",
     )

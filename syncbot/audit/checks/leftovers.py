@@ -9,9 +9,13 @@ from syncbot.audit.context import Context
 from syncbot.audit.parity.pairs import Side
 from syncbot.formats.finding import Finding, Severity
 from syncbot.rewrite.draft import Draft
+from syncbot.rewrite.record import Firing
 from syncbot.rules.kinds.name import NameRule, Names
 from syncbot.rules.kinds.protect import ProtectRule, protect
+from syncbot.rules.kinds.text import TextRule
+from syncbot.text.patterns import find_all
 from syncbot.text.source import SourceFile, words
+from syncbot.translate.mirror import module_names
 
 REPORTS = {"leftover-name": "A name of upstream's, or of its engine's, is still in a file or a path."}
 
@@ -47,6 +51,12 @@ def check(context: Context) -> Iterator[Finding]:
             yield from _Judge(context, file).findings()
 
 
+def _modules(context: Context) -> frozenset[str]:
+    """The packages that are upstream's or the fork's, also before a merge."""
+    upstreams = (file.upstream_path for file in context.lineage.files.values())
+    return module_names([*upstreams, *context.fork, *context.earlier])
+
+
 class _Judge:
     """A fork may speak of upstream on purpose, so a name counts for more in code, and in lines that are upstream's."""
 
@@ -54,7 +64,13 @@ class _Judge:
         self.lineage = lineage = context.lineage
         self.file = file
         self.paths = lineage.upstream_path(file.path), file.path
-        self.names = Names([rule for rule in lineage.rules.of(NameRule) if rule.covers(*self.paths)])
+        rules = [rule for rule in lineage.rules.rules if rule.covers(*self.paths)]
+        self.names = Names.among(rules)
+        self.plain_names = Names([rule.unguarded() for rule in NameRule.among(rules)])
+        self.replacements = TextRule.among(rules)
+        self.modules = context.shared(_modules)
+        original = lineage.originals.get(self.paths[0]) if file.path in lineage.translations else None
+        self.clashes = self.names.clashes(original.text, original.language) if original else {}
         self.protections = [rule for rule in lineage.rules.of(ProtectRule) if rule.covers(*self.paths)]
         self.mirror = context.mirror.get(file.path, SourceFile(file.path, b""))
         self.mirror_lines = {line.strip() for line in self.mirror.lines}
@@ -89,20 +105,41 @@ class _Judge:
                 )
 
     def _leftovers(self, protections: list[ProtectRule]) -> Iterator[_Leftover]:
-        draft = Draft(self.file.path, self.file.text, self.file.language)
-        protect(draft, protections)
-        self.names.apply(draft)
-        for firing in draft.firings:
+        """Text that the name rules keep is no leftover, unless another rule has the fork's text for that line."""
+        firings = self._firings(self.names, protections)
+        kept = [firing for firing in firings if firing.action in ("kept", "held")]
+        if replaced := {firing.line for firing in kept if self._is_replaced(firing.line)}:
+            firings += [firing for firing in self._firings(self.plain_names, protections) if firing.line in replaced]
+        for firing in firings:
             rule = self.lineage.rules.get(firing.rule)
             if not isinstance(rule, NameRule) or firing.action != "changed":
                 continue
             spelt = re.escape(firing.before)
             whole = rf"--[\w-]*{spelt}[\w-]*|\b(?:\w+\.)*\w*{spelt}\w*(?:\.[A-Za-z_]\w*)*"
             is_name = self.names.pattern.fullmatch(firing.before)  # and not the article before it
-            for name in re.findall(whole, self.file.lines[firing.line - 1], re.ASCII) if is_name else ():
+            line = self.file.lines[firing.line - 1]
+            for each in kept if firing.line not in replaced else ():
+                line = line.replace(each.before, " ") if each.line == firing.line else line
+            for name in re.findall(whole, line, re.ASCII) if is_name else ():
                 renamed = firing.after if name == firing.before else self.names.in_identifier(name)
                 if renamed != name:
                     yield _Leftover(firing.line, name, renamed, None if rule.match == "word" else rule.to)
+
+    def _firings(
+        self, names: Names, protections: list[ProtectRule], foreign: frozenset[str] = frozenset()
+    ) -> list[Firing]:
+        draft = Draft(self.file.path, self.file.text, self.file.language, foreign)
+        protect(draft, protections)
+        start = len(draft.firings)
+        names.apply(draft, self.clashes)
+        unknown = frozenset(draft.packages - self.modules)
+        return self._firings(names, protections, unknown) if unknown and not foreign else draft.firings[start:]
+
+    def _is_replaced(self, line: int) -> bool:
+        text = self.file.lines[line - 1]
+        if text.strip() in self.mirror_lines:
+            return False
+        return any(rule.to in text or any(find_all(rule.pattern, text)) for rule in self.replacements if rule.to)
 
     def _text(self, leftover: _Leftover) -> str:
         return self.file.lines[leftover.line - 1].strip()
@@ -121,10 +158,18 @@ class _Judge:
         text, name = self._text(leftover), leftover.name
         if not self._follows_upstream(leftover) or text in self.mirror_lines:
             return False
+        if self._stands_beside_the_new_name(leftover):
+            return False
         if self.lineage.renamed(self.file.path, text) in self.mirror_lines:
             return any(leftover.renamed in line for line in self.mirror_lines)
         is_translated = leftover.renamed in self.mirror.words and name not in self.mirror.words
         return is_translated and self._is_run(leftover) and leftover.renamed not in text
+
+    def _stands_beside_the_new_name(self, leftover: _Leftover) -> bool:
+        """As a fallback or an alias does: the fork has the translated line, and this one as well."""
+        translated = self.lineage.renamed(self.file.path, self._text(leftover))
+        ours, theirs = (sum(line.strip() == translated for line in file.lines) for file in (self.file, self.mirror))
+        return 0 < theirs <= ours
 
     def _severity(self, leftover: _Leftover, *, is_address: bool) -> Severity:
         """An address that the rules hold for review is as likely a citation as a leftover, unless code uses it."""

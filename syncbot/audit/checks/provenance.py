@@ -9,6 +9,7 @@ from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 from syncbot.rewrite.record import Firing
 from syncbot.rules.kinds.name import NameRule
+from syncbot.rules.kinds.name.kept import CITATION, LEGAL
 from syncbot.rules.kinds.protect import ProtectRule
 from syncbot.rules.kinds.text import TextRule
 from syncbot.rules.rule import Rule
@@ -37,6 +38,7 @@ class _Swap(NamedTuple):
 def check(context: Context) -> Iterator[Finding]:
     swaps = _swaps(context)
     for file in context.files():
+        yield from _swapped_notices(context, file)
         if file.language != "patch" and not context.mirror.holds(file):
             found = [
                 each
@@ -106,12 +108,33 @@ def _swapped(context: Context, path: str, text: str) -> set[str]:
     return variants
 
 
+def _is_by_a_name_rule(context: Context, firing: Firing) -> bool:
+    return isinstance(context.lineage.rules.get(firing.rule), NameRule)
+
+
+def _swapped_notices(context: Context, file: SourceFile) -> Iterator[Finding]:
+    """A merge follows the fork there, so this note is all that tells of it."""
+    translation = context.lineage.translations.get(file.path)
+    for firing in translation.firings if translation else ():
+        if firing.detail in (LEGAL, CITATION) and firing.before not in file.text:
+            wrong = context.lineage.renamed("notice.txt", firing.before)
+            if wrong in file.text:
+                yield Finding(
+                    check="translated-provenance",
+                    severity="note",
+                    path=file.path,
+                    line=file.line_at(file.text.index(wrong)),
+                    message=f"`{wrong}` looks like a word swap; upstream has `{firing.before}`",
+                    subject=wrong,
+                )
+
+
 def _lost_attributions(context: Context, file: SourceFile) -> Iterator[Finding]:
     path, translation = file.path, context.lineage.translations.get(file.path)
     if translation is None or not context.lineage.is_carried(path) or file.language == "markdown":
         return
     for firing in translation.firings:
-        if firing.action != "kept" or firing.before in file.text:
+        if firing.action != "kept" or firing.before in file.text or _is_by_a_name_rule(context, firing):
             continue
         number = translation.line_of(firing.line)
         comment, *below = (line.strip() for line in context.mirror[path].lines[number - 1 :])

@@ -23,7 +23,7 @@ def resolve(site: Site) -> Answer | None:
 
 def _renamed(site: Site, text_lines: Sequence[str]) -> str:
     draft = Draft(site.path, "".join(text_lines), site.language)
-    Names(site.file.rules.of(NameRule)).apply(draft)
+    Names([rule.unguarded() for rule in site.file.rules.of(NameRule)]).apply(draft)
     return draft.text
 
 

@@ -1,25 +1,29 @@
 """`kind: name`: swaps words, minding their case, their neighbours and whether they are prose."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
-from typing import Literal
+from typing import Literal, get_args
 
-from msgspec import field
+from msgspec import field, structs
 
 from syncbot.rewrite.draft import Changes, Draft
 from syncbot.rewrite.record import Firing
 from syncbot.rules.advice import Hints
 from syncbot.rules.fields import NonEmptyText
+from syncbot.rules.kinds.name.collisions import UsedName, UsedNames, colliding
+from syncbot.rules.kinds.name.kept import Keeper, KeptText
 from syncbot.rules.rule import Pass, Rule, Stage
 from syncbot.rules.written import Written, WrittenText
+from syncbot.text.language import Language
 from syncbot.text.python.tokens import CodeMap
 
 _LETTERS, _LOWER, _UPPER = frozenset(ascii_letters), frozenset(ascii_lowercase), frozenset(ascii_uppercase)
 _IDENTIFIER = frozenset(ascii_letters + digits + "_")
 _ESCAPE_BEFORE = re.compile(r"(\\[abfnrtv]|%[sdr]|%[0-9A-F]{2}|\[[\d;]+m)\Z")
 _ARTICLE_BEFORE = re.compile(r"\b([Aa]n?)\s[`*\[]{0,3}\Z")
+_CLASH = "two names of this file would both become `{}`"
 
 
 class NameRule(Rule, tag="name", kw_only=True):
@@ -35,6 +39,9 @@ class NameRule(Rule, tag="name", kw_only=True):
     """The English article that the new name takes."""
     match: Literal["part", "word", "anywhere"] = "part"
     """`part`: as a word or a part of a snake, kebab or camel name; inside a longer word it asks for review."""
+    also_in: list[KeptText] = []
+    """Where else to rename. `legal`: licences, notices, authors and e-mail addresses. `addresses`: URLs. `packages`:
+    those of other projects. `data`: hashes, lock files and encoded data. `clashes`: names that would become one."""
 
     stage = Stage.NAMES
     changes_only_wording = True
@@ -45,7 +52,10 @@ class NameRule(Rule, tag="name", kw_only=True):
 
     @classmethod
     def prepare(cls, rules: Sequence[Rule]) -> Pass:
-        return Names(cls.among(rules)).apply
+        return Names.among(rules).apply
+
+    def unguarded(self) -> "NameRule":
+        return structs.replace(self, also_in=list(get_args(KeptText)))
 
     def links_edits(self, firing: Firing, is_python: bool) -> bool:
         return is_python and self.match == "word"
@@ -82,26 +92,41 @@ def _camel(words: list[str]) -> str:
 
 
 class Names:
-    """The name rules that apply to one file. Of two rules for one spelling, the later counts."""
+    """The name rules that apply to one file. Of two rules for one spelling, the later counts.
 
-    def __init__(self, rules: Sequence[NameRule]) -> None:
+    `written` is what other rules write. A package that it names exists, so that swapping a name into it invents none.
+    """
+
+    def __init__(self, rules: Sequence[NameRule], written: Iterable[str] = ()) -> None:
         self._forms = {old: (rule, new) for rule in rules for old, new in spellings(rule).items()}
         # A new name that holds the old one is matched and passed over, so that a second translation changes nothing.
         self._done = {new for old, (_, new) in self._forms.items() if old in new and new not in self._forms}
-        words = sorted([*self._forms, *self._done], key=len, reverse=True)
-        self.pattern = re.compile("|".join(map(re.escape, words)) or r"(?!)")
+        self.pattern = _any_of([*self._forms, *self._done])
+        self._guarded = {old: new for old, (rule, new) in self._forms.items() if "clashes" not in rule.also_in}
+        self._packages = {_as_package(text.partition(".")[0]) for text in (*written, *self._forms, *self._done)}
+        self._is_foreign = cache(self._is_foreign_package)
+
+    @classmethod
+    def among(cls, rules: Sequence[Rule]) -> "Names":
+        """From rules of all kinds."""
+        written = (each.text for rule in rules for each in rule.writes() if isinstance(each, WrittenText))
+        return cls(NameRule.among(rules), written)
 
     def in_identifier(self, name: str) -> str:
         """What the rules make of a name in Python code."""
-        draft = Draft("", name, "python")
+        draft = Draft.of_name(name)
         self.apply(draft)
         return draft.text
 
-    def apply(self, draft: Draft) -> None:
+    def apply(self, draft: Draft, clashes: Mapping[UsedName, str] | None = None) -> None:
+        """By default, the names that clash are those of the draft's original text."""
         if not self.pattern.search(draft.text):
             return
         text, changes = draft.text, Changes()
         code_map = cache(lambda: CodeMap(text))
+        keeper, uses = Keeper(draft, code_map, self._is_foreign), UsedNames(text, draft.language, code_map)
+        if clashes is None:
+            clashes = {} if draft.is_name else self.clashes(draft.original, draft.language)
         for match in self.pattern.finditer(text):
             start, end = match.span()
             if match[0] in self._done or not draft.is_free(start, end):
@@ -109,6 +134,12 @@ class Names:
             rule, new = self._forms[match[0]]
             alone = text[start - 1 : start] not in _IDENTIFIER and text[end : end + 1] not in _IDENTIFIER
             if rule.match == "word" and not alone:
+                continue
+            if not draft.is_name and new != match[0] and (kept := keeper.kept((start, end), rule.also_in)):
+                changes.hold(kept.span, rule.id, kept.needs_review, kept.why)
+                continue
+            if clashes and (use := uses.at(start, end))[0] in clashes:
+                changes.hold(use[1], rule.id, detail=_CLASH.format(clashes[use[0]]))
                 continue
             if rule.match == "part" and not alone and not _is_word_part(text, start, end):
                 changes.ask(_word_around(text, start, end), rule.id, f"`{match[0]}` is part of a longer word")
@@ -119,7 +150,42 @@ class Names:
             article = _ARTICLE_BEFORE.search(text, max(0, start - 7), start) if rule.article and alone else None
             if article and rule.article and not _is_code(draft, rule, start, end, code_map):
                 changes.replace(article.span(1), article[1][0] + rule.article[1:], rule.id)
+        self._ask_where_taken(draft, clashes, changes)
+        changes.marks = list(dict.fromkeys(changes.marks))
         draft.apply(changes)
+
+    def _is_foreign_package(self, package: str) -> bool:
+        if not self.pattern.search(package):
+            return False
+        return self._packages.isdisjoint(map(_as_package, (package, self.in_identifier(package))))
+
+    def clashes(self, text: str, language: Language) -> dict[UsedName, str]:
+        """The names of a text that must stay, each with the name that it would share with another."""
+        present = [new for old, new in self._guarded.items() if old in text]
+        if len(set(present)) == len(present) and not any(new in text for new in self._guarded.values()):
+            return {}
+        uses = UsedNames(text, language, cache(lambda: CodeMap(text)))
+        matches = _any_of([*self._guarded, *self._guarded.values()]).finditer(text)
+        found = (uses.at(*match.span()) for match in matches)
+        spelt = {use: text[slice(*span)] for use, span, is_sure in found if is_sure}
+        return colliding({use: self.in_identifier(spelling) for use, spelling in spelt.items()})
+
+    def _ask_where_taken(self, draft: Draft, clashes: Mapping[UsedName, str], changes: Changes) -> None:
+        """A merge lists only the lines that it brings, and the line that takes a name may be the only new one."""
+        held = {mark.detail: mark.rule for mark in changes.marks}
+        for use, new in clashes.items():
+            taker = re.search(rf"(?<!\w){re.escape(new)}(?!\w)", draft.text)
+            if taker and (rule := held.get(_CLASH.format(new))):
+                detail = f"it is taken, so `{use.name}` keeps its name in this file, though not in others"
+                changes.ask(taker.span(), rule, detail)
+
+
+def _any_of(words: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(words, key=len, reverse=True))) or r"(?!)")
+
+
+def _as_package(name: str) -> str:
+    return name.lower().replace("-", "_").strip("_")
 
 
 def _is_code(draft: Draft, rule: NameRule, start: int, end: int, code_map: Callable[[], CodeMap]) -> bool:

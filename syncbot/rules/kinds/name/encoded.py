@@ -1,0 +1,82 @@
+"""Finds data that only looks like text. A word swap there would corrupt it."""
+
+import json
+import posixpath
+from collections.abc import Iterator
+
+from syncbot.rewrite.draft import Draft
+from syncbot.rewrite.search import compiled
+from syncbot.text.spans import Span
+
+_LOCK_FILE = r"(?:.*[.-]lock(?:file|\.json|\.ya?ml|\.toml|\.hcl)?|pylock\..*toml|go\.sum|npm-shrinkwrap\.json)"
+_DATA_FILE = r"(?i).*\.(?:pdf|e?ps|pkl|pickle|pb|bin|der|pem|crt|asc|sig|torrent|(?:js|css)\.map)"
+_DATA_START = r"%PDF-|%!PS|!<arch>|-----BEGIN PGP SIGNED"
+_CONTROL_CHARACTER = r"[\x01-\x06\x0e-\x19\x1c-\x1f]"
+_GENERATED_FILE = r".*(?:_pb2(?:_grpc)?\.pyi?|\.pb\.\w+|_pb\.(?:js|rb|ts|d\.ts))"
+_SNIFFED_LENGTH = 8000
+
+_KEY = r"-----BEGIN [A-Z ]++-----(?:[^-]|-(?!----))*+-----END"
+_MARKED = r"(?:\bsha\d+[-=]|\bh1:|base64,)[\w+/=-]{8,}+"
+_RUN = r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{20,}+={0,2}"
+_WORD = r"[A-Z]?[a-z]{3,}|(?:([A-Z])(?!\1\1)){4,}"
+_COUNTED = (
+    r"""(?<!\w)[bB](?:"(?:[^"\\\n]|\\.){0,9999}+"|'(?:[^'\\\n]|\\.){0,9999}+')"""
+    r"|(?P<plain>(?:\\x0[0-9a-fA-F]|\\0[0-2]\d|\$\d++(?:\\r\\n|\r\n)|\bs:\d++:\\?\")[\w.:/ -]++)"
+)
+_LENGTH_OR_RAW_BYTE = r"\\x(?!1[bB])[01]|\\0(?!33)\d\d|\$\d+\\r\\n|\d:[a-z]"
+
+
+def is_data_file(draft: Draft) -> bool:
+    name = posixpath.basename(draft.path)
+    if compiled(_LOCK_FILE).fullmatch(name) or compiled(_DATA_FILE).fullmatch(name):
+        return True
+    return draft.language == "text" and bool(
+        compiled(_DATA_START).match(draft.text) or compiled(_CONTROL_CHARACTER).search(draft.text, 0, _SNIFFED_LENGTH)
+    )
+
+
+def is_generated_file(draft: Draft) -> bool:
+    """The code that protoc writes looks its names up in a descriptor, which holds their lengths."""
+    return compiled(_GENERATED_FILE).fullmatch(posixpath.basename(draft.path)) is not None
+
+
+def key_spans(draft: Draft) -> Iterator[Span]:
+    """Keys, certificates and signatures."""
+    return (match.span() for match in compiled(_KEY).finditer(draft.text))
+
+
+def encoded_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    """Hashes and base64."""
+    yield from (match.span() for match in compiled(_MARKED).finditer(text, start, end))
+    yield from (match.span() for match in compiled(_RUN).finditer(text, start, end) if _is_random(match[0]))
+
+
+def _is_random(run: str) -> bool:
+    """A long path or identifier has many separators, or is mostly words."""
+    if sum(map(run.count, "/_-")) * 10 > len(run) + 10 or run.islower() or run.isupper():
+        return False
+    if not compiled(r"[\d+]|==").search(run):
+        return False
+    in_words = sum(len(match[0]) for match in compiled(_WORD).finditer(run))
+    is_padded = run.endswith("=") and len(run) % 4 == 0 and (run.endswith("==") or "+" in run)
+    return is_padded or in_words * 2 < len(run)
+
+
+def counted_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    """Strings that may hold their own length."""
+    for match in compiled(_COUNTED).finditer(text, start, end):
+        if match["plain"] or compiled(_LENGTH_OR_RAW_BYTE).search(match[0]):
+            yield match.span()
+
+
+def output_spans(draft: Draft) -> Iterator[Span]:
+    """What the cells of a notebook printed."""
+    if not draft.path.endswith(".ipynb"):
+        return
+    position = 0
+    while key := compiled(r'"outputs"\s*+:\s*+(?=\[)').search(draft.text, position):
+        try:
+            position = json.JSONDecoder().raw_decode(draft.text, key.end())[1]
+        except (ValueError, RecursionError):
+            return
+        yield key.end(), position

@@ -1,0 +1,136 @@
+"""Decides, for each place where a name stands in a file, whether it keeps upstream's spelling."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from syncbot.rewrite.draft import Draft
+from syncbot.rewrite.search import compiled
+from syncbot.rules.kinds.name import addresses, encoded, legal, packages
+from syncbot.text.python.tokens import CodeMap
+from syncbot.text.spans import Span, merged, widened
+
+KeptText = Literal["legal", "addresses", "packages", "data", "clashes"]
+
+LEGAL = "it is in a licence or a notice, or names an author"
+CITATION = "the address cites upstream's history"
+_DATA = "it is in a hash, a lock file or other data"
+
+
+class Kept(NamedTuple):
+    span: Span
+    """What a report quotes."""
+    why: str
+    needs_review: bool = False
+
+
+class Keeper:
+    """`is_foreign` tells the name of a package that only holds upstream's name from one that the rules know."""
+
+    def __init__(self, draft: Draft, code_map: Callable[[], CodeMap], is_foreign: Callable[[str], bool]) -> None:
+        self._draft, self._code_map, self._is_foreign = draft, code_map, is_foreign
+        self._spans: dict[object, list[Span]] = {}
+        self._judges: dict[KeptText, Callable[[Span], Kept | None]] = {
+            "data": self._data,
+            "legal": self._legal,
+            "addresses": self._address,
+            "packages": self._package,
+        }
+
+    def kept(self, span: Span, renamed_in: Collection[KeptText] = ()) -> Kept | None:
+        verdicts = (judge(span) for kind, judge in self._judges.items() if kind not in renamed_in)
+        return next(filter(None, verdicts), None)
+
+    def _is_code(self, span: Span) -> bool:
+        return self._draft.language == "python" and self._code_map().is_code(span[0])
+
+    def _in_file(self, span: Span, find: Callable[[Draft], Iterable[Span]]) -> Span | None:
+        """What `find` finds around a name."""
+        if find not in self._spans:
+            self._spans[find] = merged(find(self._draft))
+        return _around(span, self._spans[find])
+
+    def _in_line(self, span: Span, find: Callable[[str, int, int], Iterable[Span]]) -> Span | None:
+        """The same for what fits on a line, so that only the lines with a name are read."""
+        key = find, line = find, self._draft.line_span(span[0])
+        if key not in self._spans:
+            self._spans[key] = merged(find(self._draft.text, *line))
+        found = _around(span, self._spans[key])
+        return found if found and not self._is_code(span) else None
+
+    @cached_property
+    def _file_kind(self) -> Literal["data", "generated", "legal", "other"]:
+        if encoded.is_data_file(self._draft):
+            return "data"
+        if encoded.is_generated_file(self._draft):
+            return "generated"
+        return "legal" if legal.is_legal_file(self._draft) else "other"
+
+    def _data(self, span: Span) -> Kept | None:
+        if self._file_kind == "generated":
+            return Kept(self._word(span), "the file is generated; generate it again from the renamed source", True)
+        if (
+            self._file_kind == "data"
+            or self._in_file(span, encoded.output_spans)
+            or self._in_file(span, encoded.key_spans)
+            or self._in_line(span, encoded.encoded_spans)
+        ):
+            return Kept(self._word(span), _DATA)
+        if self._in_line(span, encoded.counted_spans):
+            return Kept(self._word(span), "the string may hold its own length", True)
+        return None
+
+    def _word(self, span: Span) -> Span:
+        return widened(self._draft.text, span, r"[\w+/=-]*")
+
+    def _legal(self, span: Span) -> Kept | None:
+        line = self._draft.line_span(span[0])
+        if self._file_kind == "legal":
+            return Kept(line, LEGAL)
+        if (notice := self._in_file(span, self._legal_spans)) and not self._is_used_as_a_name(span):
+            return Kept((max(notice[0], line[0]), min(notice[1], line[1])), LEGAL)
+        person = self._in_line(span, addresses.people_spans)
+        return Kept(person, LEGAL) if person else None
+
+    def _legal_spans(self, draft: Draft) -> Iterable[Span]:
+        return legal.legal_spans(draft, self._code_map)
+
+    def _is_used_as_a_name(self, span: Span) -> bool:
+        """A variable or a call, on a line of code that also speaks of a licence."""
+        before, after = self._draft.text[max(0, span[0] - 2) : span[0]], self._draft.text[span[1] : span[1] + 3]
+        is_joined = before.endswith(("_", "$", "${")) or compiled(r"[_(]|\.[a-z_]{2}").match(after) is not None
+        return self._is_code(span) or (is_joined and not legal.is_comment(self._draft, span[0]))
+
+    def _address(self, span: Span) -> Kept | None:
+        """Where an earlier rule has put in the fork's site or repository, the rest of the address is the fork's too."""
+        found = self._in_line(span, addresses.address_spans)
+        if found is None:
+            return None
+        draft = self._draft
+        address = draft.text[slice(*found)]
+        if draft.text is not draft.original and addresses.site_of(address) not in draft.original:
+            return None
+        if addresses.is_citation(address):
+            return Kept(found, CITATION)
+        return Kept(found, "the address is not the fork's; a `text` rule can give that", True)
+
+    def _package(self, span: Span) -> Kept | None:
+        text = self._draft.text
+        if not self._is_foreign(text[slice(*widened(text, span, r"[\w./@-]*"))]) and not self._draft.foreign:
+            return None
+        package = self._in_file(span, self._package_spans)
+        return Kept(package, "it seems to belong to another project's package", True) if package else None
+
+    def _package_spans(self, draft: Draft) -> Iterable[Span]:
+        names = set(filter(self._is_foreign, packages.required_packages(draft)))
+        for module, taken in packages.imported_packages(draft.text).items():
+            if self._is_foreign(module):
+                draft.packages.add(module)
+                names |= {module, *taken} if module in draft.foreign else set()
+        return packages.mentions(draft.text, names)
+
+
+def _around(span: Span, spans: list[Span]) -> Span | None:
+    index = bisect_right(spans, span[0], key=lambda each: each[0]) - 1
+    return spans[index] if index >= 0 and spans[index][1] >= span[1] else None
