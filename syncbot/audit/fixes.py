@@ -29,7 +29,8 @@ def fix(root: Path, fork: SourceTree, findings: Iterable[Finding], *, write: boo
     fixes = []
     for path, fixable in by_path.items():
         before = fork[path]
-        data, settled = _replaced(before.data, fixable)
+        lines, settled = replaced_lines(decode(before.data).split("\n"), fixable)
+        data = encode("\n".join(lines))
         if not settled or (before.syntax and not SourceFile(path, data).syntax) or _leaves_the_tree(root, path):
             continue
         if write:
@@ -43,15 +44,15 @@ def _leaves_the_tree(root: Path, path: str) -> bool:
     return (root / path).resolve() != root.resolve() / path or not (root / path).is_file()
 
 
-def _replaced(data: bytes, findings: list[Finding]) -> tuple[bytes, int]:
-    lines = decode(data).split("\n")
-    settled = 0
+def replaced_lines(text_lines: list[str], findings: list[Finding]) -> tuple[list[str], int]:
+    """The lines with the replacements made, and how many findings that settles."""
+    lines, settled = list(text_lines), 0
     for finding in sorted(findings, key=lambda each: -len(each.subject)):
         index = (finding.line or 0) - 1
-        parts = _whole(finding.subject).split(lines[index])
+        parts = _whole(finding.subject).split(lines[index]) if finding.subject else [lines[index]]
         lines[index] = (finding.replacement or "").join(parts)
         settled += len(parts) > 1
-    return encode("\n".join(lines)), settled
+    return lines, settled
 
 
 def _whole(subject: str) -> re.Pattern[str]:

@@ -10,6 +10,7 @@ from syncbot.audit import fixes, runner
 from syncbot.audit.acceptance import Acceptance, Fingerprint, content
 from syncbot.audit.checks import CHECKS
 from syncbot.audit.context import Context
+from syncbot.audit.fix_guard import guarded
 from syncbot.audit.loading import load_context
 from syncbot.audit.parity.classes import classify
 from syncbot.audit.report import Report
@@ -38,6 +39,7 @@ class Audit:
     def report(self) -> Report:
         acceptance = Acceptance(self.context, self.ledger)
         findings, accepted = acceptance.sift(runner.run(self.context, CHECKS))
+        findings = guarded(self.context, findings, acceptance.divergences)
         paths = classify(self.context, acceptance.divergences)
         if self._since:
             then = self._context_at(self._since)
