@@ -13,6 +13,7 @@ from syncbot.fork.audit_config import AuditConfig
 from syncbot.fork.ci_config import CiConfig
 from syncbot.ledgers.gaps import Gaps
 from syncbot.text.language import Language
+from syncbot.text.python.summary import ModuleSummary
 from syncbot.text.source import SourceFile, SourceTree
 
 T = TypeVar("T")
@@ -31,6 +32,10 @@ class Context:
     """The fork before a merge. Like the mirror, it shows that a name which is gone was the project's own."""
     read_past: Callable[[], list[SourceTree]] = list
     """What the fork and the mirror had at earlier syncs, and have no longer. It tells the audit the same."""
+    lacking: list[tuple[str, ModuleSummary]] = field(default_factory=list)
+    """What is known of the part of that past which this clone does not have."""
+    unread: frozenset[tuple[str, str]] = frozenset()
+    """The file and name of each value that a merge reported as no longer read."""
     lineage: Lineage = field(default_factory=Lineage)
     settings: AuditConfig = field(default_factory=AuditConfig)
     ci: CiConfig = field(default_factory=CiConfig)

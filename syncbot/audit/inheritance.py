@@ -31,7 +31,15 @@ def mark_inherited(
     if paths and (only := frozenset(paths & lineage.originals.keys())):
         tree = lineage.originals
         upstream = dataclasses.replace(
-            context, fork=tree, mirror=tree, only=only, earlier=SourceTree({}), read_past=list, lineage=Lineage()
+            context,
+            fork=tree,
+            mirror=tree,
+            only=only,
+            earlier=SourceTree({}),
+            read_past=list,
+            lacking=[],
+            unread=frozenset(),
+            lineage=Lineage(),
         )
         for fault in run(upstream, checks):
             faults.setdefault(lineage.fork_path(fault.path), []).append(fault)

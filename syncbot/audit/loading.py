@@ -9,7 +9,7 @@ from pathspec import GitIgnoreSpec
 from syncbot.audit.checks import AUDIT_FINDINGS
 from syncbot.audit.context import Context
 from syncbot.audit.lineage import Lineage
-from syncbot.audit.past import Past, find_past, past_files
+from syncbot.audit.past import Past, find_past, lacking_summaries, past_files
 from syncbot.audit.reading_cache import ReadingCache
 from syncbot.engine.hints import hints_from
 from syncbot.engine.library import surface_folders
@@ -59,11 +59,13 @@ def load_context(
         }
     )
     engine = EngineSetup(config.engine, surface_folders(fork.root), hints_from(fork.rules)) if config.engine else None
-    past = find_past(fork, mirror) if touched is None else Past([], [], [])
+    past = find_past(fork, mirror) if touched is None else Past([], [], [], [])
     return Context(
         files,
         translated,
         read_past=cache(partial(past_files, past, fork.git, files, mirror)) if touched is None else list,
+        lacking=lacking_summaries(past),
+        unread=frozenset(past.unread),
         lineage=lineage,
         settings=config.audit,
         ci=config.ci,

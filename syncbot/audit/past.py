@@ -1,19 +1,22 @@
 """The project as it was at earlier syncs.
 
 A merge sees the fork before it, and so knows that a name which is gone was the project's own. The audit must know as
-much, however many commits and syncs later, or the merge's errors would vanish unmended.
+much, however many commits and syncs later, or the merge's errors would vanish unmended. Where a shallow clone or a
+squash has lost the fork's earlier commit, the names that the history ledger lists stand in for it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from syncbot.audit.python.modules import is_program
 from syncbot.errors import SyncbotError
 from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import HOME, Fork
-from syncbot.git.runner import Git
+from syncbot.formats.finding import Finding
+from syncbot.git.runner import FILE, Git
 from syncbot.git.trees import source_file, stand_in
-from syncbot.ledgers.history import History
+from syncbot.ledgers.history import History, LostNames
+from syncbot.text.python.summary import ModuleSummary, ParserOption
 from syncbot.text.source import SourceTree
 from syncbot.translate.mirror import Mirror
 
@@ -25,21 +28,44 @@ class Past(NamedTuple):
     """The fork's, before each sync."""
     ends: list[str]
     """Upstream's, at both ends of each sync."""
-    lacking: list[str]
-    """The fork's commits before a sync that this clone does not have."""
+    lacking: list[tuple[str, LostNames]]
+    """The fork's commits before a sync that this clone does not have, with what is known of them."""
+    unread: list[tuple[str, str]]
+    """The file and name of each value that a merge reported as no longer read."""
+
+
+def lost_names(findings: Sequence[Finding]) -> LostNames | None:
+    """The subjects of those findings that are only made of a name which is known to be the project's own."""
+
+    def subjects(*checks: str) -> list[str]:
+        return sorted({each.subject for each in findings if each.check in checks})
+
+    errors = {each.subject for each in findings if each.severity == "error"}  # A warning is about an unknown name.
+    lost = LostNames(
+        options=subjects("undefined-option"),
+        attributes=[name.removeprefix("args.") for name in subjects("undefined-args-attribute") if name in errors],
+        methods=subjects("missing-method"),
+        modules=[name for name in subjects("missing-module", "dead-dotted-path") if not name.startswith(".")],
+    )
+    for path, name in sorted({(each.path, each.subject) for each in findings if each.check == "unused-value"}):
+        lost.unread.setdefault(path, []).append(name)
+    return None if lost == LostNames() else lost
 
 
 def find_past(fork: Fork, mirror: Mirror) -> Past:
     syncs = fork.ledgers.read(History).syncs
     starts = [sync.fork for sync in syncs]
     ends = [end for sync in syncs if sync.previous for end in (sync.previous, sync.picked or sync.cutoff)]
+    known = [(sync.fork, sync.lost) for sync in syncs]
     if pending := MergeRecords(fork).pending():
+        known.append((pending.start, lost_names(pending.report.findings)))
         starts.append(pending.start)
         ends += pending.report.old, pending.report.new
-    wanted = [start for start in starts if start]
-    found = _at_hand(fork.git, wanted)
+    found = _at_hand(fork.git, [start for start in starts if start])
     others = _at_hand(mirror.upstream, [end for end in ends if end != mirror.commit])
-    return Past(found, others, [start for start in wanted if start not in found])
+    lacking = [(start, lost) for start, lost in known if start and lost and start not in found]
+    unread = [(path, name) for _, lost in known if lost for path, names in lost.unread.items() for name in names]
+    return Past(found, others, lacking, unread)
 
 
 def _at_hand(git: Git, commits: list[str]) -> list[str]:
@@ -48,7 +74,21 @@ def _at_hand(git: Git, commits: list[str]) -> list[str]:
 
 def past_files(past: Past, git: Git, files: SourceTree, mirror: Mirror) -> list[SourceTree]:
     """For each commit, the files that no later version has. Only programs have their content."""
-    return [*_of_the_fork(past.starts, git, files), *_of_upstream(past.ends, mirror)]
+    modules = (f"{name.replace('.', '/')}.py" for _, lost in past.lacking for name in lost.modules)
+    stand_ins = SourceTree({path: source_file(path, FILE, stand_in(path)) for path in modules})
+    return [*_of_the_fork(past.starts, git, files), *_of_upstream(past.ends, mirror), stand_ins]
+
+
+def lacking_summaries(past: Past) -> list[tuple[str, ModuleSummary]]:
+    """For each commit that is not at hand, words for it and a summary of what it is known to have defined."""
+    summaries = []
+    for commit, lost in past.lacking:
+        options = [ParserOption((flag,), flag, 1) for flag in lost.options]
+        summary = ModuleSummary(
+            contributed_options=options, args_writes=set(lost.attributes), defined_names=set(lost.methods)
+        )
+        summaries.append((f"a file of the commit {commit[:9]}", summary))
+    return summaries
 
 
 def _of_the_fork(commits: list[str], git: Git, files: SourceTree) -> Iterator[SourceTree]:

@@ -21,6 +21,18 @@ class DroppedChanges(Record, kw_only=True):
     """The first of them: `+` marks one that the side added, `-` one that it removed, `~` one that is elsewhere."""
 
 
+class LostNames(Record, kw_only=True):
+    """What the fork still used, but no longer defined, when a sync was committed; and what it no longer read."""
+
+    options: list[str] = []
+    attributes: list[str] = []
+    """Of `args`."""
+    methods: list[str] = []
+    modules: list[str] = []
+    unread: dict[str, list[str]] = {}
+    """Variables and parameters, by file."""
+
+
 class Sync(Record, kw_only=True):
     """A finished sync, or the adoption that `init` recorded."""
 
@@ -36,6 +48,8 @@ class Sync(Record, kw_only=True):
     rules: str | None = None
     """The git tree id of the rules that it used; absent for the adoption."""
     dropped: list[DroppedChanges] = []
+    lost: LostNames | None = None
+    """With it the audit knows that these were the fork's own, even in a clone that lacks the commit `fork`."""
 
 
 class History(Ledger, kw_only=True):

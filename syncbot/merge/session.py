@@ -5,12 +5,14 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from syncbot.audit.merge_checks import merge_findings
+from syncbot.audit.past import lost_names
 from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import MergeReport, Notice
 from syncbot.fork.pending_merge import PENDING, Journal, MergeRecords, PendingMerge, to_json
 from syncbot.fork.repository import RULES, Fork
 from syncbot.formats import editing
 from syncbot.formats.documents import FORMAT_VERSION
+from syncbot.formats.finding import Finding
 from syncbot.git import lfs
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.diffs import tree_diffs
@@ -67,7 +69,7 @@ def start(
         is_mechanical = commit and report.needs_a_person
         journal = Journal(version=FORMAT_VERSION, phase="applying", pending=pending, tree=tree, commit=is_mechanical)
         _apply(fork, records, journal)
-        return _conclude(fork, records, pending, ()) if commit and not is_mechanical else report
+        return _conclude(fork, records, pending, (), report.findings) if commit and not is_mechanical else report
 
 
 def _require_none_pending(records: MergeRecords) -> None:
@@ -195,7 +197,7 @@ def finish(fork: Fork, keep: Collection[str] = ()) -> MergeReport:
         pending.report.blockers = blockers(fork, pending, records.was_staged_here(pending), keep)
         if pending.report.blockers:
             return pending.report
-        report = _conclude(fork, records, pending, keep, by_hand=_dropped_by_hand(fork, pending))
+        report = _conclude(fork, records, pending, keep, _findings_now(fork, pending), _dropped_by_hand(fork, pending))
     _check_again(fork, pending.start, report)
     return report
 
@@ -210,6 +212,16 @@ def _dropped_by_hand(fork: Fork, pending: PendingMerge) -> list[DroppedChanges]:
     return list(dropped_by_hand(fork.git, pending, fork.git.tree(checkout.snapshot(fork.git, pending.paths))))
 
 
+def _findings_now(fork: Fork, pending: PendingMerge) -> list[Finding]:
+    """Those of what is about to be committed, or else those that the merge started with."""
+    staged = fork.git.records("diff", "--cached", "--name-only", "-z", "--no-renames")
+    try:
+        result = checkout.snapshot(fork.git, sorted({*pending.paths, *staged}))
+        return merge_findings(fork, fork.mirror(pending.report.new), pending.start, result)
+    except SyncbotError:  # `_check_again` tells why
+        return pending.report.findings
+
+
 def _check_again(fork: Fork, start: str, report: MergeReport) -> None:
     """The files in conflict were not checked, and faults may have been mended since. The commit stands either way."""
     try:
@@ -220,9 +232,10 @@ def _check_again(fork: Fork, start: str, report: MergeReport) -> None:
         report.notices.append(Notice(action="note", path=".", reason=reason, detail=error.message))
 
 
-def _record_sync(fork: Fork, pending: PendingMerge, dropped: list[DroppedChanges]) -> None:
+def _record_sync(fork: Fork, pending: PendingMerge, dropped: list[DroppedChanges], findings: Sequence[Finding]) -> None:
     report = pending.report
     sync = Sync(cutoff=report.cutoff, previous=report.old, fork=pending.start, rules=pending.rules, dropped=dropped)
+    sync.lost = lost_names(findings)
     sync.date = datetime.date.today().isoformat()
     sync.picked = report.new if report.new != report.cutoff else None
     if (
@@ -237,6 +250,7 @@ def _conclude(
     records: MergeRecords,
     pending: PendingMerge,
     keep: Collection[str],
+    findings: Sequence[Finding],
     by_hand: Sequence[DroppedChanges] = (),
 ) -> MergeReport:
     dropped = [*pending.report.dropped, *by_hand]
@@ -244,7 +258,7 @@ def _conclude(
     edited = with_markers(pending) | {path for path in keep if pending.stages.get(path)}
     records.begin(Journal(version=FORMAT_VERSION, phase="finishing", pending=pending))
     try:
-        _record_sync(fork, pending, dropped)
+        _record_sync(fork, pending, dropped, findings)
         (fork.root / PENDING).unlink(missing_ok=True)
         with private_index(fork.git) as git:
             checkout.stage(git, [*edited, History.FILE, PENDING])

@@ -102,6 +102,48 @@ def test_an_option_of_the_forks_own_that_a_resolution_dropped_stays_an_error(tmp
     assert error in audited(clone(fork, tmp_path / "fresh"))
 
 
+@pytest.mark.parametrize("history", ["shallow", "squashed"])
+def test_what_only_the_forks_lost_history_defined_stays_reported_until_mended(tmp_path, history):
+    base = {"cli.py": PARSER, "store.py": STORE}
+    upstream, fork = adopt(tmp_path, base, base)
+    main = fork.head
+    own = {"cli.py": PARSER + "    parser.add_argument('--my-steps')\n", "mine.py": ""}
+    own["store.py"] = STORE + "\n    def drain_queue(self): ...\n"
+    users = {"use.py": "import mine\n\n\ndef f(args, x):\n    x.drain_queue(mine, args.my_steps)\n"}
+    fork.commit(own | users | {"go.sh": "run --my-steps 1\n"})
+    theirs = {"cli.py": PARSER + "    parser.add_argument('--other')\n"}
+    upstream.commit(theirs)
+    fork.syncbot("merge")
+    fork.write(base | theirs | {"mine.py": None})
+    fork.git("add", "--all")
+    reported = faults(fork, "merge", "--continue")
+    assert {each[2] for each in reported} == {"mine", "args.my_steps", "drain_queue", "--my-steps"}
+
+    if history == "squashed":
+        fork.git("reset", "--soft", main)
+        fork.commit()
+    other = clone(fork, tmp_path / "other", *([] if history == "squashed" else ["--depth=1"]))
+
+    assert reported <= audited(other)
+    assert other.syncbot("verify").status == 1
+    other.commit(own | {"cli.py": own["cli.py"] + "    parser.add_argument('--other')\n"})
+    assert reported.isdisjoint(audited(other))
+
+
+def test_a_value_that_only_the_fork_read_stays_reported(tmp_path):
+    text = "def f(send):\n%s    a = 1\n    b = 2\n    c = 3\n    send(a, b, c%s)\n\n\ndef g(limit): ...\n"
+    upstream, fork = adopt(tmp_path, {"m.py": text % ("", "")}, {"m.py": text % ("    limit = len(send)\n", ", limit")})
+    upstream.commit({"m.py": text % ("", ", 4")})
+    fork.syncbot("merge")
+    fork.write({"m.py": text % ("    limit = len(send)\n", ", 4")})
+
+    reported = faults(fork, "merge", "--continue")
+
+    assert reported == {("unused-value", "m.py", "limit", "warning")}
+    assert [each["line"] for each in fork.syncbot("verify", "--format", "json").json["findings"]] == [2]
+    assert reported <= audited(clone(fork, tmp_path / "shallow", "--depth=1"))
+
+
 def test_an_option_that_came_and_went_upstream_stays_an_error(tmp_path):
     upstream, fork = adopt(tmp_path, {"cli.py": PARSER}, {"cli.py": PARSER + "    pass\n"})
     upstream.commit({"cli.py": PARSER + "    parser.add_argument('--new')\n", "go.sh": "run --new\n"})

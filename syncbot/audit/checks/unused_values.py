@@ -41,9 +41,17 @@ def _reader(context: Context, file: SourceFile, key: str) -> str | None:
         read = _uses(context, original).read
         if key in read or key in map(lineage.names.in_identifier, read):
             return "upstream does, in text that a rule changed"
-    if path in context.earlier and not context.mirror.holds(file) and key in _uses(context, context.earlier[path]).read:
-        return "it did before the merge"
-    return None
+    return "it did before the merge" if not context.mirror.holds(file) and _was_read(context, path, key) else None
+
+
+def _was_read(context: Context, path: str, key: str) -> bool:
+    """The history ledger has only the name, so an earlier version, if there is one, says in which function."""
+    if path in context.earlier:
+        return key in _uses(context, context.earlier[path]).read
+    if (path, key.rpartition(".")[2]) not in context.unread:
+        return False
+    versions = [tree[path] for tree in context.past if path in tree and tree[path].language == "python"]
+    return bool(context.lacking) or not versions or any(key in _uses(context, each).read for each in versions)
 
 
 def _uses(context: Context, file: SourceFile) -> ValueUses:

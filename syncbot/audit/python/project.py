@@ -66,7 +66,7 @@ class Project:
         earlier = (file for tree in (*reversed(context.past), context.earlier) for file in tree.written_in("python"))
         files = [*context.carried("python"), *earlier]
         changed = (file for file in files if is_program(file.path) and not context.fork.holds(file))
-        return [(file.path, self.modules.of(file)) for file in changed]
+        return [*context.lacking, *((file.path, self.modules.of(file)) for file in changed)]
 
     def classes_in(self, paths: Iterable[str]) -> list[ClassAt]:
         return [ClassAt(path, each) for path in paths for each in classes_of(self.modules[path])]
