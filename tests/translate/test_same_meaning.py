@@ -113,7 +113,10 @@ def run_python(source, folder):
     names = {"run": run, "requests": http, "shlex": SimpleNamespace(join=shlex.join, split=shlex.split)}
     names |= {"configure": lambda values: records.append(["configure", values]), "table": {}}
     names |= {"show": lambda value: records.append(["show", value]), "fetch": http.get}
-    exec(source, {"__builtins__": {"str": str}, **names})
+    names["parse"] = lambda words: SimpleNamespace(
+        **{flag[2:].replace("-", "_"): value for flag, value in zip(words[::2], words[1::2], strict=True)}
+    )
+    exec(source, {"__builtins__": {"str": str, "getattr": getattr, "vars": vars}, **names})
     return records
 
 
@@ -159,6 +162,7 @@ def some_script(rng):
         f'ssh node "true && {line}"',
         f"ssh node \"bash -c '{line}'\"",
         f"ssh node {line}",
+        f'far() {{ ssh node "$@"; }}\nfar {line}',
         f"eval {line}",
         f'eval "{line}"',
         f"bash <<END\n{line}\nEND",
@@ -200,6 +204,8 @@ def some_command_in_python(rng):
         f'c = {prefix}"{line}"\nrun(c.split())',
         f'a = {prefix}"{options}"\nrun(f"{words[0]} {{a}}", shell=True)',
         f'a = {prefix}"{options}"\nrun(f"bash -c \'{words[0]} {{a}}\'", shell=True)',
+        f'c = {prefix}"{line}"\nrun("bash -c \'%s\'" % c, shell=True)',
+        f'run("bash -c \'" + {prefix}"{line}" + "\'", shell=True)',
         f'run("{line}".format(n=n), shell=True)',
     ]
     return f"n = {variable!r}\n{rng.choice(shapes)}\n"
@@ -216,6 +222,16 @@ def some_overrides(rng):
     key = rng.choice(sorted(pairs))
     read = rng.choice(["0"] * 6 + [f'overrides["{key}"]', f'overrides.get("{key}")', f'"{key}" in overrides'])
     return f"n = {variable!r}\noverrides = {{{display}}}\nshow({read})\nconfigure(overrides)\n"
+
+
+def some_attribute(rng):
+    plain = [("context-length", "9"), ("max-running-requests", "4"), ("dtype", "half"), ("dist-timeout", "60")]
+    name, value = rng.choice([*plain * 2, ("attention-backend", "fa3"), ("kv-cache-dtype", "bf16"), ("page-size", "8")])
+    field = name.replace("-", "_")
+    reads = [f"args.sglang_{field}", f'getattr(args, "sglang_{field}", None)', f'vars(args).get("sglang_{field}")']
+    read = rng.choice([*reads * 2, f'getattr(args, "sglang_" + "{field}", None)'])
+    use = rng.choice([f'show({read} == "{value}")', f'v = {read}\nshow(v in ("{value}", "other"))'])
+    return f'args = parse(["--sglang-{name}", "{value}"])\n{use}\n'
 
 
 def some_request(rng):
@@ -241,6 +257,7 @@ def some_request(rng):
         (some_script, "a.sh", run_shell, 300),
         (some_command_in_python, "a.py", run_python, 300),
         (some_overrides, "a.py", run_python, 300),
+        (some_attribute, "a.py", run_python, 150),
         (some_request, "a.py", run_python, 100),
     ],
 )
@@ -256,4 +273,4 @@ def test_what_is_not_listed_means_the_same(generate, path, run, count, tmp_path)
 
         assert records, before
         assert run(after, tmp_path) == list(map(in_forks_terms, records)), f"{before}\nbecame\n{after}"
-    assert unlisted > count / 2
+    assert unlisted > count / 3

@@ -13,8 +13,9 @@ from syncbot.rewrite.arguments.second_reading import joins_its_words
 from syncbot.rewrite.arguments.shell import scan_comments, scan_prose, scan_shell
 from syncbot.text.python.tokens import Token, tokens
 
-_JOINED = re.compile(r"""(?:["'] +["']\s*|(?<![\w.])(?!shlex|path)\w+)\.join\(""")
-_KEEPS_ITEMS_APART = r"(?:shlex\.join|run|call|Popen|check_call|check_output)\("
+_JOINED = re.compile(r"""(?:["'] [ \\n]*["']\s*|(?<![\w.])(?!shlex|path)\w+)\.join\(""")
+_KEEPS_ITEMS_APART = r"(?:shlex\.join|(?:subprocess\.|(?<![\w.]))(?:run|call|Popen|check_call|check_output))\(\s*"
+_FIRST_ITEM = re.compile(r"""(?<![\w\])])\[\s*["']([\w/]+)["']""")
 _FILLS_A_VARIABLE = re.compile(r"(\w+)(?:: *[\w\[\]]+)?(?: *\+?= *|\.extend\(\s*)\Z")
 
 
@@ -37,11 +38,11 @@ class _Bracket:
 
     @property
     def has_a_fixed_length(self) -> bool:
-        """It fills a format, is unpacked, or is one of several pairs."""
-        before = [token.text for token in self.before]
-        is_unpacked = before[-1:] == ["="] and before[-3:-2] == [","] and self.before[-1].start > self.before[-2].end
-        is_pair = self.is_an_item and self.opener == "(" and sum(map(bool, self.items)) == 2
-        return before[-1:] == ["%"] or is_unpacked or is_pair
+        """It fills a format, is unpacked or zipped, or is one of several records."""
+        before = "".join(token.text for token in self.before)
+        is_assigned = before.endswith("=") and len(self.before) > 1 and self.before[-1].start > self.before[-2].end
+        is_unpacked = is_assigned and re.search(r"(?:,\*?\w+|,\w+[])]|,)=\Z", before) is not None
+        return before.endswith(("%", "zip(")) or is_unpacked or (self.is_an_item and self.opener == "(")
 
     @property
     def is_list(self) -> bool:
@@ -116,14 +117,16 @@ def _scan_bracket(
         return
     if bracket.is_list and trigger.search(source, items[0][0].start, items[-1][-1].end):
         words = [_word(source, item) for item in items]
-        is_argv = re.search(rf"{_KEEPS_ITEMS_APART}\Z", "".join(token.text for token in bracket.before)) is not None
-        is_joined = joins_its_words(word.text for word in words) or (not is_argv and bool(_JOINED.search(source)))
+        lead = source[max(0, bracket.start - 200) : bracket.start]
+        is_argv = re.search(rf"{_KEEPS_ITEMS_APART}\Z", lead) is not None
+        programs = [word.text for word in words] + ([] if is_argv else _FIRST_ITEM.findall(source))
+        is_joined = joins_its_words(programs) or (not is_argv and bool(_JOINED.search(source)))
         arguments = (TupleArguments if bracket.opener == "(" else ListArguments)(source, words, is_joined)
-        variable = _FILLS_A_VARIABLE.search(source, max(0, bracket.start - 200), bracket.start)
+        variable = _FILLS_A_VARIABLE.search(lead)
         name = variable[1] if variable else "(?!)"
         is_indexed = re.search(rf"\b{name}\[-?\d*:?-?[1-9]", source) is not None
         arguments.is_command, arguments.is_whole = not (bracket.has_a_fixed_length or is_indexed), is_argv
-        arguments.has_a_known_use = is_argv or bool(re.search(rf"{_KEEPS_ITEMS_APART}\s*{name}\b", source))
+        arguments.has_a_known_use = is_argv or bool(re.search(rf"{_KEEPS_ITEMS_APART}{name}\b", source))
         yield arguments
     elif bracket.is_dict_under(parents):
         yield DictArguments(source, [_word(source, item) for item in items])

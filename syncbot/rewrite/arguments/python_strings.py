@@ -64,27 +64,36 @@ def decode_literals(source: str, literals: Sequence[Token]) -> DecodedText:
                 builder.add_hole((position, stop), encoder)
             position = stop
     decoded = builder.build()
-    decoded.may_lose_quotes = partial(_may_lose_quotes, source, literals[0].start)
+    decoded.may_lose_quotes = partial(_may_lose_quotes, source, literals)
     decoded.tidy = partial(_without_empty_literals, source, literals)
     decoded.is_template, decoded.is_split_only = is_template, _SPLIT.match(source, literals[-1].end) is not None
     return decoded
 
 
-def _may_lose_quotes(source: str, start: int) -> bool:
-    """Whether the string goes into a variable that is split at spaces, or put between quotes in another string."""
-    line = next((source[first:start] for first, last in logical_lines(source) if first <= start < last), "")
-    variable = re.match(r"\s*([\w.]+)(?::[^=]+)? *\+?=", line)
-    if variable is None:
-        return False
-    name = re.escape(variable[1])
+def _may_lose_quotes(source: str, literals: Sequence[Token]) -> bool:
+    """Whether the string, or its variable, is split at spaces or put between quotes in another string."""
+    lines = list(logical_lines(source))
+    start = literals[0].start
+    own = next((line for line in lines if line[0] <= start < line[1]), (start, start))
+    variable = re.match(r"\s*([\w.]+)(?::[^=]+)? *\+?=", source[own[0] : start])
+    name = re.escape(variable[1]) if variable else "(?!)"
     if re.search(rf"(?<![\w.]){name}(?:\.strip\(\))?\.split\(", source):
         return True
-    strings = (token for token in tokens(source) if token.kind == "string" and f"{{{variable[1]}}}" in token.text)
-    for token in strings:
-        before = source[slice(*token.body)].partition(f"{{{variable[1]}}}")[0]
-        if before.count("'") % 2 or before.count('"') % 2 or joins_its_words(before.split()):
-            return True
+    use = re.compile(rf"(?<![\w.]){name}\b")
+    for first, last in (line for line in lines if line == own or use.search(source, *line)):
+        for token in tokens(source[:last], first):
+            openings = _openings(source, token, name) if token.kind == "string" and token not in literals else ()
+            if any(text.count("'") % 2 or text.count('"') % 2 or joins_its_words(text.split()) for text in openings):
+                return True
     return False
+
+
+def _openings(source: str, literal: Token, name: str) -> list[str]:
+    """What a string has before each place where a variable may be put into it or added to it."""
+    body = source[slice(*literal.body)]
+    place = _TEMPLATE_FIELD if _FORMATTED.match(source, literal.end) else re.compile(rf"\{{{name}\}}")
+    is_added_to = re.compile(r"\s*\+").match(source, literal.end) is not None
+    return [body[: match.start()] for match in place.finditer(body)] + [body] * is_added_to
 
 
 def _without_empty_literals(source: str, literals: Sequence[Token], splices: list[Splice]) -> list[Splice]:

@@ -10,7 +10,7 @@ QUOTES_WOULD_BE_LOST = "the new text needs quotes, and they may be lost before t
 
 _JOINS_ITS_WORDS = re.compile(r"(?:\S*/)?(?:eval|ssh|pdsh|pssh|clush|watch|parallel|xargs|tmux)|(?i:\$\{?\w*ssh\w*.*)")
 _RUNS_A_STRING = re.compile(r"(?:\S*/)?(?:(?:ba|z|da)?sh|su)")
-_VARIABLE = re.compile(r"\$\{?(\w+)")
+_VARIABLE = re.compile(r"\$\{?(\w+|[@*])")
 ASSIGNED = re.compile(r"(\w+)\+?=")
 
 
@@ -41,3 +41,10 @@ def is_read_again(script: str, variable: str) -> bool:
     while more := {source for name in reached for source in sources.get(name, ())} - reached:
         reached |= more
     return variable in reached
+
+
+def passes_its_words_on(script: str, function: str) -> bool:
+    """Whether the script defines this function, and may hand its arguments to such a program."""
+    name = re.escape(function)
+    is_defined = re.search(rf"(?m)^[ \t]*(?:function +{name}\b|{name} *\(\))", script) is not None
+    return is_defined and (is_read_again(script, "@") or is_read_again(script, "*"))

@@ -15,6 +15,7 @@ from syncbot.rewrite.arguments.second_reading import (
     QUOTES_WOULD_BE_LOST,
     is_read_again,
     joins_its_words,
+    passes_its_words_on,
 )
 from syncbot.rewrite.draft import Splice
 from syncbot.text.markdown import fences
@@ -104,6 +105,8 @@ class ShellArguments(Arguments):
     def _may_lose_quotes(self, text: str) -> bool:
         decoded, statement = self._decoded, self._statement
         if decoded.may_lose_quotes() or joins_its_words(unquoted(decoded.text, word) for word in statement.words):
+            return True
+        if passes_its_words_on(decoded.text, self.words[0].text):
             return True
         name = re.search(r"(\w+)\+?=\(\Z", decoded.text[max(0, statement.start - 200) : statement.start])
         if name is None:

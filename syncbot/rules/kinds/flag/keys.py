@@ -57,18 +57,18 @@ def is_used_elsewhere(draft: Draft, key: str, parents: Sequence[str], mappings: 
         text[start:end] == key for start, end in (*key_uses(draft, parents), *unread_keys(draft, parents, mappings))
     ):
         return True
-    if draft.language != "python":
-        return False
+    own = [word for mapping in mappings for word in mapping.words if word.text == key]
+    found = re.finditer(rf"(?<![\w-]){re.escape(key)}(?![\w-])", text)
+    others = [match for match in found if not any(word.start <= match.start() < word.end for word in own)]
+    if draft.language != "python":  # there, a key of this name belongs to another mapping
+        return any(not re.match(r"""["']?:""", text[match.end() : match.end() + 2]) for match in others)
     code = CodeMap(text)
-    is_spread = re.search(rf"\*\*[\w.]*(?:\[[\"'])?(?:{any_of(parents)})\b", text) is not None
-    keys = [word for mapping in mappings for word in mapping.words if word.text == key]
-    for match in re.finditer(rf"\b{re.escape(key)}\b", text):
-        if any(word.start <= match.start() < word.end for word in keys):
-            continue
-        token = code.token_at(match.start())
-        if token is None or code.is_code(match.start()):
-            if is_spread or re.search(r"\bdict\([^()]*\Z", text[max(0, match.start() - 500) : match.start()]):
+    is_spread = re.search(rf"(?:\*\*|= )[\w.]*(?:\[[\"'])?(?:{any_of(parents)})\b(?![.\[])", text) is not None
+    for start in (match.start() for match in others):
+        token = code.token_at(start)
+        if token is None or code.is_code(start):
+            if is_spread or re.search(r"\bdict\([^()]*\Z", text[max(0, start - 500) : start]):
                 return True
-        elif text[match.start() - 1] in "\"'{([" and not code.is_commentary(token):
+        elif text[start - 1] in "\"'{([$" and not code.is_commentary(token):
             return True
     return False

@@ -19,7 +19,7 @@ from syncbot.text.spans import Span
 _FLAG = re.compile(r"--?[A-Za-z]")
 _F_WITHOUT_FIELDS = re.compile(r"""f(?<!\wf)(?:"[^"{}\\\n]*"(?!")|'[^'{}\\\n]*'(?!'))""")
 _UNKNOWN_VALUE = "its value is known only at run time"
-_OFF = re.compile(r"(?i)false|no|off|0|none|null|~|")
+_OFF = re.compile(r"(?i)false|no|off|0+(?:\.0*)?|-1|none|null|~|")
 _SPREAD = re.compile(r"\*|.*\[[@*]\]")
 
 
@@ -164,6 +164,9 @@ class _Command:
             is_boolean = value.text.lower() in ("true", "false") and not is_quoted
             if not is_boolean if rule.takes == "none" else value.is_dynamic or _OFF.fullmatch(value.text):
                 return f"the value {value.text} may mean that it is off"
+        following = [] if is_mapping else self._arguments.words[use.last + 1 : use.last + 2]
+        if rule.restructures and not use.values and any(word.text.lower() in ("true", "false") for word in following):
+            return "the next word may be its value"
         if not is_mapping or not use.known.changes_a_key:
             return None
         key, new = self._arguments.words[use.first].text, self._index.spell(use.known.target, "key")

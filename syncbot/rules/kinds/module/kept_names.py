@@ -38,7 +38,8 @@ def _trees(draft: Draft) -> Iterator[ast.Module]:
 
 def _kept_names(tree: ast.Module, path: str, modules: Modules) -> Iterator[tuple[str, ModuleRule]]:
     bound = {local: absolute(dotted, path) for local, (dotted, _) in shorthands(tree).items()}
-    for node in ast.walk(tree):
+    nodes = [node for node in ast.walk(tree) if isinstance(node, ImportNode | ast.Assign | ast.Attribute | ast.Call)]
+    for node in nodes:
         match node:
             case ast.Assign(targets=[ast.Name(id=local)], value=ast.Call(func=callee, args=[module, *_])):
                 if last_name(callee) in ("import_module", "importorskip"):
@@ -52,7 +53,7 @@ def _kept_names(tree: ast.Module, path: str, modules: Modules) -> Iterator[tuple
         root, steps = chain(node)
         return keeper(".".join([bound.get(root.id, root.id), *steps])) if isinstance(root, ast.Name) else None
 
-    for node in ast.walk(tree):
+    for node in nodes:
         if isinstance(node, ImportNode):
             for each in imports_of(node):
                 if isinstance(node, ast.ImportFrom) and (rule := keeper(absolute(each.dotted, path))):

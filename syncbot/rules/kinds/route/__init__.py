@@ -26,7 +26,10 @@ if TYPE_CHECKING:
 
 _NAMED_METHOD = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE|wget|get(?=\()|urlopen)\b")
 # A route starts a URL's path: it follows a host, a variable or nothing, but not a folder.
-_BEFORE_A_ROUTE = re.compile(r"""(?:^|[^\w./-]|://[^/\s]+|\$\w+|:\d+|%(?:\(\w+\))?[sd])\Z""", re.ASCII)
+_BEFORE_A_ROUTE = re.compile(
+    r"""(?:^|[^\w./-]|://[^/\s]+|\$\w+|:\d+|\blocalhost|(?:\d+\.){3}\d+|%(?:\(\w+\))?[sd])\Z""", re.ASCII
+)
+_IN_A_QUERY = re.compile(r"""\?\w+=\S{0,200}(?: \+ f?["'])?\Z""")
 _ADDS_A_SLASH = r"""(?:urljoin\([^(),]+,\s*|/["'] *\+ *)"""
 
 
@@ -130,6 +133,9 @@ def _rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
             if compiled(rf"""["'`]{re.escape(rule.to)}["'`]""").search(draft.text, *draft.line_span(span[0])):
                 changes.hold(span, rule.id, review=False)  # a fallback beside the new route
                 continue
+            if _IN_A_QUERY.search(draft.text, draft.line_span(span[0])[0], span[0]):
+                changes.hold(span, rule.id, detail="it stands in the query of another URL")
+                continue
             if _would_be_a_key_twice(draft.text, span, rule.to):
                 changes.hold(span, rule.id, detail=f"`{rule.to}` is a key here already")
                 continue
@@ -173,7 +179,8 @@ def _rewrite_in_text(draft: Draft, route: RouteUse, is_comment: bool, changes: C
         line = draft.text[slice(*draft.line_span(position))]
         is_prose = is_comment or line.lstrip().startswith("#") or _is_in_a_sentence(draft, route.span)
         methods = {method.upper() for method in _NAMED_METHOD.findall(line)}
-        if is_prose and (not rule.method or methods <= {rule.method}):
+        is_continued = draft.text.endswith(("\\\n", "\\\r\n"), 0, draft.line_span(position)[0])
+        if is_prose and not is_continued and (not rule.method or methods <= {rule.method}):
             route.write(changes)
             return
     route.doubt(changes, "the method or the body of this request cannot be translated here")
