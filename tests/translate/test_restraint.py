@@ -135,6 +135,11 @@ CHANGES = {
         'httpx.post(urljoin(b, "reset_prefix_cache"))\n',
     ),
     "curl with a bare host": ("a.sh", "curl localhost/flush_cache\n", "curl -X POST localhost/reset_prefix_cache\n"),
+    "a value that stays, and is used elsewhere": (
+        "a.yaml",
+        "overrides:\n  moe_runner_backend: marlin\nname: marlin\n",
+        "overrides:\n  moe_backend: marlin\nname: marlin\n",
+    ),
     "a sentence": ("a.md", "Call `/flush_cache` first.\n", "Call `/reset_prefix_cache` first.\n"),
     "a tuple of one": ("a.py", 'a = ("--sglang-ep-size", "2")\n', 'a = ("--vllm-enable-expert-parallel",)\n'),
     "a key and a variable of its name": (

@@ -172,7 +172,7 @@ class _Command:
         key, new = self._arguments.words[use.first].text, self._index.spell(use.known.target, "key")
         if is_read(key):
             return "this file uses the key elsewhere too"
-        if value.text in rule.values and is_read(value.text):
+        if rule.values.get(value.text, value.text) != value.text and is_read(value.text):
             return f"this file uses the value {value.text} elsewhere too"
         others = [self._index.spell(other.known.target, "key") for other in uses if other is not use]
         if new != key and new in (*others, *(word.text for word in self._arguments.words[::2])):
