@@ -5,7 +5,7 @@ Any other fault is mended in the fork's own code too, but not in its comments, i
 """
 
 from collections.abc import Collection, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 import msgspec
 
@@ -95,7 +95,7 @@ class _File:
         return draft
 
     def _is_kept(self, start: int, end: int) -> bool:
-        keeper = Keeper(self._draft, cache(lambda: CodeMap(self.file.text)), lambda _: False)
+        keeper = Keeper.of_file(self.file)
         return not self._draft.is_free(start, end) or keeper.kept((start, end), ["addresses"]) is not None
 
     def _is_said(self, position: int) -> bool:

@@ -10,7 +10,7 @@ KEPT = {
     "COPYING": "Heron may be used by anybody.\n",
     "a.py": "# Copyright 2021 Heron GmbH\nimport heron_other\n\nheron_other.get('https://heron.example/')\n",
     "b.sh": "HERON_DIR=a\nEGRET_DIR=b\nls $HERON_DIR $EGRET_DIR\n",
-    "uv.lock": 'name = "heron"\n',
+    "uv.lock": 'name = "heron"\nhash = "sha256-Qm9/eGrEt+xx"\n',
 }
 
 

@@ -19,6 +19,9 @@ KEPT = {
         ("AUTHORS", "The Heron team\n"),
         ("a.py", "# Copyright 2021 Heron GmbH\r\n"),
         ("a.c", "/*\n * (C) 2019 Heron\n */\n"),
+        ("a.py", "# (c) Heron GmbH\n"),
+        ("a.html", "<p>&copy; Heron</p>\n"),
+        ("a.py", "# Copyright 2019 Somebody\n#           2021 Heron GmbH\n"),
         ("a.go", "// SPDX-FileCopyrightText: Heron and friends\n"),
         ("a.sh", "# Licensed to the owners of\n# Heron under one agreement.\n"),
         ("a.py", '__author__ = "Heron Team"\n'),
@@ -31,6 +34,7 @@ KEPT = {
         ("a.md", "[docs](https://heron.example/heron/start.html)\n"),
         ("a.py", 'HOME = "https://forge.example/birds/heron"\n'),
         ("a.sh", "git clone git@forge.example:birds/heron.git\n"),
+        ("a.md", "Read heron.readthedocs.io first.\n"),
         ("a.py", "# As in birds/heron#41\n"),
     ],
     "packages": [
@@ -39,6 +43,9 @@ KEPT = {
         ("setup.py", 'setup(install_requires=["heron_extras"])\n'),
         ("package.json", '{"dependencies": {"@types/heron": "1"}}\n'),
         ("ci.sh", "pip install -U mock-heron\n"),
+        ("ci.sh", "docker pull birds/heron:3\n"),
+        ("Gemfile", "gem 'heron-rails'\n"),
+        ("a.py", "Model.from_pretrained('birds/heron-7b')\n"),
         ("Dockerfile", "FROM birds/heron:3\n"),
     ],
     "data": [
@@ -47,6 +54,8 @@ KEPT = {
         ("a.py", f'LOGO = "{NOISE}/Heron+{NOISE}"\n'),
         ("a.py", 'PACKET = b"\\x05heron\\x01"\n'),
         ("a.py", 'REPLY = "$5\\r\\nheron\\r\\n"\n'),
+        ("a.py", 'KEY = "Qm9v/heron+YmFyxx=="\n'),
+        ("SUMS", f"{'ab12' * 16}  heron.tar\n"),
         ("api_pb2.py", "NAME = 'heron'\n"),
         ("a.ipynb", '{"cells": [{"outputs": [{"text": "heron"}]}]}\n'),
         ("key.txt", "-----BEGIN PUBLIC KEY-----\nab/heron/cd\n-----END PUBLIC KEY-----\n"),
@@ -55,6 +64,7 @@ KEPT = {
         ("a.py", "heron_size = 1\negret_size = 2\nprint(heron_size)\n"),
         ("a.py", "SIZES = {'heron': 1, 'egret': 2}\n"),
         ("a.sh", "HERON_DIR=a\nEGRET_DIR=b\nls $HERON_DIR\n"),
+        ("a.toml", "[heron]\n[egret]\n"),
         ("a.yaml", "heron: 1\negret: 2\n"),
         ("a.py", "add('--heron-size')\nadd('--egret-size')\nprint(args.heron_size)\n"),
     ],
@@ -70,6 +80,8 @@ def test_keeps_the_text_unless_the_rule_asks_for_it(kind, path, text):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
+        ("a.sh", "# Copyright Somebody\n# Starts heron\n"),
+        ("a.py", "KEY = b'heron:1:a'\n"),
         ("license.py", "import heron\n"),
         ("a.py", "# Copyright 2021 Somebody\n# Heron's helpers\nimport heron\n"),
         ("a.py", 'setup(author=AUTHOR, name="heron", description="Copyright tools")\n'),

@@ -7,6 +7,7 @@ from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 from syncbot.rules.kinds.name import NameRule, spellings
+from syncbot.rules.kinds.name.kept import Keeper
 from syncbot.text.source import SourceFile, words
 
 REPORTS = {"casing-artifact": "The fork's name has a spelling, or an article, that no rule gives it."}
@@ -29,13 +30,14 @@ def check(context: Context) -> Iterator[Finding]:
 def _spellings(context: Context, file: SourceFile, rule: NameRule, known: set[str]) -> Iterator[Finding]:
     """The prose spelling inside an identifier counts only where the mirror spells that identifier otherwise."""
     spelt_as = set(re.findall(rule.to, file.text, re.IGNORECASE))
+    keeper = Keeper.of_file(file)
     for spelt in sorted(spelt_as - known | spelt_as & set(rule.prose.values())):
         is_odd = spelt not in known
         for match in re.finditer(rf"{spelt}(?![a-z])\w*", file.text, re.ASCII):
             start = _WORD_START.search(file.text, max(match.start() - 80, 0), match.start())
             word = (start[0] if start else "") + match[0]
             right = _mirrors_spellings(context, file, word) if is_odd or word != spelt else []
-            if word not in right and (is_odd or right):
+            if word not in right and (is_odd or right) and not keeper.kept(match.span(), ["addresses"]):
                 replacement = right[0] if len(right) == 1 else None
                 message = f"`{word}` misspells the name" + (f"; the rules make `{replacement}`" if replacement else "")
                 line = file.line_at(match.start())

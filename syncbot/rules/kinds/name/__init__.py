@@ -150,7 +150,8 @@ class Names:
             article = _ARTICLE_BEFORE.search(text, max(0, start - 7), start) if rule.article and alone else None
             if article and rule.article and not _is_code(draft, rule, start, end, code_map):
                 changes.replace(article.span(1), article[1][0] + rule.article[1:], rule.id)
-        self._ask_where_taken(draft, clashes, changes)
+        if clashes:
+            self._ask_where_taken(draft, clashes, changes)
         changes.marks = list(dict.fromkeys(changes.marks))
         draft.apply(changes)
 
@@ -173,11 +174,12 @@ class Names:
     def _ask_where_taken(self, draft: Draft, clashes: Mapping[UsedName, str], changes: Changes) -> None:
         """A merge lists only the lines that it brings, and the line that takes a name may be the only new one."""
         held = {mark.detail: mark.rule for mark in changes.marks}
-        for use, new in clashes.items():
-            taker = re.search(rf"(?<!\w){re.escape(new)}(?!\w)", draft.text)
-            if taker and (rule := held.get(_CLASH.format(new))):
-                detail = f"it is taken, so `{use.name}` keeps its name in this file, though not in others"
-                changes.ask(taker.span(), rule, detail)
+        waiting = {new: use.name for use, new in clashes.items()}
+        for word in re.finditer(r"\w+(?:-\w+)*", draft.text):
+            for name in (word[0], *word[0].split("-")):
+                if name in waiting and (rule := held.get(_CLASH.format(name))):
+                    detail = f"it is taken, so `{waiting[name]}` keeps its name in this file, though not in others"
+                    changes.ask(word.span(), rule, detail)
 
 
 def _any_of(words: Iterable[str]) -> re.Pattern[str]:

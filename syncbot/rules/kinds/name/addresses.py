@@ -11,6 +11,7 @@ _ADDRESS = (
     rf"(?<=://)(?:[\w:%-]++@)?(?P<host>{_HOST}){_REST}"
     rf"|(?:(?<=s3://)|(?<=gs://)|(?<=hf://)){_REST}"
     rf"|(?<![\w.-])(?:git@{_HOST}:|www\.|(?:[\w-]++\.){{1,6}}(?:(?:com|org|edu|gov)(?![\w(-]|\.\w)|(?:io|net|dev|ai|co|rs)/))"
+    rf"{_REST}|(?<![\w.-])[\w-]++\.(?:readthedocs|github|gitlab)\.io\b"
     rf"{_REST}|(?<![\w./-])[\w.-]++/[\w.-]++#\d+"
 )
 _LOCAL_HOST = r"[\d.]+|.*\.(?:local|localhost|internal|svc)"

@@ -16,14 +16,15 @@ _GENERATED_FILE = r".*(?:_pb2(?:_grpc)?\.pyi?|\.pb\.\w+|_pb\.(?:js|rb|ts|d\.ts))
 _SNIFFED_LENGTH = 8000
 
 _KEY = r"-----BEGIN [A-Z ]++-----(?:[^-]|-(?!----))*+-----END"
-_MARKED = r"(?:\bsha\d+[-=]|\bh1:|base64,)[\w+/=-]{8,}+"
-_RUN = r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{20,}+={0,2}"
+_MARKED = r"(?:\bsha\d+[-=]|\bh1:|base64,)[\w+/=-]{8,}+|^[0-9a-f]{32,}+ [ *]\S++"
+_RUN = r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{14,}+={0,2}"
+_SHORTEST_UNPADDED = 20
 _WORD = r"[A-Z]?[a-z]{3,}|(?:([A-Z])(?!\1\1)){4,}"
 _COUNTED = (
     r"""(?<!\w)[bB](?:"(?:[^"\\\n]|\\.){0,9999}+"|'(?:[^'\\\n]|\\.){0,9999}+')"""
     r"|(?P<plain>(?:\\x0[0-9a-fA-F]|\\0[0-2]\d|\$\d++(?:\\r\\n|\r\n)|\bs:\d++:\\?\")[\w.:/ -]++)"
 )
-_LENGTH_OR_RAW_BYTE = r"\\x(?!1[bB])[01]|\\0(?!33)\d\d|\$\d+\\r\\n|\d:[a-z]"
+_LENGTH_OR_RAW_BYTE = r"\\x(?!1[bB])[01]|\\0(?!33)\d\d|\$\d+\\r\\n|[\"'dl]\d++:[a-z]"
 
 
 def is_data_file(draft: Draft) -> bool:
@@ -58,8 +59,10 @@ def _is_random(run: str) -> bool:
     if not compiled(r"[\d+]|==").search(run):
         return False
     in_words = sum(len(match[0]) for match in compiled(_WORD).finditer(run))
-    is_padded = run.endswith("=") and len(run) % 4 == 0 and (run.endswith("==") or "+" in run)
-    return is_padded or in_words * 2 < len(run)
+    is_padded = run.endswith("=") and (
+        (run.endswith("==") and not compiled("[_-]").search(run)) or (len(run) % 4 == 0 and "+" in run)
+    )
+    return is_padded or (len(run) >= _SHORTEST_UNPADDED and in_words * 2 < len(run))
 
 
 def counted_spans(text: str, start: int, end: int) -> Iterator[Span]:

@@ -2,13 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 from syncbot.rewrite.draft import Draft
 from syncbot.rewrite.search import compiled
 from syncbot.rules.kinds.name import addresses, encoded, legal, packages
 from syncbot.text.python.tokens import CodeMap
+from syncbot.text.source import SourceFile
 from syncbot.text.spans import Span, merged, widened
 
 KeptText = Literal["legal", "addresses", "packages", "data", "clashes"]
@@ -16,6 +17,7 @@ KeptText = Literal["legal", "addresses", "packages", "data", "clashes"]
 LEGAL = "it is in a licence or a notice, or names an author"
 CITATION = "the address cites upstream's history"
 _DATA = "it is in a hash, a lock file or other data"
+_BLOCK = 1000
 
 
 class Kept(NamedTuple):
@@ -38,6 +40,11 @@ class Keeper:
             "packages": self._package,
         }
 
+    @classmethod
+    def of_file(cls, file: SourceFile) -> "Keeper":
+        """For a file of the fork, in which no package counts as foreign."""
+        return cls(Draft(file.path, file.text, file.language), cache(lambda: CodeMap(file.text)), lambda _: False)
+
     def kept(self, span: Span, renamed_in: Collection[KeptText] = ()) -> Kept | None:
         verdicts = (judge(span) for kind, judge in self._judges.items() if kind not in renamed_in)
         return next(filter(None, verdicts), None)
@@ -53,9 +60,12 @@ class Keeper:
 
     def _in_line(self, span: Span, find: Callable[[str, int, int], Iterable[Span]]) -> Span | None:
         """The same for what fits on a line, so that only the lines with a name are read."""
-        key = find, line = find, self._draft.line_span(span[0])
+        text, block = self._draft.text, span[0] // _BLOCK  # the names of a very long line share its pieces
+        first, last = max(0, (block - 1) * _BLOCK), min(len(text), (block + 2) * _BLOCK)
+        end = text.find("\n", span[0], last)
+        key = find, line = find, (max(first, text.rfind("\n", first, span[0]) + 1), last if end < 0 else end)
         if key not in self._spans:
-            self._spans[key] = merged(find(self._draft.text, *line))
+            self._spans[key] = merged(find(text, *line))
         found = _around(span, self._spans[key])
         return found if found and not self._is_code(span) else None
 

@@ -18,9 +18,10 @@ _FILE = (
 )
 _PROGRAM = r"(?i)\.(?:c|cc|cpp|cs|cmake|css|go|h|hpp|java|[jt]sx?|kt|php|pl|proto|rb|rs|sql|swift|vue)$"
 _WORDS: tuple[str, ...] = ("copyright", "©", "(c)", "licen", "trademark", "™", "®", "rights", "software", "warrant")
-_WORDS += ("neither the name", "file is part of", "spdx-", "版权", "商标")
+_WORDS += ("neither the name", "file is part of", "spdx-", "&copy;", "版权", "商标")
 _PHRASE = (
-    r"(?i)copyright(?:ed)?:?[ \t]+(?![=+])[\w(©]|©|\(c\) ?\d{4}|spdx-|all rights reserved|版权所有|商标|™|®"
+    r"(?i)copyright(?:ed)?:?[ \t]+(?![=+])[\w(©]|©|&copy;|\(c\) ?\d{4}|^\W*?\(c\) (?-i:[A-Z])"
+    r"|spdx-|all rights reserved|版权所有|商标|™|®"
     r"|\blicen[sc](?:ed (?:to|under|by|from|as)|es this|e agreement)"
     r"|\bunder (?:the |an? )?(?:[\w.-]{1,20} ){0,5}licen[sc]e"
     r"|\b(?:public|mit|bsd|apache|[al]?gpl)[- ]licen[sc]e|\btrademarks?(?: [a-z]|\.(?!\w))|is free software"
@@ -36,8 +37,8 @@ _QUOTED_VALUE = r"""[fru]?(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+')|\[[^\]]{0,2000}+
 _YAML_BLOCK = r"(?:\r?\n(?:[ \t]++|(?=- ))[^\n]{0,300}+){1,40}"
 _WRAPPED_PROSE = r"[ \t]*+(?![-*+|>#<]|\[?!\[|\d+\. |```|\"\"\"|''')\S"
 _FIRST_LINE = r"(?i)\W*+(?:copyright\b|spdx-)"
-_LAST_LINE = r"[.!>]\s*+\Z|SPDX-|(?:Copyright|©).*\d{4}\W++[A-Za-z]"
-_LOWER_CASE_START = r"\W*+(?:and|or|under|is|as)\b"
+_LAST_LINE = r"[.!>]\s*+\Z|SPDX-|(?:Copyright|©)(?!.*(?:\d|,|&|\b(?:and|[Tt]he|of|by))\s*+\Z)"
+_CONTINUATION = r"\W*+(?:and|or|under|is|as|(?:19|20)\d\d)\b"
 _ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
 _LONGEST_SENTENCE = 8
 _REACH = 300
@@ -105,7 +106,7 @@ def _sentence(draft: Draft, position: int) -> Span:
         return max(start, position - _REACH), min(end, position + _REACH)
 
     def is_wrapped(upper: Span, lower: Span) -> bool:
-        is_open = not compiled(_LAST_LINE).search(text, *upper) or compiled(_LOWER_CASE_START).match(text, *lower)
+        is_open = not compiled(_LAST_LINE).search(text, *upper) or compiled(_CONTINUATION).match(text, *lower)
         return bool(is_open and goes_on.match(text, *upper) and goes_on.match(text, *lower))
 
     first = last = start, end

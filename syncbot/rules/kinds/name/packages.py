@@ -28,6 +28,11 @@ _MANIFEST = (
 )
 _PINNED = r"(?<![\w./$-])[A-Za-z][\w.-]*+(?=(?:\[[\w,-]*+\])?[=<>~]=\d++\.\d)"
 _IMAGE = r"""^[ \t-]*+(?:FROM(?: --\S++)?|image:|uses:)[ \t]++["']?(?P<name>[\w-][\w.-]*+/[\w./-]++)"""
+_FETCHED = (
+    r"""(?:\b(?:docker|podman) pull |\b(?:from_pretrained|load_dataset)\(\s*+["'](?=[\w-]++/[\w.-]++["'])"""
+    r"""|^[ \t]*+gem ["']|<dependency>\s*+<groupId>[^<]*+</groupId>\s*+<artifactId>)([\w-][\w./-]*+)"""
+)
+_FETCHING_WORDS = (" pull ", "from_pretrained", "load_dataset", "gem ", "<dependency>")
 _IMPORT = (
     r"^[ \t]*+(?:from[ \t]++(?P<source>\w[\w.]*+)[ \t]++import[ \t]*+(?P<names>\([^()]*+\)|(?:\\\n|[^\n#;])*+)"
     r"|import[ \t]++(?P<modules>[^\n#;]*+))"
@@ -53,6 +58,8 @@ def required_packages(draft: Draft) -> set[str]:
     }
     if compiled(r"=\d+\.\d").search(text):
         found |= {package for package in compiled(_PINNED).findall(text) if "-" in package}
+    if any(word in text for word in _FETCHING_WORDS):
+        found |= set(compiled(_FETCHED).findall(text))
     if draft.language in ("docker", "yaml"):
         found |= set(compiled(_IMAGE).findall(text))
     if name.endswith((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")):
