@@ -7,10 +7,10 @@ from typing import Literal
 import msgspec
 
 from syncbot.ci.matrix import Matrix
-from syncbot.ci.options import HEADER, OPTIONS_LINE, PipelineOptions, Service, kept_options, with_options
+from syncbot.ci.options import HEADER, PipelineOptions, Service, with_options
 from syncbot.ci.quoting import comment, for_buildkite, for_github
 from syncbot.errors import SyncbotError
-from syncbot.fork.repository import CONFIG, HOME, Fork
+from syncbot.fork.repository import CONFIG, Fork
 from syncbot.fork.state import ForkState
 from syncbot.fork.templating import Templates
 from syncbot.formats import documents
@@ -42,22 +42,6 @@ def pipeline_file(state: ForkState, service: Service) -> str:
 def text_of(file: Path) -> str | None:
     """Without the line endings or the byte order mark that a checkout or an editor gave it."""
     return decode(file.read_bytes()).replace("\r\n", "\n").removeprefix("\ufeff") if file.exists() else None
-
-
-def generated_pipelines(state: ForkState) -> dict[str, Service]:
-    """Every test pipeline that was generated in the fork, wherever `--out` put it."""
-    fork, found = state.fork, {}
-    search = ("grep", "-lzIF", "--untracked", "--no-color", "-e", HEADER, "-e", OPTIONS_LINE, "--", ".")
-    usual: dict[str, Service] = {pipeline_file(state, service): service for service in USUAL_FILES}
-    for path in sorted({*fork.git.attempt(*search).records(), *usual}):
-        text = text_of(fork.root / path) or ""
-        is_generated = text.startswith(HEADER) or text.partition("\n")[2].startswith(OPTIONS_LINE)
-        if path in usual and text:
-            found[path] = usual[path]
-        elif is_generated and not path.startswith(f"{HOME}/") and path not in state.mirror.files:
-            service = kept_options(fork, text, path).service
-            found |= {path: service} if service else {}
-    return found
 
 
 def render_pipeline(state: ForkState, matrix: Matrix, service: Service, options: PipelineOptions) -> str:

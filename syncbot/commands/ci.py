@@ -1,6 +1,5 @@
 """`syncbot ci`: pipelines that are generated from upstream's list of tests and the ledgers."""
 
-import re
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -62,7 +61,8 @@ def matrix(
     The file keeps its options until you give others. An empty value drops one.
     """
     from syncbot.ci.options import PipelineOptions
-    from syncbot.ci.pipelines import generated_pipelines, pipeline_file
+    from syncbot.ci.pipelines import pipeline_file
+    from syncbot.ci.renewal import generated_pipelines
     from syncbot.fork.state import ForkState
 
     state = ForkState(Fork(repo))
@@ -139,25 +139,13 @@ def _present(fork: Fork, place: Path | str) -> str:
 def _matrix_draft(
     state: "ForkState", service: "Service", given: "PipelineOptions", place: Path | str
 ) -> _PipelineDraft:
-    from syncbot.ci.matrix import build_matrix
-    from syncbot.ci.options import PipelineOptions, kept_options, stated_options
-    from syncbot.ci.pipelines import SYNC_WORKFLOW, render_pipeline
+    from syncbot.ci.pipelines import render_pipeline
+    from syncbot.ci.renewal import gained_suites, renewed_matrix
 
-    fork, present = state.fork, _present(state.fork, place)
-    kept = kept_options(fork, present, str(place))
-    is_stated = stated_options(present, str(place)) is not None
-    install = (kept if is_stated else kept_options(fork, _present(fork, SYNC_WORKFLOW), SYNC_WORKFLOW)).install
-    options = given.over(PipelineOptions(suite=kept.suite, image=kept.image, install=install))
-    try:
-        built = build_matrix(state, options.suite or (), options.image)
-    except SyncbotError as error:
-        if given.suite or not options.suite or error.file:
-            raise
-        fix = f"The file was generated with --suite. Give that again, or --suite '' for all. {error.fix}"
-        raise SyncbotError(error.cause, fix, file=str(place)) from None
+    present = _present(state.fork, place)
+    built, options = renewed_matrix(state, given, present, str(place))
     lines = list(_describe(built))
-    gained = [each.key for each in built.suites if not re.search(rf'(?m)^  (- group: )?"{each.key}":?$', present)]
-    if present and not is_stated and not given.suite and gained:
+    if not given.suite and (gained := gained_suites(built, present, str(place))):
         lines.append(f"The file did not state its options, and gains {', '.join(gained)}. Give --suite to limit it.")
     details = {"source": built.source, "suites": built.suites, "left_out": built.left_out}
     return _PipelineDraft(place, render_pipeline(state, built, service, options), details, lines)
