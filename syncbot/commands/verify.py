@@ -1,5 +1,6 @@
 """`syncbot verify`: the one gate."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -30,10 +31,12 @@ def verify(
     from syncbot.verify import gate
 
     outcome = gate.verify(Fork(repo), with_commands=not no_commands)
-    show(outcome, output, _describe, needs_a_person=outcome.result == "failed")
+    place = "" if repo == HERE else f" {shlex.quote(f'--repo={repo}')}"
+    show(outcome, output, lambda _: _describe(outcome, place), needs_a_person=outcome.result == "failed")
 
 
-def _describe(outcome: "Verification") -> Iterator[str]:
+def _describe(outcome: "Verification", place: str) -> Iterator[str]:
+    """`place` ends a command that is to run in the same checkout."""
     yield from _faults(outcome)
     yield _tally("Audit", outcome.findings, "audit whole-tree")
     yield _tally("Ledgers", outcome.ledger_findings, "ledger check")
@@ -42,7 +45,7 @@ def _describe(outcome: "Verification") -> Iterator[str]:
     if not outcome.commands:
         yield f"Commands: none. Name the fork's linter and tests under `verify.commands` in {CONFIG}."
     yield ""
-    yield from _verdict(outcome)
+    yield from _verdict(outcome, place)
 
 
 def _faults(outcome: "Verification") -> Iterator[str]:
@@ -64,7 +67,7 @@ def _tally(title: str, findings: list[Finding], command: str) -> str:
     return f"{title}: {count(tally['error'], 'error')}, {count(tally['warning'], 'warning')}.{hint}"
 
 
-def _verdict(outcome: "Verification") -> Iterator[str]:
+def _verdict(outcome: "Verification", place: str) -> Iterator[str]:
     result = outcome.result.capitalize()
     if outcome.commit:
         yield f"{result} on {outcome.commit[:9]}. The run is recorded in {Runs.FILE}."
@@ -76,7 +79,7 @@ def _verdict(outcome: "Verification") -> Iterator[str]:
         yield f"{result}. No run is recorded, since the checkout changed meanwhile."
     if outcome.merge_in_progress:
         yield "A merge is in progress, and nothing passes until it is finished."
-        yield "Next: syncbot merge --continue"
+        yield f"Next: syncbot merge --continue{place}"
     elif outcome.result == "failed":
         yield "Next: mend what failed, or keep a finding with `syncbot audit accept`. Then commit, and verify again."
     elif outcome.result == "pending":

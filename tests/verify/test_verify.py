@@ -177,7 +177,7 @@ def test_nothing_passes_during_a_merge(pair, options):
     outcome = verify(fork)
 
     assert (outcome["result"], outcome["merge_in_progress"], outcome["findings"]) == ("failed", True, [])
-    assert fork.syncbot("verify").out.endswith("Next: syncbot merge --continue\n")
+    assert fork.syncbot("verify", "--repo=../fork").out.endswith("Next: syncbot merge --continue --repo=../fork\n")
     assert fork.syncbot("merge", "--continue").status == 0
     assert verify(fork)["commit"] == fork.head
     assert standing(fork) == "passed"
