@@ -103,6 +103,11 @@ def test_a_module_loses_its_own_names_but_not_the_builtins():
     assert [(each.line, each.subject) for each in run(deleted_names, {"a.py": code})] == [(4, "os")]
 
 
+def test_a_function_cannot_use_what_its_module_deletes_on_import():
+    code = "import os, re\ndef setup():\n    re.purge()\ndef later():\n    return os.sep\nsetup()\ndel os, re\n"
+    assert [(each.line, each.subject) for each in run(deleted_names, {"a.py": code})] == [(5, "os")]
+
+
 def test_a_merge_reports_a_use_that_meets_the_other_sides_deletion(elm):
     code = "def job(load):\n    data = load()\n{}    print(1)\n    print(2)\n    print(3)\n{}"
     elm.upstream.commit({"job.py": code.format("", "")})

@@ -10,14 +10,13 @@ from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 from syncbot.text.markdown import fences
 from syncbot.text.shell.assignments import assignments
-from syncbot.text.shell.scripts import without_comments
+from syncbot.text.shell.scripts import SHELL_FENCES, without_comments
 from syncbot.text.shell.words import Lexer
 from syncbot.text.source import SourceFile
 from syncbot.text.wording import excerpt
 
 REPORTS = {"emptied-block": "A code block, shell array or command has content upstream, and none in the fork."}
 
-_SHELL_FENCES = ("", "bash", "sh", "shell", "console", "zsh")
 _RST_BLOCK = re.compile(r"^( *)\.\. (?:code|code-block|sourcecode)::.*\n((?:\1 +.*\n| *\n)*)", re.MULTILINE)
 _NO_CONTENT = re.compile(r"^\s*(?:#(?!\w).*|:[\w-]+:.*|[\\\"']*)\s*$")
 
@@ -83,7 +82,7 @@ def code_blocks(file: SourceFile) -> list[CodeBlock]:
     found = []
     for fence in fences(file.text):
         found.append(CodeBlock("code block", "", fence.lines.start - 1, _content(fence.code)))
-        if fence.language in _SHELL_FENCES:
+        if fence.language in ("", *SHELL_FENCES):
             found += _in_script(fence.code, fence.lines.start)
     return found
 

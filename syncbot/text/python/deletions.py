@@ -51,7 +51,10 @@ def reads_after_deletion(scope: ast.Module | syntax.FunctionNode, names: set[str
     names = names.difference(*shared)
     flow = _Flow(scope, names)
     given = names if isinstance(scope, ast.Module) else {each.arg for each in syntax.parameters(scope.args)}
-    flow.block(scope.body, dict.fromkeys(names - given, _Gone(0)))
+    last = flow.block(scope.body, dict.fromkeys(names - given, _Gone(0)))
+    if last and isinstance(scope, ast.Module):
+        for definition in _left_to_importers(scope):
+            flow.report_inside(definition, last)
     return list(flow.found.values())
 
 
@@ -179,7 +182,7 @@ class _Flow:
             case ast.AugAssign(target=ast.Name(id=name)) if name in state:
                 self._report(name, node.lineno, state[name])
             case ast.Call(func=ast.Name(id=callee)) if callee in self._closures:
-                self._report_inside(self._closures[callee], state)
+                self.report_inside(self._closures[callee], state)
             case ast.Import() | ast.ImportFrom():
                 for each in imports_of(node):
                     state.clear() if each.is_star else state.pop(each.local_name, None)
@@ -202,13 +205,13 @@ class _Flow:
             self._evaluate(head, state)
         if state:
             rest = (each for each in self._scope.body if (each.end_lineno or 0) >= node.lineno)
-            self._report_inside(node, _without(state, rest))
+            self.report_inside(node, _without(state, rest))
         if not isinstance(node, ast.Lambda):
             state.pop(node.name, None)
             if isinstance(node, ast.FunctionDef):
                 self._closures[node.name] = node
 
-    def _report_inside(self, closure: ast.AST, state: _State) -> None:
+    def report_inside(self, closure: ast.AST, state: _State) -> None:
         if not state:
             return
         body = getattr(closure, "body", [])
@@ -223,6 +226,14 @@ class _Flow:
         is_new = name not in self.found or gone.is_certain > self.found[name].is_certain
         if is_new and gone.line and name in self._names and not self._is_expected:
             self.found[name] = DeletedRead(name, line, gone.line, gone.is_certain)
+
+
+def _left_to_importers(module: ast.Module) -> list[syntax.DefinitionNode]:
+    """What the module defines and never names itself, so that it runs only after the module's last line."""
+    named = {each.id for each in ast.walk(module) if isinstance(each, ast.Name)}
+    definitions = (each for each in module.body if isinstance(each, syntax.DefinitionNode) and each.name not in named)
+    inner = (each.body if isinstance(each, ast.ClassDef) else [each] for each in definitions)
+    return [each for body in inner for each in body if isinstance(each, syntax.FunctionNode)]
 
 
 def _conditions(node: ast.If) -> list[_Condition]:

@@ -9,7 +9,7 @@ from syncbot.text.shell.words import comment_spans, lexers
 from syncbot.text.source import SourceFile
 from syncbot.text.spans import Span, merged
 
-_SHELL_FENCES = ("bash", "sh", "shell", "console", "zsh")
+SHELL_FENCES = ("bash", "sh", "shell", "console", "zsh")
 _DOCKER_COMMENT = re.compile(r"(?m)^[ \t]*#.*")
 _ESCAPE = re.compile(r"\\\S")
 
@@ -26,7 +26,7 @@ class Line(NamedTuple):
 def scripts(file: SourceFile) -> Iterator[list[Line]]:
     """The whole of a script or Dockerfile, or each shell block of a page."""
     if file.language == "markdown":
-        blocks = (fence for fence in fences(file.text) if fence.language in _SHELL_FENCES)
+        blocks = (fence for fence in fences(file.text) if fence.language in SHELL_FENCES)
         yield from (_lines(fence.code, fence.code, fence.lines.start) for fence in blocks)
     elif file.language == "docker":  # Docker takes its comments out before the shell sees a line
         yield _lines(file.text, _DOCKER_COMMENT.sub(lambda comment: " " * len(comment[0]), file.text), 1)
