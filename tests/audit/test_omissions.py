@@ -108,6 +108,7 @@ NOTEBOOK = (
         ("a.py", 'def f(a: "pkg.Pool"): g(k="A")\n', 'def f(a: "Pool"): g(k="A")\n', 'def f(a: "Pool"): g(k="B")\n'),
         ("a.md", "It now does not retry.\n", "It does not retry.\n", "It now does retry.\n"),
         ("a.md", "See [it](a.py#L30) and `b`.\n", "See [it](a.py) and `b`.\n", "See [it](a.py#L30) and.\n"),
+        ("a.md", "See <https://a.example/old/b>.\n", "See <https://a.example/b>.\n", "See b.\n"),
         ("a.md", EXAMPLE, EXAMPLE.replace(" (FAST)", ""), EXAMPLE.replace(" --ahead", "")),
         (
             "a.md",

@@ -9,6 +9,7 @@ from syncbot.text.source import words
 
 _HAVE_HASH_COMMENTS = ("bash", "sh", "shell", "zsh", "python", "py", "yaml", "yml", "toml")
 _LINK_FRAGMENT = re.compile(r"(?<=[\w/])#[^\s)>]*(?=[)>])")
+_ADDRESS = re.compile(r"https?://[^\s)>]+")
 _CODE_OR_ADDRESS = re.compile(r"`[^`]*`(?!_)|\]\([^)]*\)|\w+://\S+")
 _FILLER = frozenset({"a", "an", "the", "that", "now", "currently", "also", "just", "simply", "please", "very", "then"})
 _NEWER_TYPING = {"Union": "|", "Optional": "| None"} | {
@@ -21,11 +22,13 @@ def is_restated(files: FileComparison, hunk: CodeHunk, number: int, lost: set[st
     line, ours = files.mirror.code[number], files.fork.text(hunk.fork)
     if files.mirror.file.language == "python":
         return _only_imports(files, number) or all(_is_respelled(files, word, line, ours) for word in lost)
-    if not files.is_prose:
+    if not files.is_prose and not (files.pair.path.endswith(".ipynb") and "](" in line):
         return False
     if block := next((each for each in fences(files.mirror.file.text) if number in each.lines), None):
         return line.startswith("# ") and block.language in _HAVE_HASH_COMMENTS  # Nor are a script's comments compared.
-    told = lost.intersection(words(_LINK_FRAGMENT.sub("", line)))
+    links_as_much = len(_ADDRESS.findall(ours)) >= len(_ADDRESS.findall(files.mirror.text(hunk.mirror)))
+    text = _ADDRESS.sub("", line) if links_as_much else line  # A fork has sites of its own.
+    told = lost.intersection(words(_LINK_FRAGMENT.sub("", text)))
     return bool(ours) and told <= _FILLER.difference(words(" ".join(_CODE_OR_ADDRESS.findall(line))))
 
 
