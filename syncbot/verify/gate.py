@@ -36,7 +36,7 @@ def verify(fork: Fork, *, with_commands: bool = True) -> Verification:
     """The work tree is checked as it is. The run is recorded only if that is a commit."""
     with exclusive(fork.git):
         state, before = ForkState(fork), checkout_state(fork.git)
-        head, uncommitted = fork.git.resolve("HEAD"), sorted([*edited(fork.git), *untracked(fork.git)])
+        head, uncommitted = fork.git.resolve("HEAD"), sorted({*edited(fork.git), *untracked(fork.git)})
         is_merging = state.merge is not None
         with step("Auditing"):
             ledger_findings = check_ledgers(state)

@@ -249,3 +249,9 @@ def test_a_bad_command_is_bad_input(fork, commands):
     run = fork.syncbot("verify", "--format", "json")
 
     assert (run.status, run.json["error"]["file"], recorded(fork)) == (2, CONFIG, [])
+
+
+def test_a_file_that_left_the_index_is_named_once(fork):
+    fork.git("rm", "--quiet", "--cached", "a.py")
+
+    assert verify(fork)["uncommitted"] == ["a.py"]
