@@ -43,8 +43,8 @@ class UsedNames:
             is_sure = False
         else:
             is_bound = compiled(r"[ \t]*=|:(?!//)|\(" + (r"|\)" if self._language == "shell" else "")).match(after)
-            is_bound = is_bound or (before.strip() in ("[", "[[") and after.startswith("]"))
-            is_sure = not is_plain or is_quoted or bool(is_bound) or before.endswith(("$", "${", "--"))
+            is_table = before.strip() in ("[", "[[") and after.startswith("]")
+            is_sure = not is_plain or is_quoted or bool(is_bound) or is_table or before.endswith(("$", "${", "--"))
         return UsedName(spelt.replace("-", "_"), is_python and is_plain and not is_code), (first, last), is_sure
 
 
