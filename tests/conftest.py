@@ -14,6 +14,9 @@ def isolated_from_the_machine(monkeypatch, tmp_path_factory):
         monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    # A newer git repacks in the background after a commit, while a test may be copying or reading the repository.
+    for name, value in ("COUNT", "1"), ("KEY_0", "maintenance.auto"), ("VALUE_0", "false"):
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@localhost")
