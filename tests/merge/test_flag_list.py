@@ -3,7 +3,7 @@
 import pytest
 
 from syncbot.merge.resolvers.flag_list import resolve
-from syncbot.merge.resolving.site import Site
+from syncbot.merge.resolving.site import ConflictedFile, Site
 from syncbot.text.conflict_blocks import Block
 
 
@@ -11,8 +11,8 @@ def settles(path, above, line, below):
     first, second = (line.replace("FLAG", name) for name in ("--a", "--b"))
     ours, theirs = first.replace("1", "2"), second.replace("1", "3")
     block = Block([ours, second], [first, second], [first, theirs])
-    result = resolve(Site(path, [above, block, below], 1, None, None))
-    assert result in (None, [ours, theirs])
+    result = resolve(Site(ConflictedFile(path, [above, block, below], None, None), 1))
+    assert result is None or list(result.lines) == [ours, theirs]
     return result is not None
 
 
@@ -22,8 +22,8 @@ def settles(path, above, line, below):
         ("a.sh", "A=(\n", "  FLAG 1 # it's so\n", ")\n"),
         ("a.sh", "A=(\r\n", "  FLAG '1; #' \"|\"\r\n", ")\r\n"),
         ("a.sh", "A=(\n", '  FLAG "$(echo "1 )")"/a\n', ")\n"),
-        ("a.sh", "# it's\nrun \\\r\n", "  FLAG ${a#1} \\\r\n", "  last\r\n"),
-        ("a.sh", "a=$(run \\\n", "  FLAG 1 \\\n", "  last)\n"),
+        ("a.sh", "# it's\nrun \\\r\n", "  FLAG ${a#1} \\\r\n", "  --last\r\n"),
+        ("a.sh", "a=$(run \\\n", "  FLAG 1 \\\n", "  --last)\n"),
         ("a.md", "It's so:\n```bash\nA=(\n", "  FLAG 1\n", ")\n```\n"),
         ("a.py", "a = (\n", '    f"FLAG {max(1, b)} "\n', ")\n"),
     ],
@@ -41,9 +41,9 @@ def test_settles(path, above, line, below):
         ("a.sh", "A=(\n", '  FLAG "1\\"\n', ")\n"),
         ("a.sh", "A=(\n", "  FLAG 1 --c\n", ")\n"),
         ("a.sh", "A=(\n", "  FLAG 1 \\\n", ")\n"),
-        ("a.sh", "run \\\n", "  FLAG 1 >log \\\n", "  last\n"),
-        ("a.sh", "run \\\n", "  FLAG 1 | other \\\n", "  last\n"),
-        ("a.sh", "run \\\n", "  FLAG 1 # so \\\n", "  last\n"),
+        ("a.sh", "run \\\n", "  FLAG 1 >log \\\n", "  --last\n"),
+        ("a.sh", "run \\\n", "  FLAG 1 | other \\\n", "  --last\n"),
+        ("a.sh", "run \\\n", "  FLAG 1 # so \\\n", "  --last\n"),
         ("a.sh", "run \\\n", "  FLAG 1 \\\n", "  --b 5\n"),
         ("a.py", "a = (\n", '    "FLAG 1 && other "\n', ")\n"),
         ("a.py", "a = '''\n", '"FLAG 1 "\n', "'''\n"),
