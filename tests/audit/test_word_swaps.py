@@ -5,6 +5,8 @@ import shlex
 
 import pytest
 
+from tests.repos import adopt
+
 
 @pytest.mark.parametrize(
     ("path", "old", "new", "check", "subject"),
@@ -102,3 +104,23 @@ def test_a_protected_bare_name_does_not_make_the_new_name_suspect(elm):
     elm.write({".syncbot/rules/local.yaml": elm.read(".syncbot/rules/local.yaml") + rule, "go.sh": "turbo start\n"})
     elm.skip_to(elm.upstream.commit({"go.sh": "/opt/steam/start\n"}))
     assert "translated-provenance" not in [check for check, _, _ in elm.findings()]
+
+
+def leftovers(fork):
+    findings = fork.syncbot("audit", "whole-tree", "--format", "json").json["findings"]
+    return {(each["path"], each["severity"]) for each in findings if each["check"] == "leftover-name"}
+
+
+@pytest.mark.parametrize(("more", "severity"), [("", "warning"), ('SENT = "newt.send(0)"\n', "error")])
+def test_a_name_that_the_fork_keeps_everywhere_is_no_error(tmp_path, more, severity):
+    files = {"a.py": "".join(f'SCRIPT{number} = "tadpole.send({number})"\n' for number in range(3))}
+    _, fork = adopt(tmp_path, files, files | {"b.py": more}, "--rename", "tadpole=newt")
+
+    assert leftovers(fork) == {("a.py", severity)}
+
+
+def test_a_changelog_may_name_upstream(tmp_path):
+    files = dict.fromkeys(("CHANGES", "guide.md"), "Start tadpole first.\n")
+    _, fork = adopt(tmp_path, files, files, "--rename", "tadpole=newt")
+
+    assert {each for each in leftovers(fork) if each[1] != "note"} == {("guide.md", "warning")}

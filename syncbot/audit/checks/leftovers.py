@@ -1,7 +1,8 @@
 """Upstream's names that are still in the fork."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from syncbot.audit.check import Check
@@ -25,6 +26,9 @@ _SPEAKS_OF_UPSTREAM = re.compile(
     r"|match|align|dropped|instead|\bwas\b|\bonly\b|based on|built on|derived|thank|→|->",
     re.IGNORECASE,
 )
+_CHANGELOG = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|release[-_]?notes)(?:\.(?:md|rst|txt))?$")
+_IMPORT = re.compile(r"import |from \S+ import ")
+_USES_THAT_SHOW_A_CHOICE = 3
 _PROSE = ("markdown", "rst", "patch")
 
 
@@ -57,6 +61,10 @@ def _modules(context: Context) -> frozenset[str]:
     return module_names([*upstreams, *context.fork, *context.earlier])
 
 
+def _uses_in_code(context: Context) -> Callable[[str], int]:
+    return cache(lambda name: sum(file.text.count(name) for file in context.fork.written_in("python", "shell")))
+
+
 class _Judge:
     """A fork may speak of upstream on purpose, so a name counts for more in code, and in lines that are upstream's."""
 
@@ -69,6 +77,7 @@ class _Judge:
         self.plain_names = Names([rule.unguarded() for rule in NameRule.among(rules)])
         self.replacements = TextRule.among(rules)
         self.modules = context.shared(_modules)
+        self.uses = context.shared(_uses_in_code)
         original = lineage.originals.get(self.paths[0]) if file.path in lineage.translations else None
         self.clashes = self.names.clashes(original.text, original.language) if original else {}
         self.protections = [rule for rule in lineage.rules.of(ProtectRule) if rule.covers(*self.paths)]
@@ -80,29 +89,40 @@ class _Judge:
     def findings(self) -> Iterator[Finding]:
         unprotected = set(self._leftovers(self.protections))
         for leftover in dict.fromkeys(self._leftovers([rule for rule in self.protections if not rule.review])):
-            line, name = leftover.line, leftover.name
-            if self._is_certain(leftover):
+            name = leftover.name
+            if _CHANGELOG.search(self.file.path):
+                yield self._finding(leftover, "note", f"`{name}` is upstream's name, in the record of its releases")
+            elif self._is_certain(leftover) and self._is_kept_everywhere(leftover):
+                advice = f"If `{leftover.renamed}` would be wrong, add a `protect` rule, or the next merge may bring it"
+                yield self._finding(
+                    leftover, "warning", f"`{name}` is upstream's name, and the fork has no other. {advice}"
+                )
+            elif self._is_certain(leftover):
                 severity: Severity = "error" if self._is_run(leftover) else "warning"
                 message = f"`{name}` is upstream's name; here it is `{leftover.renamed}`"
-                yield Finding(
-                    check="leftover-name",
-                    severity=severity,
-                    path=self.file.path,
-                    line=line,
-                    message=message,
-                    subject=name,
-                    replacement=leftover.renamed,
-                )
+                yield self._finding(leftover, severity, message, leftover.renamed)
             else:
                 severity = self._severity(leftover, is_address=leftover not in unprotected)
-                yield Finding(
-                    check="leftover-name",
-                    severity=severity,
-                    path=self.file.path,
-                    line=line,
-                    message=f"`{name}` is upstream's name",
-                    subject=name,
-                )
+                yield self._finding(leftover, severity, f"`{name}` is upstream's name")
+
+    def _finding(
+        self, leftover: _Leftover, severity: Severity, message: str, replacement: str | None = None
+    ) -> Finding:
+        return Finding(
+            check="leftover-name",
+            severity=severity,
+            path=self.file.path,
+            line=leftover.line,
+            message=message,
+            subject=leftover.name,
+            replacement=replacement,
+        )
+
+    def _is_kept_everywhere(self, leftover: _Leftover) -> bool:
+        """Then all its uses agree, and it may be another program's name, such as a function of a server's scripts."""
+        if not self._is_run(leftover) or leftover.name.startswith("-") or _IMPORT.match(self._text(leftover)):
+            return False
+        return self.uses(leftover.name) >= _USES_THAT_SHOW_A_CHOICE and not self.uses(leftover.renamed)
 
     def _leftovers(self, protections: list[ProtectRule]) -> Iterator[_Leftover]:
         """Text that the name rules keep is no leftover, unless another rule has the fork's text for that line."""
@@ -174,7 +194,7 @@ class _Judge:
     def _severity(self, leftover: _Leftover, *, is_address: bool) -> Severity:
         """An address that the rules hold for review is as likely a citation as a leftover, unless code uses it."""
         in_code = leftover.name in self.code.get(leftover.line, "")
-        if in_code and re.match(r"import |from \S+ import ", self._text(leftover)):
+        if in_code and _IMPORT.match(self._text(leftover)):
             return "error"
         if self._is_run(leftover) and not self._speaks_of_upstream(leftover, reach=0):
             return "warning"
