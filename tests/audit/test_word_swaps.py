@@ -124,3 +124,10 @@ def test_a_changelog_may_name_upstream(tmp_path):
     _, fork = adopt(tmp_path, files, files, "--rename", "tadpole=newt")
 
     assert {each for each in leftovers(fork) if each[1] != "note"} == {("guide.md", "warning")}
+
+
+def test_a_name_with_a_hyphen_is_a_word_of_a_message_like_any_other(tmp_path):
+    files = {"a.py": 'TITLE = "the pond-kit test clip"\n'}
+    _, fork = adopt(tmp_path, files, files, "--rename", "pond-kit=lake-kit")
+
+    assert leftovers(fork) == {("a.py", "warning")}

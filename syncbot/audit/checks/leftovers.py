@@ -15,6 +15,7 @@ from syncbot.rules.kinds.name import NameRule, Names
 from syncbot.rules.kinds.protect import ProtectRule, protect
 from syncbot.rules.kinds.text import TextRule
 from syncbot.text.patterns import find_all
+from syncbot.text.python.tokens import CodeMap
 from syncbot.text.source import SourceFile, words
 from syncbot.translate.mirror import module_names
 
@@ -28,7 +29,6 @@ _SPEAKS_OF_UPSTREAM = re.compile(
 )
 _CHANGELOG = re.compile(r"(?i)(?:^|/)(?:change(?:s|log)|history|news|release[-_]?notes)(?:\.(?:md|rst|txt))?$")
 _IMPORT = re.compile(r"import |from \S+ import ")
-_USES_THAT_SHOW_A_CHOICE = 3
 _PROSE = ("markdown", "rst", "patch")
 
 
@@ -120,9 +120,19 @@ class _Judge:
 
     def _is_kept_everywhere(self, leftover: _Leftover) -> bool:
         """Then all its uses agree, and it may be another program's name, such as a function of a server's scripts."""
-        if not self._is_run(leftover) or leftover.name.startswith("-") or _IMPORT.match(self._text(leftover)):
+        if (
+            self.names.pattern.fullmatch(leftover.name)
+            or leftover.name.startswith("-")
+            or _IMPORT.match(self._text(leftover))
+        ):
             return False
-        return self.uses(leftover.name) >= _USES_THAT_SHOW_A_CHOICE and not self.uses(leftover.renamed)
+        if self.file.language == "shell" or (self.file.language == "python" and self._is_identifier(leftover.name)):
+            return False
+        return self.uses(leftover.name) > 1 and not self.uses(leftover.renamed)
+
+    def _is_identifier(self, name: str) -> bool:
+        code = CodeMap(self.file.text)
+        return any(code.is_code(match.start()) for match in re.finditer(re.escape(name), self.file.text))
 
     def _leftovers(self, protections: list[ProtectRule]) -> Iterator[_Leftover]:
         """Text that the name rules keep is no leftover, unless another rule has the fork's text for that line."""
@@ -168,7 +178,8 @@ class _Judge:
         """In code, as an identifier, a flag or an import, and not as a word of a message."""
         code = self.code.get(leftover.line, "")
         is_import = re.match(rf"(?:import|from) {re.escape(leftover.name)}\b", code)
-        return leftover.name in code and bool(is_import or re.search(r"\w[_.-]\w", leftover.name))
+        is_compound = re.search(r"\w[_.-]\w", self.names.pattern.sub("name", leftover.name))  # beyond its own hyphens
+        return leftover.name in code and bool(is_import or is_compound)
 
     def _follows_upstream(self, leftover: _Leftover) -> bool:
         return self.lineage.is_carried(self.file.path) and leftover.line not in self.owned
