@@ -14,7 +14,7 @@ import msgspec
 
 from syncbot.merge.accounting.contradictions import contradictions, rival_edits
 from syncbot.merge.accounting.items import CountedItem, is_telling, line_items, with_imported_names
-from syncbot.merge.accounting.versions import VERSION_OF, ChangedBy, MergeVersions, Unaccounted, Version
+from syncbot.merge.accounting.versions import VERSION_OF, ChangedBy, CountedFile, MergeVersions, Unaccounted
 from syncbot.text.language import Language, language_of
 
 
@@ -30,7 +30,7 @@ def unaccounted(path: str, versions: MergeVersions) -> list[Unaccounted]:
 def _compare(path: str, language: Language, texts: MergeVersions, items: list[list[CountedItem]]) -> list[Unaccounted]:
     counts = [Counter(item.text for item in each if not item.is_import) for each in items]
     landmarks = set.intersection(*({text for text, count in each.items() if count == 1} for each in counts))
-    versions = [Version(language, text, each, landmarks) for text, each in zip(texts, items, strict=True)]
+    versions = [CountedFile(language, text, each, landmarks) for text, each in zip(texts, items, strict=True)]
     in_file = {each.text: each for each in _miscounted(versions, [version.texts for version in versions])}
     found: list[Unaccounted] = []
     for each in _miscounted(versions, [version.places for version in versions]):
@@ -54,7 +54,7 @@ def _compare(path: str, language: Language, texts: MergeVersions, items: list[li
     return list({(each.side, each.text): each for each in reversed(found)}.values())[::-1]
 
 
-def _miscounted(versions: list[Version], keys: Sequence[Sequence[Hashable]]) -> Iterator[Unaccounted]:
+def _miscounted(versions: list[CountedFile], keys: Sequence[Sequence[Hashable]]) -> Iterator[Unaccounted]:
     """Where both sides went the same way, they may have made one change or two."""
     base, ours, theirs, result = map(Counter, keys)
     firsts: list[dict[Hashable, CountedItem]] = []
@@ -76,7 +76,7 @@ def _miscounted(versions: list[Version], keys: Sequence[Sequence[Hashable]]) -> 
             yield Unaccounted("neither", "invented", *firsts[3][key][:2])
 
 
-def _strayed(base: Version, side: Version, result: Version) -> Iterator[CountedItem]:
+def _strayed(base: CountedFile, side: CountedFile, result: CountedFile) -> Iterator[CountedItem]:
     """What a side added that is now under something else, or in another order. It may follow its neighbour there."""
     added = Counter(side.places) - Counter(base.places)
     positions: dict[tuple[str, str], list[int]] = {}

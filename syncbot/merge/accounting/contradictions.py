@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from itertools import takewhile
 
 from syncbot.merge.accounting.items import CountedItem, is_telling
-from syncbot.merge.accounting.versions import Unaccounted, Version
+from syncbot.merge.accounting.versions import CountedFile, Unaccounted
 from syncbot.text.language import Language
 from syncbot.text.requirements import is_requirements_file, required_package
 
@@ -41,7 +41,7 @@ def _setting(path: str, language: Language, line: str, holder: str) -> str | Non
     return None if is_extended else match[1]
 
 
-def _statement(version: Version, index: int) -> str | None:
+def _statement(version: CountedFile, index: int) -> str | None:
     """A line with all that is indented below it."""
     first = version.texts[index]
     if first.lstrip()[0] in "@#":
@@ -51,15 +51,15 @@ def _statement(version: Version, index: int) -> str | None:
     return "\n".join(lines) if any(is_telling(line) and not line.endswith(":") for line in lines) else None
 
 
-def contradictions(path: str, language: Language, versions: list[Version]) -> Iterator[Unaccounted]:
+def contradictions(path: str, language: Language, versions: list[CountedFile]) -> Iterator[Unaccounted]:
     """Changes to one setting, or one new statement, that are too far apart for git to see a conflict."""
     base, ours, theirs, result = versions
 
-    def purpose(version: Version, index: int) -> tuple[str, str | None]:
+    def purpose(version: CountedFile, index: int) -> tuple[str, str | None]:
         holder = version.holders[index]
         return holder, _setting(path, language, version.texts[index], holder) or _statement(version, index)
 
-    def purposes(one: Version, other: Version) -> set[tuple[str, str | None]]:
+    def purposes(one: CountedFile, other: CountedFile) -> set[tuple[str, str | None]]:
         known = set(other.places)
         return {purpose(one, index) for index, place in enumerate(one.places) if place not in known}
 
@@ -69,7 +69,7 @@ def contradictions(path: str, language: Language, versions: list[Version]) -> It
         return
     wanted = {holder for holder, _ in keys}
 
-    def by_purpose(version: Version) -> dict[tuple[str, str | None], list[CountedItem]]:
+    def by_purpose(version: CountedFile) -> dict[tuple[str, str | None], list[CountedItem]]:
         found = defaultdict(list)
         for index, item in enumerate(version.items):
             if version.holders[index] in wanted and (key := purpose(version, index)) in keys:
@@ -87,7 +87,7 @@ def contradictions(path: str, language: Language, versions: list[Version]) -> It
             yield Unaccounted("upstream" if mine[key] else "fork", "restored", *items[0][:2])
 
 
-def rival_edits(versions: list[Version]) -> Iterator[Unaccounted]:
+def rival_edits(versions: list[CountedFile]) -> Iterator[Unaccounted]:
     """A line that one side edited and the other deleted, or that each edited, so that the result has it twice."""
     base, ours, theirs, result = versions
     gone = Counter(base.places) - (Counter(ours.places) | Counter(theirs.places))
@@ -109,7 +109,7 @@ def rival_edits(versions: list[Version]) -> Iterator[Unaccounted]:
             yield Unaccounted("fork", "restored", *kept[landmark, other][:2])
 
 
-def _new_lines(base: Version, side: Version) -> dict[str, list[str]]:
+def _new_lines(base: CountedFile, side: CountedFile) -> dict[str, list[str]]:
     """By the landmark above them."""
     found, known = defaultdict(list), set(base.places)
     for place, item in zip(side.places, side.items, strict=True):

@@ -63,7 +63,7 @@ def _lines(text: str) -> list[str]:
     return text.split("\n")
 
 
-class Version:
+class CountedFile:
     """The items of one version, each with its place: the landmark above it, and its text."""
 
     def __init__(self, language: Language, text: str, items: list[CountedItem], landmarks: set[str]) -> None:
