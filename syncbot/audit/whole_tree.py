@@ -18,6 +18,7 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.formats import documents
 from syncbot.formats.finding import Finding
+from syncbot.git.index import not_checked_out
 from syncbot.git.trees import stored_tree, work_tree
 from syncbot.ledgers.divergences import Divergences, content_digest
 from syncbot.ledgers.history import History
@@ -39,7 +40,7 @@ class Audit:
     def report(self) -> Report:
         acceptance = Acceptance(self.context, self.ledger)
         findings, accepted = acceptance.sift(runner.run(self.context, CHECKS))
-        findings = guarded(self.context, findings, acceptance.divergences)
+        findings = guarded(self.context, findings, {*acceptance.divergences, *not_checked_out(self.fork.git)})
         paths = classify(self.context, acceptance.divergences)
         if self._since:
             then = self._context_at(self._since)

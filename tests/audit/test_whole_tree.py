@@ -178,3 +178,14 @@ def test_odd_files_do_not_stop_it(elm):
     expected = [("missing-module", "caf\udce9.py", "elm.gone"), ("undefined-name", "latin.py", "missing")]
     assert elm.findings() == expected
     assert elm.findings() == expected
+
+
+def test_a_file_that_is_not_checked_out_is_not_called_fixable_and_gets_no_half_rename(elm):
+    elm.commit({path: elm.read(path).replace("TURBOEngine", "STEamEngine") for path in ("train.py", "elm/engine.py")})
+    assert "--fix repairs" in elm.syncbot("audit", "whole-tree").out
+    elm.git("sparse-checkout", "set", ".syncbot")
+
+    report = elm.audit("--fix")
+
+    assert {each["replacement"] for each in report["findings"]} == {None}
+    assert (report["fixes"], elm.git("status", "--porcelain")) == ([], "")
