@@ -39,6 +39,8 @@ def _describe(outcome: "Verification", place: str) -> Iterator[str]:
     """`place` ends a command that is to run in the same checkout."""
     yield from _faults(outcome)
     yield _tally("Audit", outcome.findings, "audit whole-tree")
+    if any(each.severity == "error" for each in outcome.findings):
+        yield "  That is every check on the whole tree. `merge` counts only the new errors that its fast checks find."
     yield _tally("Ledgers", outcome.ledger_findings, "ledger check")
     for each in outcome.commands:
         yield f"Command {each.name}: {each.result}{f', as {each.why}' if each.why else ''}."
@@ -75,11 +77,17 @@ def _verdict(outcome: "Verification", place: str) -> Iterator[str]:
     elif outcome.uncommitted:
         yield f"{result} on the work tree. No run is recorded, since that is not the same as a commit."
         yield f"Not committed: {first_few(outcome.uncommitted, 5)}"
+    elif outcome.not_checked_out:
+        yield f"{result}. No run is recorded, since the commands saw only a part of the commit."
     else:
         yield f"{result}. No run is recorded, since the checkout changed meanwhile."
+    if outcome.not_checked_out:
+        yield f"Not checked out: {first_few(outcome.not_checked_out, 5)}"
     if outcome.merge_in_progress:
         yield "A merge is in progress, and nothing passes until it is finished."
         yield f"Next: syncbot merge --continue{place}"
+    elif outcome.not_checked_out:
+        yield "Next: verify in a full checkout, as after `git sparse-checkout disable`, or in a fresh clone."
     elif outcome.result == "failed":
         yield "Next: mend what failed, or keep a finding with `syncbot audit accept`. Then commit, and verify again."
     elif outcome.result == "pending":

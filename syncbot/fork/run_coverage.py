@@ -1,9 +1,11 @@
 """Says whether a run and the checkout are about the same code. The record of runs itself is no part of that code."""
 
 from collections.abc import Sequence
+from tempfile import TemporaryDirectory
 
 from syncbot.fork.repository import HOME
-from syncbot.git.runner import Git
+from syncbot.git.index import is_on_disk, read_index
+from syncbot.git.runner import SUBMODULE, Git, nul_joined
 from syncbot.ledgers.runs import Run, Runs
 
 
@@ -34,15 +36,17 @@ def edited(git: Git) -> list[str]:
 
 def _hidden_edits(git: Git) -> list[str]:
     """git does not look at a file that is marked `assume-unchanged` or `skip-worktree`."""
-    hidden = []
-    for record in git.records("ls-files", "-z", "-v", "--stage"):
-        details, path = record.split("\t", 1)
-        tag, mode, oid, _ = details.split()
-        if (tag.islower() or tag == "S") and mode.startswith("100"):
-            is_there = (git.directory / path).is_file()
-            if git.text("hash-object", "--", path) != oid if is_there else tag == "h":
-                hidden.append(path)
-    return hidden
+    marked = {path: each for path, each in read_index(git).items() if each.is_hidden and each.entry.mode != SUBMODULE}
+    present = {path: each.entry for path, each in marked.items() if is_on_disk(git.directory, path)}
+    deleted = [path for path, each in marked.items() if path not in present and not each.is_skipped]
+    if not present:
+        return deleted
+    with TemporaryDirectory() as folder:  # In an index without the marks, git compares modes and links too.
+        unmarked = git.with_environment(GIT_INDEX_FILE=f"{folder}/index").with_options("-c", "core.ignoreStat=false")
+        entries = (f"{mode} {oid}\t{path}" for path, (mode, oid) in present.items())
+        unmarked.run("update-index", "-z", "--index-info", stdin=nul_joined(entries))
+        unmarked.attempt("update-index", "-q", "--refresh")
+        return [*deleted, *unmarked.records("diff-files", "--name-only", "-z")]
 
 
 def untracked(git: Git) -> list[str]:

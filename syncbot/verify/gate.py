@@ -10,6 +10,7 @@ from syncbot.fork.run_coverage import edited, runs_on_head, untracked
 from syncbot.fork.state import ForkState
 from syncbot.formats import editing
 from syncbot.formats.finding import Finding
+from syncbot.git.index import not_checked_out
 from syncbot.git.locks import exclusive
 from syncbot.ledgers.runs import NO_IMAGE, VERIFY_SUITE, Run, RunResult, Runs
 from syncbot.review.checks import check_ledgers
@@ -20,11 +21,13 @@ from syncbot.verify.fork_commands import CommandResult, checkout_state, run_comm
 class Verification(msgspec.Struct, kw_only=True):
     version: int = 1
     result: RunResult
-    """`pending` if nothing failed, but the fork's commands were left out."""
+    """`pending` if nothing failed, but the fork's commands were left out or did not see every file."""
     commit: str | None
     """The commit that was checked; None if the work tree was not that of a commit throughout."""
     uncommitted: list[str]
     """The paths at which the work tree was not HEAD."""
+    not_checked_out: list[str]
+    """The files that the fork's commands could not see, as outside a sparse checkout. The audit reads the index."""
     merge_in_progress: bool
     findings: list[Finding]
     """The audit's errors and warnings."""
@@ -44,18 +47,24 @@ def verify(fork: Fork, *, with_commands: bool = True) -> Verification:
         left_out = (
             CommandResult(name=each.name, run=each.run, result="not run") for each in fork.config.verify.commands
         )
-        commands = list(run_commands(fork) if with_commands else left_out)
+        absent, unseen = set(not_checked_out(fork.git)), set[str]()
+        commands = []
+        for command in run_commands(fork) if with_commands else left_out:
+            commands.append(command)
+            if with_commands:
+                unseen |= {*absent, *not_checked_out(fork.git)}.difference(uncommitted)
         results = {each.result for each in commands}
         has_errors = any(each.severity == "error" for each in (*findings, *ledger_findings))
         has_failed = has_errors or is_merging or "failed" in results
-        result: RunResult = "failed" if has_failed else "pending" if "not run" in results else "passed"
-        commit = None if uncommitted or checkout_state(fork.git) != before else head
+        result: RunResult = "failed" if has_failed else "pending" if unseen or "not run" in results else "passed"
+        commit = None if uncommitted or unseen or checkout_state(fork.git) != before else head
         if commit:
             _record(fork, commit, result)
     return Verification(
         result=result,
         commit=commit,
         uncommitted=uncommitted,
+        not_checked_out=sorted(unseen),
         merge_in_progress=is_merging,
         findings=findings,
         ledger_findings=ledger_findings,

@@ -151,8 +151,59 @@ def test_a_work_tree_that_is_no_commit_is_checked_but_not_recorded(fork, how):
     outcome = verify(fork)
 
     assert (outcome["commit"], outcome["uncommitted"], recorded(fork)) == (None, [path], [])
-    assert outcome["result"] == ("failed" if how == "--skip-worktree" else "passed")  # The audit reads the index there.
+    assert outcome["result"] == "passed"  # The audit reads what the commands read.
     assert "No run is recorded" in fork.syncbot("verify").out
+
+
+@pytest.mark.parametrize("how", ["sparse", "sparse index", "marked", "by the command"])
+def test_commands_that_saw_only_a_part_of_the_commit_give_no_pass(fork, how):
+    fork.commit({"suite/broken.sh": "exit 1\n"})
+    hide = "git sparse-checkout set .syncbot; " if how == "by the command" else ""
+    configure(fork, tests=f"{hide}find . -name broken.sh -print0 | xargs -0 -n1 bash")
+    if how == "marked":
+        fork.git("update-index", "--skip-worktree", "suite/broken.sh")
+        fork.write({"suite/broken.sh": None})
+    elif not hide:
+        fork.git("sparse-checkout", "set", *["--sparse-index"] * (how == "sparse index"), ".syncbot")
+
+    outcome = verify(fork)
+
+    assert (outcome["result"], outcome["commit"], outcome["not_checked_out"]) == ("pending", None, ["suite/broken.sh"])
+    assert (recorded(fork), standing(fork)) == ([], "not run")
+    assert "Not checked out: suite/broken.sh\nNext: " in fork.syncbot("verify").out
+
+
+def test_the_audit_alone_sees_all_of_a_sparse_checkout(fork):
+    fork.commit({"deep/b.py": "print(nothing)\n"})
+    fork.git("sparse-checkout", "set", ".syncbot")
+
+    assert (verify(fork)["not_checked_out"], recorded(fork)) == ([], [("failed", fork.head)])
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_a_marked_file_counts_as_edited_only_if_its_content_mode_or_target_differs(fork, mark):
+    link = fork.root / "link"
+    link.symlink_to("a.py")
+    fork.commit({"b.txt": "a.py"})
+    fork.git("update-index", mark, "a.py", "b.txt", "link")
+    assert verify(fork)["commit"] == fork.head
+
+    (fork.root / "a.py").chmod(0o755)
+    for path, target in ((link, "b.txt"), (fork.root / "b.txt", "a.py")):
+        path.unlink()
+        path.symlink_to(target)
+
+    assert verify(fork)["uncommitted"] == ["a.py", "b.txt", "link"]
+
+
+def test_it_says_why_it_may_count_more_errors_than_a_merge(pair):
+    upstream, fork = pair
+    fork.commit({"old.py": "print(nothing)\n"})
+    upstream.commit({"b.py": ""})
+    fork.syncbot("merge")
+
+    assert "error" not in fork.syncbot("merge", "--continue").out
+    assert "`merge` counts only the new errors that its fast checks find" in fork.syncbot("verify").out
 
 
 @pytest.mark.parametrize(
