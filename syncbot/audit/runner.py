@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 
-from pathspec import GitIgnoreSpec
-
 from syncbot.audit.causes import with_cause
 from syncbot.audit.check import Check
 from syncbot.audit.checks.syntax_errors import faults
@@ -17,6 +15,7 @@ from syncbot.audit.parity.pairs import reading
 from syncbot.audit.python.index import is_broad
 from syncbot.audit.reading_cache import Extractor
 from syncbot.formats.finding import Finding
+from syncbot.rules.scope import in_scope
 from syncbot.system.cache import digest
 from syncbot.text.python.summarize import summarize_module
 from syncbot.text.source import SourceFile
@@ -101,7 +100,6 @@ def without_cycle_collection() -> Iterator[None]:
 
 
 def _findings(context: Context, checks: Sequence[Check]) -> list[Finding]:
-    skipped_paths = GitIgnoreSpec.from_lines(context.settings.skip_paths)
     skipped_checks = set(context.settings.skip_checks)
     findings = (each for check in checks if not check.reports.keys() <= skipped_checks for each in check.run(context))
     return [
@@ -109,5 +107,5 @@ def _findings(context: Context, checks: Sequence[Check]) -> list[Finding]:
         for finding in dict.fromkeys(findings)
         if context.covers(finding.path)
         and finding.check not in skipped_checks
-        and not skipped_paths.match_file(finding.path)
+        and not in_scope(context.settings.skip_paths, finding.path)
     ]
