@@ -12,6 +12,9 @@ from syncbot.formats.finding import Finding
 from syncbot.system.encoding import decode, encode
 from syncbot.text.source import SourceFile, SourceTree
 
+ABOUT_NAMES = ("leftover-name", "casing-artifact", "translated-provenance")
+"""The checks whose fixes rename something, so that they depend on each other."""
+
 
 class Fix(msgspec.Struct, frozen=True):
     path: str
@@ -21,22 +24,36 @@ class Fix(msgspec.Struct, frozen=True):
 
 
 def fix(root: Path, fork: SourceTree, findings: Iterable[Finding], *, write: bool = True) -> list[Fix]:
-    """Only the named text changes; every other byte stays. A change that would break a Python file is not made."""
+    """Only the named text changes; every other byte stays. A change that would break a Python file is not made.
+
+    Where a file cannot take its new names, no other file gets any.
+    """
+    fixable = [each for each in findings if each.replacement is not None and each.subject and each.line]
+    changed, refused = _changed_files(root, fork, fixable)
+    if any(each.check in ABOUT_NAMES and each.path in refused for each in fixable):
+        changed, _ = _changed_files(root, fork, [each for each in fixable if each.check not in ABOUT_NAMES])
+    for path, (data, _) in changed.items() if write else ():
+        write_atomically(root / path, data)
+    return [Fix(path, settled, _diff(path, fork[path].data, data)) for path, (data, settled) in changed.items()]
+
+
+def _changed_files(
+    root: Path, fork: SourceTree, findings: list[Finding]
+) -> tuple[dict[str, tuple[bytes, int]], set[str]]:
+    """Each file's new content and how many findings that settles; and the files that must not change."""
     by_path: dict[str, list[Finding]] = {}
     for finding in findings:
-        if finding.replacement is not None and finding.subject and finding.line:
-            by_path.setdefault(finding.path, []).append(finding)
-    fixes = []
+        by_path.setdefault(finding.path, []).append(finding)
+    changed, refused = {}, set()
     for path, fixable in by_path.items():
         before = fork[path]
         lines, settled = replaced_lines(decode(before.data).split("\n"), fixable)
         data = encode("\n".join(lines))
-        if not settled or (before.syntax and not SourceFile(path, data).syntax) or _leaves_the_tree(root, path):
-            continue
-        if write:
-            write_atomically(root / path, data)
-        fixes.append(Fix(path, settled, _diff(path, before.data, data)))
-    return fixes
+        if (before.syntax and not SourceFile(path, data).syntax) or _leaves_the_tree(root, path):
+            refused.add(path)
+        elif settled:
+            changed[path] = data, settled
+    return changed, refused
 
 
 def _leaves_the_tree(root: Path, path: str) -> bool:

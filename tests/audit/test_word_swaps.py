@@ -88,9 +88,10 @@ def test_fix_leaves_what_is_not_certain_and_every_other_byte(elm):
 
 
 def test_fix_quotes_a_command_to_suit_its_place(elm):
-    elm.write({"ours.py": "command = 'pkill turbo; true'\n"})
+    elm.skip_to(elm.upstream.commit({"stop.py": "command = 'pkill steam; true'\n"}))
+    elm.write({"stop.py": "command = 'pkill turbo; true'\n"})
     assert elm.findings("--fix") == []
-    command = ast.literal_eval(elm.read("ours.py").removeprefix("command = "))
+    command = ast.literal_eval(elm.read("stop.py").removeprefix("command = "))
     assert shlex.split(command.removesuffix("; true")) == ["pkill", "-f", "turbo serve"]
 
 

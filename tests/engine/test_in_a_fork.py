@@ -58,3 +58,17 @@ def test_the_audit_finds_a_swapped_prefix_and_fixes_it_by_the_rule(fork_with):
         ]
     fork.syncbot("audit", "whole-tree", "--fix")
     assert fork.read("run.sh") == "serve --motor-max-batch 2\n"
+
+
+def test_the_audit_leaves_a_flag_that_the_fork_only_quotes_or_also_reads(fork_with):
+    fork = fork_with("max-batch")
+    flag = fork.read("run.sh").split()[1]
+    ours = {
+        "say.sh": f'echo "serve {flag} 2 is gone"\n',
+        "check.py": f'def check(command):\n    assert "{flag}" not in command\n',
+        "warn.py": f'print("Do not pass {flag} 2")\n',
+        "read.py": f'def run(args):\n    return ["serve", "{flag}", args.{flag[2:].replace("-", "_")}]\n',
+    }
+    fork.write(ours)
+    fork.syncbot("audit", "whole-tree", "--fix")
+    assert {path: fork.read(path) for path in ours} == ours
