@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from syncbot.audit import runner
 from syncbot.audit.acceptance import Acceptance, Fingerprint, content
 from syncbot.audit.checks import ACCEPTANCE_FINDINGS, AUDIT_FINDINGS, CHECKS
+from syncbot.audit.checks.conflicts import must_be_resolved
 from syncbot.audit.context import Context
 from syncbot.audit.occurrences import neighbours, occurrences
 from syncbot.audit.parity.classes import classify
@@ -49,10 +50,9 @@ def select(
     if unknown := [name for name in checks if name not in AUDIT_FINDINGS]:
         raise SyncbotError(f"there is no check `{unknown[0]}`", "Use a name from `syncbot audit checks`.")
     # Findings about the ledger itself are settled by changing it, and a conflict by resolving it.
-    names = set(checks or AUDIT_FINDINGS) - {*ACCEPTANCE_FINDINGS, "conflict-marker"}
-    chosen = [
-        each for each in findings if each.severity != "note" and each.check in names and subject in (None, each.subject)
-    ]
+    names = set(checks or AUDIT_FINDINGS) - {*ACCEPTANCE_FINDINGS}
+    acceptable = (each for each in findings if each.severity != "note" and not must_be_resolved(each))
+    chosen = [each for each in acceptable if each.check in names and subject in (None, each.subject)]
     known = {each.cause for each in chosen if each.cause}
     if unknown := [cause for cause in causes if cause not in known]:
         raise SyncbotError(

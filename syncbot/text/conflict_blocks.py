@@ -94,24 +94,24 @@ def markers(text: str) -> Iterator[Marker]:
         yield Marker(match.start(), match[0], len(match[0].partition(" ")[0]))
 
 
-def first_block(text: str, size: Callable[[], int]) -> int | None:
-    """The offset of the first whole block: one with the file's marker size, or one that syncbot labelled.
+def whole_blocks(text: str, size: Callable[[], int]) -> Iterator[tuple[Marker, Marker]]:
+    """The first and last marker of each whole block: one with the file's marker size, or one that syncbot labelled.
 
     `size` is only called if there is a block, since it has to ask git.
     """
     opened: dict[int, Marker] = {}
     divided: set[int] = set()
     for marker in markers(text):
-        if marker.text[0] == "<" and (marker.size not in opened or marker.is_own_opening):
-            opened[marker.size] = marker
+        if marker.text[0] == "<":
+            if marker.size not in opened or marker.is_own_opening > opened[marker.size].is_own_opening:
+                opened[marker.size] = marker
         elif marker.text[0] == "=" and marker.size in opened:
             divided.add(marker.size)
         elif marker.text[0] == ">" and marker.size in divided:
             divided.remove(marker.size)
             start = opened.pop(marker.size)
             if start.is_own_opening or marker.size == size():
-                return start.offset
-    return None
+                yield start, marker
 
 
 def with_our_side(text: str, size: int) -> str:

@@ -6,10 +6,12 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from syncbot.system.cache import digest
-from syncbot.text.conflict_blocks import MARKER_SIZE, first_block
+from syncbot.text.conflict_blocks import MARKER_SIZE, whole_blocks
 from syncbot.text.language import Language, language_of_bytes
+from syncbot.text.markdown import fences
 from syncbot.text.python.parsing import parse_or_fault
 
 _WORD = re.compile(r"(?<![\w-])--[a-zA-Z][\w-]*|\d+(?:\.\d+)+\w*|\d+e-\d+|[A-Za-z0-9_]+|[^\W\x00-\x7f]+")
@@ -22,6 +24,15 @@ def words(text: str) -> list[str]:
 
 def _usual_marker_size(_path: str) -> int:
     return MARKER_SIZE
+
+
+class MarkedBlock(NamedTuple):
+    """Lines between conflict markers, with the markers."""
+
+    lines: range
+    is_quoted: bool
+    """It lies in a page's fenced block or in a Python string, so it may be an example."""
+    has_own_label: bool
 
 
 class SourceFile:
@@ -65,12 +76,22 @@ class SourceFile:
         return self.text.count("\n", 0, offset) + 1
 
     @cached_property
-    def conflict_line(self) -> int | None:
-        """Where the first whole conflict block starts. A heading's underline alone is no conflict."""
+    def marked_blocks(self) -> list[MarkedBlock]:
+        """The whole conflict blocks. A heading's underline alone is none."""
         if b"\n>" not in self.data or b"\n=" not in self.data:
-            return None
-        start = first_block(self.text, cache(lambda: self.marker_size(self.path)))
-        return None if start is None else self.line_at(start)
+            return []
+        blocks = []
+        for opening, closing in whole_blocks(self.text, cache(lambda: self.marker_size(self.path))):
+            first, last = self.line_at(opening.offset), self.line_at(closing.offset)
+            fenced = (each.lines for each in (fences(self.text) if self.language == "markdown" else ()))
+            is_quoted = self.syntax is not None or any(first in each and last in each for each in fenced)
+            blocks.append(MarkedBlock(range(first, last + 1), is_quoted, opening.is_own_opening))
+        return blocks
+
+    @cached_property
+    def conflict_line(self) -> int | None:
+        """Where the first block starts that keeps the file from being read. A quoted one does if syncbot wrote it."""
+        return next((each.lines[0] for each in self.marked_blocks if each.has_own_label or not each.is_quoted), None)
 
     @cached_property
     def parsed(self) -> ast.Module | SyntaxError | None:
