@@ -2,7 +2,7 @@ import pytest
 
 from syncbot.audit.checks import links, script_paths
 from syncbot.fork.audit_config import AuditConfig
-from tests.audit.helpers import brief, run
+from tests.audit.helpers import brief, run, tree
 
 FILES = {"docs/guide/a b.md": "", "docs/guide/run.md": "", "scripts/models/m.sh": "", ".gitignore": "build/\n"}
 OWN_FOLDER = 'DIR="$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")" &>/dev/null && pwd)"\n'
@@ -75,3 +75,26 @@ def test_a_link_from_the_sites_root_is_looked_for_under_every_folder():
 def test_a_page_may_be_served_as_a_folder():
     fork = {"docs/a.md": "[b](../b/) [c](../c/) [b](../b.md)", "docs/b.md": ""}
     assert [each.subject for each in run(links, fork)] == ["../c/", "../b.md"]
+
+
+@pytest.mark.parametrize("line", ["bash tools/prep.sh", "python3 ./tools/prep.sh", "source /root/elm/tools/prep.sh"])
+def test_a_path_is_dead_also_when_its_whole_folder_is_gone(line):
+    fork = {"elm/__init__.py": "", "run.sh": f"{line}\ncd other && bash tools/theirs.sh\n"}
+    before = {"earlier": tree({"tools/prep.sh": ""})}
+    [own] = run(script_paths, fork, **before)
+    [shared] = run(script_paths, fork, fork, **before)
+    assert [(each.line, each.severity, each.inherited) for each in (own, shared)] == [
+        (1, "error", False),
+        (1, "warning", True),
+    ]
+
+
+def test_a_script_that_upstream_removed_with_its_folder_is_missed_by_the_merge_and_the_audit(elm):
+    elm.upstream.commit({"tools/prep.sh": "date\n"})
+    elm.syncbot("merge", "--commit")
+    elm.commit({"mine.sh": "bash tools/prep.sh\n"})
+    elm.upstream.commit({"tools/prep.sh": None})
+
+    assert [each["check"] for each in elm.syncbot("merge", "--format", "json").json["findings"]] == ["dead-path"]
+    elm.syncbot("merge", "--continue")
+    assert elm.findings() == [("dead-path", "mine.sh", "tools/prep.sh")]

@@ -8,7 +8,7 @@ from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.patches.dockerfile import instruction_words, instructions
 from syncbot.audit.paths import beside, may_exist, why_absent
-from syncbot.formats.finding import Finding, Severity
+from syncbot.formats.finding import Finding
 from syncbot.text.shell.scripts import without_comments
 from syncbot.text.source import SourceFile
 
@@ -29,20 +29,28 @@ NamedPath = tuple[int, str, str]
 
 def check(context: Context) -> Iterator[Finding]:
     for file in context.files("shell", "markdown", "docker"):
-        severity: Severity = "warning" if file.language == "markdown" else "error"
         seen = set()
         for line, written, path in _copied(context, file) if file.language == "docker" else _named(context, file):
             if written not in seen and not may_exist(context, path):
                 seen.add(written)
                 place = f"`{written}`" if written == path else f"`{written}` leads to {path}, which"
+                is_inherited = _is_missed_upstream_too(context, file, written, path)
                 yield Finding(
                     check="dead-path",
-                    severity=severity,
+                    severity="warning" if is_inherited or file.language == "markdown" else "error",
                     path=file.path,
                     line=line,
                     message=f"{place} {why_absent(context, path)}",
                     subject=written,
+                    inherited=is_inherited,
                 )
+
+
+def _is_missed_upstream_too(context: Context, file: SourceFile, written: str, path: str) -> bool:
+    """The audit of upstream, which marks the other inherited faults, knows nothing of folders that are gone."""
+    if _has_its_folder(context, path) or file.path not in context.mirror or not _was_there(context, path):
+        return False
+    return any(each[1:] == (written, path) for each in _named(context, context.mirror[file.path]))
 
 
 def _copied(context: Context, file: SourceFile) -> Iterator[NamedPath]:
@@ -93,7 +101,20 @@ def _mentioned(context: Context, file: SourceFile, line: str) -> Iterator[tuple[
 
 
 def _is_repository_path(context: Context, path: str) -> bool:
+    """Otherwise it may be a path in another project's checkout."""
+    return _has_its_folder(context, path) or _was_there(context, path)
+
+
+def _has_its_folder(context: Context, path: str) -> bool:
     return posixpath.dirname(path) in context.fork.folders or posixpath.dirname(path) in context.mirror.folders
+
+
+def _was_there(context: Context, path: str) -> bool:
+    return any(path in tree for tree in (context.earlier, *context.past)) or path in context.shared(_removed_upstream)
+
+
+def _removed_upstream(context: Context) -> set[str]:
+    return set(map(context.lineage.fork_path, context.lineage.history.gone))
 
 
 def _folder_variables(file: SourceFile, text: str) -> dict[str, str]:
