@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from syncbot.audit.engine import denials
 from syncbot.formats.finding import Severity
 from syncbot.text.markdown import fences
 from syncbot.text.python.tokens import CodeMap
@@ -14,13 +15,7 @@ Usage = Literal["code", "mention", "denial"]
 
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s|$|-)")
 _ASSERTS_ABSENCE = re.compile(r"\bnot in\b|\bassert not\b|\bassertNotIn\b")
-_DENIAL = re.compile(
-    r"(?<!-)\b(?:no|not|never|nor|without|lacks?|drop(?:ped|s)?|removed|unsupported|invalid|instead of"
-    r"|replaces?|formerly)\b(?!-)|n't\b|->|→|没有|不支持|不再|移除",
-    re.IGNORECASE,
-)
-_END_OF_SENTENCE = re.compile(r"[.;!?]\s|。|\n(?![ \t#]*[\w(`])|\n(?=[ \t#]*--)")
-_DENIAL_REACH = 80
+_ASSERTION_REACH = 80
 _LONGEST_LINE = 400
 
 
@@ -31,12 +26,11 @@ def line_before(file: SourceFile, offset: int) -> str:
 
 def usage_at(file: SourceFile, start: int, end: int) -> Usage:
     """Where the text between these offsets stands."""
-    before, after = line_before(file, start), file.text[end : end + _DENIAL_REACH].partition("\n")[0]
+    before, after = line_before(file, start), file.text[end : end + _ASSERTION_REACH].partition("\n")[0]
     if not _is_prose(file, start, before):
         return "denial" if file.language == "python" and _ASSERTS_ABSENCE.search(before + after) else "code"
-    lead = file.text[max(0, start - _DENIAL_REACH) : start]
-    sentence = f"{_END_OF_SENTENCE.split(lead)[-1]} {_END_OF_SENTENCE.split(after)[0]}"
-    return "denial" if _DENIAL.search(sentence) else "mention"
+    around = file.text[max(0, start - denials.REACH) : start], file.text[end : end + denials.REACH]
+    return "denial" if denials.denies(*around) else "mention"
 
 
 def severity_at(place: Usage) -> Severity:
