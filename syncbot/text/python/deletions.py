@@ -16,6 +16,8 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _CLOSURES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _EXPECT_IT = frozenset({"NameError", "UnboundLocalError"})
 _NEVER_RETURN = frozenset({"exit", "_exit", "abort", "fail", "skip"})
+_JUMPS = (ast.Break, ast.Continue, ast.Return)
+_CANNOT_FAIL = (*_JUMPS, ast.Delete, ast.Assign, ast.Pass, ast.Name, ast.Constant, ast.Tuple)
 
 
 class _Condition(NamedTuple):
@@ -31,6 +33,11 @@ class _Condition(NamedTuple):
         if not self.test or not earlier.test:
             return True
         return self.test != earlier.test and not self.terms.isdisjoint(earlier.terms | earlier.traces)
+
+    @property
+    def in_an_earlier_turn(self) -> "_Condition":
+        """What it tested may have changed since, so only what its branch set tells of it."""
+        return _Condition(f"earlier {self.test}", traces=self.traces)
 
 
 class _Gone(NamedTuple):
@@ -65,13 +72,20 @@ class _Flow:
         self._names = names
         self._closures: dict[str, ast.AST] = {}
         self._breaks: list[_State | None] = []
-        self._continues: list[_State | None] = []
+        self._continues: list[tuple[_State, _Condition]] = []
+        self._condition = _Condition()
+        """That of the innermost branch."""
+        self._exits: list[list[tuple[_State, bool]]] = []
+        """For each open `try`, the states in which it can be left early, and whether that is by an exception."""
         self._is_expected = False
 
     def block(self, body: Sequence[ast.stmt], before: _State) -> _State | None:
         state: _State | None = dict(before)
         for statement in body:
             if state is not None:
+                if self._exits and ((may_fail := _may_fail(statement)) or isinstance(statement, _JUMPS)):
+                    for exits in self._exits:
+                        exits.append((dict(state), may_fail))
                 state = self._statement(statement, state)
         return state
 
@@ -94,26 +108,42 @@ class _Flow:
                     self._evaluate(item, state)
                 after = self._guarded(node.body, state, node.items)
                 return _without(state, node.body) if after is None and isinstance(node.body[-1], ast.Raise) else after
-            case ast.Break() | ast.Continue():
-                (self._breaks if isinstance(node, ast.Break) else self._continues).append(state)
+            case ast.Break():
+                self._breaks.append(state)
+                return None
+            case ast.Continue():
+                self._continues.append((state, self._condition))
                 return None
         self._evaluate(node, state)
         return None if _leaves(node) else state
 
     def _branches(self, before: _State, branches: Iterable[tuple[_Condition, list[ast.stmt]]]) -> _State | None:
         outcomes: list[_State | None] = []
+        outer, unrelated = self._condition, {name: gone for name, gone in before.items() if not gone.is_certain}
         for condition, body in branches:
+            related = {name for name, gone in before.items() if condition.may_rule_out(gone.condition)}
+            # A branch that deleted a name in an earlier turn may be one that is taken only once.
+            again = condition.in_an_earlier_turn.test
             hidden = {
                 name: gone
                 for name, gone in before.items()
-                if not gone.is_certain and condition.may_rule_out(gone.condition)
+                if not gone.is_certain and (name in related or gone.condition.test == again)
             }
+            self._condition = condition
             after = self.block(body, {name: gone for name, gone in before.items() if name not in hidden})
             if after is not None:
                 marked = {name: _under(condition, gone) for name, gone in after.items() if gone != before.get(name)}
                 after = _without(hidden, body) | after | marked
             outcomes.append(after)
-        return _joined(before, outcomes)
+            unrelated = {
+                name: gone
+                for name, gone in unrelated.items()
+                if name not in related
+                and (name in after if after is not None else gone.condition.test != condition.test)
+            }
+        self._condition = outer
+        joined = _joined(before, outcomes)
+        return None if joined is None else unrelated | joined
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While, before: _State) -> _State | None:
         def turn(start: _State) -> _State | None:
@@ -128,27 +158,44 @@ class _Flow:
         breaks, continues = self._breaks, self._continues
         kept = _without(before, node.body)  # The others may have been bound by an earlier turn.
         start = {name: gone._replace(is_certain=False) for name, gone in before.items() if gone.line} | kept
-        again = _joined(start, [turn(start), *continues]) or {}
-        # What only some turns delete may be deleted in the last one.
-        if carried := {name: gone for name, gone in again.items() if gone.is_certain and name not in start}:
-            turn(start | {name: _Gone(gone.line, is_certain=False) for name, gone in carried.items()})
+        again = _joined(start, [turn(start), *(state for state, _ in continues)]) or {}
+        # What only some turns delete may be deleted in the last one, unless that turn asks for the next.
+        ends = [*((state, condition.in_an_earlier_turn) for state, condition in continues), (again, _Condition())]
+        carried = {
+            name: _Gone(gone.line, is_certain=False, condition=condition)
+            for state, condition in ends
+            for name, gone in state.items()
+            if gone.is_certain and gone.line and name not in start
+        }
+        if carried:
+            turn(start | carried)
         self._breaks, self._continues = outer
         if isinstance(node, ast.While) and isinstance(node.test, ast.Constant) and node.test.value:
             return _joined(before, breaks)
         return _joined(before, [self.block(node.orelse, _joined(before, [before, again]) or {}), *breaks])
 
     def _try(self, node: ast.Try | ast.TryStar, before: _State) -> _State | None:
+        self._exits.append(exits := [])
         done = self._guarded(node.body, before, [handler.type for handler in node.handlers if handler.type])
+        # If nothing else can fail, a handler is reached because `del` found the name gone.
+        failures = [state for state, is_failure in exits if is_failure] or [done]
+        start = _without(before, node.body) | _deleted_since(before, failures)
         outcomes = [None if done is None else self.block(node.orelse, done)]
         for handler in node.handlers:
-            start = _without(before, node.body)
             after = self.block(handler.body, {name: gone for name, gone in start.items() if name != handler.name})
             if after is not None and handler.name and handler.name in self._names:
                 after[handler.name] = _Gone(handler.lineno)
             outcomes.append(after)
+        self._exits.pop()
         joined = _joined(before, outcomes)
-        last = self.block(node.finalbody, _without(before, [node]) if joined is None else joined)
-        return None if joined is None else last
+        deleted = _deleted_since(before, [*(state for state, _ in exits), joined])
+        if node.finalbody and (joined is None or deleted.keys() - joined.keys()):
+            self.block(node.finalbody, _without(before, [node]) | deleted)
+        if joined is None:
+            return None
+        condition = _Condition(f"try {node.lineno}", traces=_stored_in(node))
+        doubtful = (name for name, gone in joined.items() if not gone.is_certain and gone != before.get(name))
+        return self.block(node.finalbody, joined | {name: _under(condition, joined[name]) for name in doubtful})
 
     def _guarded(self, body: list[ast.stmt], state: _State, guards: Sequence[ast.AST]) -> _State | None:
         """Code that catches `NameError`, or tests for it, knows that a name may be gone."""
@@ -237,9 +284,13 @@ def _left_to_importers(module: ast.Module) -> list[syntax.DefinitionNode]:
 
 
 def _conditions(node: ast.If) -> list[_Condition]:
-    stored = (each for each in ast.walk(node) if isinstance(getattr(each, "ctx", None), ast.Store))
-    terms, traces = frozenset(_terms(node.test)), frozenset(term for each in stored for term in _terms(each))
+    terms, traces = frozenset(_terms(node.test)), _stored_in(node)
     return [_Condition(f"{word} {ast.dump(node.test)}", terms, traces) for word in ("if", "unless")]
+
+
+def _stored_in(node: ast.stmt) -> frozenset[str]:
+    stored = (each for each in ast.walk(node) if isinstance(getattr(each, "ctx", None), ast.Store))
+    return frozenset(term for each in stored for term in _terms(each))
 
 
 def _terms(node: ast.AST) -> Iterator[str]:
@@ -262,6 +313,16 @@ def _leaves(node: ast.stmt) -> bool:
         case ast.Expr(value=ast.Call(func=callee)):
             return syntax.last_name(callee) in _NEVER_RETURN
     return isinstance(node, ast.Return | ast.Raise)
+
+
+def _may_fail(node: ast.AST) -> bool:
+    return not isinstance(node, _CANNOT_FAIL) or any(map(_may_fail, syntax.children(node)))
+
+
+def _deleted_since(before: _State, states: Sequence[_State | None]) -> _State:
+    """The names that any of these later states has lost by a `del`."""
+    joined = _joined(before, states) or {}
+    return {name: gone for name, gone in joined.items() if gone.line and not before.get(name, _Gone(0)).line}
 
 
 def _joined(before: _State, outcomes: Sequence[_State | None]) -> _State | None:
