@@ -79,6 +79,11 @@ def test_reports_arguments_that_do_not_fit(code, subject):
     ("code", "subject"),
     [
         ("Base('a').begin()", "begin"),
+        ("HTTPEngine().stop()", "stop"),
+        ("HTTPEngine.host(1)", "host"),
+        ("def f():\n    engine = HTTPEngine()\n    engine.stop()", "stop"),
+        ("def f(engine: HTTPEngine):\n    engine.stop()", "stop"),
+        ("class A:\n  def f(self):\n    self.e = HTTPEngine()\n    self.e.stop()", "stop"),
         ("class Mine(Base):\n    def f(self):\n        return self.sise", "sise"),
         ("def f(handle):\n    handle.flush.remote()", "flush"),
         ("def f(engines):\n    engines[0].check.remote()", "check"),
@@ -103,6 +108,8 @@ def test_reports_a_method_that_is_not_there(code, subject):
         "def f(actor):\n    class PostActor:\n        def post(self): ...\n    actor.post.remote()",
         "class Bag:\n  def __init__(self, key):\n    setattr(self, key, 1)\n  def f(self):\n    return self.size",
         "class Extension:\n    def f(self):\n        return self.device",
+        "class Extension:\n    def f(self):\n        return self.load()",
+        "class Options: ...\noptions = Options()\nparse(namespace=options)\noptions.name.strip()",
         "class One(metaclass=Singleton):\n    def __init__(self): ...\nOne.clear_instances()",
         "class Loop(Loop):\n    def f(self):\n        self.g()",
     ],
@@ -121,6 +128,14 @@ def test_an_untyped_call_is_reported_only_for_a_method_that_upstream_defines():
     [finding] = run(calls, fork, {"sync.py": "class Sync:\n    def pop_metrics(self): ...\n"})
     assert (finding.subject, finding.severity, finding.line) == ("pop_metrics", "warning", 2)
     assert finding.check == "missing-method"
+
+
+@pytest.mark.parametrize("use", ["    def f(self):\n        self.flush()\n", "hook = Sync().flush\n"])
+def test_a_class_without_a_constructor_misses_what_it_once_had(use):
+    other, method = "class Other:\n    def flush(self): ...\nclass Sync:\n    size = 1\n", "    def flush(self): ...\n"
+    fork = {"sync.py": other + use}
+    assert run(calls, fork, {"sync.py": other}) == []
+    assert [each.subject for each in run(calls, fork, {"sync.py": other + method})] == ["flush"]
 
 
 def test_a_mixin_may_use_what_its_siblings_define():

@@ -12,6 +12,18 @@ from tests.audit.helpers import brief, run
         ("class A:\n    size = 1\n    def f(self):\n        return size\n", 4, "size"),
         ("[each for each in range(3)]\nprint(each)\n", 2, "each"),
         ("def f(value: Tensor): ...\n", 1, "Tensor"),
+        ("a = 1\n__all__ = [\n    'a',\n    'Job',\n]\n", 4, "Job"),
+        ("__all__: tuple = ('TimeoutError',)\n", 1, "TimeoutError"),
+        ("__all__ = []\n__all__ += ['Job']\n", 2, "Job"),
+        ("import b\n__all__ = b.__all__ + ['Job']\n", 2, "Job"),
+        ("__all__ = []\n__all__.extend(['Job'])\n", 2, "Job"),
+        ("__all__ = []\n__all__.append('Job')\n", 2, "Job"),
+        ("pass\ndef f(value: 'Tensor'): ...\n", 2, "Tensor"),
+        ("def f() -> 'list[torch.Tensor] | None': ...\n", 1, "torch"),
+        ("class A:\n    jobs: dict[str, list['Job']]\n", 2, "Job"),
+        ("from typing import Optional\nx: Optional['Job']\n", 2, "Job"),
+        ("import typing\nx: typing.Callable[['Job'], int]\n", 2, "Job"),
+        ("import typing\nx: typing.Annotated['Job', 'size']\n", 2, "Job"),
     ],
 )
 def test_reports_an_undefined_name(code, line, name):
@@ -22,6 +34,13 @@ def test_reports_an_undefined_name(code, line, name):
     "code",
     [
         "def f():\n    return later(__file__)\ndef later(x): ...\n",
+        "__all__ = ['later']\ndef later(x: 'Later'): ...\nclass Later: ...\n",
+        "__all__ = ['lazy']\ndef __getattr__(name): ...\n",
+        "__all__ = ['made']  # noqa: F822\n",
+        "from numpy import *\n__all__ = ['zeros']\n",
+        "import sys\n__all__ = ['made']\nsetattr(sys.modules[__name__], 'made', 1)\n",
+        "import typing as t, jax\ndef f(a: t.Literal['on'], b: jax.Float[int, 'batch'], c: 'a size'): ...\n",
+        "class A:\n    class B: ...\n    def f(self, b: 'B'):\n        self.b: 'B' = b\n",
         "from numpy import *\nzeros(1)\n",
         "def f():\n    global X\n    X = 1\ndef g():\n    return X\n",
         "if any((found := each) for each in []):\n    print(found)\n",
@@ -85,6 +104,11 @@ def test_reports_a_file_that_does_not_parse(path, broken, sound):
 def test_checking_a_script_does_not_run_it(tmp_path):
     assert run(syntax_errors, {"a.sh": f"touch {tmp_path}/ran\necho $(touch {tmp_path}/ran)\n"}) == []
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_package_may_export_its_modules_and_a_quoted_name_only_warns():
+    fork = {"p/__init__.py": "__all__ = ['a', 'gone']\nx: 'Job'\n", "p/a.py": ""}
+    assert [(each.subject, each.severity) for each in run(names, fork)] == [("Job", "warning"), ("gone", "error")]
 
 
 def test_a_very_deep_expression_is_passed_over():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
-from syncbot.audit.python.index import last_word
+from syncbot.audit.python.index import classes_of, last_word
 from syncbot.audit.python.project import ClassAt, FunctionAt, Instance, Missing, Project, is_test
 from syncbot.audit.python.signatures import constructor, misfits
 from syncbot.formats.finding import Finding, Severity
@@ -37,6 +37,7 @@ class _Calls:
         self.project = context.shared(Project)
         self.modules = self.project.modules
         self._fork = context.fork
+        self._lacking = context.lacking
         self._found_classes: dict[tuple[str, str], list[ClassAt]] = {}
         self.lost = {
             name: path
@@ -54,7 +55,8 @@ class _Calls:
     def traced(self, path: str, use: NameUse) -> Iterator[Finding]:
         target = self.project.resolve(path, use.target)
         if isinstance(target, Missing) and isinstance(target.owner, ClassAt):
-            yield from self._missing(path, use.line, target.owner, target.name)
+            if self._is_complete(target.owner, target.name, path, use):
+                yield from self._missing(path, use.line, target.owner, target.name)
         elif use.arguments and isinstance(target, ClassAt) and (init := constructor(self.project, target)):
             yield from self._arguments(path, use.line, use.arguments, [init])
         elif use.arguments and isinstance(target, FunctionAt) and misfits(self.project, target, use.arguments):
@@ -71,9 +73,23 @@ class _Calls:
         if isinstance(callee, FunctionAt) and (isinstance(target, ClassAt) or callee.owner is None):
             yield from self._arguments(path, use.line, given, [callee])
 
+    def _is_complete(self, owner: ClassAt, name: str, path: str, use: NameUse) -> bool:
+        """Whether the class itself should have the name.
+
+        One without a constructor may be a mixin, which another package joins to a class of its own, or a namespace that
+        is filled from outside. Neither explains a call from outside the class, nor a name that the class once had.
+        """
+        ancestry = [each for each in self.project.ancestry(owner) if each]
+        is_inside = path == owner.path and owner.summary.line <= use.line <= owner.summary.last_line
+        is_called = use.arguments is not None and use.target.steps[-1:] == (name,)
+        if any(map(_has_constructor, ancestry)) or (is_called and not is_inside):
+            return True
+        places = {(each.path, each.summary.name) for each in ancestry}
+        versions = ((at, each) for at, summary in self.project.elsewhere for each in classes_of(summary))
+        had_it = any(name in each.members and (at, each.name) in places for at, each in versions)
+        return had_it or any(name in summary.defined_names for _, summary in self._lacking)
+
     def _missing(self, path: str, line: int, owner: ClassAt, name: str) -> Iterator[Finding]:
-        if not any(map(_has_constructor, self.project.ancestry(owner))):
-            return  # It may be a mixin that another package joins to a class of its own.
         below = (self.project.step(Instance(each), name) for each in self.project.descendants(owner))
         if not self._is_set(name) and all(isinstance(each, Missing) for each in below):
             message = f"`{owner.summary.name}` in {owner.path} has no `{name}`{suggestion(name, owner.summary.members)}"
@@ -168,8 +184,8 @@ class _Calls:
             )
 
 
-def _has_constructor(owner: ClassAt | None) -> bool:
-    return owner is not None and ("__init__" in owner.summary.members or owner.summary.fields is not None)
+def _has_constructor(owner: ClassAt) -> bool:
+    return "__init__" in owner.summary.members or owner.summary.fields is not None
 
 
 CHECK = Check(check, REPORTS, fast=True, inheritable=True)

@@ -8,7 +8,7 @@ from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.python.modules import Module, is_stub
 from syncbot.audit.python.project import Missing, Project
-from syncbot.formats.finding import Finding
+from syncbot.formats.finding import Finding, Severity
 from syncbot.text.python.summary import ModuleSummary
 from syncbot.text.source import SourceFile
 from syncbot.text.wording import suggestion
@@ -16,18 +16,28 @@ from syncbot.text.wording import suggestion
 REPORTS = {"undefined-name": "A name is read that no scope, import or builtin binds."}
 
 _BUILT_INTO_STUBS = frozenset({"ellipsis", "function"})
-_WAIVER = re.compile(r"# *noqa: *(?:\w+, *)*F821\b")
+_WAIVER = re.compile(r"# *noqa: *(?:\w+, *)*F82[12]\b")
 
 
 def check(context: Context) -> Iterator[Finding]:
     project = context.shared(Project)
     for path, summary in project.reported(with_stubs=True):
-        for name, line in summary.unbound.items():
+        for name, (line, severity, where) in _unbound(path, summary).items():
             if _is_undefined(project, path, summary, name) and not _is_meant(context.fork[path], line):
-                message = f"`{name}` is not defined{suggestion(name, summary.bindings)}"
+                message = f"`{name}`{where} is not defined{suggestion(name, summary.bindings)}"
                 yield Finding(
-                    check="undefined-name", severity="error", path=path, line=line, message=message, subject=name
+                    check="undefined-name", severity=severity, path=path, line=line, message=message, subject=name
                 )
+
+
+def _unbound(path: str, summary: ModuleSummary) -> dict[str, tuple[int, Severity, str]]:
+    """The gravest use of each name. A quoted annotation fails only when a tool evaluates it."""
+    kinds: list[tuple[dict[str, int], Severity, str]] = [
+        (summary.unbound_in_quotes, "warning", " in a quoted annotation"),
+        ({} if is_stub(path) else summary.unbound_exports, "error", " in `__all__`"),
+        (summary.unbound, "error", ""),
+    ]
+    return {name: (line, severity, where) for lines, severity, where in kinds for name, line in lines.items()}
 
 
 def _is_meant(file: SourceFile, line: int) -> bool:

@@ -174,6 +174,7 @@ class ScopeWalk:
         summary = Class(
             node.name, node.lineno, [], {}, _dataclass_fields(node), syntax.is_wrapped(node), bool(node.keywords)
         )
+        summary.last_line = node.end_lineno or node.lineno
         self.scope.bind(node.name, summary)
         with self._entering("class") as scope:
             self.current_class = ClassBody(summary, node, scope, {})

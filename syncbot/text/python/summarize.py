@@ -3,7 +3,7 @@
 import ast
 import builtins
 
-from syncbot.text.python import repeats, syntax
+from syncbot.text.python import quoted_names, repeats, syntax
 from syncbot.text.python.bindings import imports_of
 from syncbot.text.python.deletions import reads_after_deletion
 from syncbot.text.python.local_uses import LocalsWalk
@@ -41,6 +41,7 @@ class _Summarizer(LocalsWalk):
         self.guarded = False
         self.expects_failure = False
         self.names: list[tuple[ast.Name, Scope]] = []
+        self.annotations: list[tuple[ast.expr, Scope]] = []
         self.probed: set[str] = set()
         """Names read under `except NameError`: the code knows that they may be missing."""
         self.attributes: list[tuple[ast.Attribute, Scope]] = []
@@ -54,6 +55,7 @@ class _Summarizer(LocalsWalk):
         for body in self.classes:
             self._complete_class(body)
         self._trace_names()
+        self._trace_quoted_names(tree)
         self._trace_locals()
         self._trace_uses()
         return self.summary
@@ -80,6 +82,19 @@ class _Summarizer(LocalsWalk):
         for node, scope in self.names:
             if node.id not in _ALWAYS_BOUND and node.id not in self.probed and scope.owner(node.id) is None:
                 self.summary.unbound.setdefault(node.id, node.lineno)
+
+    def _trace_quoted_names(self, tree: ast.Module) -> None:
+        for annotation, scope in self.annotations:
+            for name, line in quoted_names.in_annotation(annotation):
+                if name not in _ALWAYS_BOUND and scope.owner(name) is None and not self._is_an_inner_class(name):
+                    self.summary.unbound_in_quotes.setdefault(name, line)
+        missing = [(name, line) for name, line in quoted_names.exported(tree) if name not in self.module.values]
+        if missing and not any(map(_reaches_a_namespace, ast.walk(tree))):
+            self.summary.unbound_exports = dict(reversed(missing))
+
+    def _is_an_inner_class(self, name: str) -> bool:
+        """Type checkers differ on where an inner class can be named without its outer one."""
+        return any(body.summary.name == name for body in self.classes if body.scope.parent is not self.module)
 
     def _trace_locals(self) -> None:
         uses = self.summary.local_uses = ValueUses.of(self.locals_of(self.names))
@@ -143,6 +158,10 @@ class _Summarizer(LocalsWalk):
             if syntax.last_name(target.value) == "args":
                 self.summary.args_writes.add(target.attr)
 
+    def on_annassign(self, node: ast.AnnAssign) -> None:
+        self.annotations.append((node.annotation, self.scope))
+        super().on_annassign(node)
+
     def on_call(self, node: ast.Call) -> None:
         if not self.expects_failure:
             self.calls.append((node, self.scope))
@@ -198,6 +217,8 @@ class _Summarizer(LocalsWalk):
         self.expects_failure = outer
 
     def on_functiondef(self, node: syntax.FunctionNode) -> None:
+        annotations = [*(each.annotation for each in syntax.parameters(node.args)), node.returns]
+        self.annotations += ((each, self.scope) for each in annotations if each)
         self.summary.defined_names.add(node.name)
         self.summary.repeats += repeats.in_block(node.body, options_only=True)
         self.summary.repeats += repeats.in_arguments(syntax.parameters(node.args))
@@ -205,6 +226,14 @@ class _Summarizer(LocalsWalk):
         super().on_functiondef(node)
 
     on_asyncfunctiondef = on_functiondef
+
+
+def _reaches_a_namespace(node: ast.AST) -> bool:
+    """As `sys.modules[__name__]`, `enum.global_enum` and `vars()` do, through which a module may fill itself."""
+    match node:
+        case ast.Attribute(attr="modules" | "global_enum") | ast.Call(func=ast.Name(id="vars" | "locals"), args=[]):
+            return True
+    return False
 
 
 def _survives(handler: ast.ExceptHandler) -> bool:

@@ -51,6 +51,7 @@ class Class(msgspec.Struct, array_like=True, tag=True, eq=False):
     """The fields of a dataclass."""
     wrapped: bool
     has_metaclass: bool
+    last_line: int = 0
 
 
 Binding = Function | Class | Reference | None
@@ -180,6 +181,10 @@ class ModuleSummary(msgspec.Struct, array_like=True, eq=False):
     args_writes: set[str] = set()
     unbound: dict[str, int] = {}
     """The first line that reads each name which no scope binds."""
+    unbound_exports: dict[str, int] = {}
+    """The same for the names in `__all__`."""
+    unbound_in_quotes: dict[str, int] = {}
+    """The same for the names in quoted annotations."""
     repeats: list[Repeat] = []
     deleted_reads: list[DeletedRead] = []
     local_uses: ValueUses = msgspec.field(default_factory=ValueUses)
