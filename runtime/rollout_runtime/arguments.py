@@ -13,6 +13,7 @@ from rollout_runtime.device import on_cpu
 from rollout_runtime.errors import InvalidRequest
 
 PREFIX = "--vllm-"
+_UNTRANSLATED_PREFIX = "--sglang-"
 _NOT_OPTIONS = RESERVED_OPTIONS | {"help", "config"}
 _SCALARS = (str, int, float, bool)
 
@@ -95,6 +96,8 @@ def refuse_unknown(left_over: Sequence[str], known: Collection[str]) -> None:
     """A parser that tolerates the trainer's arguments would also swallow a wrong engine argument."""
     for argument in left_over:
         flag = argument.partition("=")[0]
+        if flag.startswith(_UNTRANSLATED_PREFIX):
+            raise InvalidRequest(f"{flag} is an argument of SGLang. Give its {PREFIX} counterpart, or take it out.")
         if not flag.startswith(PREFIX):
             continue
         if flag.removeprefix(PREFIX).replace("-", "_") in RESERVED_OPTIONS:

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 import aiohttp
 
 from rollout_runtime import aborts
+from rollout_runtime.connections import shared_session
 from rollout_runtime.deadline import Deadline
 from rollout_runtime.engine import Engine
 from rollout_runtime.errors import BadReply, EngineRefused, EngineUnavailable, InvalidRequest, RolloutError
@@ -22,19 +23,18 @@ from rollout_runtime.http import CONTROL_TIMEOUT
 from rollout_runtime.plugin.version_stamp import GENERATE_ROUTE, VERSION_COMMENT, VERSION_HEADER
 from rollout_runtime.router import engines_behind
 from rollout_runtime.sampling import vllm_sampling
-from rollout_runtime.text import Tokenizer, load_tokenizer, output_text
+from rollout_runtime.text import GrowingText, Tokenizer, load_tokenizer, output_text
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 _RETRY_SECONDS = 0.5
-# A generation may take hours, or wait out a pause; only connecting has a limit.
-_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=30)
-_LONGEST_LINE = 2**22
+_FINAL_ONLY = 2
+"""vLLM's `RequestOutputKind`. By default it builds a result at every step, even for a reply that is not streamed."""
 
 
 class Client:
-    """Holds no connections, so it needs no closing and works from any event loop.
+    """Holds connections only while requests are in flight, so it needs no closing and works from any event loop.
 
     `retry_for` is how many seconds a plain request is sent again after its server died or failed. Text is decoded with
     `tokenizer`, by default that of the served model; `text=False` saves loading one.
@@ -89,12 +89,13 @@ class Client:
             return
         body = _request_body(so_far) | {"stream": True, "stream_options": {"include_usage": True}}
         with aborts.in_flight(so_far.request_id) as flight:
+            text = GrowingText(await self._loaded_tokenizer(), so_far.sampling) if self._text else None
             async with self._post(body, so_far.request_id, session_id) as response:
                 chunks = self._read_stream(so_far, response)
                 async for so_far in chunks:
                     flight.accepted = True
                     if so_far.finish_reason is None:
-                        yield await self._with_text(so_far)
+                        yield dataclasses.replace(so_far, text=text.of(so_far.token_ids)) if text else so_far
         if so_far.finish_reason is None:
             # A pause aborts too, and may come from the trainer's process.
             if not flight.aborted and not await asyncio.to_thread(self._server.is_paused):
@@ -186,9 +187,7 @@ class Client:
         # The id goes in the header, which vLLM prefers to the body's and a router would otherwise fill in.
         headers = {**self._server.http.headers, "X-Request-Id": request_id, "X-Session-Id": session_id or request_id}
         try:
-            async with aiohttp.request(
-                "POST", url, json=body, headers=headers, timeout=_TIMEOUT, read_bufsize=_LONGEST_LINE
-            ) as response:
+            async with shared_session() as session, session.post(url, json=body, headers=headers) as response:
                 if not response.ok:
                     raise EngineRefused(url, response.status, await response.text())
                 yield response
@@ -215,10 +214,13 @@ class Client:
     async def _with_text(self, generation: Generation) -> Generation:
         if not self._text:
             return generation
+        return dataclasses.replace(generation, text=output_text(generation, await self._loaded_tokenizer()))
+
+    async def _loaded_tokenizer(self) -> Tokenizer:
         if self._tokenizer is None:
             model = await self._retrying(lambda: asyncio.to_thread(self._server.model))
             self._tokenizer = await asyncio.to_thread(load_tokenizer, model)
-        return dataclasses.replace(generation, text=output_text(generation, self._tokenizer))
+        return self._tokenizer
 
 
 def _new_generation(prompt_ids: Sequence[int], sampling: Mapping[str, Any], request_id: str | None) -> Generation:
@@ -241,7 +243,9 @@ def _budget_spent(generation: Generation) -> bool:
 
 
 def _request_body(so_far: Generation) -> dict[str, Any]:
-    sampling = {**so_far.sampling, "logprobs": 0}
+    # The token route returns no text, so the engine needs it only to find stop strings.
+    detokenize = bool(so_far.sampling.get("stop"))
+    sampling = {**so_far.sampling, "logprobs": 0, "detokenize": detokenize, "output_kind": _FINAL_ONLY}
     for budget in sampling.keys() & {"max_tokens", "min_tokens"}:
         if so_far.token_ids:
             sampling[budget] = max(sampling[budget] - len(so_far.token_ids), 0)

@@ -18,6 +18,7 @@ DEFAULT_OPTIONS: Mapping[str, Any] = {
     "enable_prompt_tokens_details": True,
     "weight_transfer_config": {"backend": TRANSFER_BACKEND},
 }
+_GPU_OPTIONS: Mapping[str, Any] = {"enable_sleep_mode": True}
 _CPU_OPTIONS: Mapping[str, Any] = {
     "dtype": "float32",
     "enforce_eager": True,
@@ -47,7 +48,7 @@ class EngineConfig:
             raise InvalidRequest(f"The runtime sets {', '.join(reserved)} itself. Take it out of the engine's options.")
 
     def command(self, port: int) -> list[str]:
-        options = {**DEFAULT_OPTIONS, **(_CPU_OPTIONS if on_cpu() else {}), **self.options}
+        options = {**DEFAULT_OPTIONS, **(_CPU_OPTIONS if on_cpu() else _GPU_OPTIONS), **self.options}
         if on_cpu():
             options.pop("enable_sleep_mode", None)  # vLLM refuses it here, and sleeps without it: gap sleep-memory
         if not options.get("headless"):
@@ -60,6 +61,7 @@ class EngineConfig:
         env = {
             "VLLM_SERVER_DEV_MODE": "1",  # mounts the routes for pause, sleep, abort and weights
             "VLLM_NO_USAGE_STATS": "1",
+            "VLLM_HTTP_TIMEOUT_KEEP_ALIVE": "600",  # so that it is the client that closes an idle connection
             "DO_NOT_TRACK": "1",
             "HF_HUB_DISABLE_TELEMETRY": "1",
             # Left unset, vLLM finds its address by opening a socket towards a public one.

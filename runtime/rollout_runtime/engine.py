@@ -1,5 +1,6 @@
 """One vLLM server, launched or attached to, and everything that controls it."""
 
+import contextlib
 import time
 from collections.abc import Sequence
 from typing import Any, Self
@@ -106,13 +107,21 @@ class Engine:
             self.http.post("/pause", mode="abort", clear_cache=False, timeout=timeout)
 
     def resume(self, timeout: float = CONTROL_TIMEOUT) -> None:
-        self.http.post("/resume", timeout=timeout)
+        """An engine that lacks some of its memory stays paused, and serves again once it is awake."""
+        with contextlib.suppress(BadReply):  # it has no metrics
+            if self.metrics().asleep:
+                return  # any call to wake it would make vLLM report it as awake
+        # /resume does not look at the memory, and the first request would then kill the engine.
+        self.http.post("/wake_up", tags="scheduling", timeout=timeout)
 
     def is_paused(self, timeout: float = CONTROL_TIMEOUT) -> bool:
         return bool(self.http.get("/is_paused", timeout=timeout)["is_paused"])
 
     def sleep(self, *, new_weights_follow: bool = False) -> None:
         """Frees the GPU. The weights move to host memory (level 1) or, if new ones follow, are dropped (level 2)."""
+        config = self.vllm_config()
+        if config["device_config"]["device_type"] != "cpu" and not config["model_config"]["enable_sleep_mode"]:
+            raise InvalidRequest(f"{self.url} would sleep without freeing memory. Start it with enable_sleep_mode.")
         with aborts.sweeping():
             self.http.post("/sleep", level=2 if new_weights_follow else 1, timeout=_SLEEP_TIMEOUT)
 

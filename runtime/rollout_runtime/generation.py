@@ -1,10 +1,15 @@
 """The result of a generation, and how it is read from vLLM's replies."""
 
+import base64
 import dataclasses
+import io
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from rollout_runtime.errors import BadReply
 
@@ -41,6 +46,8 @@ class Generation:
     """One for each run: more than one after a resume."""
     text: str | None = None
     """None when the client was made with `text=False`."""
+    routed_experts: NDArray[np.integer[Any]] | None = field(default=None, repr=False, compare=False)
+    """By token, layer and choice, for the prompt and all but the last token. See `enable_return_routed_experts`."""
 
     @property
     def usage(self) -> Usage:
@@ -64,6 +71,7 @@ class Generation:
                     logprobs=self.logprobs + _sampled_logprobs(token_ids, choice),
                     finish_reason=_finish_reason(choice),
                     cached_tokens=cached_tokens,
+                    routed_experts=_routed_experts(choice, len(self.prompt_ids) + len(self.token_ids) + len(token_ids)),
                 )
         raise BadReply(f"Expected one choice with token ids, but the engine sent {str(reply)[:500]}")
 
@@ -104,6 +112,16 @@ def _sampled_logprob(token: int, entry: Mapping[str, Any]) -> float:
         raise BadReply(f"The logprobs are misaligned: the one for token {token} is that of {entry.get('token')!r}.")
     missing = entry.get("logprob") == _PLACEHOLDER and not entry.get("top_logprobs")
     return _checked(None if missing else entry.get("logprob"), token)
+
+
+def _routed_experts(choice: Mapping[str, Any], tokens: int) -> NDArray[np.integer[Any]] | None:
+    """They come with the last chunk. A stop string can end the output before the engine ends its step."""
+    if not choice.get("routed_experts"):
+        return None
+    experts: NDArray[np.integer[Any]] = np.load(io.BytesIO(base64.b64decode(choice["routed_experts"])))
+    if experts.ndim != 3 or len(experts) < tokens - 1:
+        raise BadReply(f"The engine sent routed experts of shape {experts.shape} for {tokens} tokens.")
+    return experts[: tokens - 1]
 
 
 def _checked(logprob: object, token: int) -> float:

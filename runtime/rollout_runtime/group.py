@@ -12,12 +12,14 @@ from typing import Any
 
 from rollout_runtime.client import Client
 from rollout_runtime.config import EngineConfig
+from rollout_runtime.deadline import Deadline
 from rollout_runtime.engine import Engine
 from rollout_runtime.errors import EngineUnavailable, InvalidRequest, RolloutError, WeightSyncError
 from rollout_runtime.metrics import Metrics, Throughput
 from rollout_runtime.replica import Replica
 from rollout_runtime.router import Router
 from rollout_runtime.weights.sync import FromCheckpoint, SyncMethod, sync_weights
+from rollout_runtime.weights.together import on_each, within
 
 logger = logging.getLogger(__name__)
 
@@ -77,13 +79,16 @@ class EngineGroup:
 
     def sync_weights(self, method: SyncMethod, *, version: str, timeout: float) -> None:
         """As `sync_weights`, for every live engine. One that joins later gets these weights first."""
+        if timeout <= 0:
+            raise InvalidRequest("A weight sync needs a positive timeout.")
+        deadline = Deadline(timeout)
         with self._weights_lock:
-            engines = self._live_engines()
+            engines = self._live_engines(min(timeout / 2, 60))
             for engine in engines:
-                method.check(engine)
+                method.check(within(deadline, engine))
             snapshot = self._take_snapshot(method, version)
             try:
-                sync_weights(engines, method, version=version, timeout=timeout)
+                sync_weights(engines, method, version=version, timeout=deadline.remaining)
             except BaseException as error:
                 self._update_failed |= isinstance(error, WeightSyncError)
                 _discard(snapshot)
@@ -116,11 +121,11 @@ class EngineGroup:
         self.router.shutdown()
         _discard(self._snapshot)
 
-    def _live_engines(self) -> list[Engine]:
+    def _live_engines(self, timeout: float) -> list[Engine]:
         """Takes a dead engine out of service now, should its watcher not have noticed yet."""
-        for replica, engine in list(self._serving.items()):
-            if not engine.healthy(timeout=60):
-                self._withdraw(replica)
+        replicas = {engine: replica for replica, engine in dict(self._serving).items()}
+        if replicas:
+            on_each([*replicas], lambda engine: engine.healthy(max(timeout, 5)) or self._withdraw(replicas[engine]))
         if not self.engines:
             raise EngineUnavailable("No engine of the group is alive. Wait for a replacement; the log says why.")
         return self.engines

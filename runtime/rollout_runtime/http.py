@@ -4,17 +4,20 @@ from typing import Any
 
 import requests
 
+from rollout_runtime.deadline import Deadline
 from rollout_runtime.errors import BadReply, EngineRefused, EngineUnavailable, InvalidRequest
 
 CONTROL_TIMEOUT = 60.0
 
 
 class Endpoint:
-    def __init__(self, url: str, api_key: str | None = None) -> None:
+    def __init__(self, url: str, api_key: str | None = None, deadline: Deadline | None = None) -> None:
+        """No call waits beyond the `deadline`, whatever its own timeout."""
         if not url.startswith(("http://", "https://")):
             raise InvalidRequest(f"{url!r} is not a server's URL. Write it as http://HOST:PORT.")
         self.url = url.rstrip("/")
         self.api_key = api_key
+        self._deadline = deadline
         self.headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
 
     def get(self, route: str, *, timeout: float = CONTROL_TIMEOUT, **query: Any) -> Any:
@@ -27,6 +30,7 @@ class Endpoint:
         self, method: str, route: str, body: Any = None, timeout: float = CONTROL_TIMEOUT, query: Any = None
     ) -> requests.Response:
         url = self.url + route
+        timeout = min(timeout, self._deadline.remaining) if self._deadline else timeout
         try:
             with requests.Session() as session:
                 session.trust_env = False  # engines are never behind the user's web proxy

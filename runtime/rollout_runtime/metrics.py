@@ -20,6 +20,7 @@ class Metrics:
     generated_tokens: int
     asleep: bool
     weights_discarded: bool
+    speculates: bool = False
 
     @classmethod
     def parse(cls, page: str) -> Self:
@@ -38,6 +39,7 @@ class Metrics:
             generated_tokens=totals["vllm:generation_tokens_total"],
             asleep=totals["weights_offloaded"] + totals["discard_all"] > 0,
             weights_discarded=totals["discard_all"] > 0,
+            speculates="vllm:spec_decode_num_drafts_total" in totals,
         )
 
 

@@ -13,6 +13,7 @@ from rollout_runtime.engine import Engine
 from rollout_runtime.errors import StartupError
 
 _CALL_TIMEOUT = 60.0
+_SEEDS_PER_START = 2**16
 
 
 class EngineActor:
@@ -37,6 +38,7 @@ class Replica:
         self._gpus = gpus
         self._actor: Any = None
         self._launch: Any = None
+        self._starts = 0
         self._ready = False
         self._retired = False
         self._lock = threading.RLock()
@@ -47,7 +49,13 @@ class Replica:
                 raise StartupError(f"Engine {self.id} was shut down.")
             actor_class: Any = ray.remote(EngineActor)
             self._actor = actor_class.options(num_cpus=0, num_gpus=self._gpus).remote()
-            self._launch = self._actor.launch.remote(self.config)
+            self._launch = self._actor.launch.remote(self._seeded())
+            self._starts += 1
+
+    def _seeded(self) -> EngineConfig:
+        """Engines that share a seed give identical samples, and so would a replacement and the engine before it."""
+        seed = (self.config.options.get("seed") or 0) + self.id + self._starts * _SEEDS_PER_START
+        return dataclasses.replace(self.config, options={**self.config.options, "seed": seed})
 
     def wait_until_ready(self) -> Engine:
         try:

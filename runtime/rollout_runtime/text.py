@@ -2,6 +2,7 @@
 
 import functools
 import threading
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -9,6 +10,9 @@ from rollout_runtime.errors import InvalidRequest
 from rollout_runtime.generation import Generation
 
 _LOADING = threading.Lock()
+_UNFINISHED = "\N{REPLACEMENT CHARACTER}"
+"""A character whose other bytes are still to come."""
+_WINDOW, _CONTEXT = 16, 4
 
 
 class Tokenizer(Protocol):
@@ -37,18 +41,42 @@ def _load(model: str, trust_code: bool) -> Tokenizer:
     return tokenizer
 
 
-def output_text(generation: Generation, tokenizer: Tokenizer) -> str:
-    """The decoded output, without the stop token or stop string unless the sampling parameters keep it."""
-    sampling = generation.sampling
-    decode = functools.partial(
+def _decoder(tokenizer: Tokenizer, sampling: Mapping[str, Any]) -> Callable[[list[int]], str]:
+    return functools.partial(
         tokenizer.decode,
         skip_special_tokens=sampling.get("skip_special_tokens", True),
         spaces_between_special_tokens=sampling.get("spaces_between_special_tokens", True),
         clean_up_tokenization_spaces=False,
     )
+
+
+class GrowingText:
+    """The text of a stream. A token's text depends on those just before it, so each chunk is decoded after them."""
+
+    def __init__(self, tokenizer: Tokenizer, sampling: Mapping[str, Any]) -> None:
+        self._decode = _decoder(tokenizer, sampling)
+        self._settled = ""
+        self._start = 0
+        self._known = 0
+        """How much of the text of the tokens from `_start` on is in `_settled`."""
+
+    def of(self, token_ids: list[int]) -> str:
+        window = self._decode(token_ids[self._start :])
+        text = self._settled + window[self._known :]
+        if window.endswith(_UNFINISHED):
+            return text.rstrip(_UNFINISHED)
+        if len(token_ids) - self._start > _WINDOW:
+            context = self._decode(token_ids[-_CONTEXT:])
+            if context.strip() and _UNFINISHED not in context:
+                self._settled, self._start, self._known = text, len(token_ids) - _CONTEXT, len(context)
+        return text
+
+
+def output_text(generation: Generation, tokenizer: Tokenizer) -> str:
+    """The decoded output, without the stop token or stop string unless the sampling parameters keep it."""
+    sampling = generation.sampling
+    decode = _decoder(tokenizer, sampling)
     text = decode(generation.token_ids)
-    if generation.finish_reason is None:
-        return text.rstrip("\N{REPLACEMENT CHARACTER}")  # a character whose other bytes are still to come
     if generation.finish_reason != "stop":
         return text
     keep_stop = sampling.get("include_stop_str_in_output", False)

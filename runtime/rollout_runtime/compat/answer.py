@@ -9,7 +9,7 @@ from typing import Any, Self
 from rollout_runtime.compat import routes
 from rollout_runtime.compat.call import Call
 from rollout_runtime.compat.generate import GenerateCall
-from rollout_runtime.compat.servers import is_vllm
+from rollout_runtime.compat.servers import is_known, is_vllm
 from rollout_runtime.errors import EngineRefused
 
 
@@ -38,7 +38,10 @@ def is_engine_route(call: Call) -> bool:
 
 async def answer(call: Call) -> Answer | None:
     """None when the call is not an engine's and should be sent as it is. An engine's HTTP error stays one."""
-    if not is_engine_route(call) or await asyncio.to_thread(is_vllm, call) is False:
+    if (
+        not is_engine_route(call)
+        or (is_vllm(call) if is_known(call) else await asyncio.to_thread(is_vllm, call)) is False
+    ):
         return None
     try:
         if routes.is_control(call):

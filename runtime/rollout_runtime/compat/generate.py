@@ -1,6 +1,7 @@
 """SGLang's /generate, answered by the runtime's client."""
 
 import asyncio
+import base64
 import contextlib
 import functools
 import json
@@ -17,15 +18,17 @@ from rollout_runtime.gaps import GapError
 from rollout_runtime.generation import Generation
 from rollout_runtime.text import Tokenizer, load_tokenizer
 
-_FIELDS = {"input_ids", "text", "sampling_params", "return_logprob", "logprob_start_len", "stream", "rid"}
+_FIELDS = {"input_ids", "text", "sampling_params", "stream", "rid"}
+_FIELDS |= {"return_logprob", "logprob_start_len", "return_routed_experts"}
 _GAP_FIELDS = {
     "image_data": "multimodal",
     "audio_data": "multimodal",
     "video_data": "multimodal",
-    "return_routed_experts": "routing-replay",
 }
 _SGLANG_DEFAULT_BUDGET = 128
 _SESSION_HEADERS = ("x-session-id", "x-smg-routing-key")
+
+_tokenizers: dict[str, Tokenizer] = {}
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,9 @@ class GenerateCall:
             if call.body.get(name):
                 raise GapError(gap, f"The field {name} of /generate")
         call.allow_only(_FIELDS)
-        tokenizer = await asyncio.to_thread(_tokenizer, call)
+        if call.server not in _tokenizers:
+            _tokenizers[call.server] = await asyncio.to_thread(_tokenizer, call)
+        tokenizer = _tokenizers[call.server]
         sampling = dict(call.body.get("sampling_params") or {})
         if not sampling.keys() & {"max_new_tokens", "max_tokens"}:
             sampling["max_new_tokens"] = _SGLANG_DEFAULT_BUDGET
@@ -71,12 +76,10 @@ class GenerateCall:
         return {"request_id": self.call.body.get("rid"), "session_id": session}
 
     async def _prompt_scores(self) -> list[list[Any]]:
-        """From `logprob_start_len` on. As in SGLang, the first of them has no logprob."""
+        """From `logprob_start_len` on. As in SGLang, the first has no logprob, and the temperature does not count."""
         start = self.call.body.get("logprob_start_len")
         if start is None or start < 0 or not self.call.body.get("return_logprob"):
             return []
-        if self.sampling.get("temperature") not in (None, 0, 1):
-            raise GapError("scoring-temperature", f"Scoring a prompt at temperature {self.sampling['temperature']}")
         logprobs = [None, *(await self.client.score(self.prompt_ids))[start:]]
         return [[logprob, token, None] for logprob, token in zip(logprobs, self.prompt_ids[start:], strict=False)]
 
@@ -95,7 +98,17 @@ class GenerateCall:
             sampled = zip(generation.logprobs, generation.token_ids, strict=True)
             meta_info["output_token_logprobs"] = [[logprob, token, None] for logprob, token in sampled]
             meta_info["input_token_logprobs"] = prompt_scores
+        if self.call.body.get("return_routed_experts"):
+            meta_info |= _routed_experts(generation)
         return {"text": generation.text, "output_ids": generation.token_ids, "meta_info": meta_info}
+
+
+def _routed_experts(generation: Generation) -> dict[str, str]:
+    if generation.routed_experts is not None:
+        return {"routed_experts": base64.b64encode(generation.routed_experts.astype("<i4").tobytes()).decode()}
+    if generation.token_ids and generation.finish_reason in ("stop", "length"):
+        raise InvalidRequest("The engine returned no routed experts. Start it with enable_return_routed_experts.")
+    return {}
 
 
 def _tokenizer(call: Call) -> Tokenizer:

@@ -51,6 +51,8 @@ def _sleep(call: Call) -> None:
 
 def _wake(call: Call) -> None:
     tags = call.body.get("tags") or [GPU_MEMORY_TYPE_WEIGHTS, GPU_MEMORY_TYPE_KV_CACHE]
+    if GPU_MEMORY_TYPE_KV_CACHE in tags:
+        updates.require_sound_weights(call)
     call.engine.wake_parts([tag for tag in tags if tag != GPU_MEMORY_TYPE_CUDA_GRAPH])
 
 

@@ -1,6 +1,7 @@
 """Turns the server arguments that upstream sets, under SGLang's names, into an `EngineConfig`."""
 
 import os
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -30,7 +31,6 @@ GAPS: Mapping[str, str] = {
     "language_only": "disaggregation",
     "load_balance_method": "disaggregation",
     "prefill_round_robin_balance": "disaggregation",
-    "enable_return_routed_experts": "routing-replay",
 }
 # These ask for what vLLM does anyway.
 ALREADY_SO: Mapping[str, str] = {
@@ -106,6 +106,8 @@ def _hosts(placement: Placement) -> dict[str, Any]:
     address, _, port = (placement.dist_init_addr or "").rpartition(":")
     options = {"nnodes": placement.nnodes, "node_rank": placement.node_rank}
     return options | {
+        # Upstream gives each host its own seed. SGLang takes the first host's, and vLLM's ranks would sample apart.
+        "seed": zlib.crc32(f"{address}:{port}".encode()) // 2,
         "master_addr": address.strip("[]"),
         "master_port": port,
         "headless": placement.node_rank > 0 or None,
@@ -120,4 +122,6 @@ def _gpu_environment(placement: Placement) -> dict[str, str]:
     if visible and ids[-1] >= len(visible):
         raise InvalidRequest(f"The engine needs GPUs {ids}, but CUDA_VISIBLE_DEVICES shows only {len(visible)}.")
     env = {"CUDA_VISIBLE_DEVICES": ",".join(visible[each] if visible else str(each) for each in ids)}
+    # SGLang sets both, and upstream's trainer matches the first. The trainer's own value of the second is 1.
+    env |= {"NCCL_CUMEM_ENABLE": os.environ.get("NCCL_CUMEM_ENABLE", "0"), "CUDA_DEVICE_MAX_CONNECTIONS": "8"}
     return env | ({"VLLM_BATCH_INVARIANT": "1"} if placement.enable_deterministic_inference else {})

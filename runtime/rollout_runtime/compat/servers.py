@@ -17,6 +17,11 @@ def is_vllm(call: Call) -> bool | None:
         return None
 
 
+def is_known(call: Call) -> bool:
+    """Whether the other questions here need no request, and so no thread."""
+    return call.server in _cards
+
+
 def served_model(call: Call) -> str:
     return str(_model_card(call)["root"])
 

@@ -3,19 +3,22 @@
 Upstream pauses an engine, sends buckets that each carry the version, and continues. vLLM needs one start and one
 finish around all the buckets, so the update is finished, the cache reset and the version published on `continue`.
 All of an engine's calls come from its own actor, so the open update is kept in this process.
+
+SGLang also takes buckets without a pause. The engine is then paused here, until the layers that have begun are whole.
 """
 
 import contextlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from rollout_runtime.compat.call import Call
 from rollout_runtime.deadline import Deadline
-from rollout_runtime.errors import InvalidRequest, WeightSyncError
+from rollout_runtime.errors import BadWeights, InvalidRequest, WeightSyncError
 from rollout_runtime.gaps import GapError
 from rollout_runtime.weights import transfer
+from rollout_runtime.weights.checkpoint import layout_of
 from rollout_runtime.weights.sync import FromCheckpoint, failing_as_update, publish, sync_weights
 
 TIMEOUT = 1800.0
@@ -28,6 +31,9 @@ class _Update:
     receiving: bool = False
     failed: bool = False
     version: str | None = None
+    is_asked_for: bool = True
+    """Whether upstream paused the engine, and so will say when it is done."""
+    shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
 
 
 _updates: dict[str, _Update] = {}
@@ -47,9 +53,22 @@ def finish_and_resume(call: Call) -> None:
     if update.receiving:
         with _step(update):
             transfer.finish_update(call.engine, TIMEOUT)
+            if lacking := _lacking(call, update):
+                raise BadWeights(f"A layer was sent only in part: {min(lacking)} is missing. Send whole layers.")
             publish([call.engine], update.version, Deadline(TIMEOUT))
     call.engine.resume()
     _updates.pop(call.server, None)
+
+
+def require_sound_weights(call: Call) -> None:
+    """vLLM serves again as soon as it has all its memory, even if it was paused."""
+    if (update := _updates.get(call.server)) and (update.failed or update.receiving):
+        raise WeightSyncError(f"The last update of {call.server} did not finish, so it cannot serve. Update it again.")
+
+
+def _lacking(call: Call, update: _Update) -> set[str]:
+    layout = layout_of(call.engine.model(), "the update")
+    return layout.lacking_beside(update.shapes) if layout else set()
 
 
 def from_disk(call: Call) -> dict[str, bool]:
@@ -81,8 +100,7 @@ def from_tensor(call: Call) -> dict[str, bool]:
         raise GapError("per-rank-weights", "A bucket that differs between the engine's workers")
     if first["transport"] == "ipc":
         for other in others:
-            for handles, more in zip(first["details"]["ipc_handles"], other["details"]["ipc_handles"], strict=True):
-                handles.update(more)
+            first["details"]["handles"].update(other["details"]["handles"])
     return _send_bucket(call, first["transport"], first["details"])
 
 
@@ -109,6 +127,9 @@ def leave_group(call: Call) -> dict[str, bool]:
 
 def _send_bucket(call: Call, transport: str, details: dict[str, Any], group: str = "") -> dict[str, bool]:
     update = _updates.get(call.server)
+    if update is None and layout_of(call.engine.model(), "the update"):
+        call.engine.pause(finish_running=True, timeout=TIMEOUT)
+        update = _updates[call.server] = _Update(is_asked_for=False)
     if update is None or (update.failed and update.receiving):
         raise InvalidRequest(f"Call pause_generation on {call.server} before sending it a new set of tensors.")
     update.version = _version(call) or update.version
@@ -117,6 +138,9 @@ def _send_bucket(call: Call, transport: str, details: dict[str, Any], group: str
             update.receiving, update.failed = True, False
             transfer.start_update(call.engine, TIMEOUT)
         transfer.send_bucket(call.engine, transport, details, TIMEOUT, group)
+    update.shapes |= zip(details["names"], map(tuple, details["shapes"]), strict=True)
+    if not update.is_asked_for and not _lacking(call, update):
+        finish_and_resume(call)
     return _SUCCESS
 
 

@@ -1,6 +1,7 @@
 """The parts of the runtime that run inside vLLM's own processes."""
 
 TRANSFER_BACKEND = "rollout"
+DRAFT_UNKNOWN = "The receiver has not seen the draft model yet. Start and finish an update of the draft first."
 VERSION_STAMP = "rollout_runtime.plugin.version_stamp.VersionStamp"
 
 

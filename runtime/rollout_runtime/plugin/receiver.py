@@ -1,23 +1,27 @@
 """The engine's end of a weight transfer.
 
 A vLLM server has one transfer back end, fixed at start. This one lets each message name its transport, so that one
-server takes all of them: vLLM's own `nccl` and `ipc` engines on GPUs, a torch `group`, or a `file` in shared memory.
+server takes all of them: `nccl` and `ipc` on GPUs, a torch `group`, or a safetensors `file`.
 """
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import torch
-from safetensors.torch import load_file
+from safetensors import safe_open
 from vllm.distributed.weight_transfer.base import (
     WeightTransferEngine,
     WeightTransferInitInfo,
     WeightTransferUpdateInfo,
 )
-from vllm.distributed.weight_transfer.factory import WeightTransferEngineFactory
+from vllm.model_executor.model_loader.mtp_validation import disable_mtp_completeness_check
 from vllm.model_executor.model_loader.reload import finalize_layerwise_reload, initialize_layerwise_reload
 
-from rollout_runtime.weights.cuda_ipc import decode_handle
+from rollout_runtime.plugin import DRAFT_UNKNOWN
+from rollout_runtime.weights.buckets import unpack
+from rollout_runtime.weights.cuda_ipc import import_tensor
+from rollout_runtime.weights.nccl_group import NcclGroup
 from rollout_runtime.weights.torch_group import Rendezvous, TorchGroup
 
 
@@ -44,27 +48,39 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._torch_groups: dict[str, TorchGroup] = {}
-        self._nccl_groups: dict[str, WeightTransferEngine[Any, Any]] = {}
+        self._nccl_groups: dict[str, NcclGroup] = {}
+        self._draft: tuple[Any, Any] | None = None
+        speculation = self.vllm_config.speculative_config
+        self._has_own_draft = bool(
+            speculation and speculation.method == "mtp" and speculation.model == self.model_config.model
+        )
 
     def init_transfer_engine(self, init_info: Connection) -> None:
-        self._torch_groups.pop(init_info.name, None)
-        self._nccl_groups.pop(init_info.name, None)
+        self._leave(init_info.name)
+        if init_info.transport is None:
+            return
+        details = dict(init_info.details)
+        rank = details.pop("rank_offset") + self._worker_rank
+        at = Rendezvous(init_info.name, **details)
         if init_info.transport == "nccl":
-            engine = self._vllm_engine("nccl")
-            engine.init_transfer_engine(engine.parse_init_info(init_info.details))
-            self._nccl_groups[init_info.name] = engine
+            self._nccl_groups[at.name] = NcclGroup(at, rank, self.device)
         elif init_info.transport == "group":
-            details = dict(init_info.details)
-            rank = details.pop("rank_offset") + self._worker_rank
-            self._torch_groups[init_info.name] = TorchGroup.join(Rendezvous(init_info.name, **details), rank)
-        elif init_info.transport is not None:
+            self._torch_groups[at.name] = TorchGroup.join(at, rank)
+        else:
             raise ValueError(f"Unknown transport {init_info.transport!r}")
 
+    def set_weight_update_target(self, model: torch.nn.Module, model_config: Any) -> None:
+        """The only way in which vLLM shows a back end its draft model."""
+        super().set_weight_update_target(model, model_config)
+        self._draft = model, model_config
+
     def start_weight_update(self) -> None:
-        initialize_layerwise_reload(self.model)
+        for model, _ in self._targets():
+            initialize_layerwise_reload(model)
 
     def finish_weight_update(self) -> None:
-        finalize_layerwise_reload(self.model, self.model_config)
+        for model, config in self._targets():
+            finalize_layerwise_reload(model, config)
 
     def update_weights(self, update_info: dict[str, Any]) -> None:
         try:
@@ -75,37 +91,48 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
             raise
 
     def receive_weights(self, update_info: Bucket) -> None:
-        details = update_info.details
+        """Takes the whole bucket before loading any of it, so that a failed load does not strand the sender."""
+        details = dict(update_info.details)
         match update_info.transport:
             case "file":
-                self._load(load_file(details["path"]))
+                self._load(lambda: _read(details["path"]))
             case "group":
-                self._load(self._receive(self._torch_groups[update_info.group], **details))
+                self._load(self._receive(self._torch_groups[update_info.group], **details).items)
             case "nccl":
-                self._nccl_groups[update_info.group].update_weights(details)
+                packed = torch.empty(details.pop("size"), dtype=torch.uint8, device=self.device)
+                torch.cuda.current_stream().synchronize()  # earlier work may still read that memory
+                self._nccl_groups[update_info.group].broadcast(packed)
+                self._load(lambda: unpack(packed, **details))
             case "ipc":
-                handles = [{gpu: decode_handle(each[gpu]) for gpu in each} for each in details["ipc_handles"]]
-                self._vllm_engine("ipc").update_weights({**details, "ipc_handles": handles})
+                packed = import_tensor(details.pop("handles"), self.device)
+                self._load(lambda: unpack(packed, **details))
             case unknown:
                 raise ValueError(f"Unknown transport {unknown!r}")
 
     def shutdown(self) -> None:
-        self._torch_groups.clear()
-        self._nccl_groups.clear()
+        for name in [*self._torch_groups, *self._nccl_groups]:
+            self._leave(name)
+
+    def _leave(self, name: str) -> None:
+        if group := self._torch_groups.pop(name, None) or self._nccl_groups.pop(name, None):
+            group.close()
+
+    def _targets(self) -> list[tuple[Any, Any]]:
+        """Draft layers that lie in the model's own checkpoint are trained with it, and so take the same tensors."""
+        if not self._has_own_draft:
+            return [(self.model, self.model_config)]
+        if self._draft is None:
+            raise RuntimeError(DRAFT_UNKNOWN)
+        return [self._draft] if self.model is self._draft[0] else [(self.model, self.model_config), self._draft]
 
     @property
     def _worker_rank(self) -> int:
         parallel = self.parallel_config
         return int(parallel.data_parallel_index * parallel.world_size + parallel.rank)
 
-    def _vllm_engine(self, backend: str) -> WeightTransferEngine[Any, Any]:
-        config = type(self.config)(backend=backend)
-        return WeightTransferEngineFactory.create_engine(config, self.vllm_config, self.device, self.model)
-
     def _receive(
         self, group: TorchGroup, names: list[str], dtype_names: list[str], shapes: list[list[int]]
     ) -> dict[str, torch.Tensor]:
-        """Takes the whole bucket before loading any of it, so that a failed load does not strand the sender."""
         tensors = {
             name: torch.empty(shape, dtype=getattr(torch, dtype), device=self.device)
             for name, dtype, shape in zip(names, dtype_names, shapes, strict=True)
@@ -113,6 +140,12 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
         group.broadcast(tensors.values())
         return tensors
 
-    def _load(self, tensors: dict[str, torch.Tensor]) -> None:
-        model: Any = self.model
-        model.load_weights(tensors.items())
+    def _load(self, tensors: Callable[[], Iterable[tuple[str, torch.Tensor]]]) -> None:
+        with disable_mtp_completeness_check():  # one bucket has only some of the layers
+            for model, _ in self._targets():
+                model.load_weights(tensors())
+
+
+def _read(path: str) -> Iterator[tuple[str, torch.Tensor]]:
+    with safe_open(path, framework="pt") as file:
+        yield from ((name, file.get_tensor(name)) for name in file.offset_keys())

@@ -1,9 +1,10 @@
 """Tensors in buckets, and how a bucket is shown to an engine on the same host."""
 
+import math
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +15,21 @@ from rollout_runtime.weights.cuda_ipc import dtype_name, export_tensor
 
 Bucket = dict[str, torch.Tensor]
 _SHARED_MEMORY = Path("/dev/shm")
+_ALIGNMENT = 16
 
 
 def buckets(tensors: Iterable[tuple[str, torch.Tensor]], limit: int) -> Iterator[Bucket]:
-    """Keeps the order, so that vLLM can finish each layer early. A tensor over the limit travels alone."""
+    """Keeps the order, so that vLLM can finish each layer early. A tensor over the limit travels alone.
+
+    Each is copied as it comes, since a sender may gather the next one into the same buffer.
+    """
     bucket: Bucket = {}
     size = 0
     for name, tensor in tensors:
         if bucket and size + tensor.nbytes > limit:
             yield bucket
             bucket, size = {}, 0
-        bucket[name] = tensor.detach().contiguous()
+        bucket[name] = tensor.detach().clone(memory_format=torch.contiguous_format)
         size += tensor.nbytes
     if bucket:
         yield bucket
@@ -38,29 +43,53 @@ def describe(bucket: Mapping[str, torch.Tensor]) -> dict[str, Any]:
     }
 
 
+def pack(bucket: Mapping[str, torch.Tensor]) -> torch.Tensor:
+    """The bytes of all the tensors in one, which takes one IPC handle or one broadcast."""
+    pieces = []
+    for tensor in bucket.values():
+        pieces.append(tensor.detach().contiguous().view(-1).view(torch.uint8))
+        if padding := -tensor.nbytes % _ALIGNMENT:
+            pieces.append(pieces[-1].new_zeros(padding))
+    return torch.cat(pieces)
+
+
+def unpack(
+    packed: torch.Tensor, names: Sequence[str], dtype_names: Sequence[str], shapes: Sequence[Sequence[int]]
+) -> Iterator[tuple[str, torch.Tensor]]:
+    """Copies, since vLLM keeps a tensor until the rest of its layer has come, perhaps in a later bucket."""
+    start = 0
+    for name, type_name, shape in zip(names, dtype_names, shapes, strict=True):
+        dtype = getattr(torch, type_name)
+        size = math.prod(shape) * dtype.itemsize
+        yield name, packed[start : start + size].view(dtype).view(shape).clone()
+        start += size + -size % _ALIGNMENT
+
+
 def write_bucket(bucket: Mapping[str, torch.Tensor], path: Path) -> None:
     """Copies first, since safetensors refuses tensors that share memory, as tied embeddings do."""
-    save_file({name: tensor.to("cpu", copy=True) for name, tensor in bucket.items()}, path)
+    save_file({name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in bucket.items()}, path)
 
 
 class SharedBucket:
-    """A bucket that other processes on this host can read for as long as this object lives."""
+    """A copy of a bucket, which other processes on this host can read for as long as this object lives."""
 
     def __init__(self, tensors: Iterable[tuple[str, torch.Tensor]]) -> None:
-        self._bucket = {name: tensor.detach().contiguous() for name, tensor in tensors}
-        if all(tensor.is_cuda for tensor in self._bucket.values()):
+        bucket = dict(tensors)
+        self.details = describe(bucket)
+        if bucket and all(tensor.is_cuda for tensor in bucket.values()):
+            self._packed = pack(bucket)
             self.transport = "ipc"
-            handles = [export_tensor(tensor) for tensor in self._bucket.values()]
-            self.details = {**describe(self._bucket), "ipc_handles": handles}
+            self.details["handles"] = export_tensor(self._packed)
             return
-        folder = tempfile.mkdtemp(prefix="rollout-weights-", dir=self._roomy_folder())
+        folder = tempfile.mkdtemp(prefix="rollout-weights-", dir=_roomy_folder(bucket))
         weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         path = Path(folder, "bucket.safetensors")
-        write_bucket(self._bucket, path)
+        write_bucket(bucket, path)
         self.transport = "file"
-        self.details = {**describe(self._bucket), "path": str(path)}
+        self.details["path"] = str(path)
 
-    def _roomy_folder(self) -> Path | None:
-        """Shared memory where there is enough of it; containers often have 64 MB."""
-        size = sum(tensor.nbytes for tensor in self._bucket.values())
-        return _SHARED_MEMORY if _SHARED_MEMORY.is_dir() and shutil.disk_usage(_SHARED_MEMORY).free > 4 * size else None
+
+def _roomy_folder(bucket: Bucket) -> Path | None:
+    """Shared memory where there is enough of it; containers often have 64 MB."""
+    size = sum(tensor.nbytes for tensor in bucket.values())
+    return _SHARED_MEMORY if _SHARED_MEMORY.is_dir() and shutil.disk_usage(_SHARED_MEMORY).free > 4 * size else None

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
+from rollout_runtime.engine import Engine
 from rollout_runtime.errors import BadWeights
 
 logger = logging.getLogger(__name__)
@@ -22,6 +23,9 @@ Shapes = Mapping[str, tuple[int, ...]]
 INDEX = "model.safetensors.index.json"
 _LAYER_NUMBER = re.compile(r"\blayers\.(\d+)\.")
 _NOT_LOADED = re.compile(r"rotary_emb\.inv_freq$|\bmtp\b|\bmtp_layers\b")
+_ENCODER = re.compile(r"\b(?:visual|vision_tower|vision_model|audio_tower|multi_modal_projector)\.")
+_FUSED_EXPERTS = re.compile(r"(.*\.experts)\.(gate_up_proj|down_proj)")
+_IN_A_JOINED_LAYER = re.compile(r"\.(?:\w*proj\w*|w[123qkv])(?:\.(?:weight\w*|bias))?$")
 
 
 def weight_files(folder: Path) -> list[Path]:
@@ -58,13 +62,18 @@ class Layout:
     """The tensors of the checkpoint that an engine started from."""
 
     shapes: Shapes
-    optional: frozenset[str]
+    unused: frozenset[str]
+    """Those that the engine may not load at all."""
+    frozen: frozenset[str]
+    """Those of an encoder for images or sound. Training on text leaves them out, and the engine keeps what it has."""
 
-    def check(self, shapes: Shapes, source: str) -> None:
+    def check(self, shapes: Shapes, source: str, *, keeps_old_weights: bool = True) -> None:
+        shapes = self._as_in_checkpoint(shapes)
         problems = []
-        if missing := self.shapes.keys() - shapes.keys() - self.optional:
+        optional = self.unused | (self.frozen if keeps_old_weights and self.frozen.isdisjoint(shapes) else frozenset())
+        if missing := self.shapes.keys() - shapes.keys() - optional:
             problems.append(f"lacks {_some(missing)}")
-        if unknown := shapes.keys() - self.shapes.keys() - self.optional:
+        if unknown := shapes.keys() - self.shapes.keys() - self.unused:
             problems.append(f"has {_some(unknown)}, which the model does not")
         if misshapen := sorted(
             name for name in shapes.keys() & self.shapes.keys() if shapes[name] != self.shapes[name]
@@ -74,16 +83,56 @@ class Layout:
         if problems:
             raise BadWeights(f"{source} {' and '.join(problems)}. Send all the weights, named as in the checkpoint.")
 
+    def lacking_beside(self, shapes: Shapes) -> set[str]:
+        """What must come with these tensors. vLLM joins sibling modules, and leaves an absent one uninitialised."""
+        names = self._as_in_checkpoint(shapes).keys()
+        parents = set(map(_parent, names & self.shapes.keys()))
+        return {name for parent in parents for name in self._siblings.get(parent, ())} - names
 
-def check_against_model(shapes: Shapes, model: str, source: str) -> None:
+    @functools.cached_property
+    def _siblings(self) -> Mapping[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.shapes:
+            if _IN_A_JOINED_LAYER.search(name) and not _NOT_LOADED.search(name):
+                found.setdefault(_parent(name), []).append(name)
+        return found
+
+    def _as_in_checkpoint(self, shapes: Shapes) -> Shapes:
+        """transformers keeps a layer's experts in two tensors, and saves them one by one. vLLM takes either."""
+        found: dict[str, tuple[int, ...]] = {}
+        for name, shape in shapes.items():
+            fused = _FUSED_EXPERTS.fullmatch(name)
+            if not fused or name in self.shapes or len(shape) != 3:
+                found[name] = shape
+                continue
+            parts = ("down_proj",) if fused[2] == "down_proj" else ("gate_proj", "up_proj")
+            names = (f"{fused[1]}.{expert}.{part}.weight" for expert in range(shape[0]) for part in parts)
+            found |= dict.fromkeys(names, (shape[1] // len(parts), shape[2]))
+        return found
+
+
+def _parent(name: str) -> str:
+    """Of the tensor's module. All the experts of a layer have one."""
+    return name.partition(".experts.")[0] + ".experts" if ".experts." in name else name.rsplit(".", 2)[0]
+
+
+def check_against_engine(shapes: Shapes, engine: Engine, source: str) -> None:
+    check_against_model(shapes, engine.model(), source, keeps_old_weights=not engine.metrics().weights_discarded)
+
+
+def check_against_model(shapes: Shapes, model: str, source: str, *, keeps_old_weights: bool = True) -> None:
     if not shapes:
         raise BadWeights(f"{source} holds no tensors. Send all the model's weights.")
+    if layout := layout_of(model, source):
+        layout.check(shapes, source, keeps_old_weights=keeps_old_weights)
+
+
+def layout_of(model: str, source: str) -> Layout | None:
     try:
-        layout = _layout(model)
+        return _layout(model)
     except (BadWeights, OSError, ImportError, ValueError) as error:
         logger.warning("Names and shapes in %s go unchecked, as %s cannot be read here: %s", source, model, error)
-        return
-    layout.check(shapes, source)
+        return None
 
 
 @functools.cache
@@ -91,10 +140,10 @@ def _layout(model: str) -> Layout:
     folder = Path(model) if Path(model).is_dir() else _downloaded(model)
     shapes = read_shapes(folder)
     config = json.loads((folder / "config.json").read_bytes())
-    optional = {name for name in shapes if _is_outside_main_model(name, config.get("num_hidden_layers"))}
+    unused = {name for name in shapes if _is_outside_main_model(name, config.get("num_hidden_layers"))}
     if config.get("tie_word_embeddings", "lm_head.weight" not in shapes):
-        optional.add("lm_head.weight")
-    return Layout(shapes, frozenset(optional))
+        unused.add("lm_head.weight")
+    return Layout(shapes, frozenset(unused), frozenset(filter(_ENCODER.search, shapes)))
 
 
 def _is_outside_main_model(name: str, layers: int | None) -> bool:

@@ -1,19 +1,43 @@
 """CUDA IPC handles as JSON. vLLM's own client pickles them, and a server that unpickles runs whatever it is sent."""
 
 import base64
+from collections.abc import Mapping
 from typing import Any
 
 import torch
-from torch.multiprocessing.reductions import reduce_tensor
+from torch.multiprocessing.reductions import rebuild_cuda_tensor, reduce_tensor
 
+_DEVICE, _COUNTER = 6, 11
+"""Among the arguments of `rebuild_cuda_tensor`."""
 _CLASSES = {each.__name__: each for each in (torch.Tensor, torch.TypedStorage, torch.UntypedStorage)}
 
 
 def export_tensor(tensor: torch.Tensor) -> dict[str, list[Any]]:
-    """The tensor's handle under its GPU's id, as vLLM's IPC engine looks it up. Keep the tensor alive meanwhile."""
+    """The tensor's handle under its GPU's id. Keep the tensor alive until every reader has answered.
+
+    torch frees a shared tensor when exactly one reader has let go of it, so with two readers or none it would leak.
+    Its count is therefore settled here, and the readers get the name of a counter that does not exist.
+    """
     reduce: Any = reduce_tensor
-    _, arguments = reduce(tensor)
-    return {str(torch.cuda.get_device_properties(tensor.device).uuid): encode_handle(arguments)}
+    arguments = list(reduce(tensor)[1])
+    storage: Any = torch.UntypedStorage
+    storage._release_ipc_counter_cuda(*arguments[_COUNTER : _COUNTER + 2])
+    arguments[_COUNTER] += b"-settled"
+    return {_gpu_id(tensor.device): encode_handle(tuple(arguments))}
+
+
+def import_tensor(handles: Mapping[str, list[Any]], device: torch.device) -> torch.Tensor:
+    if _gpu_id(device) not in handles:
+        raise ValueError("The tensors are on another GPU than this worker. Send them by broadcast instead.")
+    arguments = list(decode_handle(handles[_gpu_id(device)]))
+    arguments[_DEVICE] = device.index  # each process numbers the GPUs in its own way
+    rebuild: Any = rebuild_cuda_tensor
+    tensor: torch.Tensor = rebuild(*arguments)
+    return tensor
+
+
+def _gpu_id(device: torch.device) -> str:
+    return str(torch.cuda.get_device_properties(device).uuid)
 
 
 def encode_handle(arguments: tuple[Any, ...]) -> list[Any]:

@@ -2,15 +2,15 @@
 
 import contextlib
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from rollout_runtime.deadline import Deadline
 from rollout_runtime.engine import Engine
 from rollout_runtime.errors import InvalidRequest, RolloutError, WeightSyncError
-from rollout_runtime.weights import checkpoint
+from rollout_runtime.weights import checkpoint, transfer
+from rollout_runtime.weights.together import GRACE_SECONDS, on_each, within
 
 
 class SyncMethod(Protocol):
@@ -31,11 +31,19 @@ class FromCheckpoint:
         self.folder = Path(folder).absolute()
 
     def check(self, engine: Engine) -> None:
-        checkpoint.check_against_model(checkpoint.read_shapes(self.folder), engine.model(), str(self.folder))
+        checkpoint.check_against_engine(checkpoint.read_shapes(self.folder), engine, str(self.folder))
 
     def load(self, engines: Sequence[Engine], deadline: Deadline) -> None:
+        on_each(engines, lambda engine: self._load(engine, deadline))
+
+    def _load(self, engine: Engine, deadline: Deadline) -> None:
+        if engine.metrics().speculates and transfer.has_receiver(engine):  # vLLM's reload leaves out the draft layers
+            with transfer.updating([engine], deadline):
+                for file in checkpoint.weight_files(self.folder):
+                    transfer.send_bucket(engine, "file", {"path": str(file)}, deadline.remaining)
+            return
         call = {"method": "reload_weights", "kwargs": {"weights_path": str(self.folder)}}
-        on_each(engines, lambda engine: engine.http.post("/collective_rpc", call, timeout=deadline.remaining))
+        engine.http.post("/collective_rpc", call, timeout=deadline.remaining)
 
     def save(self, folder: Path) -> None:
         for file in checkpoint.weight_files(self.folder):
@@ -47,11 +55,13 @@ def sync_weights(engines: Engine | Sequence[Engine], method: SyncMethod, *, vers
 
     Running requests are aborted and can be resumed; new ones wait. Weights that fail their check change nothing.
     After a later failure the engines may hold mixed weights, so they stay paused, under their old version.
+    Cleaning up after it may take two seconds more.
     """
     engines = [engines] if isinstance(engines, Engine) else engines
     if not engines or not isinstance(version, str) or not version or timeout <= 0:
         raise InvalidRequest("A weight sync needs at least one engine, a version string and a positive timeout.")
-    deadline = Deadline(timeout)
+    deadline, with_grace = Deadline(timeout), Deadline(timeout + GRACE_SECONDS)
+    engines = [within(with_grace, engine) for engine in engines]
     for engine in engines:
         method.check(engine)
     with failing_as_update(version):
@@ -66,15 +76,14 @@ def publish(engines: Sequence[Engine], version: str | None, deadline: Deadline) 
     on_each(engines, lambda engine: engine.reset_cache(deadline.remaining))
     if version is None:
         return
+    before = {engine: engine.weight_version() for engine in engines}
     if deadline.passed:
         raise TimeoutError(f"it took more than {deadline.seconds:g} s")
-    before = {engine: engine.weight_version() for engine in engines}
     try:
-        on_each(engines, lambda engine: engine.publish_version(version))
+        on_each(engines, lambda engine: engine.publish_version(version, deadline.remaining))
     except RolloutError:
-        for engine, old_version in before.items():
-            with contextlib.suppress(RolloutError):
-                engine.publish_version(old_version)
+        with contextlib.suppress(RolloutError):
+            on_each(engines, lambda engine: engine.publish_version(before[engine]))
         raise
 
 
@@ -87,14 +96,6 @@ def failing_as_update(version: str | None) -> Iterator[None]:
             f"The update to version {version} failed: {error}\n"
             "The version was not published, and the engines stay paused. Sync again, or restart them."
         ) from error
-
-
-def on_each(engines: Sequence[Engine], action: Callable[[Engine], object]) -> None:
-    """All at once, as collective calls need. Waits for all of them before raising the first error."""
-    with ThreadPoolExecutor(len(engines)) as pool:
-        results = [pool.submit(action, engine) for engine in engines]
-    for result in results:
-        result.result()
 
 
 def _pause_with_room_for_weights(engine: Engine, deadline: Deadline) -> None:

@@ -1,13 +1,11 @@
 """The sync methods that take a trainer's tensors: on the same host, or by broadcast."""
 
 import contextlib
-import functools
 import itertools
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 
@@ -16,11 +14,10 @@ from rollout_runtime.engine import Engine
 from rollout_runtime.errors import InvalidRequest, RolloutError
 from rollout_runtime.network import LOOPBACK, listen
 from rollout_runtime.weights import checkpoint, transfer
-from rollout_runtime.weights.buckets import Bucket, SharedBucket, buckets, describe, write_bucket
-from rollout_runtime.weights.sync import on_each
+from rollout_runtime.weights.buckets import Bucket, SharedBucket, buckets, describe, pack, write_bucket
+from rollout_runtime.weights.together import alongside, on_each
 from rollout_runtime.weights.torch_group import Rendezvous, TorchGroup
 
-T = TypeVar("T")
 DEFAULT_BUCKET_BYTES = 512 * 2**20
 
 
@@ -33,7 +30,7 @@ class _TensorMethod:
 
     def check(self, engine: Engine) -> None:
         shapes = {name: tuple(tensor.shape) for name, tensor in self._tensors.items()}
-        checkpoint.check_against_model(shapes, engine.model(), "The set of tensors")
+        checkpoint.check_against_engine(shapes, engine, "The set of tensors")
         transfer.require_receiver(engine)
 
     def save(self, folder: Path) -> None:
@@ -64,91 +61,86 @@ class Broadcast(_TensorMethod):
         self._host = host
 
     def load(self, engines: Sequence[Engine], deadline: Deadline) -> None:
-        on_gpu = all(tensor.is_cuda for tensor in self._tensors.values())
-        group = (_NcclSender if on_gpu else _GlooSender)(self._host, engines, deadline)
-        try:
-            group.connect()
-            with transfer.updating(engines, deadline):
-                for bucket in self._buckets():
-                    receive = _sender(group.transport, describe(bucket), deadline, group.name)
-                    _alongside(engines, receive, functools.partial(group.broadcast, bucket))
-        except BaseException:
-            with contextlib.suppress(RolloutError):
-                group.leave()
-            raise
-        group.leave()
+        remaining = self._buckets()
+        first = next(remaining)
+        devices = {tensor.device for tensor in first.values()}
+        gpu = devices.pop() if all(device.type == "cuda" for device in devices) else None
+        sender = _GroupSender(self._host, engines, deadline, gpu)
+        remaining = itertools.chain([first], remaining)
+        del first
+        with sender.connected(), transfer.updating(engines, deadline):
+            for bucket in remaining:
+                sender.broadcast(bucket)
 
 
 class _GroupSender:
     """Rank 0 of a group that lasts for one update, so that engines may come and go between updates."""
 
-    transport: str
-
-    def __init__(self, host: str, engines: Sequence[Engine], deadline: Deadline) -> None:
-        self.name = f"weights-{uuid.uuid4().hex}"
+    def __init__(self, host: str, engines: Sequence[Engine], deadline: Deadline, gpu: torch.device | None) -> None:
+        self._name = f"weights-{uuid.uuid4().hex}"
         self._host = host
         self._engines = engines
         self._deadline = deadline
-        *first_ranks, self._world_size = itertools.accumulate((each.world_size() for each in engines), initial=1)
-        self._first_rank = dict(zip(engines, first_ranks, strict=True))
+        self._gpu = gpu
+        self._transport = "nccl" if gpu else "group"
+        self._group: Any = None
 
-    def leave(self) -> None:
-        on_each(self._engines, lambda engine: transfer.leave_group(engine, self.name))
+    @contextlib.contextmanager
+    def connected(self) -> Iterator[None]:
+        try:
+            self._connect()
+            yield
+        except BaseException:
+            with contextlib.suppress(RolloutError):
+                self._leave()
+            raise
+        self._leave()
 
-    def _meet(self, details: Mapping[str, Any], join_as_rank_zero: Callable[[], T]) -> T:
-        def join(engine: Engine) -> None:
-            own = {**details, "world_size": self._world_size, "rank_offset": self._first_rank[engine]}
-            transfer.join_group(engine, self.name, self.transport, own, self._deadline.remaining)
+    def broadcast(self, bucket: Bucket) -> None:
+        details = describe(bucket)
+        payload: Any = (tensor.cpu() for tensor in bucket.values())
+        if self._gpu:
+            payload = pack({name: tensor.to(self._gpu) for name, tensor in bucket.items()})
+            torch.cuda.current_stream(self._gpu).synchronize()
+            details["size"] = len(payload)
+        receive = _sender(self._transport, details, self._deadline, self._name)
+        try:
+            alongside(self._engines, receive, lambda: self._group.broadcast(payload), self._deadline)
+        except BaseException:
+            self._group.close()  # the other engines take no call while they wait for this bucket
+            raise
 
-        return _alongside(self._engines, join, join_as_rank_zero)
-
-
-class _GlooSender(_GroupSender):
-    transport = "group"
-
-    def connect(self) -> None:
+    def _connect(self) -> None:
+        *offsets, world_size = itertools.accumulate((each.world_size() for each in self._engines), initial=1)
+        first_rank = dict(zip(self._engines, offsets, strict=True))
         listener = listen(self._host)
-        port = listener.getsockname()[1]
-        at = Rendezvous(self.name, self._host, port, self._world_size, "gloo", self._deadline.remaining)
-        details = {"host": at.host, "port": at.port, "backend": at.backend, "timeout": at.timeout}
-        self._group = self._meet(details, lambda: TorchGroup.join(at, 0, listener.detach()))
+        backend = "nccl" if self._gpu else "gloo"
+        at = Rendezvous(
+            self._name, self._host, listener.getsockname()[1], world_size, backend, self._deadline.remaining
+        )
+        details = {name: value for name, value in vars(at).items() if name != "name"}
 
-    def broadcast(self, bucket: Bucket) -> None:
-        self._group.broadcast(tensor.cpu() for tensor in bucket.values())
+        def join(engine: Engine) -> None:
+            own = {**details, "rank_offset": first_rank[engine]}
+            transfer.join_group(engine, self._name, self._transport, own, self._deadline.remaining)
 
+        def join_as_rank_zero() -> None:
+            if not self._gpu:
+                self._group = TorchGroup.join(at, 0, listener.detach())
+                return
+            from rollout_runtime.weights.nccl_group import NcclGroup  # a trainer on a CPU needs no vLLM
 
-class _NcclSender(_GroupSender):
-    transport = "nccl"
+            self._group = NcclGroup(at, 0, self._gpu, listener)
 
-    def connect(self) -> None:
-        from vllm.distributed.weight_transfer.nccl_common import trainer_init
+        alongside(self._engines, join, join_as_rank_zero, self._deadline)
 
-        with listen(self._host) as probe:
-            details = {"master_address": self._host, "master_port": probe.getsockname()[1]}
-        self._group = self._meet(details, lambda: trainer_init({**details, "world_size": self._world_size}))
-
-    def broadcast(self, bucket: Bucket) -> None:
-        stream = torch.cuda.current_stream()
-        for tensor in bucket.values():
-            self._group.broadcast(tensor, src=0, stream=stream)
-
-    def leave(self) -> None:
-        super().leave()
-        if hasattr(self, "_group"):
-            self._group.destroy()
+    def _leave(self) -> None:
+        if self._group:
+            self._group.close()
+        on_each(self._engines, lambda engine: transfer.leave_group(engine, self._name))
 
 
 def _sender(
     transport: str, details: Mapping[str, Any], deadline: Deadline, group: str = ""
 ) -> Callable[[Engine], None]:
     return lambda engine: transfer.send_bucket(engine, transport, details, deadline.remaining, group)
-
-
-def _alongside(engines: Sequence[Engine], their_part: Callable[[Engine], None], our_part: Callable[[], T]) -> T:
-    """Runs both sides of a collective call. Ours stays on this thread, which has the trainer's GPU selected."""
-    with ThreadPoolExecutor(1) as pool:
-        theirs = pool.submit(on_each, engines, their_part)
-        try:
-            return our_part()
-        finally:
-            theirs.result()  # an engine's error explains ours, so it takes its place

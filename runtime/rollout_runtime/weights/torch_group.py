@@ -49,3 +49,6 @@ class TorchGroup:
         """Sends the tensors from rank 0, and fills them on every other rank."""
         for work in [self._backend.broadcast(tensor, 0) for tensor in tensors]:
             work.wait()
+
+    def close(self) -> None:
+        self._backend.abort()

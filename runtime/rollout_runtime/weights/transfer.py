@@ -7,8 +7,8 @@ from typing import Any
 from rollout_runtime.deadline import Deadline
 from rollout_runtime.engine import Engine
 from rollout_runtime.errors import EngineRefused, InvalidRequest, RolloutError
-from rollout_runtime.plugin import TRANSFER_BACKEND
-from rollout_runtime.weights.sync import on_each
+from rollout_runtime.plugin import DRAFT_UNKNOWN, TRANSFER_BACKEND
+from rollout_runtime.weights.together import on_each
 
 _CLEANUP_TIMEOUT = 10.0
 
@@ -24,6 +24,14 @@ def require_receiver(engine: Engine) -> None:
         ) from error
 
 
+def has_receiver(engine: Engine) -> bool:
+    try:
+        require_receiver(engine)
+    except InvalidRequest:
+        return False
+    return True
+
+
 def join_group(engine: Engine, name: str, transport: str, details: Mapping[str, Any], timeout: float) -> None:
     message = {"name": name, "transport": transport, "details": details}
     engine.http.post("/init_weight_transfer_engine", {"init_info": message}, timeout=timeout)
@@ -37,9 +45,11 @@ def start_update(engine: Engine, timeout: float) -> None:
     try:
         engine.http.post("/start_weight_update", timeout=timeout)
     except EngineRefused as error:
-        if "already active" not in error.body:
+        if DRAFT_UNKNOWN in error.body:
+            engine.http.post("/start_draft_weight_update", timeout=timeout)
+        elif "already active" not in error.body:  # else it was left open by a sender that failed
             raise
-        finish_update(engine, timeout)  # left open by a sender that failed
+        finish_update(engine, timeout)
         engine.http.post("/start_weight_update", timeout=timeout)
 
 

@@ -1,11 +1,13 @@
 """Small models with random weights and a tokenizer of their own, so that the check downloads nothing."""
 
 import itertools
+import json
 import string
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file
+from rollout_runtime import Broadcast, FromCheckpoint, FromTensors
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer, decoders, pre_tokenizers
 from tokenizers.models import BPE
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
@@ -29,6 +31,7 @@ SHAPES = {
     "qwen3": _COMMON,
     "qwen3_moe": _COMMON
     | {"num_experts": 8, "num_experts_per_tok": 2, "moe_intermediate_size": 128, "norm_topk_prob": True},
+    "glm4_moe": _COMMON | {"n_routed_experts": 8, "num_experts_per_tok": 2, "moe_intermediate_size": 128},
 }
 
 
@@ -53,3 +56,38 @@ def make_model(folder, kind="qwen3", seed=0, dtype=torch.bfloat16, **shape):
 
 def checkpoint_tensors(folder, device):
     return {name: tensor for file in folder.glob("*.safetensors") for name, tensor in load_file(file, device).items()}
+
+
+def make_model_with_draft(folder, seed):
+    """A model whose checkpoint has one more layer, which predicts the token after the next."""
+    last, hidden = _COMMON["num_hidden_layers"], _COMMON["hidden_size"]
+    tensors = checkpoint_tensors(make_model(folder, "glm4_moe", seed, num_hidden_layers=last + 1), "cpu")
+    more = {
+        "eh_proj": 0.02 * torch.randn(hidden, 2 * hidden),
+        "embed_tokens": tensors["model.embed_tokens.weight"],
+        "shared_head.head": tensors["lm_head.weight"],
+        **{name: torch.ones(hidden) for name in ("enorm", "hnorm", "shared_head.norm")},
+    }
+    tensors |= {f"model.layers.{last}.{name}.weight": tensor.bfloat16() for name, tensor in more.items()}
+    save_file({name: tensor.clone() for name, tensor in tensors.items()}, folder / "model.safetensors")
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"num_hidden_layers": last, "num_nextn_predict_layers": 1}))
+    return folder
+
+
+def method_for(name, folder, bucket_bytes=2**18):
+    """By default the buckets are so small that they cut through layers."""
+    if name == "checkpoint":
+        return FromCheckpoint(folder)
+    kind = {"tensors": FromTensors, "broadcast": Broadcast}[name]
+    return kind(checkpoint_tensors(folder, "cuda"), bucket_bytes=bucket_bytes)
+
+
+class Gathered(dict):
+    """Hands out each tensor in the same buffer, as a trainer that gathers its shards may."""
+
+    def items(self):
+        largest = max(self.values(), key=torch.numel)
+        buffer = torch.empty_like(largest).view(-1)
+        for name, tensor in super().items():
+            yield name, buffer[: tensor.numel()].view(tensor.shape).copy_(tensor)
