@@ -9,6 +9,7 @@ import importlib
 import os
 import runpy
 import sys
+import tempfile
 import time
 import types
 
@@ -33,7 +34,8 @@ def prepare_worker():
 
 
 def _show_stacks_if_stuck():
-    faulthandler.dump_traceback_later(max(float(os.environ[SHOW_STACKS_AT]) - time.time(), 1), file=sys.__stderr__)
+    descriptor, _ = tempfile.mkstemp(prefix=f"stacks-{os.getpid()}-", suffix=".txt")
+    faulthandler.dump_traceback_later(max(float(os.environ[SHOW_STACKS_AT]) - time.time(), 1), file=descriptor)
 
 
 def _take_ports_from_the_system():

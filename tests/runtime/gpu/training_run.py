@@ -105,8 +105,7 @@ def _training_options(scratch):
     prompts = scratch / "prompts.jsonl"
     prompts.write_text("".join(json.dumps({"input": prompt}) + "\n" for prompt in PROMPTS))
     # NCCL refuses two ranks on one GPU, unless it takes them to be on different hosts.
-    # Compiling Megatron's small fused functions would take longer than the training.
-    trainer_environment = {IS_TRAINER: "1", "NCCL_HOSTID": "trainer", "TORCHDYNAMO_DISABLE": "1"}
+    trainer_environment = {IS_TRAINER: "1", "NCCL_HOSTID": "trainer"}
     return {
         "actor_num_nodes": 1,
         "actor_num_gpus_per_node": 1,
@@ -167,9 +166,11 @@ def _environment(fork, scratch):
         "TMPDIR": str(scratch),
         "RAY_TMPDIR": str(scratch),
         "OMP_NUM_THREADS": "2",
+        "TORCH_COMPILE_DISABLE": "1",  # compiling a few small functions would take longer than the training
         # Apart from the engine, the trainer wants a GPU of its own. Ray counts both ids, and CUDA ignores the second.
         "CUDA_VISIBLE_DEVICES": f"{gpu},{_ABSENT_GPU}",
         "RAY_OVERRIDE_RESOURCES": json.dumps({"GPU": 2, "CPU": 4}),
+        "RAY_worker_niceness": "0",  # by default, the trainer and the engine would yield to every other process
         "RAY_DEDUP_LOGS": "0",
         "RAY_COLOR_PREFIX": "0",
         "CUDA_DEVICE_MAX_CONNECTIONS": "1",  # as slime's scripts set it
@@ -205,6 +206,9 @@ def _run(command, environment, folder, log_path, limit):
 def _keep_logs(scratch, logs):
     for log in scratch.glob("*.log"):
         shutil.copy(log, logs / f"server-{log.name}")
+    for stacks in scratch.glob("stacks-*.txt"):
+        if stacks.stat().st_size:
+            shutil.copy(stacks, logs)
     for folder in scratch.glob("ray/session_2*/logs"):
         shutil.make_archive(str(logs / "ray"), "gztar", folder)
 
