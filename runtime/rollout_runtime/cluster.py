@@ -2,8 +2,10 @@
 
 import contextlib
 import dataclasses
+import math
 from collections.abc import Iterator, Mapping
 
+from rollout_runtime.device import on_cpu
 from rollout_runtime.errors import InvalidRequest
 from rollout_runtime.group import EngineGroup, GroupConfig
 from rollout_runtime.local_ray import ray_session
@@ -15,7 +17,7 @@ _HIGHEST_PORT = 65535
 
 @contextlib.contextmanager
 def start_groups(
-    models: Mapping[str, GroupConfig], *, base_port: int = 15000, ray_address: str | None = None
+    models: Mapping[str, GroupConfig], *, base_port: int = 25000, ray_address: str | None = None
 ) -> Iterator[dict[str, EngineGroup]]:
     """Runs a group for each model until the block ends: on a private Ray, or on the cluster at `ray_address`.
 
@@ -30,7 +32,7 @@ def start_groups(
         groups = {}
         for name, config in models.items():
             replicas = [
-                Replica(each, dataclasses.replace(config.engine, port=base_port + each), config.gpus_per_engine)
+                Replica(each, dataclasses.replace(config.engine, port=base_port + each), _gpus(config))
                 for each in ids[name]
             ]
             router = Router.launch(config.engine.host, options=config.router_options, log_dir=config.engine.log_dir)
@@ -41,6 +43,13 @@ def start_groups(
         for group in groups.values():
             group.serve()
         yield groups
+
+
+def _gpus(config: GroupConfig) -> float:
+    if config.gpus_per_engine is not None:
+        return config.gpus_per_engine
+    sizes = (config.engine.options.get(f"{kind}_parallel_size") or 1 for kind in ("tensor", "pipeline", "data"))
+    return 0 if on_cpu() else math.prod(sizes)
 
 
 def engine_ids(models: Mapping[str, GroupConfig]) -> dict[str, range]:

@@ -50,7 +50,7 @@ class EngineConfig:
     def command(self, port: int) -> list[str]:
         options = {**DEFAULT_OPTIONS, **(_CPU_OPTIONS if on_cpu() else _GPU_OPTIONS), **self.options}
         if on_cpu():
-            options.pop("enable_sleep_mode", None)  # vLLM refuses it here, and sleeps without it: gap sleep-memory
+            options.pop("enable_sleep_mode", None)  # vLLM refuses it here, and sleeps without it: nothing is freed
         if not options.get("headless"):
             options |= {"host": self.host, "port": port, "api_server_count": 1}
         flags = [word for name, value in options.items() for word in command_line_words(name, value)]

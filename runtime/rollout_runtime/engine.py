@@ -120,7 +120,8 @@ class Engine:
     def sleep(self, *, new_weights_follow: bool = False) -> None:
         """Frees the GPU. The weights move to host memory (level 1) or, if new ones follow, are dropped (level 2)."""
         config = self.vllm_config()
-        if config["device_config"]["device_type"] != "cpu" and not config["model_config"]["enable_sleep_mode"]:
+        is_on_cpu = "cpu" in config["parallel_config"]["worker_cls"].lower()  # its report leaves the device out
+        if not is_on_cpu and not config["model_config"]["enable_sleep_mode"]:
             raise InvalidRequest(f"{self.url} would sleep without freeing memory. Start it with enable_sleep_mode.")
         with aborts.sweeping():
             self.http.post("/sleep", level=2 if new_weights_follow else 1, timeout=_SLEEP_TIMEOUT)

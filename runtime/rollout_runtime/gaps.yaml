@@ -11,10 +11,6 @@ gaps:
     status: unmapped
     summary: Images, audio and video are not sent to the engine.
     instead: Send token ids or text only.
-  - id: routing-replay
-    status: unmapped
-    summary: The experts that each token was routed to are not returned.
-    instead: Turn routing replay off.
   - id: top-p-replay
     status: unmapped
     summary: The tokens that top-p kept are not returned; vLLM reports them only from its V2 GPU model runner.
@@ -27,10 +23,6 @@ gaps:
     status: unmapped
     summary: Batched prompts, top-k logprobs, hidden states, LoRA paths and other request fields are not mapped.
     instead: Leave the field out, and send one prompt a request.
-  - id: scoring-temperature
-    status: unmapped
-    summary: vLLM scores a prompt at temperature 1 only.
-    instead: Score at temperature 0 or 1.
   - id: server-argument
     status: unmapped
     summary: This SGLang server argument has no counterpart.
@@ -75,18 +67,12 @@ gaps:
     status: unmapped
     summary: Neither vLLM nor the runtime has this HTTP route.
     instead: Add it to rollout_runtime/compat/routes.py.
-  - id: nccl
+  - id: several-gpus
     status: never-run
-    summary: Broadcast between GPUs, through vLLM's NCCL engine or a torch NCCL group. Only gloo has run.
-  - id: cuda-ipc
+    summary: Two physical GPUs or hosts, and pipeline or expert parallelism. NCCL and parallelism of two ran on one GPU.
+  - id: gpu-kernels
     status: never-run
-    summary: Tensors on the same GPU, through vLLM's IPC engine. Only the shared-memory file has run.
-  - id: sleep-memory
-    status: never-run
-    summary: Freeing memory on sleep. On a CPU, sleep and wake change the engine's state and free nothing.
-  - id: gpu-engines
-    status: never-run
-    summary: Engines on GPUs, so also GPU placement, batch invariance, profiling, any parallelism and several hosts.
+    summary: FlashAttention, torch.compile, batch invariance, profiling, quantised or real checkpoints, and AMD GPUs.
   - id: megatron-training
     status: never-run
-    summary: A training step. Upstream's Megatron actor has not been run against the runtime.
+    summary: Megatron with Transformer Engine, several ranks or offloading. One rank with plain layers has trained.

@@ -28,7 +28,8 @@ logger = logging.getLogger(__name__)
 class GroupConfig:
     engine: EngineConfig
     engines: int = 1
-    gpus_per_engine: float = 0
+    gpus_per_engine: float | None = None
+    """What Ray reserves. By default, one GPU for each of the engine's workers, and none on a host without GPUs."""
     router_options: Mapping[str, Any] = field(default_factory=dict)
     health_interval: float = 5
     health_failures: int = 3
@@ -175,12 +176,16 @@ class EngineGroup:
                 if not self._closing.is_set():
                     logger.exception("Could not replace engine %d", replica.id)
 
+    def _responds(self, engine: Engine) -> bool:
+        """/health passes while the scheduler hangs. During an update, though, the scheduler answers nobody."""
+        return engine.healthy(timeout=30) and (self._weights_lock.locked() or engine.http.answers("/is_paused", 30))
+
     def _wait_for_death(self, replica: Replica) -> bool:
         """False when the group shuts down first."""
         failures = 0
         while not self._closing.wait(self.config.health_interval):
             engine = self._serving.get(replica)
-            failures = 0 if engine and engine.healthy(timeout=30) else failures + 1
+            failures = 0 if engine and self._responds(engine) else failures + 1
             if failures and (not engine or not replica.is_running() or failures >= self.config.health_failures):
                 return not self._closing.is_set()
         return False

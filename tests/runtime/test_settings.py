@@ -1,5 +1,6 @@
 import pytest
 from rollout_runtime import EngineConfig, GapError
+from rollout_runtime.arguments import refuse_unknown
 from rollout_runtime.compat.server_settings import Placement, engine_config
 from rollout_runtime.errors import InvalidRequest
 
@@ -35,7 +36,7 @@ def test_sglangs_tensor_parallel_size_is_shared_among_the_data_parallel_ranks():
 
 def test_an_engine_sees_only_its_own_gpus(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,5,6,7")
-    assert engine_config(Placement(base_gpu_id=2, tp_size=2), {}).env == {"CUDA_VISIBLE_DEVICES": "6,7"}
+    assert engine_config(Placement(base_gpu_id=2, tp_size=2), {}).env["CUDA_VISIBLE_DEVICES"] == "6,7"
     with pytest.raises(InvalidRequest, match="only 4"):
         engine_config(Placement(base_gpu_id=3, tp_size=2), {})
 
@@ -55,10 +56,28 @@ def test_an_override_under_sglangs_name_beats_the_command_line():
     "placement, settings, gap",
     [
         (Placement(), {"disaggregation_mode": "prefill"}, "disaggregation"),
-        (Placement(), {"enable_return_routed_experts": True}, "routing-replay"),
         (Placement(tp_size=8, ep_size=4), {}, "server-argument"),
     ],
 )
 def test_an_argument_without_a_counterpart_names_its_gap(placement, settings, gap):
     with pytest.raises(GapError, match=f"'{gap}'"):
         engine_config(placement, settings)
+
+
+def test_the_hosts_of_one_engine_share_a_seed_and_two_engines_do_not():
+    def seed(node_rank, address):
+        placement = Placement(tp_size=16, nnodes=2, node_rank=node_rank, dist_init_addr=address)
+        return engine_config(placement, {"random_seed": 7 + node_rank}).options["seed"]
+
+    assert seed(0, "a:1") == seed(1, "a:1") != seed(0, "b:1")
+
+
+def test_an_engine_matches_the_trainers_nccl_and_not_its_single_queue(monkeypatch):
+    monkeypatch.delenv("NCCL_CUMEM_ENABLE", raising=False)
+    expected = {"NCCL_CUMEM_ENABLE": "0", "CUDA_DEVICE_MAX_CONNECTIONS": "8"}
+    assert engine_config(Placement(), {}).env.items() >= expected.items()
+
+
+def test_an_untranslated_flag_is_refused():
+    with pytest.raises(InvalidRequest, match="--sglang-page-size is an argument of SGLang"):
+        refuse_unknown(["--lr", "1", "--sglang-page-size=16"], ())

@@ -12,8 +12,8 @@ from typing import Any, Self
 
 from rollout_runtime.client import Client
 from rollout_runtime.compat.call import Call
-from rollout_runtime.compat.servers import served_model
-from rollout_runtime.errors import InvalidRequest
+from rollout_runtime.compat.servers import context_length, served_model
+from rollout_runtime.errors import EngineRefused, InvalidRequest
 from rollout_runtime.gaps import GapError
 from rollout_runtime.generation import Generation
 from rollout_runtime.text import Tokenizer, load_tokenizer
@@ -45,14 +45,18 @@ class GenerateCall:
             if call.body.get(name):
                 raise GapError(gap, f"The field {name} of /generate")
         call.allow_only(_FIELDS)
-        if call.server not in _tokenizers:
+        sampling = _as_sglang_reads(call.body.get("sampling_params") or {})
+        budget = sampling.get("max_new_tokens", sampling.get("max_tokens"))
+        # A teacher only scores token ids, and its checkpoint may lie on another host.
+        if call.server not in _tokenizers and (budget != 0 or call.body.get("input_ids") is None):
             _tokenizers[call.server] = await asyncio.to_thread(_tokenizer, call)
-        tokenizer = _tokenizers[call.server]
-        sampling = dict(call.body.get("sampling_params") or {})
-        if not sampling.keys() & {"max_new_tokens", "max_tokens"}:
-            sampling["max_new_tokens"] = _SGLANG_DEFAULT_BUDGET
-        client = Client(call.server, tokenizer=tokenizer, api_key=call.api_key)
-        return cls(call, client, _prompt_ids(call.body, tokenizer), sampling, time.monotonic())
+        tokenizer = _tokenizers.get(call.server)
+        prompt_ids, limit = _prompt_ids(call.body, tokenizer), context_length(call)
+        if limit and len(prompt_ids) + (budget or 0) > limit:  # vLLM would cut the answer short without a word
+            cause = f"A prompt of {len(prompt_ids)} tokens and {budget} new ones exceed the context of {limit}."
+            raise EngineRefused(call.server + call.route, 400, json.dumps({"error": {"message": cause}}))
+        client = Client(call.server, tokenizer=tokenizer, text=tokenizer is not None, api_key=call.api_key)
+        return cls(call, client, prompt_ids, sampling, time.monotonic())
 
     @property
     def streams(self) -> bool:
@@ -100,7 +104,18 @@ class GenerateCall:
             meta_info["input_token_logprobs"] = prompt_scores
         if self.call.body.get("return_routed_experts"):
             meta_info |= _routed_experts(generation)
-        return {"text": generation.text, "output_ids": generation.token_ids, "meta_info": meta_info}
+        return {"text": generation.text or "", "output_ids": generation.token_ids, "meta_info": meta_info}
+
+
+def _as_sglang_reads(given: Mapping[str, Any]) -> dict[str, Any]:
+    sampling = dict(given)
+    if not sampling.keys() & {"max_new_tokens", "max_tokens"}:
+        sampling["max_new_tokens"] = _SGLANG_DEFAULT_BUDGET
+    if sampling.get("ignore_eos"):
+        sampling.pop("stop_token_ids", None)
+    if sampling.get("repetition_penalty") not in (None, 1):
+        raise GapError("sampling-parameter", "A repetition_penalty that leaves the prompt's tokens alone")
+    return sampling
 
 
 def _routed_experts(generation: Generation) -> dict[str, str]:
@@ -116,12 +131,12 @@ def _tokenizer(call: Call) -> Tokenizer:
     return load_tokenizer(served_model(call), trust_local_code=True)
 
 
-def _prompt_ids(body: Mapping[str, Any], tokenizer: Tokenizer) -> list[int]:
+def _prompt_ids(body: Mapping[str, Any], tokenizer: Tokenizer | None) -> list[int]:
     match body.get("input_ids"), body.get("text"):
         case ([[*_], *_], _) | (None, list()):
             raise GapError("request-field", "A batch of prompts in one /generate")
         case list(token_ids), _:
             return token_ids
-        case None, str(text):
+        case None, str(text) if tokenizer is not None:
             return tokenizer.encode(text)
     raise InvalidRequest("/generate needs input_ids or text.")

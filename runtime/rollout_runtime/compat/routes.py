@@ -27,6 +27,8 @@ GAP_ROUTES: Mapping[str, str] = {
 
 def _health(call: Call) -> None:
     call.engine.http.request("GET", "/health", timeout=call.timeout)
+    if engines_behind(call.server, call.api_key) == [call.server]:
+        call.engine.is_paused(call.timeout)  # this asks the scheduler, so a hung engine does not answer
 
 
 def _abort(call: Call) -> None:

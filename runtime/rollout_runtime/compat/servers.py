@@ -26,6 +26,10 @@ def served_model(call: Call) -> str:
     return str(_model_card(call)["root"])
 
 
+def context_length(call: Call) -> int | None:
+    return _cards.get(call.server, {}).get("max_model_len")
+
+
 def _model_card(call: Call) -> Mapping[str, Any]:
     if call.server not in _cards:
         try:

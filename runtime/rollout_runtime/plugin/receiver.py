@@ -24,6 +24,8 @@ from rollout_runtime.weights.cuda_ipc import import_tensor
 from rollout_runtime.weights.nccl_group import NcclGroup
 from rollout_runtime.weights.torch_group import Rendezvous, TorchGroup
 
+_SEED_STEP = 1_000_003
+
 
 @dataclass
 class Connection(WeightTransferInitInfo):
@@ -50,6 +52,10 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
         self._torch_groups: dict[str, TorchGroup] = {}
         self._nccl_groups: dict[str, NcclGroup] = {}
         self._draft: tuple[Any, Any] | None = None
+        # vLLM gives all data-parallel ranks one seed, so they would give identical samples. It seeds again after this.
+        self.model_config.seed = (
+            self.model_config.seed + _SEED_STEP * self.parallel_config.data_parallel_index
+        ) % 2**31
         speculation = self.vllm_config.speculative_config
         self._has_own_draft = bool(
             speculation and speculation.method == "mtp" and speculation.model == self.model_config.model

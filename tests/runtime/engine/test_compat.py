@@ -11,7 +11,7 @@ import aiohttp
 import psutil
 import pytest
 import requests
-from reference import MODEL, OPTIONS, PATIENCE, STORY, until, until_generating
+from reference import MODEL, OPTIONS, PATIENCE, STORY, model_folder, until, until_generating
 from rollout_runtime import Client, Engine, GapError, Router
 from rollout_runtime.compat import aiohttp_client, httpx_client, requests_client
 from rollout_runtime.compat.launch import launch_server
@@ -66,8 +66,9 @@ async def test_generate_through_each_client(router, prompt, original):
         assert output["text"] == outputs[0]["text"] != ""
 
 
-async def test_a_teacher_scores_a_prompt(launched, prompt):
-    output = post(launched, "/generate", **payload(prompt, 0, logprob_start_len=2))
+async def test_a_teacher_scores_a_prompt_whatever_the_temperature(launched, prompt):
+    body = payload(prompt, logprob_start_len=2, sampling_params={"temperature": 0.8, "max_new_tokens": 0})
+    output = post(launched, "/generate", **body)
     logprobs, token_ids, _ = map(list, zip(*output["meta_info"]["input_token_logprobs"], strict=True))
     assert (token_ids, logprobs[0]) == (prompt[2:], None)
     assert logprobs[1:] == pytest.approx((await Client(launched.url).score(prompt))[2:], abs=1e-3)
@@ -87,10 +88,9 @@ async def test_abort_all_ends_a_stream_with_its_prefix(launched, prompt):
     "route, body, gap",
     [
         ("/generate", payload([1], image_data=["..."]), "multimodal"),
-        ("/generate", payload([1], return_routed_experts=True), "routing-replay"),
         ("/generate", payload([1], new_upstream_field=1), "request-field"),
         ("/generate", payload([[1], [2]]), "request-field"),
-        ("/generate", payload([1], logprob_start_len=0, sampling_params={"temperature": 0.8}), "scoring-temperature"),
+        ("/generate", payload([1], sampling_params={"repetition_penalty": 1.1}), "sampling-parameter"),
         ("/update_weights_from_disk", {"model_path": "x", "load_format": "delta"}, "delta-weights"),
         ("/start_profile", {"num_steps": 3}, "profiler-options"),
         ("/new_upstream_route", {}, "unknown-route"),
@@ -182,6 +182,49 @@ async def test_a_bucket_that_the_engine_refuses_keeps_it_paused_until_a_good_upd
     await by_tensor(launched, changed, None)
     post(launched, "/continue_generation")
     assert_made(changed, prompt, post(launched, "/generate", **payload(prompt)))
+
+
+def test_a_layer_that_was_sent_in_part_is_never_served(launched, changed):
+    name = "model.layers.2.self_attn.q_proj.weight"
+    post(launched, "/pause_generation")
+    send_tensors(launched, {name: changed.tensors[name]})
+    with pytest.raises(WeightSyncError, match="k_proj.weight is missing"):
+        post(launched, "/continue_generation")
+    with pytest.raises(WeightSyncError, match="cannot serve"):
+        post(launched, "/resume_memory_occupation")
+    assert (launched.is_paused(), launched.weight_version()) == (True, "default")
+    post(launched, "/update_weights_from_disk", model_path=str(model_folder()), weight_version="default")
+    post(launched, "/continue_generation")
+
+
+def test_buckets_may_come_without_a_pause(launched, prompt, changed):
+    for bucket in buckets(changed.tensors.items(), BUCKET_BYTES):
+        send_tensors(launched, bucket)
+    assert_made(changed, prompt, post(launched, "/generate", **payload(prompt)))
+
+
+def test_requests_mean_what_they_mean_to_sglang(launched, prompt):
+    (first,) = post(launched, "/generate", **payload(prompt, 1))["output_ids"]
+    sampling = {"temperature": 0, "max_new_tokens": 3, "ignore_eos": True, "stop_token_ids": [first]}
+    assert len(post(launched, "/generate", input_ids=prompt, sampling_params=sampling)["output_ids"]) == 3
+    too_long = requests_client.post(f"{launched.url}/generate", json=payload(prompt, 1024))
+    assert (too_long.status_code, "exceed the context of 1024" in too_long.text) == (400, True)
+    with pytest.raises(InvalidRequest, match="enable_return_routed_experts"):
+        post(launched, "/generate", **payload(prompt, 1, return_routed_experts=True))
+
+
+def test_the_health_check_sees_a_hung_scheduler(launched):
+    requests_client.get(f"{launched.url}/health_generate").raise_for_status()
+    workers = psutil.Process(launched.process.pid).children(recursive=True)
+    try:
+        for worker in workers:
+            worker.suspend()
+        assert launched.healthy()
+        with pytest.raises(requests.RequestException):
+            requests_client.get(f"{launched.url}/health_generate", timeout=2)
+    finally:
+        for worker in workers:
+            worker.resume()
 
 
 def test_buckets_that_differ_between_workers_are_refused(launched):

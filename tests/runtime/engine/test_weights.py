@@ -8,7 +8,7 @@ from reference import ENDLESS, GREEDY, PATIENCE, until_generating
 from rollout_runtime import Broadcast, Client, FromCheckpoint, FromTensors, sync_weights
 from rollout_runtime.deadline import Deadline
 from rollout_runtime.errors import BadWeights, WeightSyncError
-from rollout_runtime.weights.buckets import buckets
+from rollout_runtime.weights.buckets import buckets, describe, pack, unpack
 from rollout_runtime.weights.cuda_ipc import decode_handle, encode_handle
 
 BUCKET_BYTES = 40 * 2**20
@@ -101,6 +101,29 @@ def test_an_update_that_misses_its_timeout_publishes_nothing(launched, changed_f
 def test_buckets_keep_order_and_stay_within_the_limit():
     tensors = [(name, torch.zeros(size, dtype=torch.uint8)) for name, size in zip("abcd", (4, 4, 20, 1), strict=True)]
     assert [list(bucket) for bucket in buckets(tensors, limit=8)] == [["a", "b"], ["c"], ["d"]]
+
+
+def test_a_packed_bucket_gives_back_copies_of_tensors_of_any_type():
+    bucket = {"odd": torch.arange(3, dtype=torch.int8), "scalar": torch.tensor(0.5), "turned": torch.randn(2, 3).T}
+    packed = pack(bucket)
+    copies = dict(unpack(packed, **describe(bucket)))
+    packed.zero_()
+    torch.testing.assert_close(copies, bucket)
+
+
+def test_a_bucket_keeps_tensors_that_came_in_one_buffer():
+    buffer = torch.zeros(1)
+    (bucket,) = buckets(((name, buffer.add_(1)) for name in "ab"), limit=8)
+    assert [tensor.item() for tensor in bucket.values()] == [1, 2]
+
+
+async def test_a_half_woken_engine_stays_paused_until_it_has_its_cache(launched):
+    launched.sleep()
+    launched.wake_parts(["weights"])
+    launched.resume()
+    assert launched.is_paused()
+    launched.wake_parts(["kv_cache"])
+    assert not launched.is_paused()
 
 
 def test_an_ipc_handle_crosses_as_json_and_can_name_no_other_class():

@@ -7,6 +7,8 @@ import torch
 from vllm.platforms import current_platform
 from vllm.v1.worker import gpu_worker
 
+_MOST_WORKERS = 2
+
 
 class Worker(gpu_worker.Worker):
     def init_device(self):
@@ -16,10 +18,7 @@ class Worker(gpu_worker.Worker):
         platform.logical_device_id_to_visible_device_id = platform.device_id_to_physical_device_id = staticmethod(
             lambda _: 0
         )
-        count, torch.accelerator.device_count = (
-            torch.accelerator.device_count,
-            lambda: self.parallel_config.world_size_across_dp,
-        )
+        count, torch.accelerator.device_count = torch.accelerator.device_count, lambda: _MOST_WORKERS
         try:
             super().init_device()
         finally:

@@ -13,7 +13,7 @@ from models import checkpoint_tensors, make_model
 from rollout_runtime import Client, FromTensors, Router, sync_weights
 from rollout_runtime.plugin.version_stamp import GENERATE_ROUTE
 
-TOKENS = 64
+TOKENS = 32
 SAMPLING = {"temperature": 1, "max_tokens": TOKENS, "ignore_eos": True}
 ROUNDS = 3
 GRAPHS = {"mode": 0, "cudagraph_mode": "FULL_DECODE_ONLY", "cudagraph_capture_sizes": [64, 256, 1024]}
