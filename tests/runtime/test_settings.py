@@ -43,7 +43,8 @@ def test_an_engine_sees_only_its_own_gpus(monkeypatch):
 
 def test_a_second_host_runs_headless():
     command = engine_config(Placement(tp_size=16, nnodes=2, node_rank=1, dist_init_addr="[::1]:7"), {}).command(9)
-    assert "--nnodes 2 --node-rank 1 --master-addr ::1 --master-port 7 --headless" in " ".join(command)
+    assert "--nnodes 2 --node-rank 1" in " ".join(command)
+    assert "--master-addr ::1 --master-port 7 --headless" in " ".join(command)
     assert "--port" not in command
 
 

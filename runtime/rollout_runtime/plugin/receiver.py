@@ -18,6 +18,7 @@ from vllm.distributed.weight_transfer.base import (
 from vllm.model_executor.model_loader.mtp_validation import disable_mtp_completeness_check
 from vllm.model_executor.model_loader.reload import finalize_layerwise_reload, initialize_layerwise_reload
 
+from rollout_runtime.deadline import Deadline
 from rollout_runtime.plugin import DRAFT_UNKNOWN
 from rollout_runtime.weights.buckets import unpack
 from rollout_runtime.weights.cuda_ipc import import_tensor
@@ -29,7 +30,7 @@ _SEED_STEP = 1_000_003
 
 @dataclass
 class Connection(WeightTransferInitInfo):
-    """Joins the group `name` over `transport`; without a transport, leaves it."""
+    """Joins the group `name` over `transport`; without a transport, leaves it. `joined` only asks."""
 
     name: str
     transport: str | None = None
@@ -62,6 +63,10 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
         )
 
     def init_transfer_engine(self, init_info: Connection) -> None:
+        if init_info.transport == "joined":
+            if init_info.name not in self._nccl_groups:
+                raise LookupError(f"This worker is not in the group {init_info.name}.")
+            return
         self._leave(init_info.name)
         if init_info.transport is None:
             return
@@ -107,7 +112,7 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
             case "nccl":
                 packed = torch.empty(details.pop("size"), dtype=torch.uint8, device=self.device)
                 torch.cuda.current_stream().synchronize()  # earlier work may still read that memory
-                self._nccl_groups[update_info.group].broadcast(packed)
+                self._nccl_groups[update_info.group].broadcast(packed, Deadline(details.pop("timeout")))
                 self._load(lambda: unpack(packed, **details))
             case "ipc":
                 packed = import_tensor(details.pop("handles"), self.device)

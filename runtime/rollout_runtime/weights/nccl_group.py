@@ -23,7 +23,6 @@ _POLLS_PER_QUESTION = 200
 class NcclGroup:
     def __init__(self, at: Rendezvous, rank: int, device: torch.device, listener: socket.socket | None = None) -> None:
         """Blocks until all have joined."""
-        self._deadline = Deadline(at.timeout)
         self._stream = torch.cuda.Stream(device)  # type: ignore[no-untyped-call]
         members = StatelessProcessGroup.create(
             at.host, at.port, rank, at.world_size, store_timeout=int(at.timeout) + 1, listen_socket=listener
@@ -33,14 +32,14 @@ class NcclGroup:
         if self._communicator.disabled:  # it would skip each broadcast, and leave the receivers with empty memory
             raise RuntimeError("vLLM cannot use NCCL here. Unset VLLM_DISABLE_PYNCCL, or sync from a checkpoint.")
 
-    def broadcast(self, tensor: torch.Tensor) -> None:
+    def broadcast(self, tensor: torch.Tensor, deadline: Deadline) -> None:
         """Sends a tensor that is ready from rank 0, and fills it on every other rank."""
         with torch.cuda.device(tensor.device):
             self._communicator.broadcast(tensor, src=0, stream=self._stream)
             polls = 0
             while not self._stream.query():
                 polls += 1
-                if polls % _POLLS_PER_QUESTION == 0 and (self._deadline.passed or self._is_closed()):
+                if polls % _POLLS_PER_QUESTION == 0 and (deadline.passed or self._is_closed()):
                     self.close()
                     break
                 time.sleep(_POLL_SECONDS)

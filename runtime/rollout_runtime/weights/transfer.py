@@ -1,7 +1,7 @@
 """vLLM's weight-transfer routes, with the messages that the runtime's receiver takes."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rollout_runtime.deadline import Deadline
@@ -37,6 +37,14 @@ def join_group(engine: Engine, name: str, transport: str, details: Mapping[str, 
     engine.http.post("/init_weight_transfer_engine", {"init_info": message}, timeout=timeout)
 
 
+def is_in_group(engine: Engine, name: str, timeout: float) -> bool:
+    try:
+        join_group(engine, name, "joined", {}, timeout)
+    except EngineRefused:
+        return False
+    return True
+
+
 def leave_group(engine: Engine, name: str) -> None:
     engine.http.post("/init_weight_transfer_engine", {"init_info": {"name": name}})
 
@@ -56,6 +64,10 @@ def start_update(engine: Engine, timeout: float) -> None:
 def send_bucket(engine: Engine, transport: str, details: Mapping[str, Any], timeout: float, group: str = "") -> None:
     message = {"transport": transport, "details": details, "group": group}
     engine.http.post("/update_weights", {"update_info": message}, timeout=timeout)
+
+
+def sender(transport: str, details: Mapping[str, Any], deadline: Deadline, group: str = "") -> Callable[[Engine], None]:
+    return lambda engine: send_bucket(engine, transport, details, deadline.remaining, group)
 
 
 def finish_update(engine: Engine, timeout: float) -> None:

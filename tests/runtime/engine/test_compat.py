@@ -188,7 +188,7 @@ def test_a_layer_that_was_sent_in_part_is_never_served(launched, changed):
     name = "model.layers.2.self_attn.q_proj.weight"
     post(launched, "/pause_generation")
     send_tensors(launched, {name: changed.tensors[name]})
-    with pytest.raises(WeightSyncError, match="k_proj.weight is missing"):
+    with pytest.raises(WeightSyncError, match=r"k_proj\.weight is missing"):
         post(launched, "/continue_generation")
     with pytest.raises(WeightSyncError, match="cannot serve"):
         post(launched, "/resume_memory_occupation")
