@@ -66,7 +66,7 @@ async def test_a_broken_stream_is_an_error_that_keeps_its_prefix(scripted, clien
 async def test_resume_sends_the_prefix_and_what_is_left_of_both_budgets(scripted, client):
     scripted.on(GENERATE, reply([5, 6, 7], "abort"), reply([8, 9]))
     await client.resume(await client.generate([1], {"max_tokens": 5, "min_tokens": 2}))
-    sampling = {"max_tokens": 2, "min_tokens": 0, "logprobs": 0}
+    sampling = {"max_tokens": 2, "min_tokens": 0, "logprobs": 0, "detokenize": False, "output_kind": 2}
     assert scripted.received[GENERATE][1] == {"token_ids": [1, 5, 6, 7], "sampling_params": sampling}
 
 
