@@ -175,7 +175,8 @@ class _Flow:
         return _joined(before, [self.block(node.orelse, _joined(before, [before, again]) or {}), *breaks])
 
     def _try(self, node: ast.Try | ast.TryStar, before: _State) -> _State | None:
-        self._exits.append(exits := [])
+        exits: list[tuple[_State, bool]] = []
+        self._exits.append(exits)
         done = self._guarded(node.body, before, [handler.type for handler in node.handlers if handler.type])
         # If nothing else can fail, a handler is reached because `del` found the name gone.
         failures = [state for state, is_failure in exits if is_failure] or [done]
