@@ -10,6 +10,8 @@ import msgspec
 from syncbot.errors import SyncbotError
 from syncbot.git.runner import LINK, SUBMODULE, Git, TreeEntry
 from syncbot.rewrite.record import Translation
+from syncbot.rules.kinds.name.addresses import host_signs
+from syncbot.rules.kinds.name.imports import importable
 from syncbot.rules.rule import Treatment
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.cache import Cache, digest
@@ -134,9 +136,11 @@ class Mirror:
 
 
 def module_names(paths: Iterable[str]) -> frozenset[str]:
-    """All that Python could import from these files, from any folder and after a build."""
+    """The signs by which a name in a file is known to be a module of these files, from any folder and after a build."""
+    paths = list(paths)
     stems = {part.partition(".")[0] for path in paths for part in path.split("/")}
-    return frozenset(stem + suffix for stem in stems for suffix in ("", "_pb2", "_pb2_grpc"))
+    anywhere = (stem + suffix for stem in stems for suffix in ("", "_pb2", "_pb2_grpc"))
+    return frozenset({*anywhere, *importable(paths), *host_signs(paths)})
 
 
 def translate_files(

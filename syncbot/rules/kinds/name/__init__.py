@@ -14,16 +14,20 @@ from syncbot.rules.advice import Hints
 from syncbot.rules.fields import NonEmptyText
 from syncbot.rules.kinds.name.collisions import UsedName, UsedNames, colliding
 from syncbot.rules.kinds.name.kept import Keeper, KeptText
+from syncbot.rules.kinds.name.legal import ascii_lower
+from syncbot.rules.kinds.name.passages import named_together
 from syncbot.rules.rule import Pass, Rule, Stage
 from syncbot.rules.written import Written, WrittenText
 from syncbot.text.language import Language
 from syncbot.text.python.tokens import CodeMap
+from syncbot.text.spans import Span
 
 _LETTERS, _LOWER, _UPPER = frozenset(ascii_letters), frozenset(ascii_lowercase), frozenset(ascii_uppercase)
 _IDENTIFIER = frozenset(ascii_letters + digits + "_")
 _ESCAPE_BEFORE = re.compile(r"(\\[abfnrtv]|%[sdr]|%[0-9A-F]{2}|\[[\d;]+m)\Z")
 _ARTICLE_BEFORE = re.compile(r"\b([Aa]n?)\s[`*\[]{0,3}\Z")
 _CLASH = "two names of this file would both become `{}`"
+_BOTH = "the text also speaks of `{}`, and would no longer tell the two apart"
 
 
 class NameRule(Rule, tag="name", kw_only=True):
@@ -104,7 +108,7 @@ class Names:
         self.pattern = _any_of([*self._forms, *self._done])
         self._guarded = {old: new for old, (rule, new) in self._forms.items() if "clashes" not in rule.also_in}
         self._packages = {_as_package(text.partition(".")[0]) for text in (*written, *self._forms, *self._done)}
-        self._is_foreign = cache(self._is_foreign_package)
+        self._is_known = cache(self._is_known_package)
 
     @classmethod
     def among(cls, rules: Sequence[Rule]) -> "Names":
@@ -124,9 +128,12 @@ class Names:
             return
         text, changes = draft.text, Changes()
         code_map = cache(lambda: CodeMap(text))
-        keeper, uses = Keeper(draft, code_map, self._is_foreign), UsedNames(text, draft.language, code_map)
+        keeper = Keeper(draft, code_map, self._is_foreign_package, self._is_known)
+        uses = UsedNames(text, draft.language, code_map)
         if clashes is None:
             clashes = {} if draft.is_name else self.clashes(draft.original, draft.language)
+        told = self._told_apart(text, draft.language, code_map) if any(use.is_told for use in clashes) else {}
+        told_at = {at: (span, use) for span, (use, _) in told.items() if use in clashes for at in range(*span)}
         for match in self.pattern.finditer(text):
             start, end = match.span()
             if match[0] in self._done or not draft.is_free(start, end):
@@ -140,6 +147,9 @@ class Names:
                 continue
             if clashes and (use := uses.at(start, end))[0] in clashes:
                 changes.hold(use[1], rule.id, detail=_CLASH.format(clashes[use[0]]))
+                continue
+            if start in told_at:
+                changes.hold(told_at[start][0], rule.id, detail=_BOTH.format(clashes[told_at[start][1]]))
                 continue
             if rule.match == "part" and not alone and not _is_word_part(text, start, end):
                 changes.ask(_word_around(text, start, end), rule.id, f"`{match[0]}` is part of a longer word")
@@ -155,26 +165,43 @@ class Names:
         changes.marks = list(dict.fromkeys(changes.marks))
         draft.apply(changes)
 
+    def _is_known_package(self, package: str) -> bool:
+        renamed = self.in_identifier(package) if self.pattern.search(package) else package
+        return not self._packages.isdisjoint(map(_as_package, (package, renamed)))
+
     def _is_foreign_package(self, package: str) -> bool:
-        if not self.pattern.search(package):
-            return False
-        return self._packages.isdisjoint(map(_as_package, (package, self.in_identifier(package))))
+        return self.pattern.search(package) is not None and not self._is_known(package)
 
     def clashes(self, text: str, language: Language) -> dict[UsedName, str]:
         """The names of a text that must stay, each with the name that it would share with another."""
         present = [new for old, new in self._guarded.items() if old in text]
-        if len(set(present)) == len(present) and not any(new in text for new in self._guarded.values()):
+        folded, code_map = text.lower(), cache(lambda: CodeMap(text))
+        if len(set(present)) == len(present) and not any(new.lower() in folded for new in self._guarded.values()):
             return {}
-        uses = UsedNames(text, language, cache(lambda: CodeMap(text)))
+        uses = UsedNames(text, language, code_map)
         matches = _any_of([*self._guarded, *self._guarded.values()]).finditer(text)
         found = (uses.at(*match.span()) for match in matches)
         spelt = {use: text[slice(*span)] for use, span, is_sure in found if is_sure}
-        return colliding({use: self.in_identifier(spelling) for use, spelling in spelt.items()})
+        told = dict(self._told_apart(text, language, code_map).values())
+        return colliding({use: self.in_identifier(spelling) for use, spelling in spelt.items()}) | told
+
+    def _told_apart(
+        self, text: str, language: Language, code_map: Callable[[], CodeMap]
+    ) -> dict[Span, tuple[UsedName, str]]:
+        """The places where a name must stay because its passage has another, and what both would become."""
+        found, renamed = {}, cache(self.in_identifier)
+        words = _any_of(set(map(ascii_lower, [*self._guarded, *self._guarded.values()])))
+        for spans in named_together(text, language, code_map, words):
+            uses = {span: UsedName(text[slice(*span)].lower().replace("-", "_"), is_told=True) for span in spans}
+            if len(set(uses.values())) > 1:
+                staying = colliding({use: renamed(text[slice(*span)]).lower() for span, use in uses.items()})
+                found |= {span: (use, staying[use]) for span, use in uses.items() if use in staying}
+        return found
 
     def _ask_where_taken(self, draft: Draft, clashes: Mapping[UsedName, str], changes: Changes) -> None:
         """A merge lists only the lines that it brings, and the line that takes a name may be the only new one."""
         held = {mark.detail: mark.rule for mark in changes.marks}
-        waiting = {new: use.name for use, new in clashes.items()}
+        waiting = {new: use.name for use, new in clashes.items() if not use.is_told}
         for word in re.finditer(r"\w+(?:-\w+)*", draft.text):
             for name in (word[0], *word[0].split("-")):
                 if name in waiting and (rule := held.get(_CLASH.format(name))):

@@ -1,7 +1,9 @@
 """Finds addresses in the outside world. A word swap there would lead nowhere, or to a stranger."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
+from syncbot.rewrite.draft import Draft
 from syncbot.rewrite.search import compiled
 from syncbot.text.spans import Span
 
@@ -18,6 +20,15 @@ _LOCAL_HOST = r"[\d.]+|.*\.(?:local|localhost|internal|svc)"
 _EMAIL = r"(?<![\w.+-])[\w.+-]++@(?!\dx\.)(?:[\w-]++\.)++[A-Za-z]{2,}\b|\b(?:[Tt]hanks|by|cc),? @[\w-]+"
 _PLACEHOLDER = r"\$?\{[^{}]*+\}|\$\w+|%\(\w+\)"
 _CITATION = r"/(?:issues|pull|pulls|merge_requests|discussions|questions|advisories)/\w|/[0-9a-f]{7,40}\b|#\d+$"
+_ENDINGS = ("io", "ai", "dev", "net", "co", "cn", "cloud", "tech", "xyz")
+_BARE_HOST = (
+    r"""(?<![^\s"'`=@(<\[*])(?!(?:self|this|cls|args|cfg|config)\.)(?:[A-Za-z0-9-]++\.){1,6}"""
+    rf"(?:{'|'.join(_ENDINGS)})(?::\d++|(?![\w(:-]|\.\w))"
+)
+_SURE_HOST = r"(?:api|docs|cdn|hub|registry|downloads?|blog|status)\..*\..*|.*:\d+"
+_PLUS = r"""["']\s*+\+\s*+[fr]?["']"""
+_SIDE_BY_SIDE = r"""["'](?:\s|\\\r?\n|#[^\n]*+)++[fr]?(?!\"\"\"|\'\'\')["']"""
+_WRAPPED = r"""["']?\\\r?\n["']?|(?<=[/=?&_-])\r?\n[ \t]*+(?:(?:#|//|\*|>)[ \t]++)?(?=[\w.%-]++[/#?=&]\w)"""
 
 
 def address_spans(text: str, start: int, end: int) -> Iterator[Span]:
@@ -27,11 +38,47 @@ def address_spans(text: str, start: int, end: int) -> Iterator[Span]:
     """
     for match in compiled(_ADDRESS).finditer(text, start, end):
         if not compiled(_LOCAL_HOST).fullmatch(match["host"] or ""):
-            position = match.start()
-            for variable in compiled(_PLACEHOLDER).finditer(text, *match.span()):
-                yield position, variable.start()
-                position = variable.end()
-            yield position, match.end()
+            yield from _without_variables(text, match.span())
+
+
+def _without_variables(text: str, span: Span) -> Iterator[Span]:
+    position = span[0]
+    for variable in compiled(_PLACEHOLDER).finditer(text, *span):
+        yield position, variable.start()
+        position = variable.end()
+    yield position, span[1]
+
+
+def continuation_spans(draft: Draft) -> Iterator[Span]:
+    """The later pieces of an address that is split over strings or lines. A rule may have given it the fork's start."""
+    text = draft.text
+    joins_strings = draft.language == "python" or draft.path.endswith((".c", ".cc", ".cpp", ".cu", ".h", ".hpp"))
+    following = compiled(f"(?:{_PLUS}|{_WRAPPED}{'|' + _SIDE_BY_SIDE if joins_strings else ''})({_REST})")
+    for head in compiled(f"://{_REST}").finditer(text):
+        pieces, position = [], head.end()
+        while (piece := following.match(text, position)) and piece[1]:
+            pieces.append(piece.span(1))
+            position = piece.end()
+        whole = head[0] + "".join(text[slice(*span)] for span in pieces)
+        if pieces and head[0] in draft.original and any(address_spans(whole, 0, len(whole))):
+            for span in pieces:
+                yield from _without_variables(text, span)
+
+
+def bare_host_spans(text: str, start: int, end: int) -> Iterator[Span]:
+    """Hosts without a scheme or a path. They look like dotted names, so `host_sign` has the last word."""
+    return (match.span() for match in compiled(_BARE_HOST).finditer(text, start, end))
+
+
+def host_sign(host: str) -> str | None:
+    """What upstream's tree shows if this is a module or a file after all. None if it is sure to be a host."""
+    return None if compiled(_SURE_HOST).fullmatch(host) else ".".join(host.lower().split(".")[-2:])
+
+
+def host_signs(paths: Iterable[str]) -> set[str]:
+    """The modules and files of a tree that read like a host, such as `own.io` for `own/io.py`."""
+    steps = (pairwise(path.lower().replace("/", ".").split(".")) for path in paths)
+    return {f"{name}.{ending}" for pairs in steps for name, ending in pairs if ending in _ENDINGS}
 
 
 def people_spans(text: str, start: int, end: int) -> Iterator[Span]:

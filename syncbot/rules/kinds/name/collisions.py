@@ -11,6 +11,9 @@ from syncbot.text.python.tokens import CodeMap
 from syncbot.text.spans import Span, widened
 
 _REACH = 100
+_BEFORE_AN_ITEM = r"(?:^\s*+-|[:\[,])[ \t]*+\Z"
+_AFTER_AN_ITEM = r"[ \t]*+(?:[,\]#\r\n]|\Z)"
+_IN_A_MESSAGE = r"""(?:^|\s)#|\b(?:echo|printf)\s[^;&|]*+\Z|^(?:[^"']|"[^"]*+"|'[^']*+')*+["'].*\s"""
 
 
 class UsedName(NamedTuple):
@@ -19,6 +22,8 @@ class UsedName(NamedTuple):
     name: str
     is_quoted: bool = False
     """Only for a plain word in Python, where the string "oak" and the module oak have nothing to do with each other."""
+    is_told: bool = False
+    """It stands in a sentence or a table, in any case of letters."""
 
 
 class UsedNames:
@@ -37,6 +42,10 @@ class UsedNames:
         spelt, is_plain = text[first:last], (first, last) == (start, end) and text[start:end].isalpha()
         before, after = text[max(0, first - _REACH) : first].rpartition("\n")[2], text[last : last + _REACH]
         is_quoted = before.rstrip("-")[-1:] + after[:1] in ('""', "''")
+        if self._language == "shell" and is_plain and not before.endswith(("$", "${")):
+            first, last = widened(text, (first, last), r"(?:[./][\w./-]*)?")
+            last -= len(text[first:last]) - len(text[first:last].rstrip("."))
+            spelt = text[first:last]
         if is_python:
             is_sure = is_code or is_quoted or (not is_plain and before.endswith("--"))
         elif self._language in ("markdown", "rst", "patch") or before.lstrip().startswith(("# ", "// ")):
@@ -45,7 +54,15 @@ class UsedNames:
             is_bound = compiled(r"[ \t]*=|:(?!//)|\(" + (r"|\)" if self._language == "shell" else "")).match(after)
             is_table = before.strip() in ("[", "[[") and after.startswith("]")
             is_sure = not is_plain or is_quoted or bool(is_bound) or is_table or before.endswith(("$", "${", "--"))
+            is_sure = is_sure or self._is_a_value(before, after)
         return UsedName(spelt.replace("-", "_"), is_python and is_plain and not is_code), (first, last), is_sure
+
+    def _is_a_value(self, before: str, after: str) -> bool:
+        """Any word of a script but those of its messages, and in YAML a whole value or an item of a list."""
+        if self._language == "shell":
+            return not compiled(_IN_A_MESSAGE).search(before)
+        is_item = compiled(_BEFORE_AN_ITEM).search(before) and compiled(_AFTER_AN_ITEM).match(after)
+        return self._language == "yaml" and bool(is_item)
 
 
 def lines_using(text: str, language: Language, names: Collection[str]) -> dict[UsedName, set[int]]:

@@ -10,6 +10,11 @@ from syncbot.text.spans import Span
 
 _LOCK_FILE = r"(?:.*[.-]lock(?:file|\.json|\.ya?ml|\.toml|\.hcl)?|pylock\..*toml|go\.sum|npm-shrinkwrap\.json)"
 _DATA_FILE = r"(?i).*\.(?:pdf|e?ps|pkl|pickle|pb|bin|der|pem|crt|asc|sig|torrent|(?:js|css)\.map)"
+_VOCABULARY_FILE = (
+    r"(?i)(?:.*[._-])?(?:tokenizer(?:_config)?\.(?:json|model)|vocab(?:ulary)?(?:[._-].*)?\.(?:json|txt)|merges\.txt"
+    r"|(?:added_tokens|special_tokens_map)\.json|tiktoken|bpe)|.*\.vocab"
+)
+_HASHED = r"^[ \t]*+[A-Za-z0-9][\w.-]*+(?:\[[\w, -]*+\])? *+==(?:\\\r?\n|[^\n])*?--hash[= ]"
 _DATA_START = r"%PDF-|%!PS|!<arch>|-----BEGIN PGP SIGNED"
 _CONTROL_CHARACTER = r"[\x01-\x06\x0e-\x19\x1c-\x1f]"
 _GENERATED_FILE = r".*(?:_pb2(?:_grpc)?\.pyi?|\.pb\.\w+|_pb\.(?:js|rb|ts|d\.ts))"
@@ -29,7 +34,7 @@ _LENGTH_OR_RAW_BYTE = r"\\x(?!1[bB])[01]|\\0(?!33)\d\d|\$\d+\\r\\n|[\"'dl]\d++:[
 
 def is_data_file(draft: Draft) -> bool:
     name = posixpath.basename(draft.path)
-    if compiled(_LOCK_FILE).fullmatch(name) or compiled(_DATA_FILE).fullmatch(name):
+    if any(compiled(pattern).fullmatch(name) for pattern in (_LOCK_FILE, _DATA_FILE, _VOCABULARY_FILE)):
         return True
     return draft.language == "text" and bool(
         compiled(_DATA_START).match(draft.text) or compiled(_CONTROL_CHARACTER).search(draft.text, 0, _SNIFFED_LENGTH)
@@ -44,6 +49,12 @@ def is_generated_file(draft: Draft) -> bool:
 def key_spans(draft: Draft) -> Iterator[Span]:
     """Keys, certificates and signatures."""
     return (match.span() for match in compiled(_KEY).finditer(draft.text))
+
+
+def hashed_requirement_spans(draft: Draft) -> Iterator[Span]:
+    """A requirement's hash is that of upstream's package."""
+    if "--hash" in draft.text:
+        yield from (match.span() for match in compiled(_HASHED).finditer(draft.text))
 
 
 def encoded_spans(text: str, start: int, end: int) -> Iterator[Span]:

@@ -51,6 +51,13 @@ def is_legal_file(draft: Draft) -> bool:
     return is_document and not is_program and compiled(_FILE).search(draft.path) is not None
 
 
+def is_in_source_code(draft: Draft, position: int) -> bool:
+    """In a program of a language that syncbot does not read, outside its comments and strings."""
+    before = draft.text[draft.line_span(position)[0] : position]
+    is_text = is_comment(draft, position) or "//" in before or any(before.count(quote) % 2 for quote in "\"'`")
+    return not is_text and compiled(_PROGRAM).search(draft.path) is not None
+
+
 def is_comment(draft: Draft, position: int) -> bool:
     return COMMENT_LINE.match(draft.text, *draft.line_span(position)) is not None
 
@@ -73,9 +80,14 @@ def legal_spans(draft: Draft, code_map: Callable[[], CodeMap]) -> Iterator[Span]
             yield match.end(), draft.line_span(match.end())[1]
 
 
+def ascii_lower(text: str) -> str:
+    """Unlike `lower`, it moves no offset."""
+    return text.lower() if text.isascii() else text.translate(_ASCII_LOWER)
+
+
 def _matches(draft: Draft, words: Iterable[str], pattern: str) -> Iterator[re.Match[str]]:
     """The pattern is slow, so it reads only the lines that have one of the words."""
-    lowered = draft.folded if len(draft.folded) == len(draft.text) else draft.text.translate(_ASCII_LOWER)
+    lowered = draft.folded if len(draft.folded) == len(draft.text) else ascii_lower(draft.text)
     for line in sorted({line for word in words for line in spans_with(word, lowered)}):
         yield from compiled(pattern).finditer(draft.text, *line)
 

@@ -2,18 +2,19 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from syncbot.rewrite.draft import Draft
 from syncbot.rewrite.search import compiled
 from syncbot.text.requirements import is_requirements_file
 from syncbot.text.spans import Span
 
-_PACKAGE = r"(?<![\w./@$\{=-])(?:@[\w.-]++/)?[A-Za-z][\w.-]*+(?![/\w])"
+_PACKAGE = r"(?<![\w./@$\{=-])(?:@[\w.-]++/|[\w-]++::)?[A-Za-z][\w.-]*+(?![/\w])"
 _INSTALL = (
     r"\b(?:pip[3x]?|uv|poetry|pdm|pipenv|conda|(?:micro)?mamba|npm|yarn|pnpm|cargo|gem|apt(?:-get)?|apk|yum|dnf|brew)"
-    r"""["', ]++(?:-[\w-]++ ++){0,5}(?:install|add|i)\b(?P<list>(?:\\\r?\n|[^\n;&|`#])*+)"""
+    r"""["', ]++(?:-[\w-]++ ++){0,5}(?:install|add|i|create)\b(?P<list>(?:\\\r?\n|[^\n;&|`#])*+)"""
 )
+_MANAGER_WORDS = "pip uv poetry pdm conda mamba npm yarn cargo gem apt apk yum dnf brew"
 _OWN_FILE_OPTION = r"(?:-[erctf]|--(?:editable|requirement|constraint|target|prefix|name|file)|-n)[ =]+\Z"
 _STRINGS = r"""(?:"[^"\n]*+"|'[^'\n]*+'|#[^\n]*+|\[[^\[\]\n]*+\]|\[(?:"[^"\n]*+"|'[^'\n]*+'|[\s,])*+\]|[^\[\]{}"'])*+"""
 _LISTS = (
@@ -23,28 +24,29 @@ _LISTS = (
     r"(?P<list>[^\n]*+(?:\n(?P=indent)[ \t-][^\n]*+)*+)",
 )
 _MANIFEST = (
-    r"setup\.(?:py|cfg)|pyproject\.toml|Pipfile|tox\.ini|package\.json|Cargo\.toml|(?:environment|meta)[\w-]*\.ya?ml"
+    r"setup\.(?:py|cfg)|pyproject\.toml|Pipfile|tox\.ini|package\.json|Cargo\.toml|(?:env|conda|meta)[\w-]*\.ya?ml"
     r"|\.pre-commit-config\.yaml|noxfile\.py"
 )
 _PINNED = r"(?<![\w./$-])[A-Za-z][\w.-]*+(?=(?:\[[\w,-]*+\])?[=<>~]=\d++\.\d)"
-_IMAGE = r"""^[ \t-]*+(?:FROM(?: --\S++)?|image:|uses:)[ \t]++["']?(?P<name>[\w-][\w.-]*+/[\w./-]++)"""
+_BOUNDED = r"""["']([A-Za-z][\w.-]*+)(?:\[[\w, -]*+\])? ?(?:[=<>~!]=|[<>]) ?\d"""
+_PYTHON_LIST = (
+    r"""(?i)(?:requires?|required|requirements|dependencies|deps|extras|packages|\bpip)["']?(?:: [\w\[\]]++)?"""
+    rf"[ \t]*+(?:\+?=|:|\.extend\()\s*+[\[{{(](?P<list>{_STRINGS})"
+)
+_DASHED = r"""["']([A-Za-z]\w*+-[\w.-]++)(?:\[[\w, -]*+\])?["';]"""
 _FETCHED = (
-    r"""(?:\b(?:docker|podman) pull |\b(?:from_pretrained|load_dataset)\(\s*+["'](?=[\w-]++/[\w.-]++["'])"""
-    r"""|^[ \t]*+gem ["']|<dependency>\s*+<groupId>[^<]*+</groupId>\s*+<artifactId>)([\w-][\w./-]*+)"""
+    r"""(?:^[ \t]*+gem ["']|<dependency>\s*+<groupId>[^<]*+</groupId>\s*+<artifactId>"""
+    r"""|\b(?:version|distribution|metadata)\(["'](?=\w++-))([\w-][\w./-]*+)"""
 )
-_FETCHING_WORDS = (" pull ", "from_pretrained", "load_dataset", "gem ", "<dependency>")
-_IMPORT = (
-    r"^[ \t]*+(?:from[ \t]++(?P<source>\w[\w.]*+)[ \t]++import[ \t]*+(?P<names>\([^()]*+\)|(?:\\\n|[^\n#;])*+)"
-    r"|import[ \t]++(?P<modules>[^\n#;]*+))"
-)
-_LOADED = r"""(?:import_module|importorskip|__import__|find_spec)\(\s*+["'](\w+)"""
+_FETCHING_WORDS = ("gem ", "<dependency>", "version(", "distribution(", "metadata(")
+_CHANNEL = r"(?<![\w:-])(?:conda-forge|bioconda|anaconda|defaults)::[\w.-]++"
 _SCRIPT_IMPORT = r"""(?:\bfrom |\brequire\(|\bimport[ (])["'](?P<name>[@\w][\w./-]*+)["']"""
 
 
-def required_packages(draft: Draft) -> set[str]:
-    """The names of the packages, images and actions that a file asks for."""
+def required_packages(draft: Draft, is_wanted: Callable[[str], bool]) -> set[str]:
+    """The wanted names among the packages that a file asks for."""
     text, name = draft.text, posixpath.basename(draft.path)
-    lists = [match.span("list") for match in compiled(_INSTALL).finditer(text)]
+    lists = [match.span("list") for match in compiled(_INSTALL).finditer(text)] if _may_install(text) else []
     if is_requirements_file(draft.path):
         lists += (match.span() for match in compiled(r"^[^#\n]++").finditer(text))
     elif compiled(_MANIFEST).fullmatch(name):
@@ -60,22 +62,26 @@ def required_packages(draft: Draft) -> set[str]:
         found |= {package for package in compiled(_PINNED).findall(text) if "-" in package}
     if any(word in text for word in _FETCHING_WORDS):
         found |= set(compiled(_FETCHED).findall(text))
-    if draft.language in ("docker", "yaml"):
-        found |= set(compiled(_IMAGE).findall(text))
+    if "::" in text:
+        found |= set(compiled(_CHANNEL).findall(text))
+    quoted = (each for pattern in (_BOUNDED, _DASHED) for each in compiled(pattern).findall(text))
+    if draft.language == "python" and any(map(is_wanted, quoted)):
+        found |= _python_requirements(text, is_manifest=bool(compiled(_MANIFEST).fullmatch(name)))
     if name.endswith((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")):
         found |= {each for each in compiled(_SCRIPT_IMPORT).findall(text) if "/" not in each or each[0] == "@"}
-    return found
+    return set(filter(is_wanted, found))
 
 
-def imported_packages(text: str) -> dict[str, set[str]]:
-    """Each top-level module that Python code imports, with the names that it takes from there or gives to it."""
-    found: dict[str, set[str]] = {name: set() for name in compiled(_LOADED).findall(text)}
-    for match in compiled(_IMPORT).finditer(text):
-        if match["source"]:
-            names = re.findall(r"(\w+)(?:\s++as\s++\w+)?", re.sub("#.*", "", match["names"]))
-            found.setdefault(match["source"].partition(".")[0], set()).update(names)
-        for module, alias in re.findall(r"(\w+)[\w.]*+(?:\s++as\s++(\w+))?", match["modules"] or ""):
-            found.setdefault(module, set()).update([alias] if alias else [])
+def _may_install(text: str) -> bool:
+    """The pattern is slow, and few files name a package manager."""
+    return any(word in text for word in _MANAGER_WORDS.split())
+
+
+def _python_requirements(text: str, *, is_manifest: bool) -> set[str]:
+    """Outside a list of dependencies, `"a_b>=1"` may be a condition, and inside one `"a_b"` may be a step of a job."""
+    found = {name for name in compiled(_BOUNDED).findall(text) if is_manifest or "-" in name}
+    for match in compiled(_PYTHON_LIST).finditer(text):
+        found.update(*(compiled(pattern).findall(match["list"]) for pattern in (_BOUNDED, _DASHED)))
     return found
 
 
@@ -85,5 +91,5 @@ def mentions(text: str, names: set[str]) -> Iterator[Span]:
         spelt = (
             re.escape(name.replace("-", "_")).replace("_", "[-_]") for name in sorted(names, key=len, reverse=True)
         )
-        pattern = rf"(?<![\w-])(?:{'|'.join(spelt)})(?!\w|-[A-Za-z])(?:\.[A-Za-z_]\w*+)*+"
+        pattern = rf"(?<!\w)(?<![^:]-)(?:{'|'.join(spelt)})(?!\w|-[A-Za-z])(?:\.[A-Za-z_]\w*+)*+"
         yield from (match.span() for match in re.finditer(pattern, text))
