@@ -179,8 +179,8 @@ class _Flow:
         self._exits.append(exits)
         done = self._guarded(node.body, before, [handler.type for handler in node.handlers if handler.type])
         # If nothing else can fail, a handler is reached because `del` found the name gone.
-        failures = [state for state, is_failure in exits if is_failure] or [done]
-        start = _without(before, node.body) | _deleted_since(before, failures)
+        failures = [state for state, is_failure in exits if is_failure]
+        start = _without(before, node.body) | _deleted_since(before, failures or [done])
         outcomes = [None if done is None else self.block(node.orelse, done)]
         for handler in node.handlers:
             after = self.block(handler.body, {name: gone for name, gone in start.items() if name != handler.name})
