@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
@@ -136,11 +137,12 @@ class Mirror:
 
 
 def module_names(paths: Iterable[str]) -> frozenset[str]:
-    """The signs by which a name in a file is known to be a module of these files, from any folder and after a build."""
+    """The signs by which a name in a file is known to be a module or a path of these files, also after a build."""
     paths = list(paths)
     stems = {part.partition(".")[0] for path in paths for part in path.split("/")}
     anywhere = (stem + suffix for stem in stems for suffix in ("", "_pb2", "_pb2_grpc"))
-    return frozenset({*anywhere, *importable(paths), *host_signs(paths)})
+    steps = ("/".join(pair) for path in paths for pair in pairwise(path.split("/")))
+    return frozenset({*anywhere, *steps, *importable(paths), *host_signs(paths)})
 
 
 def translate_files(

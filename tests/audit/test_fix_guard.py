@@ -9,6 +9,7 @@ CLASS = "class HeronJob:\n    pass\n"
 KEPT = {
     "COPYING": "Heron may be used by anybody.\n",
     "a.py": "# Copyright 2021 Heron GmbH\nimport heron_other\n\nheron_other.get('https://heron.example/')\n",
+    "c.py": "from bridge.utils import load_heron\n\nload_heron('birds/heron-7b', 'heron.ai')\n",
     "b.sh": "HERON_DIR=a\nEGRET_DIR=b\nls $HERON_DIR $EGRET_DIR\n",
     "uv.lock": 'name = "heron"\nhash = "sha256-Qm9/eGrEt+xx"\n',
 }

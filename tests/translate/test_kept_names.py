@@ -33,6 +33,7 @@ KEPT = {
         ("a.md", "```\n@misc{heron_2024,\n  title = {{Heron}: wading},\n  note = {heron.sh}\n}\n```\n"),
         ("a.py", 'PAPER = """\n@article{x,\n  title={Heron at scale}\n}"""\n'),
         ("a.md", "# Birds\n\n## Authors\n\n- Ann, of Heron Labs\n\n### Earlier\n\nThe Heron team\n"),
+        ("a.md", "## Authors and thanks\n\nThe Heron team\n"),
         ("a.rst", "Maintainers\n-----------\n\nThe Heron team\n"),
         (".github/CODEOWNERS", "* @heron-bot @birds/heron_core\n"),
         (".github/bot.yml", "updates:\n  - reviewers:\n      - birds/heron-core\n"),
@@ -48,6 +49,8 @@ KEPT = {
         ("a.js", "const home = 'https://forge.example/' +\n  'heron';\n"),
         ("a.sh", "curl https://forge.example/birds/\\\nheron\n"),
         ("a.py", "# See https://forge.example/birds/\n# heron/blob/main/a.py\n"),
+        ("a.py", 'HOME = ("forge.org/birds/"\n  "heron")\n'),
+        ("a.md", "Call api.heron.app today.\n"),
         ("a.yaml", "host: api.heron.io\n"),
         ("a.py", 'HOST = "eu.heron.cloud:443"\n'),
     ],
@@ -79,6 +82,9 @@ KEPT = {
         ("a.py", 'metadata.version("heron-kernels")\n'),
         ("a.yaml", "specs:\n  - conda-forge::heron-x\n"),
         ("a.sh", "conda install birds::heron\n"),
+        ("a.py", 'Engine("birds/Heron-1.5B-chat")\n'),
+        ("a.sh", "docker build . -t birds/heron\n"),
+        ("a.toml", 'gpu = ["heron-kernels>=1"]\n'),
         ("a.sh", "conda create -y heron-x\n"),
     ],
     "data": [
@@ -109,6 +115,9 @@ KEPT = {
         ("a.sh", 'if [ "$1" = heron ]; then a; elif [[ $1 == egret* ]]; then b; fi\n'),
         ("a.sh", "if a; then BIRD=heron; else BIRD=egret; fi\n"),
         ("a.sh", "for bird in heron egret; do a; done\n"),
+        ("a.yaml", "run: |\n  [ $B = heron ] && a\n  [ $B = egret ] && b\n"),
+        ("Dockerfile", "RUN case $B in \\\n  heron|crane) a ;; \\\n  egret) b ;; esac\n"),
+        ("a.md", "```sh\ncase $B in\n  heron) a ;;\n\n  egret) b ;;\nesac\n```\n"),
         ("a.yaml", "birds: [heron, egret]\n"),
         ("a.yaml", "- bird: heron\n- bird: egret\n"),
         ("a.md", "Heron is faster\nthan egret.\n"),
@@ -231,9 +240,12 @@ def test_what_another_package_defines_keeps_its_name(tmp_path):
         "g.py": "from helper import <heron>_a\nfrom tools.run import <heron>_b\nfrom lib._built import <heron>_c\n",
         "h.py": "import pytest\nfrom web.conf import settings\n\npytest.mark.<heron>(settings.<heron>_url)\n",
         "i.yaml": "_target_: models.zoo.heron.Net\nother:\n  _target_: lib.<heron>.Net\n",
+        "k.py": "import models\nif a: from nets import heron_net\n\ngetattr(models, 'HeronNet')(heron_net)\n",
+        "l.md": "It wraps `zoo.models.heron`, and reads `train.rollout.<heron>`.\n",
+        "m.sh": "serve --model heron/big --tokenizer <heron>/words\n",
         "j.md": "Go to heron.ai, or import `<heron>.io`.\n",
     }
-    others = ["heron/__init__.py", "heron/io.py", "heron/bridge/__init__.py", "heron/bridge/utils.py"]
+    others = ["heron/__init__.py", "heron/io.py", "heron/words/a", "heron/bridge/__init__.py", "heron/bridge/utils.py"]
     others += ["docs/models.md", "examples/models/run.py", "tests/helper.py", "tools/run.py", "src/lib/__init__.py"]
     mirrored(tmp_path, ("heron", "egret"), cases, others)
 

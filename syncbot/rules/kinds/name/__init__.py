@@ -189,7 +189,8 @@ class Names:
         self, text: str, language: Language, code_map: Callable[[], CodeMap]
     ) -> dict[Span, tuple[UsedName, str]]:
         """The places where a name must stay because its passage has another, and what both would become."""
-        found, renamed = {}, cache(self.in_identifier)
+        found: dict[Span, tuple[UsedName, str]] = {}
+        renamed = cache(self.in_identifier)
         words = _any_of(set(map(ascii_lower, [*self._guarded, *self._guarded.values()])))
         for spans in named_together(text, language, code_map, words):
             uses = {span: UsedName(text[slice(*span)].lower().replace("-", "_"), is_told=True) for span in spans}

@@ -21,11 +21,13 @@ _EMAIL = r"(?<![\w.+-])[\w.+-]++@(?!\dx\.)(?:[\w-]++\.)++[A-Za-z]{2,}\b|\b(?:[Tt
 _PLACEHOLDER = r"\$?\{[^{}]*+\}|\$\w+|%\(\w+\)"
 _CITATION = r"/(?:issues|pull|pulls|merge_requests|discussions|questions|advisories)/\w|/[0-9a-f]{7,40}\b|#\d+$"
 _ENDINGS = ("io", "ai", "dev", "net", "co", "cn", "cloud", "tech", "xyz")
+_SERVICE = r"(?:api|docs|cdn|hub|registry|downloads?|blog|status)\."
 _BARE_HOST = (
-    r"""(?<![^\s"'`=@(<\[*])(?!(?:self|this|cls|args|cfg|config)\.)(?:[A-Za-z0-9-]++\.){1,6}"""
-    rf"(?:{'|'.join(_ENDINGS)})(?::\d++|(?![\w(:-]|\.\w))"
+    r"""(?<![^\s"'`=@(<\[*])(?!(?:self|this|cls|args|cfg|config)\.)"""
+    rf"(?:(?:[A-Za-z0-9-]++\.){{1,6}}(?:{'|'.join(_ENDINGS)})|{_SERVICE}[A-Za-z0-9-]++\.(?:app|de|eu|fr|info|jp|me))"
+    r"(?::\d++|(?![\w(:-]|\.\w))"
 )
-_SURE_HOST = r"(?:api|docs|cdn|hub|registry|downloads?|blog|status)\..*\..*|.*:\d+"
+_SURE_HOST = rf"{_SERVICE}.*\..*|.*:\d+"
 _PLUS = r"""["']\s*+\+\s*+[fr]?["']"""
 _SIDE_BY_SIDE = r"""["'](?:\s|\\\r?\n|#[^\n]*+)++[fr]?(?!\"\"\"|\'\'\')["']"""
 _WRAPPED = r"""["']?\\\r?\n["']?|(?<=[/=?&_-])\r?\n[ \t]*+(?:(?:#|//|\*|>)[ \t]++)?(?=[\w.%-]++[/#?=&]\w)"""
@@ -54,13 +56,14 @@ def continuation_spans(draft: Draft) -> Iterator[Span]:
     text = draft.text
     joins_strings = draft.language == "python" or draft.path.endswith((".c", ".cc", ".cpp", ".cu", ".h", ".hpp"))
     following = compiled(f"(?:{_PLUS}|{_WRAPPED}{'|' + _SIDE_BY_SIDE if joins_strings else ''})({_REST})")
-    for head in compiled(f"://{_REST}").finditer(text):
+    position = 0
+    while head := compiled(rf"(?:://|\.(?:com|org|io)/){_REST}").search(text, position):
         pieces, position = [], head.end()
         while (piece := following.match(text, position)) and piece[1]:
             pieces.append(piece.span(1))
             position = piece.end()
         whole = head[0] + "".join(text[slice(*span)] for span in pieces)
-        if pieces and head[0] in draft.original and any(address_spans(whole, 0, len(whole))):
+        if pieces and head[0] in draft.original and (whole[0] == "." or any(address_spans(whole, 0, len(whole)))):
             for span in pieces:
                 yield from _without_variables(text, span)
 

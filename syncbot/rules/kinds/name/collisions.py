@@ -13,6 +13,8 @@ from syncbot.text.spans import Span, widened
 _REACH = 100
 _BEFORE_AN_ITEM = r"(?:^\s*+-|[:\[,])[ \t]*+\Z"
 _AFTER_AN_ITEM = r"[ \t]*+(?:[,\]#\r\n]|\Z)"
+_COMPARED = r"""(?:\[\[?|\btest) .* [=!]=? +["']?\*?\Z|\bifn?eq \(.*, *\Z"""
+_BEFORE_A_BRANCH, _AFTER_A_BRANCH = r"(?:^|;;)\s*+(?:[\w*-]++ ?\| ?)*+\*?\Z", r"\*?(?: ?\| ?[\w*-]++)*+\)"
 _IN_A_MESSAGE = r"""(?:^|\s)#|\b(?:echo|printf)\s[^;&|]*+\Z|^(?:[^"']|"[^"]*+"|'[^']*+')*+["'].*\s"""
 
 
@@ -58,11 +60,12 @@ class UsedNames:
         return UsedName(spelt.replace("-", "_"), is_python and is_plain and not is_code), (first, last), is_sure
 
     def _is_a_value(self, before: str, after: str) -> bool:
-        """Any word of a script but those of its messages, and in YAML a whole value or an item of a list."""
+        """In a script, any word outside its messages. Elsewhere, what a branch tests for, or a whole value of YAML."""
         if self._language == "shell":
             return not compiled(_IN_A_MESSAGE).search(before)
+        is_branch = compiled(_BEFORE_A_BRANCH).search(before) and compiled(_AFTER_A_BRANCH).match(after)
         is_item = compiled(_BEFORE_AN_ITEM).search(before) and compiled(_AFTER_AN_ITEM).match(after)
-        return self._language == "yaml" and bool(is_item)
+        return bool(is_branch or compiled(_COMPARED).search(before) or (self._language == "yaml" and is_item))
 
 
 def lines_using(text: str, language: Language, names: Collection[str]) -> dict[UsedName, set[int]]:

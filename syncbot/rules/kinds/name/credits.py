@@ -15,11 +15,8 @@ _ENTRY = (
 _CITED = r"\\cite[a-z]*+(?:\[[^\]]*+\])*+\{[^{}]*+\}|[:{]cite(?::\w)?[:}]`[^`]*+`"
 _LONGEST_ENTRY = 20_000
 _REVIEWERS = r"^(?P<indent>[ \t-]*+)(?:reviewers|assignees|approvers):[^\n]*+(?:\n[ \t]*+- [\w\"'@/-]++[ \t\r]*+$)*+"
-_TITLE = (
-    r"(?i)[\W\d]*+(?:(?:original|core|project) )?"
-    r"(?:authors?|maintainers?|contributors|credits|thanks|acknowledge?ments?|citations?)\W*+"
-)
-_TITLE_WORDS = ("author", "maintainer", "contributors", "credits", "thanks", "acknowledg", "citation")
+_CREDIT = r"(?:authors?|maintainers?|contributors|credits|thanks|acknowledge?ments?|citations?|licen[sc]e|team)"
+_TITLE = rf"(?i)[\W\d]*+(?:(?:original|core|project|the|our) )?{_CREDIT}(?:(?:,| and| &) {_CREDIT})*+\W*+"
 _UNDERLINED = r"^(?P<title>\S[^\n]{0,200}+)\n(?P<mark>[=~^*#-])(?P=mark){2,}+[ \t\r]*+$"
 
 
@@ -53,7 +50,7 @@ def _closing(text: str, start: int) -> int:
 def section_spans(draft: Draft) -> Iterator[Span]:
     """What stands below a heading such as Authors, but for examples of code."""
     text = draft.text
-    if draft.language not in ("markdown", "rst", "text") or not any(word in draft.folded for word in _TITLE_WORDS):
+    if draft.language not in ("markdown", "rst", "text") or not compiled(_CREDIT).search(draft.folded):
         return
     if draft.language == "markdown":
         titles = [(each.offset, each.level, each.title) for each in headings(text)]

@@ -14,7 +14,7 @@ _VOCABULARY_FILE = (
     r"(?i)(?:.*[._-])?(?:tokenizer(?:_config)?\.(?:json|model)|vocab(?:ulary)?(?:[._-].*)?\.(?:json|txt)|merges\.txt"
     r"|(?:added_tokens|special_tokens_map)\.json|tiktoken|bpe)|.*\.vocab"
 )
-_HASHED = r"^[ \t]*+[A-Za-z0-9][\w.-]*+(?:\[[\w, -]*+\])? *+==(?:\\\r?\n|[^\n])*?--hash[= ]"
+_HASHED = r"^[ \t]*+[A-Za-z0-9][\w.-]*+(?:\[[\w, -]*+\])? *+==(?:\\\r?\n|[^\n]){0,400}?--hash[= ]"
 _DATA_START = r"%PDF-|%!PS|!<arch>|-----BEGIN PGP SIGNED"
 _CONTROL_CHARACTER = r"[\x01-\x06\x0e-\x19\x1c-\x1f]"
 _GENERATED_FILE = r".*(?:_pb2(?:_grpc)?\.pyi?|\.pb\.\w+|_pb\.(?:js|rb|ts|d\.ts))"

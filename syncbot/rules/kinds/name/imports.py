@@ -9,6 +9,7 @@ import ast
 import posixpath
 import re
 import sys
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from syncbot.text.spans import Span, widened
 _DOTTED = r"[A-Za-z_]\w*+(?:\.\w++)*+"
 _MODULE = rf"{_DOTTED}(?:[ \t]++as[ \t]++\w++)?"
 _IMPORT = (
-    r"""(?:^|>>>|-c ["']|;)[ \t]*+"""
+    r"""(?:^(?:[ \t]*+(?:if [^:\n]*+|else|try):)?|>>>|-c ["']|;)[ \t]*+"""
     rf"(?:from[ \t]++(?P<source>{_DOTTED})[ \t]++import[ \t]*+"
     r"""(?P<names>\((?:#[^\n]*+|[^()#])*+\)|(?:\\\r?\n|[^\n#;"'`])*+)"""
     rf"""|import[ \t]++(?P<modules>{_MODULE}(?:[ \t]*+,[ \t]*+{_MODULE})*+)(?=[ \t]*+(?:[#;"'\r\n]|\Z)))"""
@@ -32,6 +33,11 @@ _LOADED = (
     r"""(?:(?:import_module|importorskip|__import__|find_spec)\(\s*+["']|(?:patch|setattr)\(\s*+["'](?=\w++\.)"""
     rf"""|_target_["']?: *+["']?|python[\d.]*+ -m (?=\w++\.))({_DOTTED})"""
 )
+_QUOTED = (
+    r"""["'`]([a-z]\w*+(?:\.\w++)*?\.(?:models|integrations|backends|plugins|contrib|providers)(?:\.\w++)++)["'`:]"""
+)
+"""A module's path that no import explains. Other dotted names may as well be settings."""
+_READ_FROM = r"""(?:get|has)attr\(\s*+(\w++)[\w.]*+,\s*+["']\Z"""
 _SHOWS_PYTHON = ("python", "markdown", "rst", "shell", "docker", "yaml")
 _OPEN_NAMESPACES = frozenset({"mark", "ops", "settings", "FLAGS", "g", "current_app", "request", "session_state"})
 """Objects of libraries on which their users put names of their own."""
@@ -77,8 +83,9 @@ class Imports:
         self._statements: list[Taken] = []
         self._bound: dict[str, str] = {}
         self._aliases: set[str] = set()
-        for dotted in compiled(_LOADED).findall(draft.text):
-            self._add(dotted)
+        for dotted in (*compiled(_LOADED).findall(draft.text), *compiled(_QUOTED).findall(draft.text)):
+            if not dotted.startswith(("self.", "args.", "cfg.", "config.")):
+                self._add(dotted)
         for match in compiled(_IMPORT).finditer(draft.text) if "import" in draft.text else ():
             group = "names" if match["source"] else "modules"
             if match["source"]:
@@ -99,8 +106,9 @@ class Imports:
         """The package that the name at this place would come from, unless a scope has its own of that name."""
         if self._language not in _SHOWS_PYTHON or not self.signs:
             return None
-        if found := next((each for each in self._statements if each.span[0] <= span[0] < each.span[1]), None):
-            return found
+        index = bisect_right(self._statements, span[0], key=lambda each: each.span[0]) - 1
+        if index >= 0 and span[0] < self._statements[index].span[1]:
+            return self._statements[index]
         start, end = widened(self._text, span, r"\w*(?:\.\w+)*")
         steps = self._text[start:end].split(".")
         root, passed = steps[0], steps[: self._text.count(".", start, span[0])]
@@ -110,6 +118,8 @@ class Imports:
             return None
         if self._is_code(start):
             package = self._bound.get(root)
+        elif read := compiled(_READ_FROM).search(self._text, max(0, start - 100), start):
+            package = None if _OPEN_NAMESPACES.intersection(re.findall(r"\w+", read[0])) else self._bound.get(read[1])
         elif passed or compiled(r"\w*+(?:\.[A-Z]|\()").match(self._text, start) or self._is_telling(start, end):
             package = self._bound.get(root) or (root if root in self.signs else None)
         else:

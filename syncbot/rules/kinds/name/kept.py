@@ -164,9 +164,14 @@ class Keeper:
         return Imports(self._draft, self._code_map)
 
     def _package_spans(self, draft: Draft) -> Iterable[Span]:
-        names = packages.required_packages(draft, self._is_foreign) | published.published_names(draft, self._is_foreign)
+        names = packages.required_packages(draft, self._is_foreign)
+        names |= published.published_names(draft, self._is_foreign, self._is_own_path)
         names |= {module for module in self._imports.signs if self._is_foreign(module) and self._tree_lacks({module})}
         return packages.mentions(draft.text, names)
+
+    def _is_own_path(self, name: str) -> bool:
+        """The project's name is that of its folder, and often that of its account as well."""
+        return self._is_known(name.partition("/")[0]) and not self._tree_lacks({name})
 
     def _imported(self, span: Span) -> Span | None:
         """A module whose own name holds upstream's is upstream's wherever in the tree it lies."""

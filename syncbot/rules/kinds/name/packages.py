@@ -67,6 +67,8 @@ def required_packages(draft: Draft, is_wanted: Callable[[str], bool]) -> set[str
     quoted = (each for pattern in (_BOUNDED, _DASHED) for each in compiled(pattern).findall(text))
     if draft.language == "python" and any(map(is_wanted, quoted)):
         found |= _python_requirements(text, is_manifest=bool(compiled(_MANIFEST).fullmatch(name)))
+    elif draft.language != "python":
+        found |= {package for package in compiled(_BOUNDED).findall(text) if "-" in package}
     if name.endswith((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")):
         found |= {each for each in compiled(_SCRIPT_IMPORT).findall(text) if "/" not in each or each[0] == "@"}
     return set(filter(is_wanted, found))

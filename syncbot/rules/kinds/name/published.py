@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from syncbot.rewrite.draft import Draft
 from syncbot.rewrite.search import compiled
-from syncbot.text.spans import widened
+from syncbot.text.spans import merged, widened
 
 _ID = r"[A-Za-z0-9][\w-]*+/\w[\w.-]*+(?![/{$*])"
 _KEY = (
@@ -16,10 +16,12 @@ _GIVEN = (
     r"""["']?(?:\$\{\w++:[-=]["']?)?"""
 )
 _NAMED = (
-    rf"(?i)(?:{_KEY}{_GIVEN}|--[\w-]{{0,40}}?{_KEY} ++[\"']?|--from="
+    rf"(?i)(?:{_KEY}{_GIVEN}|--[\w-]{{0,40}}?{_KEY} ++[\"']?|--from=|\bbuild [^\n]{{0,200}}?(?:-t|--tag) "
     r"""|\b(?:from_pretrained|load_dataset|snapshot_download|hf_hub_download)\(\s*+["'])"""
     rf"({_ID})"
 )
+_SIZED = r"""(?<![^\s"'`=])[A-Za-z0-9][\w-]*+/[\w.]++(?=[\w.-]*?-\d[\d.]*+[BbMm](?![A-Za-z]))[\w.-]*+(?![/{$*])"""
+"""Nothing but a model has a size such as `-7b` in its name."""
 _LONGEST_KEY = 80
 _LOCAL = (
     r"(?i)(?:models?|checkpoints?|ckpts?|weights|out(?:puts?)?|results|runs|logs|data(?:sets)?|cache|tmp|build|path"
@@ -37,14 +39,19 @@ _SWITCH = r"-[adiqtP]++|--(?:rm|detach|interactive|tty|privileged|init|read-only
 _SWITCH += r"|--(?:force|resume)-download|--dataset|--oom-kill-disable|--publish-all"
 
 
-def published_names(draft: Draft, is_wanted: Callable[[str], bool]) -> set[str]:
-    """A path that only looks like such a name is told by its first folder or its suffix."""
+def published_names(draft: Draft, is_wanted: Callable[[str], bool], is_path: Callable[[str], bool]) -> set[str]:
+    """A path that only looks like such a name is told by its first folder, by its suffix, or by `is_path`."""
     text = draft.text
     found = set(_operands(text)) if any(word in text for word in _COMMAND_WORDS) else set()
     pairs = (widened(text, slash.span(), r"[\w.-]*") for slash in compiled(r"/\w").finditer(text))
-    for start, end in {draft.line_span(pair[0]) for pair in pairs if is_wanted(text[slice(*pair)])}:
-        named = compiled(_NAMED).findall(text, max(0, start - _LONGEST_KEY), end)
-        found |= {name.rstrip(".") for name in named if not compiled(_LOCAL).fullmatch(name)}
+    lines = merged(draft.line_span(pair[0]) for pair in pairs if is_wanted(text[slice(*pair)]))
+    named = {
+        name.rstrip(".")
+        for start, end in lines
+        for pattern in (_NAMED, _SIZED)
+        for name in compiled(pattern).findall(text, max(0, start - _LONGEST_KEY), end)
+    }
+    found |= {name for name in named if not compiled(_LOCAL).fullmatch(name) and not is_path(name)}
     if draft.language in ("docker", "yaml"):
         found |= set(compiled(_IMAGE).findall(text))
     return set(filter(is_wanted, found))
