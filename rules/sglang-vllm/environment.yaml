@@ -71,5 +71,12 @@ rules:
     reason: No process is called vllm; see kill-engines.
     from: [pkill, sglang]
     to: [pkill, "-f", "[v]llm serve|VLL[M]::"]
+    similar: |-
+      (?x)
+      \b (?: killall | pkill | pgrep | pidof ) \b (?: [^\n;&|`\#] | \| (?= \S ) | (?<= [,\\] ) \n ){0,100}? s\]?glang [\w:.]*
+      | \b ps \b [^\n;&|]{0,60} \| [^\n;&]{0,100}? s\]?glang [\w:.]*
+      | sglang (?= [\w\ ]{0,60} [;\s]+ do \s+ (?: killall | pkill ) \b )
+      | ["'] sglang [\w:]* ["'] (?= \ in \ [^\n]{0,60}? (?: cmdline | name\(\) | \.info\b ) )
+      | sglang:: \w*
     examples:
       - {file: stop.sh, before: "sh -c 'pkill sglang'", after: "sh -c 'pkill -f \"[v]llm serve|VLL[M]::\"'"}

@@ -184,9 +184,12 @@ rules:
 
   - id: prefill-chunk
     kind: flag
-    reason: vLLM cuts a prefill to its budget of tokens for one step.
+    reason: >-
+      vLLM cuts a prefill to its budget of tokens for one step. That must be positive; to turn chunks off, use
+      --no-enable-chunked-prefill.
     from: chunked-prefill-size
     to: max-num-batched-tokens
+    unless: '-\d+|0'
     examples:
       - file: engines.yaml
         before: "overrides:\n  chunked_prefill_size: 2048  # small steps\n"

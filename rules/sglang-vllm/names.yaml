@@ -79,16 +79,56 @@ rules:
 
   - id: sglang-workspace
     kind: protect
-    reason: This folder exists only in SGLang's images.
-    pattern: /sgl-workspace[\w./-]*
+    reason: This folder, module or command is SGLang's own. vLLM has none like it under the swapped name.
+    pattern: |-
+      (?x)
+      /sgl-workspace [\w./-]*
+      # Its source tree.
+      | sglang (?<![\w-]sglang) / (?: (?: python | srt | jit_kernel | lang | sgl-\w+ | launch_server ) \b | test/ ) [\w./-]*
+      | sglang (?: (?<=python/sglang) | (?<=-packages/sglang) ) (?! [\w-] ) [\w./-]*
+      | sglang ["'] (?: , | \ / ) \ ["'] srt \b
+      # Its package, apart from what module rules cover.
+      | ^ [ \t]* import \ (?: [\w.]+ , \ )* sglang (?! [\w.] )
+      | import \ sglang (?= \ as \ | ; )
+      | from \ sglang (?= \ import \b )
+      | import_module \( ["'] sglang ["']
+      | (?: from | import | -m ) \ sglang \. (?! srt \b | jit_kernel \b | launch_server \b ) \w [\w.]* \b (?= \s | $ )
+      | sglang (?<![\w./-]sglang) \. (?: Engine | Runtime \w* | function | gen | lang | utils | test \. \w+ | bench_\w+ ) \b
+      # Its other ways to start a server.
+      | sglang (?<![\w./-]sglang) \ serve (?= \s+ [-\\$] )
+      | sglang_router \. launch_server \b
     review: true
     examples:
       - {file: build.sh, before: cd /sgl-workspace/sglang/python}
 
   - id: sglang-versions
     kind: protect
-    reason: SGLang's version numbers mean nothing for vLLM.
-    pattern: '(?i)sglang(?:\[\w+\])?(?: ?[<>=~]=? ?v?| v|-v| )\d+\.\d+\.\d[\w.]*'
+    reason: SGLang's versions, commits, extras and image tags mean nothing for vLLM.
+    pattern: |-
+      (?xi)
+      sglang (?:
+        # A requirement or a wheel, or a version in a sentence or a tag.
+        (?<!\wsglang) (?: \[ [\w,\ -]+ \] )? \ ? (?: (?: [<>=~!]= | [<>] ) \ ? v? (?: \d [\w.*]* | (?= [$%{] ) ) | @ (?= \ ? [\w$] ) )
+        | (?<![\w.]sglang) \[ (?: all | srt | dev | blackwell | diffusion ) [\w,\ -]* \]
+        | [\ -]? (?: \d+ \. \d+ \. \d | v \d+ \. \d ) [\w.]*
+        | -router (?= [<>=~]= [$%{] | \ = \ ["'{] )
+        # An image.
+        | (?<=[\w}]/sglang) : (?: \w [\w.-]* | (?= \$ ) )
+        | : (?: v? \d+ \. \d [\w.-]* | (?: latest | dev | nightly ) \b | (?= \$\{? \w* (?: tag | version ) ) )
+        # A name that says what it holds.
+        | (?: [_-] (?: git | min | max | base | docker | image | router | kernel ) )?
+          [_-]? (?: version | ver | commit | sha | ref | rev | tag | branch | release | image | wheel )
+          (?: [_-] (?: tag | hash | sha | id | name | repo | repository | url | min | max ) )? (?! [\w-] )
+        | (?-i: (?: _ (?! WEIGHT ) [A-Z]+ )? _ (?: VERSION | COMMIT ) (?: _ [A-Z]+ )* \b )
+        # Any name that is given a version or a commit.
+        | \w* ["']? \ ? [=:] \ ? (?: \{ \ ? version \ = \ )? ["']? [\^~<>=]*
+          (?: v \d+ \. \d | \d+ \. \d+ \. \d+ (?! \.? \d ) | (?= \d* [a-f] ) (?= [a-f]* \d ) [0-9a-f]{7,40} \b ) [\w.]*
+        | (?<!\wsglang) ["']? \ ? [=:] \ ? (?: \{ \ ? version \ = \ )? ["']? [\^~<>=]* \d+ \. \d+ (?! [\d.] )
+        # A checkout, or a look at what is installed.
+        | (?= /? (?: [\s&;\\]+ git | (?<=[-]C\ sglang) | (?<=/sglang) ) \ (?: checkout | reset \ --hard ) \ )
+        | \.__version__
+        | (?<=version\(["']sglang) (?= ["'] )
+      )
     review: true
     examples:
       - {before: This needs SGLang v0.5.2 or sglang>=0.5.3.}

@@ -14,7 +14,7 @@ rules:
     reason: Only slime's image, or the patched SGLang in it, reads this variable.
     from: [SGLANG_IMAGE_*, SGLANG_TENSOR_DUMP_*]
     examples:
-      - {file: run.sh, before: export SGLANG_IMAGE_TAG=nightly}
+      - {file: run.sh, before: export SGLANG_TENSOR_DUMP_FOLDER=out}
 
   - id: delta-receiver
     kind: flag

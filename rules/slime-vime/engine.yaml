@@ -89,3 +89,12 @@ rules:
     review: true
     examples:
       - {before: "--rm-url http://$TEACHER/generate", after: "--rm-url http://$TEACHER/inference/v1/generate"}
+
+  - id: router-version
+    kind: text
+    reason: The two routers number their versions differently, so this test may now choose the wrong branch.
+    pattern: sglang_router\.__version__
+    to: vllm_router.__version__
+    review: true
+    examples:
+      - {file: routes.py, before: 'sglang_router.__version__ < "0.3"', after: 'vllm_router.__version__ < "0.3"'}

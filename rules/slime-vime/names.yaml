@@ -28,7 +28,7 @@ rules:
   - id: slime-addresses
     kind: protect
     reason: This is slime's own site or image. vime has nothing under the swapped address.
-    pattern: (?:thudm\.github\.io/slime|deepwiki\.com/THUDM/slime|slimerl/(?:sglang|slime-test)|zhuzilin/slime)[^\s)>\]"'`$]*
+    pattern: (?:thudm\.github\.io/slime|deepwiki\.com/THUDM/slime|slimerl/(?:sglang|slime-test|slime:(?:v\d|nightly))|zhuzilin/slime)[^\s)>\]"'`$]*
     review: true
     examples:
       - {before: "Read https://thudm.github.io/slime/en/ and pull slimerl/sglang:dev."}
@@ -56,3 +56,14 @@ rules:
     to: vllm/vime
     examples:
       - {before: "docker run slimerl/slime:latest", after: "docker run vllm/vime:latest"}
+
+  - id: slime-prefix
+    kind: text
+    reason: vime is a letter shorter than slime, so a slice at the prefix's length cuts in the wrong place.
+    pattern: '(?i)\[[5-8]:\](?=[\s\S]{0,300}?["''](?:--)?slime[_.-]?["''])|["''](?:--)?slime[_.-]?["''](?=[\s\S]{0,300}?\[[5-8]:\])'
+    to: \g<0>
+    review: true
+    examples:
+      - file: own.py
+        before: 'name = key[6:] if key.startswith("slime_") else key'
+        after: 'name = key[6:] if key.startswith("vime_") else key'

@@ -3,7 +3,7 @@
 from syncbot.formats.documents import Document
 from syncbot.text.patterns import PatternSource, sources
 
-_KEYS = ("pattern", "near", "start", "end", "address")
+_KEYS = ("pattern", "near", "start", "end", "address", "unless", "similar")
 
 
 def note_patterns(document: Document) -> Document:

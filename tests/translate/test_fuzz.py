@@ -75,7 +75,7 @@ def test_a_command_inside_quotes(chosen, gaps):
 )
 def test_adjacent_python_strings(chosen, gaps, literal):
     pieces = "".join(gap + literal(shlex.join(before) + " ") for (before, _), gap in zip(chosen, gaps, strict=False))
-    value = eval(translated("a.py", f"({pieces}\n)"))
+    value = eval(translated("a.py", f"A = ({pieces}\n)").removeprefix("A = "))
     assert ["first", *shlex.split(value)] == expected(chosen)
 
 

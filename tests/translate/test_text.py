@@ -85,9 +85,9 @@ def test_safe_paths(path):
 
 
 def test_a_variable_in_a_protected_address_follows_its_definition():
-    before = "ARG SGLANG_TAG=1\nFROM lmsysorg/sglang:${SGLANG_TAG}\nFROM slimerl/sglang:$SGLANG_TAG\n"
+    before = "ARG SGLANG_BASE=1\nFROM lmsysorg/sglang:${SGLANG_BASE}\nFROM slimerl/sglang:$SGLANG_BASE\n"
 
-    assert translated("Dockerfile", before) == before.replace("SGLANG_TAG", "VLLM_TAG")
+    assert translated("Dockerfile", before) == before.replace("SGLANG_BASE", "VLLM_BASE")
 
 
 def test_a_route_that_the_file_registers_without_a_decorator_stays():

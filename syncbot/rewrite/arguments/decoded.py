@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from syncbot.rewrite.arguments.model import UnwritableError
+from syncbot.rewrite.arguments.model import Role, UnwritableError
 from syncbot.rewrite.draft import Splice
 from syncbot.text.spans import Span, merged
 
@@ -39,6 +39,7 @@ class DecodedText:
     """A Python string that is formatted later, so that its fields must all stay."""
     may_lose_quotes: Callable[[], bool] = bool
     """Whether it is kept in a variable whose use would give new quotes another meaning."""
+    role: Role = "needed"
 
     def file_span(self, start: int, end: int) -> Span:
         return (start, end) if self.spans is None else (self.spans[start][0], self.spans[end - 1][1])

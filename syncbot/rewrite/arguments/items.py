@@ -112,6 +112,7 @@ class DictArguments(ListArguments):
     """A Python dict of settings."""
 
     is_mapping = True
+    role = "value"
 
     def _render(self, option: Option) -> list[str]:
         key, *values = option
@@ -135,6 +136,7 @@ class FlowArguments(ListArguments):
     """A YAML mapping in braces."""
 
     is_mapping = True
+    role = "value"
 
     def _render(self, option: Option) -> list[str]:
         return [yaml_pair(option)]

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from syncbot.rewrite.draft import Splice
 
@@ -22,6 +22,10 @@ Value = Sequence[str | Word]
 Option = Sequence[Value]
 """New arguments that belong on one line, such as a flag and its value."""
 
+Role = Literal["optional", "value", "needed"]
+"""What it means if no word is left. `optional`: nothing, as they are a comment or are added to others. `value`: a
+variable or a mapping is empty, which its readers may notice. `needed`: an empty argument, block or key remains."""
+
 
 class UnwritableError(Exception):
     """The change cannot be written in this place without risk. The message says why."""
@@ -39,6 +43,12 @@ class Arguments(ABC):
     """The words are keys and values in turn."""
     is_whole = True
     """False where more words may be added to them later."""
+    role: Role = "needed"
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether the command is run with these words and no others, apart from what they expand to."""
+        return self.is_whole
 
     @abstractmethod
     def replace(self, first: int, last: int, options: Sequence[Option]) -> list[Splice]:

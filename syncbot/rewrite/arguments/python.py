@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from syncbot.rewrite.arguments.decoded import DecodedText
 from syncbot.rewrite.arguments.items import DictArguments, ListArguments, TupleArguments
 from syncbot.rewrite.arguments.model import Arguments, Word
-from syncbot.rewrite.arguments.python_strings import decode_literals
+from syncbot.rewrite.arguments.python_strings import decode_literals, role_in_python
 from syncbot.rewrite.arguments.second_reading import joins_its_words
 from syncbot.rewrite.arguments.shell import scan_comments, scan_prose, scan_shell
 from syncbot.text.python.tokens import Token, tokens
@@ -71,7 +71,7 @@ def scan_python(source: str, trigger: re.Pattern[str], parents: Sequence[str]) -
         if token.kind == "string":
             literals.append(token)
         if token.kind == "mark" and token.text in ")]}" and stack:
-            yield from _scan_bracket(source, stack.pop(), trigger, parents)
+            yield from _scan_bracket(source, stack.pop(), token.end, trigger, parents)
         if stack and token.kind == "mark" and token.text in ",:":
             stack[-1].items.append([])
             stack[-1].colons += token.text == ":"
@@ -110,7 +110,7 @@ def _has_an_unclear_field(literal: Token) -> bool:
 
 
 def _scan_bracket(
-    source: str, bracket: _Bracket, trigger: re.Pattern[str], parents: Sequence[str]
+    source: str, bracket: _Bracket, end: int, trigger: re.Pattern[str], parents: Sequence[str]
 ) -> Iterator[Arguments]:
     items = [item for item in bracket.items if item]
     if not items:
@@ -125,7 +125,9 @@ def _scan_bracket(
         variable = _FILLS_A_VARIABLE.search(lead)
         name = variable[1] if variable else "(?!)"
         is_indexed = re.search(rf"\b{name}\[-?\d*:?-?[1-9]", source) is not None
-        arguments.is_command, arguments.is_whole = not (bracket.has_a_fixed_length or is_indexed), is_argv
+        arguments.is_command = not (bracket.has_a_fixed_length or is_indexed)
+        arguments.is_whole = is_argv and not source[end : end + 80].lstrip().startswith("+")
+        arguments.role = role_in_python(source, bracket.start, end)
         arguments.has_a_known_use = is_argv or bool(re.search(rf"{_KEEPS_ITEMS_APART}{name}\b", source))
         yield arguments
     elif bracket.is_dict_under(parents):

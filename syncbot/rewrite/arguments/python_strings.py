@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from syncbot.rewrite.arguments.decoded import HOLE, DecodedText, DecodedTextBuilder
-from syncbot.rewrite.arguments.model import UnwritableError
+from syncbot.rewrite.arguments.model import Role, UnwritableError
 from syncbot.rewrite.arguments.second_reading import joins_its_words
 from syncbot.rewrite.draft import Splice
 from syncbot.text.python.tokens import Token, logical_lines, tokens
@@ -15,6 +15,17 @@ _ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
 _TEMPLATE_FIELD = re.compile(r"(?<!\$)\{[\w.]*(?:[!:][^{}\s]*)?}|%(?:\(\w+\))?[sd]\b")
 _FORMATTED = re.compile(r"\s*\)?\s*(?:\.format\(|%)")
 _SPLIT = re.compile(r"\s*\)?\s*\.split\((?:[\"'] [\"'])?\)")
+_ADDED = re.compile(r"(?:\+=?|\.extend\()[\s(]*\Z")
+_ASSIGNED = re.compile(r"(?m)^[ \t]*[\w.]+(?::[^=\n]+)? *=[\s(]*\Z")
+_ENDS_THE_VALUE = re.compile(r"(?:\s*\))*[ \t]*(?:[\r\n#+]|if\b|\Z)")
+
+
+def role_in_python(source: str, start: int, end: int) -> Role:
+    """The role of the string or display between two offsets."""
+    lead = source[max(0, start - 200) : start]
+    if not _ENDS_THE_VALUE.match(source, end):
+        return "needed"
+    return "optional" if _ADDED.search(lead) else "value" if _ASSIGNED.search(lead) else "needed"
 
 
 def encode_in_literal(literal: Token, text: str) -> str:
@@ -65,6 +76,7 @@ def decode_literals(source: str, literals: Sequence[Token]) -> DecodedText:
             position = stop
     decoded = builder.build()
     decoded.may_lose_quotes = partial(_may_lose_quotes, source, literals)
+    decoded.role = role_in_python(source, literals[0].start, literals[-1].end)
     decoded.tidy = partial(_without_empty_literals, source, literals)
     decoded.is_template, decoded.is_split_only = is_template, _SPLIT.match(source, literals[-1].end) is not None
     return decoded

@@ -33,6 +33,8 @@ _NEEDS_NO_QUOTES = re.compile(r"[<>?*+@!]\(")
 _CONTINUATION = re.compile(r"(?:[ \t]|\\\r?\n)*")
 _REST_OF_LINE = re.compile(r"[ \t]*(?P<continued>\\)?(?P<comment>(?<=[ \t])#[^\r\n]*)?(?P<newline>\r?\n|\Z)")
 _PARAGRAPH = re.compile(r"(?:[^\n]*\S[^\n]*\n?)+")
+_COUNTS_ITEMS = r"\$\{{#{0}\[|\b{0}\[(?:[^@*]|[@*]\]: ?-?\d)"
+_OTHER_THAN_FLAGS = re.compile(r"(?m)^[ \t]*+(?!--|#)\S")
 _MAX_DEPTH = 4
 
 
@@ -51,14 +53,27 @@ class ShellArguments(Arguments):
         is_parted = any(word not in words for word in statement.arguments)
         self.is_whole = not (statement.is_array or decoded.is_split_only or is_parted)
         self.is_certain = statement.is_array or setting == "script"
+        is_part_of_a_value = decoded.spans is not None and _OTHER_THAN_FLAGS.search(decoded.text) is not None
+        self.role = "needed" if is_part_of_a_value else decoded.role
         if statement.is_array:
-            self.is_command = True
+            array = self._array_name()
+            self.is_command = not (array and re.search(_COUNTS_ITEMS.format(array[1]), decoded.text))
+            self.role = "optional" if decoded.role == "optional" or (array and array[2]) else "value"
         elif statement.is_pattern or any(word.text in _ONLY_READS_ITS_WORDS for word in self.words[:3]):
             self.is_command = False
         elif setting == "script":
             self.is_command = not first.startswith("-")  # a line that has lost its command
         else:
             self.is_command = setting == "listing" or bool(_OPENS_A_COMMAND.fullmatch(first) or HOLE.match(first))
+
+    @property
+    def is_closed(self) -> bool:
+        """A string is often only the start of a command."""
+        return self._decoded.spans is None and not self._statement.is_array
+
+    def _array_name(self) -> re.Match[str] | None:
+        start = self._statement.start
+        return re.search(r"(\w+)(\+?)=\(\Z", self._decoded.text[max(0, start - 200) : start])
 
     def _word(self, parts: WordParts) -> Word:
         pieces, expands = [], False
@@ -108,7 +123,7 @@ class ShellArguments(Arguments):
             return True
         if passes_its_words_on(decoded.text, self.words[0].text):
             return True
-        name = re.search(r"(\w+)\+?=\(\Z", decoded.text[max(0, statement.start - 200) : statement.start])
+        name = self._array_name()
         if name is None:
             return False
         is_split = re.search(r"\s", text) and re.search(rf'(?<!")\$\{{{name[1]}\[[@*]\]', decoded.text)
@@ -203,6 +218,7 @@ def _scan_parts(
             inside = inside_quotes(decoded, pieces, text[start], is_assigned)
             if variable:
                 inside.may_lose_quotes = partial(is_read_again, text, variable[1])
+                inside.role = "optional" if variable[0].endswith("+=") else "value"
             yield from scan_shell(inside, (0, len(inside.text)), "text", trigger, depth)
 
 
@@ -220,7 +236,7 @@ def scan_comments(
         start, end = block[0][0], block[-1][1]
         if trigger.search(decoded.text, start, end):
             blanked = re.sub(r"(?m)^[ \t]*#+", lambda leader: " " * len(leader[0]), decoded.text[start:end])
-            uncommented = replace(decoded, text=decoded.text[:start] + blanked + decoded.text[end:])
+            uncommented = replace(decoded, text=decoded.text[:start] + blanked + decoded.text[end:], role="optional")
             yield from scan_shell(uncommented, (start, end), "text", trigger, depth)
 
 
@@ -231,7 +247,9 @@ def scan_prose(decoded: DecodedText, trigger: re.Pattern[str]) -> Iterator[Argum
     position = 0
     for fence in fences(decoded.text):
         yield from _scan_paragraphs(decoded, (position, fence.whole[0]), trigger)
-        yield from scan_shell(decoded, fence.body, "listing", trigger)
+        is_a_list_of_flags = _OTHER_THAN_FLAGS.search(decoded.text, *fence.body) is None
+        listing = replace(decoded, role="optional" if is_a_list_of_flags else "needed")
+        yield from scan_shell(listing, fence.body, "listing", trigger)
         position = fence.whole[1]
     yield from _scan_paragraphs(decoded, (position, len(decoded.text)), trigger)
 

@@ -21,6 +21,7 @@ class BlockArguments(Arguments):
     """A YAML mapping with one key on each line."""
 
     is_mapping = True
+    role = "value"
 
     def __init__(self, source: str, words: list[Word], parent_end: int, has_others: bool, in_f_string: bool) -> None:
         self._source = source

@@ -32,7 +32,7 @@ class EnvRule(Rule, tag="env", kw_only=True):
         return in_turn(rule.rewrite for rule in reversed(cls.among(rules)))  # a later rule gets the first pick
 
     def rewrite(self, draft: Draft) -> None:
-        names = "|".join(re.escape(name).replace(r"\*", "([A-Za-z0-9_]+)") for name in listed(self.source))
+        names = "|".join(map(_pattern, listed(self.source)))
         changes = Changes()
         found = [
             match
@@ -56,6 +56,12 @@ class EnvRule(Rule, tag="env", kw_only=True):
     def advise(self, hints: Hints, renamed: Callable[[str], str]) -> None:
         for name in listed(self.source):
             hints.variables[renamed(name)] = Advice.of_renaming(self.to, self.reason, self.review)
+
+
+def _pattern(name: str) -> str:
+    """The rest after a last `_` may be missing, since code picks variables by that prefix, or adds to it."""
+    pattern = re.escape(name).replace(r"\*", "([A-Za-z0-9_]+)")
+    return pattern.removesuffix("+)") + "*)" if name.endswith("_*") else pattern
 
 
 KIND = EnvRule

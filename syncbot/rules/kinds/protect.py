@@ -1,5 +1,6 @@
 """`kind: protect`"""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import partial
 
@@ -8,6 +9,7 @@ from syncbot.rewrite.search import find_pattern
 from syncbot.rules.fields import NonEmptyText, check_pattern
 from syncbot.rules.rule import Pass, Rule, Stage
 from syncbot.rules.written import Written
+from syncbot.text.spans import merged
 
 
 class ProtectRule(Rule, tag="protect", kw_only=True):
@@ -35,8 +37,11 @@ class ProtectRule(Rule, tag="protect", kw_only=True):
 def protect(draft: Draft, rules: Sequence[ProtectRule]) -> None:
     changes = Changes()
     for rule in rules:
+        asked = merged((mark.start, mark.end) for mark in changes.marks if mark.action == "held")
         for match in find_pattern(rule.pattern, draft):
-            if match[0] and draft.is_free(*match.span()):
+            earlier = bisect_right(asked, match.start(), key=lambda span: span[0])
+            is_listed = earlier > 0 and match.end() <= asked[earlier - 1][1]
+            if match[0] and draft.is_free(*match.span()) and not (is_listed and rule.review):
                 changes.hold(match.span(), rule.id, rule.review)
     draft.apply(changes)
 

@@ -8,7 +8,8 @@ from msgspec import field
 from syncbot.errors import InvalidValueError
 from syncbot.rewrite.draft import Changes, Draft, Mark
 from syncbot.rewrite.record import Action
-from syncbot.rewrite.search import compiled
+from syncbot.rewrite.search import compiled, find_pattern
+from syncbot.rules.fields import check_pattern
 from syncbot.rules.rule import Rule, Stage
 from syncbot.rules.written import Written, WrittenText
 from syncbot.text.spans import Span
@@ -24,11 +25,14 @@ class ShellRule(Rule, tag="shell", kw_only=True):
     source: list[str] = field(name="from")
     to: list[str]
     """The new words, unquoted; they are quoted to suit the place."""
+    similar: str | None = None
+    """A regular expression for other commands with the same purpose. They stay as they are and ask for review."""
     review: bool = False
 
     stage = Stage.COMMANDS
 
     def __post_init__(self) -> None:
+        check_pattern(self.similar, "similar")
         if not self.source or not self.to:
             raise InvalidValueError("a command has no words", "List them under `from` and `to`.")
 
@@ -36,8 +40,15 @@ class ShellRule(Rule, tag="shell", kw_only=True):
         return [WrittenText(" ".join(self.to))]
 
     def rewrite(self, draft: Draft) -> None:
-        if self.source[0] not in draft.text:
-            return
+        if self.source[0] in draft.text:
+            self._replace(draft)
+        changes = Changes()
+        for match in find_pattern(self.similar, draft) if self.similar else ():
+            if draft.is_free(*match.span()):
+                changes.hold(match.span(), self.id, detail="the rule does not know this form of the command")
+        draft.apply(changes)
+
+    def _replace(self, draft: Draft) -> None:
         # Every command loads the rules, and few translate.
         from syncbot.rewrite.arguments.model import UnwritableError
         from syncbot.rewrite.arguments.scan import scan

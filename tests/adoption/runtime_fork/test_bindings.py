@@ -8,7 +8,8 @@ ENGINE_FILE = "acme/backends/sglang_utils/news.py"
 UNCOVERED = {
     "an import from the engine": ("from sglang.srt.mem_cache import pool\n", "sglang.srt.mem_cache.pool"),
     "another name in a bound module": ("from sglang.srt.utils import get_ip\n", "sglang.srt.utils.get_ip"),
-    "an import that a word swap disguises": ("import sglang as sgl\n", "`vllm`"),
+    "the package under an alias": ("import sglang as sgl\n", "`sglang`"),
+    "an import that a word swap disguises": ("if True: import sglang\n", "`vllm`"),
     "a name that the runtime lacks": ("from sglang.srt.server_args import PortArgs\n", "PortArgs"),
     "a new route": ('import requests\ndef f(url): requests.post(f"{url}/freeze_gc")\n', "/freeze_gc"),
     "a new route, joined": ('import requests\ndef f(url): requests.post(url + "/freeze_gc")\n', "/freeze_gc"),

@@ -15,6 +15,7 @@ from syncbot.rules.kinds.flag_family import FlagFamilyRule
 from syncbot.rules.kinds.protect import ProtectRule
 from syncbot.rules.rule import Pass, Rule, Stage
 from syncbot.rules.written import PLACEHOLDER, FlagPlace, Written, WrittenFlag
+from syncbot.text.patterns import matches_whole
 
 
 class FlagCase(Record, kw_only=True):
@@ -43,6 +44,8 @@ class FlagRule(Rule, tag="flag", kw_only=True):
     """Maps the value."""
     other_values: Literal["review", "keep"] = "review"
     """For a value that is not mapped: leave the flag as upstream wrote it and ask, or pass the value on."""
+    unless: str | None = None
+    """A regular expression for the values that mean something else in the fork. With one, the flag stays and asks."""
     switch: bool = False
     """Leave the value out."""
     drop: bool = False
@@ -63,6 +66,7 @@ class FlagRule(Rule, tag="flag", kw_only=True):
     def __post_init__(self) -> None:
         if not self.names:
             raise InvalidValueError("`from` is empty", "Name at least one flag.")
+        check_pattern(self.unless, "unless")
         actions = [self.to or self.values or self.switch, self.drop, self.cases]
         if sum(map(bool, actions)) > 1 or (self.values and self.switch):
             raise InvalidValueError(
@@ -85,6 +89,14 @@ class FlagRule(Rule, tag="flag", kw_only=True):
     def is_strict(self) -> bool:
         """Whether its translation is only right if the value is one that it maps."""
         return bool(self.values) and self.other_values == "review"
+
+    @property
+    def reads_values(self) -> bool:
+        """Whether the flag's value decides what becomes of it."""
+        return bool(self.values or self.unless)
+
+    def refuses(self, value: str) -> bool:
+        return self.unless is not None and matches_whole(self.unless, value)
 
     @property
     def restructures(self) -> bool:

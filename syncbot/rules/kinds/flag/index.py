@@ -1,6 +1,7 @@
 """Looks up the rule for a flag, and spells its translation."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Known(NamedTuple):
     @property
     def changes_a_key(self) -> bool:
         """Whether a mapping's entry for it may get another key or value, or go."""
-        return self.target != self.name or self.rule.restructures or bool(self.rule.values)
+        return self.target != self.name or self.rule.restructures or self.rule.reads_values
 
 
 def any_of(words: Iterable[str]) -> str:
@@ -61,8 +62,13 @@ class FlagIndex:
         self.whole_attribute = re.compile(rf"""(?:args\.|attr\(\w*args, ["'])({any_of(map(snake, whole))})\b""")
         starts = any_of([family.source, snake(family.source)] if family else [])
         self.computed = re.compile(rf"""(?:{starts})(?=[{{$%]|["'] *\+)""")
-        needs_values = [flag for flag, known in self.flags.items() if known.rule.restructures or known.rule.values]
-        self.trigger = re.compile(any_of([*needs_values, *(family.commands if family else ())]))
+        targets = Counter(known.target for known in self.flags.values())
+        needs_its_command = [
+            flag
+            for flag, known in self.flags.items()
+            if known.rule.restructures or known.rule.reads_values or targets[known.target] > 1
+        ]
+        self.trigger = re.compile(any_of([*needs_its_command, *(family.commands if family else ())]))
 
     def find(self, spelling: str, place: FlagPlace) -> Known | None:
         return self._known.get((place, snake(spelling) if place == "key" else spelling))

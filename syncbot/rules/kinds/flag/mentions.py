@@ -8,10 +8,13 @@ from syncbot.rules.kinds.flag import snake
 from syncbot.rules.kinds.flag.attributes import Attributes
 from syncbot.rules.kinds.flag.definitions import DEFINITION, with_a_destination
 from syncbot.rules.kinds.flag.index import FlagIndex, Known
+from syncbot.rules.kinds.flag.prefixes import doubtful_prefixes
 from syncbot.text.language import FREE_TEXT
 from syncbot.text.python.tokens import CodeMap
 
 _OUTSIDE_A_COMMAND = "it is named outside a command, where the rule cannot act on it"
+_NEAR = 500
+_NEXT_WORD = re.compile(r"""(?:[\s"',=\\]|- )+([\w.-]+)""")
 
 
 def translate_mentions(draft: Draft, index: FlagIndex) -> None:
@@ -47,6 +50,9 @@ def translate_mentions(draft: Draft, index: FlagIndex) -> None:
     for match in index.computed.finditer(text) if draft.language in ("python", "shell") else ():
         if index.family and draft.is_free(*match.span()) and not follows_a_name(text, match.start()):
             changes.ask(match.span(), index.family.id, "the name is put together at run time, where no rule follows")
+    if index.family:
+        for span, detail in dict(doubtful_prefixes(draft, index.family)).items():
+            changes.ask(span, index.family.id, detail)
     draft.apply(changes)
 
 
@@ -67,10 +73,14 @@ def _known_flag(draft: Draft, index: FlagIndex, match: re.Match[str], known: Kno
         changes.hold(match.span(), rule.id)
     elif rule.drop or not target or ((rule.restructures or rule.is_strict) and draft.language not in FREE_TEXT):
         changes.hold(match.span(), rule.id, detail=_OUTSIDE_A_COMMAND)
+    elif (value := _NEXT_WORD.match(draft.text, match.end())) and rule.refuses(value[1]):
+        changes.hold(match.span(), rule.id, detail=f"the value {value[1]} has no known counterpart")
     elif rule.to and rule.takes != "none" and _is_in_code(draft, new := index.spell(target, "prefixed"), match[0]):
         changes.hold(match.span(), rule.id, detail=f"this file has `{new}` already")
+    elif twin_flag := _twin_in_data(draft, index, match, known):
+        changes.hold(match.span(), rule.id, detail=f"`{twin_flag}` would become the same flag")
     else:
-        unsure = rule.restructures or (bool(rule.values) and draft.language not in FREE_TEXT)
+        unsure = rule.restructures or (rule.reads_values and draft.language not in FREE_TEXT)
         detail = "only its name was translated" if unsure else ""
         changes.replace(match.span(), index.spell(target, "prefixed"), rule.id, rule.review or unsure, detail)
         if not known.name.startswith("--") and not target.startswith("--") and target != known.name:
@@ -78,6 +88,15 @@ def _known_flag(draft: Draft, index: FlagIndex, match: re.Match[str], known: Kno
             bare = re.compile(rf"(?<=`)--{re.escape(known.name)}(?![\w-])")
             for twin in bare.finditer(draft.text, *draft.line_span(match.start())):
                 changes.replace(twin.span(), f"--{target}", rule.id)
+
+
+def _twin_in_data(draft: Draft, index: FlagIndex, match: re.Match[str], known: Known) -> str | None:
+    """Another flag with the same new name, near this one in a file whose lists are not read as commands."""
+    if draft.language not in ("yaml", "toml", "docker"):
+        return None
+    near = re.findall(r"--[\w-]+", draft.text[max(0, match.start() - _NEAR) : match.end() + _NEAR])
+    others = (flag for flag in near if flag != match[0] and flag in index.flags)
+    return next((flag for flag in others if index.flags[flag].target == known.target), None)
 
 
 def _is_in_code(draft: Draft, new: str, old: str) -> bool:

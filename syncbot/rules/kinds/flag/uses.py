@@ -12,6 +12,7 @@ from syncbot.rewrite.record import Action
 from syncbot.rules.kinds.flag import FlagCase, FlagRule
 from syncbot.rules.kinds.flag.index import FlagIndex, Known
 from syncbot.rules.kinds.flag.keys import is_used_elsewhere, key_uses, unread_keys
+from syncbot.rules.kinds.flag.servers import ask_about_open_servers
 from syncbot.rules.written import PLACEHOLDER, FlagPlace
 from syncbot.text.python.tokens import CodeMap
 from syncbot.text.spans import Span
@@ -50,6 +51,7 @@ def translate_uses(draft: Draft, index: FlagIndex) -> None:
     is_read = cache(partial(is_used_elsewhere, draft, parents=parents, mappings=mappings))
     for arguments in found:
         _Command(draft, index, arguments, changes).translate(is_read)
+    ask_about_open_servers(draft, index, found, changes)
     for span in (*key_uses(draft, parents), *unread_keys(draft, parents, mappings)):
         known = index.find(draft.text[slice(*span)], "key")
         if known and known.changes_a_key and draft.is_free(*span):
@@ -86,6 +88,8 @@ class _Command:
         uses = list(self._uses())
         earlier = len(self._changes.splices)
         obstacles = {use.known.rule.id: why for use in uses if (why := self._obstacle(use, uses, is_read))}
+        if not self._arguments.is_mapping:  # a fold need not write a switch that a renamed flag brings
+            self._written.update((self._new_name(use),) for use in uses if _is_a_plain_switch(use.known.rule))
         folds: dict[str, list[FlagWithValues]] = {}
         for use in uses:
             rule = use.known.rule
@@ -99,7 +103,7 @@ class _Command:
                 self._rewrite([use], [], rule.review)
             elif rule.switch:
                 self._rewrite([use], self._options([use.known.target], [use]), rule.review)
-            elif rule.values or use.known.place != "prefixed":
+            elif rule.reads_values or use.known.place != "prefixed":
                 self._rename(use)
         for members in folds.values():
             self._fold(members[0].known.rule, members)
@@ -167,17 +171,27 @@ class _Command:
         following = [] if is_mapping else self._arguments.words[use.last + 1 : use.last + 2]
         if rule.restructures and not use.values and any(word.text.lower() in ("true", "false") for word in following):
             return "the next word may be its value"
-        if not is_mapping or not use.known.changes_a_key:
+        new = self._new_name(use)
+        if not is_mapping:
+            is_renamed = not rule.restructures and self._arguments.is_command
+            has_a_twin = any(other.known.name != use.known.name and self._new_name(other) == new for other in uses)
+            return f"`{new}` would be given twice" if is_renamed and has_a_twin else None
+        if not use.known.changes_a_key:
             return None
-        key, new = self._arguments.words[use.first].text, self._index.spell(use.known.target, "key")
+        key = self._arguments.words[use.first].text
         if is_read(key):
             return "this file uses the key elsewhere too"
         if rule.values.get(value.text, value.text) != value.text and is_read(value.text):
             return f"this file uses the value {value.text} elsewhere too"
-        others = [self._index.spell(other.known.target, "key") for other in uses if other is not use]
+        others = [self._new_name(other) for other in uses if other is not use]
+        emitted = (flag for other in uses for case in other.known.rule.cases for flag in case.emit)
+        others += (self._index.spell(flag.partition(" ")[0], "key") for flag in emitted)
         if new != key and new in (*others, *(word.text for word in self._arguments.words[::2])):
             return f"the mapping would have `{new}` twice"
         return None
+
+    def _new_name(self, use: FlagWithValues) -> str:
+        return self._index.spell(use.known.target, use.known.place)
 
     def _hold(self, uses: list[FlagWithValues], detail: str = "") -> None:
         for use in uses:
@@ -185,9 +199,14 @@ class _Command:
 
     def _rename(self, use: FlagWithValues) -> None:
         rule, value = use.known.rule, use.value
-        detail = _UNKNOWN_VALUE if rule.values and value.is_dynamic else ""
+        detail = _UNKNOWN_VALUE if rule.reads_values and value.is_dynamic else ""
         if detail and rule.is_strict:
             self._hold([use], detail)
+            return
+        if rule.refuses(value.text):
+            self._hold([use], f"the value {value.text} has no known counterpart")
+            return
+        if rule.unless and not use.values and use.known.place == "prefixed":  # a mention, which may have one nearby
             return
         if value.text in rule.values or rule.is_strict:
             start = self._draft.text.find(value.text, value.start, value.end)
@@ -195,8 +214,7 @@ class _Command:
                 self._hold([use], f"the value {value.text} has no known counterpart")
                 return
             self._changes.replace((start, start + len(value.text)), rule.values[value.text], rule.id)
-        spelling = self._index.spell(use.known.target, use.known.place)
-        self._changes.replace(use.name, spelling, rule.id, rule.review or bool(detail), detail)
+        self._changes.replace(use.name, self._new_name(use), rule.id, rule.review or bool(detail), detail)
 
     def _fold(self, rule: FlagRule, members: list[FlagWithValues]) -> None:
         values = {use.known.name: use.value.text for use in members}
@@ -252,11 +270,16 @@ class _Command:
             anchor, splices = self._anchor(members, options) if options else (None, [])
             others = [use for use in members if use is not anchor]
             self._arguments.remove(self._to_try(others))
+            is_emptied = len(self._removed) + len(_positions(others)) == len(self._arguments.words)
+            if is_emptied and self._arguments.role == "needed":
+                raise UnwritableError("nothing would be left in its place")
         except UnwritableError as error:
             self._hold(members, str(error))
             return
         if doubt := self._arguments.doubt(options):
             review, detail = True, detail or doubt
+        if is_emptied and self._arguments.role == "value":
+            self._changes.ask(members[0].span, members[0].known.rule.id, "nothing is left; check what reads this value")
         self._changes.splices += splices
         self._removed += _positions(others)
         self._written.update(tuple(map(plain, option)) for option in options)
@@ -293,6 +316,10 @@ def _carried(options: list[Option]) -> Iterator[Word]:
 
 def _positions(uses: list[FlagWithValues]) -> list[int]:
     return sorted(position for use in uses for position in range(use.first, use.last + 1))
+
+
+def _is_a_plain_switch(rule: FlagRule) -> bool:
+    return rule.takes == "none" and rule.to is not None and not rule.restructures
 
 
 def _is_value(word: Word) -> bool:

@@ -14,6 +14,7 @@ from syncbot.rewrite.record import Firing
 from syncbot.rewrite.search import compiled
 from syncbot.rules.advice import Advice, Hints, offer
 from syncbot.rules.fields import TextOrList, check_pattern, listed
+from syncbot.rules.kinds.route.files import may_be_a_file
 from syncbot.rules.rule import Pass, Rule, Stage
 from syncbot.rules.written import Written, WrittenRequestKey, WrittenRoute
 from syncbot.text.language import FREE_TEXT
@@ -126,6 +127,9 @@ def _rewrite_routes(draft: Draft, rules: Sequence[RouteRule]) -> None:
                 continue
             if is_served_here(draft.text[slice(*span)]):
                 changes.ask(span, rule.id, "left as it is, since this file serves the route itself")
+                continue
+            if has_slash and may_be_a_file(draft.text, span[0]):
+                changes.ask(span, rule.id, "left as it is, since it may be the path of a file")
                 continue
             if rule.to is None:
                 changes.hold(span, rule.id)
