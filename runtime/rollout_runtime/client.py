@@ -20,9 +20,10 @@ from rollout_runtime.engine import Engine
 from rollout_runtime.errors import BadReply, EngineRefused, EngineUnavailable, InvalidRequest, RolloutError
 from rollout_runtime.generation import Generation, StreamInterrupted, prompt_logprobs
 from rollout_runtime.http import CONTROL_TIMEOUT
+from rollout_runtime.images import image_placeholder, image_urls, with_one_placeholder_each
 from rollout_runtime.plugin.version_stamp import GENERATE_ROUTE, VERSION_COMMENT, VERSION_HEADER
 from rollout_runtime.router import engines_behind
-from rollout_runtime.sampling import vllm_sampling
+from rollout_runtime.sampling import asks_for_kept_tokens, vllm_sampling
 from rollout_runtime.text import GrowingText, Tokenizer, load_tokenizer, output_text
 
 logger = logging.getLogger(__name__)
@@ -62,9 +63,11 @@ class Client:
         *,
         request_id: str | None = None,
         session_id: str | None = None,
+        images: Sequence[str] = (),
     ) -> Generation:
         """A router with a hashing policy sends requests with the same `session_id` to the same engine."""
-        return await self._run(_new_generation(prompt_ids, sampling, request_id), session_id)
+        start = await self._new_generation(prompt_ids, sampling, request_id, images)
+        return _as_long_as(prompt_ids, await self._run(start, session_id))
 
     async def resume(self, partial: Generation, *, session_id: str | None = None) -> Generation:
         """Continues an aborted or interrupted generation within what is left of its budget, and returns the whole."""
@@ -72,7 +75,9 @@ class Client:
             return partial
         if partial.token_ids and "structured_outputs" in partial.sampling:
             raise InvalidRequest("A constrained generation cannot be resumed: its grammar would restart. Send it anew.")
-        return await self._run(dataclasses.replace(partial, finish_reason=None), session_id)
+        if asks_for_kept_tokens(partial.sampling) and len(partial.kept_tokens) < len(partial.token_ids):
+            raise InvalidRequest("A stream that broke has lost its kept tokens, so it cannot be resumed. Send it anew.")
+        return await self._run(dataclasses.replace(partial, finish_reason=None, routed_experts=None), session_id)
 
     async def stream(
         self,
@@ -81,9 +86,10 @@ class Client:
         *,
         request_id: str | None = None,
         session_id: str | None = None,
+        images: Sequence[str] = (),
     ) -> AsyncGenerator[Generation, None]:
         """Yields all that has been generated so far, chunk by chunk. The last one, only, has a finish reason."""
-        so_far = _new_generation(prompt_ids, sampling, request_id)
+        so_far = await self._new_generation(prompt_ids, sampling, request_id, images)
         if _budget_spent(so_far):
             yield await self._with_text(dataclasses.replace(so_far, finish_reason="length"))
             return
@@ -97,18 +103,21 @@ class Client:
                     if so_far.finish_reason is None:
                         yield dataclasses.replace(so_far, text=text.of(so_far.token_ids)) if text else so_far
         if so_far.finish_reason is None:
-            # A pause aborts too, and may come from the trainer's process.
+            # Only a patched server says that it aborted. A pause aborts too, and may come from the trainer's process.
             if not flight.aborted and not await asyncio.to_thread(self._server.is_paused):
                 raise StreamInterrupted("the engine closed it, and it was not aborted from here", so_far)
             so_far = dataclasses.replace(so_far, finish_reason="abort")
-        yield await self._with_text(so_far)
+        yield await self._with_text(_as_long_as(prompt_ids, so_far.checked()))
 
-    async def score(self, token_ids: Sequence[int]) -> list[float]:
-        """The logprob of each token given those before it, at temperature 1. The first token has none."""
-        tokens = _token_list(token_ids)
-        body = {"token_ids": tokens, "sampling_params": {"max_tokens": 1, "temperature": 0, "prompt_logprobs": 0}}
-        reply, _ = await self._retrying(lambda: self._exchange(body, uuid.uuid4().hex, None))
-        return prompt_logprobs(tokens, reply)
+    async def score(self, token_ids: Sequence[int], *, images: Sequence[str] = ()) -> list[float]:
+        """The logprob of each token given those before it, at temperature 1. The first token has none.
+
+        Each image needs all its placeholders here, as the model's processor gives them.
+        """
+        start = await self._new_generation(token_ids, {}, None, images)
+        body = _request_body(start) | {"sampling_params": {"max_tokens": 1, "temperature": 0, "prompt_logprobs": 0}}
+        reply, _ = await self._retrying(lambda: self._exchange(body, start.request_id, None))
+        return prompt_logprobs(_token_list(token_ids), reply)
 
     async def cancel(self, request_id: str, timeout: float = CONTROL_TIMEOUT) -> None:
         """Aborts one request, whose caller gets its prefix. Repeats, since the abort may overtake the request."""
@@ -128,6 +137,15 @@ class Client:
         with aborts.sweeping():
             await self._on_each_engine(lambda engine: engine.abort_all(timeout))
 
+    async def _new_generation(
+        self, prompt_ids: Sequence[int], sampling: Mapping[str, Any], request_id: str | None, images: Sequence[str]
+    ) -> Generation:
+        tokens, urls = _token_list(prompt_ids), image_urls(images)
+        if urls:
+            placeholder = await asyncio.to_thread(image_placeholder, self.url, self._server.http.api_key)
+            tokens = with_one_placeholder_each(tokens, len(urls), placeholder)
+        return Generation(request_id or uuid.uuid4().hex, tokens, vllm_sampling(sampling), images=urls)
+
     async def _on_each_engine(self, action: Callable[[Engine], None]) -> None:
         api_key = self._server.http.api_key
         urls = await asyncio.to_thread(engines_behind, self.url, api_key)
@@ -141,7 +159,7 @@ class Client:
             if flight.cancelled:
                 return dataclasses.replace(start, finish_reason="abort")
             reply, version = await self._exchange(_request_body(start), start.request_id, session_id)
-            result = start.extended(reply)
+            result = start.extended(reply, earlier_tokens=len(start.token_ids)).checked()
             if result.finish_reason is None:
                 raise BadReply(f"The reply to request {start.request_id} has no finish reason.")
             return await self._with_version(result, version)
@@ -223,8 +241,15 @@ class Client:
         return self._tokenizer
 
 
-def _new_generation(prompt_ids: Sequence[int], sampling: Mapping[str, Any], request_id: str | None) -> Generation:
-    return Generation(request_id or uuid.uuid4().hex, _token_list(prompt_ids), vllm_sampling(sampling))
+def _as_long_as(given_ids: Sequence[int], generation: Generation) -> Generation:
+    """A caller that repeated the placeholders will train on them, so the engine must have seen as many."""
+    seen = generation.usage.prompt_tokens
+    if generation.image_tokens and len(given_ids) not in (len(generation.prompt_ids), seen):
+        raise InvalidRequest(
+            f"With its images the prompt has {len(given_ids)} tokens here and {seen} in the engine. "
+            "Give both processors the same settings, through the engine's mm_processor_kwargs."
+        )
+    return generation
 
 
 def _token_list(token_ids: Sequence[int]) -> list[int]:
@@ -249,7 +274,12 @@ def _request_body(so_far: Generation) -> dict[str, Any]:
     for budget in sampling.keys() & {"max_tokens", "min_tokens"}:
         if so_far.token_ids:
             sampling[budget] = max(sampling[budget] - len(so_far.token_ids), 0)
-    return {"token_ids": so_far.prompt_ids + so_far.token_ids, "sampling_params": sampling}
+    body = {"token_ids": so_far.prompt_ids + so_far.token_ids, "sampling_params": sampling}
+    return (
+        body | {"content_parts": [{"type": "image_url", "url": url} for url in so_far.images]}
+        if so_far.images
+        else body
+    )
 
 
 def _parse(data: bytes) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """How an engine is started: its vLLM options, command line and environment."""
 
 import json
+import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,10 +11,10 @@ from typing import Any
 from rollout_runtime.device import DEVICE_VARIABLE, on_cpu
 from rollout_runtime.errors import InvalidRequest
 from rollout_runtime.network import LOOPBACK, is_loopback
-from rollout_runtime.plugin import TRANSFER_BACKEND, VERSION_STAMP
+from rollout_runtime.plugin import PATCH_VARIABLE, SIBLING_RELAY, TRANSFER_BACKEND, VERSION_STAMP
 
 DEFAULT_OPTIONS: Mapping[str, Any] = {
-    # A trainer needs the logprobs of the distribution that was sampled; vLLM's default ignores the temperature.
+    # vLLM's default ignores the temperature. plugin/cut.py says what happens to top-k and top-p.
     "logprobs_mode": "processed_logprobs",
     "enable_prompt_tokens_details": True,
     "weight_transfer_config": {"backend": TRANSFER_BACKEND},
@@ -27,8 +28,15 @@ _CPU_OPTIONS: Mapping[str, Any] = {
     "max_num_batched_tokens": 256,
     "max_num_seqs": 16,
 }
-# Aborts and the version stamp live in the API process, so there must be just one.
-RESERVED_OPTIONS = frozenset({"model", "host", "port", "api_server_count"})
+RESERVED_OPTIONS = frozenset({"model", "host", "port"})
+STARTUP_VARIABLE = "ROLLOUT_RUNTIME_STARTUP_SECONDS"
+
+
+def _startup_seconds() -> float:
+    text = os.environ.get(STARTUP_VARIABLE) or "900"
+    if not text.strip().isdecimal():
+        raise InvalidRequest(f"{STARTUP_VARIABLE} is {text!r}. Set it to a whole number of seconds.")
+    return float(text)
 
 
 @dataclass(frozen=True)
@@ -40,8 +48,10 @@ class EngineConfig:
     host: str = LOOPBACK
     port: int | None = None
     env: Mapping[str, str] = field(default_factory=dict)
-    startup_timeout: float = 900
+    startup_timeout: float = field(default_factory=_startup_seconds)
     log_dir: Path | None = None
+    echo_log: bool = False
+    """Also copies the log to this process's standard error, where Ray collects it."""
 
     def __post_init__(self) -> None:
         if reserved := sorted(RESERVED_OPTIONS & self.options.keys()):
@@ -51,15 +61,19 @@ class EngineConfig:
         options = {**DEFAULT_OPTIONS, **(_CPU_OPTIONS if on_cpu() else _GPU_OPTIONS), **self.options}
         if on_cpu():
             options.pop("enable_sleep_mode", None)  # vLLM refuses it here, and sleeps without it: nothing is freed
+        # Left unset, vLLM starts one API process for each data-parallel rank.
+        api_processes = options.pop("api_server_count", None) or 1
         if not options.get("headless"):
-            options |= {"host": self.host, "port": port, "api_server_count": 1}
+            options |= {"host": self.host, "port": port, "api_server_count": api_processes}
         flags = [word for name, value in options.items() for word in command_line_words(name, value)]
-        stamp = ["--middleware", VERSION_STAMP]
-        return [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", self.model, *flags, *stamp]
+        middleware = ["--middleware", VERSION_STAMP, *(["--middleware", SIBLING_RELAY] if api_processes > 1 else [])]
+        return [sys.executable, "-m", "vllm.entrypoints.cli.main", "serve", self.model, *flags, *middleware]
 
     def environment(self) -> dict[str, str]:
         env = {
             "VLLM_SERVER_DEV_MODE": "1",  # mounts the routes for pause, sleep, abort and weights
+            PATCH_VARIABLE: "1",
+            "VLLM_ENGINE_READY_TIMEOUT_S": str(int(self.startup_timeout) + 1),  # else vLLM gives up after 600 s
             "VLLM_NO_USAGE_STATS": "1",
             "VLLM_HTTP_TIMEOUT_KEEP_ALIVE": "600",  # so that it is the client that closes an idle connection
             "DO_NOT_TRACK": "1",

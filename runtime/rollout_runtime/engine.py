@@ -34,6 +34,8 @@ class Engine:
         port = config.port or free_port(config.host)
         require_free_port(config.host, port)
         process = ServerProcess("vllm", config.command(port), config.environment(), config.log_dir)
+        if config.echo_log:
+            process.echo_log()
         keys = config.options.get("api_key") or [None]
         engine = cls(http_url(config.host, port), keys if isinstance(keys, str) else keys[0], process)
         if not config.options.get("headless"):
@@ -143,7 +145,7 @@ class Engine:
         return bool(self.http.get("/is_sleeping", timeout=timeout)["is_sleeping"])
 
     def reset_cache(self, timeout: float = CONTROL_TIMEOUT) -> None:
-        """Empties the prefix cache. While requests hold blocks vLLM answers 200 with `success: false`."""
+        """Forgets prefixes and encoded images. While requests hold blocks vLLM answers 200 with `success: false`."""
         deadline = Deadline(timeout)
         while not self._try_reset_cache(timeout):
             if deadline.passed:
@@ -151,6 +153,7 @@ class Engine:
                     f"{self.url} was too busy to reset its cache for {timeout:g} s. Pause it first."
                 )
             time.sleep(_RETRY_SECONDS)
+        self.http.post("/reset_encoder_cache", timeout=timeout)
 
     def _try_reset_cache(self, timeout: float) -> bool:
         reply = self.http.post("/reset_prefix_cache", timeout=timeout)

@@ -9,12 +9,8 @@ gaps:
     instead: Use regular workers.
   - id: multimodal
     status: unmapped
-    summary: Images, audio and video are not sent to the engine.
-    instead: Send token ids or text only.
-  - id: top-p-replay
-    status: unmapped
-    summary: The tokens that top-p kept are not returned; vLLM reports them only from its V2 GPU model runner.
-    instead: Sample with top_p 1.
+    summary: Audio and video are not sent to the engine.
+    instead: Send text and images only.
   - id: sampling-parameter
     status: unmapped
     summary: vLLM's token route has no counterpart for this sampling parameter.

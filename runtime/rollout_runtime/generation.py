@@ -12,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rollout_runtime.errors import BadReply
+from rollout_runtime.plugin import PATCH_VARIABLE
+from rollout_runtime.sampling import asks_for_kept_tokens
 
 FinishReason = Literal["stop", "length", "abort"]
 _FINISH_REASONS: Mapping[str, FinishReason] = {
@@ -32,6 +34,15 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Speculation:
+    """Every step of the engine but the first checks draft tokens, and gives one more token than it accepts."""
+
+    checks: int
+    drafted: int
+    accepted: int
+
+
+@dataclass(frozen=True)
 class Generation:
     """What has been generated so far. `finish_reason` is None only in the middle of a stream."""
 
@@ -48,32 +59,69 @@ class Generation:
     """None when the client was made with `text=False`."""
     routed_experts: NDArray[np.integer[Any]] | None = field(default=None, repr=False, compare=False)
     """By token, layer and choice, for the prompt and all but the last token. See `enable_return_routed_experts`."""
+    kept_tokens: list[list[int]] = field(default_factory=list, repr=False)
+    """With `return_kept_tokens`, those that each token was drawn from. An empty list means that nothing was cut."""
+    images: tuple[str, ...] = field(default=(), repr=False)
+    image_tokens: int = 0
+    """What the images add to the length of `prompt_ids`, which has one placeholder for each."""
+    speculation: Speculation | None = None
+    """Of the last run, on an engine that drafts tokens."""
 
     @property
     def usage(self) -> Usage:
-        return Usage(len(self.prompt_ids), len(self.token_ids), self.cached_tokens)
+        return Usage(len(self.prompt_ids) + self.image_tokens, len(self.token_ids), self.cached_tokens)
 
     @property
     def weight_version(self) -> str | None:
         return self.weight_versions[-1] if self.weight_versions else None
 
-    def extended(self, reply: Mapping[str, Any]) -> Self:
-        """This generation followed by a plain reply, or by one chunk of a stream."""
-        details = (reply.get("usage") or {}).get("prompt_tokens_details") or {}
-        cached_tokens = details.get("cached_tokens") or self.cached_tokens
+    def extended(self, reply: Mapping[str, Any], earlier_tokens: int = 0) -> Self:
+        """This generation followed by a plain reply, or by one chunk of a stream.
+
+        `earlier_tokens` were generated before this run, so the engine took them for a part of the prompt.
+        """
+        fields: dict[str, Any] = {}
         match reply.get("choices"):
             case []:
-                return dataclasses.replace(self, cached_tokens=cached_tokens)
-            case [{"token_ids": list(token_ids)} as choice]:
-                return dataclasses.replace(
-                    self,
-                    token_ids=self.token_ids + token_ids,
-                    logprobs=self.logprobs + _sampled_logprobs(token_ids, choice),
-                    finish_reason=_finish_reason(choice),
-                    cached_tokens=cached_tokens,
-                    routed_experts=_routed_experts(choice, len(self.prompt_ids) + len(self.token_ids) + len(token_ids)),
-                )
-        raise BadReply(f"Expected one choice with token ids, but the engine sent {str(reply)[:500]}")
+                choice, token_ids = {}, self.token_ids
+            case [{"token_ids": list(new_ids)} as choice]:
+                token_ids = self.token_ids + new_ids
+                fields = {"token_ids": token_ids, "logprobs": self.logprobs + _sampled_logprobs(new_ids, choice)}
+                fields["finish_reason"] = _finish_reason(choice)
+            case _:
+                raise BadReply(f"Expected one choice with token ids, but the engine sent {str(reply)[:500]}")
+        if usage := reply.get("usage"):
+            fields |= self._usage_fields(usage, earlier_tokens, len(token_ids) - earlier_tokens)
+        if choice.get("sampling_mask") and asks_for_kept_tokens(self.sampling):
+            fields["kept_tokens"] = self.kept_tokens + choice["sampling_mask"]
+        if choice.get("routed_experts"):
+            fields["routed_experts"] = np.load(io.BytesIO(base64.b64decode(choice["routed_experts"])))
+        return dataclasses.replace(self, **fields)
+
+    def checked(self) -> Self:
+        """At the end of a run. A stop string can end the output before the engine ends its step."""
+        tokens, experts = len(self.token_ids), self.routed_experts
+        if asks_for_kept_tokens(self.sampling) and len(self.kept_tokens) < tokens:
+            raise BadReply(
+                f"The engine sent the kept tokens for {len(self.kept_tokens)} of {tokens} tokens. "
+                f"Start it with {PATCH_VARIABLE}=1 and the logprobs mode processed_logprobs."
+            )
+        routed = self.usage.prompt_tokens + tokens - 1
+        if experts is not None and (experts.ndim != 3 or len(experts) < routed):
+            raise BadReply(f"The engine sent routed experts of shape {experts.shape} for {routed + 1} tokens.")
+        experts = None if experts is None else experts[:routed]
+        return dataclasses.replace(self, kept_tokens=self.kept_tokens[:tokens], routed_experts=experts)
+
+    def _usage_fields(self, usage: Mapping[str, Any], earlier_tokens: int, new_tokens: int) -> dict[str, Any]:
+        fields = {
+            "cached_tokens": (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or self.cached_tokens
+        }
+        if self.images and usage.get("prompt_tokens"):
+            fields["image_tokens"] = usage["prompt_tokens"] - earlier_tokens - len(self.prompt_ids)
+        if drafting := usage.get("speculation"):
+            checks, accepted = max(drafting["steps"] - 1, 0), max(new_tokens - drafting["steps"], 0)
+            fields["speculation"] = Speculation(checks, checks * drafting["drafts_per_step"], accepted)
+        return fields
 
 
 class StreamInterrupted(BadReply):
@@ -112,16 +160,6 @@ def _sampled_logprob(token: int, entry: Mapping[str, Any]) -> float:
         raise BadReply(f"The logprobs are misaligned: the one for token {token} is that of {entry.get('token')!r}.")
     missing = entry.get("logprob") == _PLACEHOLDER and not entry.get("top_logprobs")
     return _checked(None if missing else entry.get("logprob"), token)
-
-
-def _routed_experts(choice: Mapping[str, Any], tokens: int) -> NDArray[np.integer[Any]] | None:
-    """They come with the last chunk. A stop string can end the output before the engine ends its step."""
-    if not choice.get("routed_experts"):
-        return None
-    experts: NDArray[np.integer[Any]] = np.load(io.BytesIO(base64.b64decode(choice["routed_experts"])))
-    if experts.ndim != 3 or len(experts) < tokens - 1:
-        raise BadReply(f"The engine sent routed experts of shape {experts.shape} for {tokens} tokens.")
-    return experts[: tokens - 1]
 
 
 def _checked(logprob: object, token: int) -> float:

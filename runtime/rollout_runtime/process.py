@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -55,6 +56,20 @@ class ServerProcess:
         with self.log_path.open("rb") as log:
             log.seek(max(self.log_path.stat().st_size - _LOG_TAIL_BYTES, 0))
             return log.read().decode(errors="replace")
+
+    def echo_log(self) -> None:
+        """Copies the log to standard error as it grows, until the server is stopped."""
+
+        def copy() -> None:
+            with self.log_path.open(errors="replace") as log:
+                while True:
+                    is_over = self._child.returncode is not None
+                    print(log.read(), end="", file=sys.stderr, flush=True)
+                    if is_over:
+                        return
+                    time.sleep(_POLL_SECONDS)
+
+        threading.Thread(target=copy, daemon=True).start()
 
     def wait_until(self, ready: Callable[[], bool], timeout: float) -> None:
         """Returns once `ready()`. On any other outcome, an interrupt included, the process tree is ended."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from rollout_runtime.errors import InvalidRequest
 from rollout_runtime.gaps import GapError
+from rollout_runtime.plugin import KEPT_TOKENS
 
 NATIVE = frozenset(
     {
@@ -57,13 +58,19 @@ def vllm_sampling(params: Mapping[str, Any]) -> dict[str, Any]:
     return mapped
 
 
+def asks_for_kept_tokens(mapped: Mapping[str, Any]) -> bool:
+    return bool(mapped.get("extra_args", {}).get(KEPT_TOKENS))
+
+
 def _map(name: str, value: Any) -> tuple[str, Any]:
     if name in _CONSTRAINTS:
         return "structured_outputs", {_CONSTRAINTS[name]: value}
     if name in NATIVE or name in RENAMED:
         return RENAMED.get(name, name), list(value) if isinstance(value, set | tuple) else value
-    if name == "custom_params" and value.get("return_top_p_token_ids"):
-        raise GapError("top-p-replay", "The sampling parameter custom_params.return_top_p_token_ids")
+    if name == KEPT_TOKENS:
+        return "extra_args", {KEPT_TOKENS: bool(value)}
+    if name == "custom_params" and value.keys() == {"return_top_p_token_ids"}:
+        return "extra_args", {KEPT_TOKENS: bool(value["return_top_p_token_ids"])}
     near = difflib.get_close_matches(name, [*NATIVE, *RENAMED], n=1, cutoff=0.8)
     hint = f" (did you mean {near[0]}?)" if near else ""
     raise GapError("sampling-parameter", f"The sampling parameter {name}={value!r}{hint}")

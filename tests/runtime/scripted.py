@@ -17,6 +17,7 @@ class ScriptedServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.replies = {"/weight_info": [{"weight_version": "7"}], "/is_paused": [{"is_paused": False}]}
+        self.replies["/reset_encoder_cache"] = [b""]
         self.received = defaultdict(list)
         self.order = []
         threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()

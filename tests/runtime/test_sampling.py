@@ -33,9 +33,9 @@ def test_a_misspelling_gets_a_suggestion():
         vllm_sampling({"temprature": 1})
 
 
-def test_top_p_replay_names_its_own_gap():
-    with pytest.raises(GapError, match="'top-p-replay'"):
-        vllm_sampling({"custom_params": {"return_top_p_token_ids": True}})
+def test_a_custom_parameter_beside_top_p_replay_is_not_dropped():
+    with pytest.raises(GapError, match="thinking_budget"):
+        vllm_sampling({"custom_params": {"return_top_p_token_ids": True, "thinking_budget": 5}})
 
 
 @pytest.mark.parametrize("params", [{"max_tokens": 1, "max_new_tokens": 2}, {"regex": "a", "json_schema": "{}"}])

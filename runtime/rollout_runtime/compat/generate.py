@@ -4,11 +4,17 @@ import asyncio
 import base64
 import contextlib
 import functools
+import itertools
 import json
+import os
 import time
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from rollout_runtime.client import Client
 from rollout_runtime.compat.call import Call
@@ -19,12 +25,8 @@ from rollout_runtime.generation import Generation
 from rollout_runtime.text import Tokenizer, load_tokenizer
 
 _FIELDS = {"input_ids", "text", "sampling_params", "stream", "rid"}
-_FIELDS |= {"return_logprob", "logprob_start_len", "return_routed_experts"}
-_GAP_FIELDS = {
-    "image_data": "multimodal",
-    "audio_data": "multimodal",
-    "video_data": "multimodal",
-}
+_FIELDS |= {"return_logprob", "logprob_start_len", "return_routed_experts", "image_data"}
+_GAP_FIELDS = {"audio_data": "multimodal", "video_data": "multimodal"}
 _SGLANG_DEFAULT_BUDGET = 128
 _SESSION_HEADERS = ("x-session-id", "x-smg-routing-key")
 
@@ -46,15 +48,15 @@ class GenerateCall:
                 raise GapError(gap, f"The field {name} of /generate")
         call.allow_only(_FIELDS)
         sampling = _as_sglang_reads(call.body.get("sampling_params") or {})
+        if sampling.get("min_p") and call.body.get("return_logprob"):
+            raise GapError("sampling-parameter", "A min_p that leaves the logprobs alone")
         budget = sampling.get("max_new_tokens", sampling.get("max_tokens"))
         # A teacher only scores token ids, and its checkpoint may lie on another host.
         if call.server not in _tokenizers and (budget != 0 or call.body.get("input_ids") is None):
             _tokenizers[call.server] = await asyncio.to_thread(_tokenizer, call)
         tokenizer = _tokenizers.get(call.server)
-        prompt_ids, limit = _prompt_ids(call.body, tokenizer), context_length(call)
-        if limit and len(prompt_ids) + (budget or 0) > limit:  # vLLM would cut the answer short without a word
-            cause = f"A prompt of {len(prompt_ids)} tokens and {budget} new ones exceed the context of {limit}."
-            raise EngineRefused(call.server + call.route, 400, json.dumps({"error": {"message": cause}}))
+        prompt_ids = _prompt_ids(call.body, tokenizer)
+        _require_room(call, len(prompt_ids), sampling)
         client = Client(call.server, tokenizer=tokenizer, text=tokenizer is not None, api_key=call.api_key)
         return cls(call, client, prompt_ids, sampling, time.monotonic())
 
@@ -64,30 +66,37 @@ class GenerateCall:
 
     async def reply(self) -> dict[str, Any]:
         scores = await self._prompt_scores()
-        return self._render(await self.client.generate(self.prompt_ids, self.sampling, **self._routing), scores)
+        return self._render(await self.client.generate(self.prompt_ids, self.sampling, **self._options), scores)
 
     async def events(self) -> AsyncGenerator[bytes, None]:
         """Server-sent events, each with everything so far, as SGLang's are."""
         scores = await self._prompt_scores()
-        async with contextlib.aclosing(self.client.stream(self.prompt_ids, self.sampling, **self._routing)) as stream:
+        async with contextlib.aclosing(self.client.stream(self.prompt_ids, self.sampling, **self._options)) as stream:
             async for so_far in stream:
                 yield f"data: {json.dumps(self._render(so_far, scores))}\n\n".encode()
         yield b"data: [DONE]\n\n"
 
     @functools.cached_property
-    def _routing(self) -> dict[str, Any]:
+    def _options(self) -> dict[str, Any]:
         session = next(filter(None, map(self.call.headers.get, _SESSION_HEADERS)), None)
-        return {"request_id": self.call.body.get("rid"), "session_id": session}
+        return {"request_id": self.call.body.get("rid"), "session_id": session, "images": self._images}
+
+    @functools.cached_property
+    def _images(self) -> list[str]:
+        images = self.call.body.get("image_data") or []
+        return [_image_url(each) for each in ([images] if isinstance(images, str) else images)]
 
     async def _prompt_scores(self) -> list[list[Any]]:
         """From `logprob_start_len` on. As in SGLang, the first has no logprob, and the temperature does not count."""
         start = self.call.body.get("logprob_start_len")
         if start is None or start < 0 or not self.call.body.get("return_logprob"):
             return []
-        logprobs = [None, *(await self.client.score(self.prompt_ids))[start:]]
+        logprobs = [None, *(await self.client.score(self.prompt_ids, images=self._images))[start:]]
         return [[logprob, token, None] for logprob, token in zip(logprobs, self.prompt_ids[start:], strict=False)]
 
     def _render(self, generation: Generation, prompt_scores: list[list[Any]]) -> dict[str, Any]:
+        if generation.image_tokens:  # only the engine knew how long the prompt is
+            _require_room(self.call, generation.usage.prompt_tokens, self.sampling)
         meta_info: dict[str, Any] = {
             "id": generation.request_id,
             "finish_reason": generation.finish_reason and {"type": generation.finish_reason},
@@ -104,6 +113,12 @@ class GenerateCall:
             meta_info["input_token_logprobs"] = prompt_scores
         if self.call.body.get("return_routed_experts"):
             meta_info |= _routed_experts(generation)
+        if generation.kept_tokens:
+            meta_info["top_p_token_ids"] = _int32_text(list(itertools.chain(*generation.kept_tokens)))
+            meta_info["top_p_token_offsets"] = _int32_text(np.cumsum([0, *map(len, generation.kept_tokens)]))
+        if drafts := generation.speculation:
+            meta_info["spec_verify_ct"] = drafts.checks
+            meta_info |= {"spec_draft_token_num": drafts.drafted, "spec_accept_token_num": drafts.accepted}
         return {"text": generation.text or "", "output_ids": generation.token_ids, "meta_info": meta_info}
 
 
@@ -118,9 +133,32 @@ def _as_sglang_reads(given: Mapping[str, Any]) -> dict[str, Any]:
     return sampling
 
 
+def _require_room(call: Call, prompt_tokens: int, sampling: Mapping[str, Any]) -> None:
+    """vLLM would cut the answer short without a word."""
+    limit, budget = context_length(call), sampling.get("max_new_tokens", sampling.get("max_tokens"))
+    if limit and prompt_tokens + (budget or 0) > limit:
+        cause = f"A prompt of {prompt_tokens} tokens and {budget} new ones exceed the context of {limit}."
+        raise EngineRefused(call.server + call.route, 400, json.dumps({"error": {"message": cause}}))
+
+
+def _image_url(image: object) -> str:
+    """SGLang also takes a path, and base64 without a heading."""
+    if not isinstance(image, str):
+        raise GapError("request-field", "An image that is not a URL, a path or base64")
+    if image.startswith(("data:", "http://", "https://")):
+        return image
+    if os.path.isfile(path := image.removeprefix("file://")):  # noqa: PTH113  Path raises for a very long name
+        image = base64.b64encode(Path(path).read_bytes()).decode()
+    return f"data:image/png;base64,{image}"  # vLLM goes by the content
+
+
+def _int32_text(numbers: ArrayLike) -> str:
+    return base64.b64encode(np.asarray(numbers, "<i4").tobytes()).decode()
+
+
 def _routed_experts(generation: Generation) -> dict[str, str]:
     if generation.routed_experts is not None:
-        return {"routed_experts": base64.b64encode(generation.routed_experts.astype("<i4").tobytes()).decode()}
+        return {"routed_experts": _int32_text(generation.routed_experts)}
     if generation.token_ids and generation.finish_reason in ("stop", "length"):
         raise InvalidRequest("The engine returned no routed experts. Start it with enable_return_routed_experts.")
     return {}

@@ -1,5 +1,6 @@
 """Turns the server arguments that upstream sets, under SGLang's names, into an `EngineConfig`."""
 
+import logging
 import os
 import zlib
 from collections.abc import Mapping
@@ -11,6 +12,8 @@ from rollout_runtime.device import on_cpu
 from rollout_runtime.errors import InvalidRequest
 from rollout_runtime.gaps import GapError
 from rollout_runtime.network import LOOPBACK
+
+logger = logging.getLogger(__name__)
 
 RENAMED: Mapping[str, str] = {
     "chunked_prefill_size": "max_num_batched_tokens",
@@ -78,12 +81,16 @@ def engine_config(placement: Placement, settings: Mapping[str, Any]) -> EngineCo
     options |= {new: settings[old] for old, new in RENAMED.items() if old in settings}
     if placement.disable_radix_cache:
         options["enable_prefix_caching"] = False
+    if placement.enable_deterministic_inference and str(options.get("attention_backend")).upper() == "FLASHINFER":
+        logger.warning("vLLM's FlashInfer attention is not batch invariant, so vLLM picks one that is.")
+        del options["attention_backend"]
     return EngineConfig(
         model=placement.model_path,
         options=options | _parallelism(placement) | _hosts(placement),
         host=placement.host.strip("[]"),
         port=placement.port,
         env={} if on_cpu() else _gpu_environment(placement),
+        echo_log=True,
     )
 
 
@@ -118,10 +125,12 @@ def _gpu_environment(placement: Placement) -> dict[str, str]:
     """vLLM has no base GPU, so it is shown just its own. Upstream's ids count within those that are visible."""
     count = placement.tp_size * placement.pp_size // placement.nnodes
     ids = [placement.base_gpu_id + index * placement.gpu_id_step for index in range(count)]
-    visible = [each for each in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",") if each]
+    # On AMD, vLLM refuses to start unless both variables agree, and the first one counts.
+    variables = ["HIP_VISIBLE_DEVICES"] * ("HIP_VISIBLE_DEVICES" in os.environ) + ["CUDA_VISIBLE_DEVICES"]
+    visible = [each for each in os.environ.get(variables[0], "").split(",") if each]
     if visible and ids[-1] >= len(visible):
-        raise InvalidRequest(f"The engine needs GPUs {ids}, but CUDA_VISIBLE_DEVICES shows only {len(visible)}.")
-    env = {"CUDA_VISIBLE_DEVICES": ",".join(visible[each] if visible else str(each) for each in ids)}
+        raise InvalidRequest(f"The engine needs GPUs {ids}, but {variables[0]} shows only {len(visible)}.")
+    env = dict.fromkeys(variables, ",".join(visible[each] if visible else str(each) for each in ids))
     # SGLang sets both, and upstream's trainer matches the first. The trainer's own value of the second is 1.
     env |= {"NCCL_CUMEM_ENABLE": os.environ.get("NCCL_CUMEM_ENABLE", "0"), "CUDA_DEVICE_MAX_CONNECTIONS": "8"}
     return env | ({"VLLM_BATCH_INVARIANT": "1"} if placement.enable_deterministic_inference else {})

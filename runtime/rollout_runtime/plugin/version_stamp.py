@@ -10,7 +10,8 @@ from urllib.parse import quote
 GENERATE_ROUTE = "/inference/v1/generate"
 VERSION_HEADER = "x-weight-version"
 VERSION_COMMENT = b": weight-version "
-_PUBLISHING_ROUTES = ("/update_weight_version", "/finish_weight_update")
+VERSION_ROUTE = "/weight_info"
+PUBLISHING_ROUTES = ("/update_weight_version", "/finish_weight_update")
 
 Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -29,7 +30,7 @@ class VersionStamp:
             if self._version is None:
                 await self._refresh(scope)
             send = self._stamping(send)
-        elif scope.get("path") in _PUBLISHING_ROUTES:
+        elif scope.get("path") in (VERSION_ROUTE, *PUBLISHING_ROUTES):
             send = self._refreshing(scope, send)
         await self._app(scope, receive, send)
 

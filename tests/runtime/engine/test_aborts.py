@@ -1,9 +1,7 @@
 import asyncio
 
-import pytest
 from reference import ENDLESS, until, until_generating
 from rollout_runtime import Client
-from rollout_runtime.generation import StreamInterrupted
 
 
 async def last_of(stream):
@@ -50,13 +48,13 @@ async def test_a_caller_that_goes_away_frees_the_engine(engine, client, prompt):
     assert engine.metrics().generated_tokens - before < ENDLESS["max_tokens"]
 
 
-async def test_a_stream_that_someone_else_aborts_is_an_error(engine, client, prompt):
+async def test_a_stream_that_another_process_aborts_ends_as_aborted(engine, client, prompt):
     stream = asyncio.create_task(last_of(client.stream(prompt, ENDLESS)))
     await until_generating(engine)
     engine.http.post("/abort_requests", {})
-    with pytest.raises(StreamInterrupted, match="without a finish reason") as raised:
-        await stream
-    assert raised.value.partial.token_ids
+    last = await stream
+    assert last.finish_reason == "abort"
+    assert len(last.token_ids) == len(last.logprobs) > 0
 
 
 async def test_aborts_through_the_router_reach_every_engine(router, launched, attached, prompt):

@@ -87,7 +87,7 @@ async def test_abort_all_ends_a_stream_with_its_prefix(launched, prompt):
 @pytest.mark.parametrize(
     "route, body, gap",
     [
-        ("/generate", payload([1], image_data=["..."]), "multimodal"),
+        ("/generate", payload([1], audio_data=["..."]), "multimodal"),
         ("/generate", payload([1], new_upstream_field=1), "request-field"),
         ("/generate", payload([[1], [2]]), "request-field"),
         ("/generate", payload([1], sampling_params={"repetition_penalty": 1.1}), "sampling-parameter"),

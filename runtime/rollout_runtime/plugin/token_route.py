@@ -1,0 +1,104 @@
+"""Mends the replies of vLLM's token route.
+
+A stream gets no finish reason if it is aborted, and no kept tokens at all. When its reader falls behind, it also loses
+the routed experts. A chunk for each token makes the API process the limit long before the GPU is. And no reply says how
+many draft tokens were accepted.
+"""
+
+import json
+import math
+import time
+from collections.abc import AsyncGenerator
+from typing import Any
+
+from vllm.entrypoints.scale_out.token_in_token_out.serving import ServingTokens
+from vllm.outputs import RequestOutput
+from vllm.utils.serial_utils import numpy2base64
+from vllm.v1.engine.output_processor import RequestState
+
+from rollout_runtime.plugin import patch
+
+Outputs = AsyncGenerator[RequestOutput, None]
+_CHUNK_SECONDS = 0.1
+"""Tokens that come sooner than this after a chunk go out with a later one."""
+
+
+def install() -> None:
+    make_output, add = RequestState.make_request_output, RequestOutput.add
+    serve_plain, serve_stream = ServingTokens.serve_tokens_full_generator, ServingTokens.serve_tokens_stream_generator
+
+    def count_and_make_output(state: Any, new_token_ids: list[int], *args: Any, **kwargs: Any) -> Any:
+        state.steps = getattr(state, "steps", 0) + bool(new_token_ids)
+        output: Any = make_output(state, new_token_ids, *args, **kwargs)
+        if output:
+            output.steps = state.steps
+        return output
+
+    def add_with_last_fields(output: Any, later: Any, aggregate: bool) -> None:
+        add(output, later, aggregate)
+        if later.finished and len(output.outputs) == len(later.outputs) == 1:
+            output.outputs[0].routed_experts = later.outputs[0].routed_experts
+            output.outputs[0].sampling_mask = later.outputs[0].sampling_mask
+            output.steps = later.steps
+
+    async def serve_whole_reply(serving: ServingTokens, request: Any, outputs: Outputs, *args: Any) -> Any:
+        if request.sampling_params.n > 1 or not serving.engine_client.vllm_config.speculative_config:
+            return await serve_plain(serving, request, outputs, *args)
+        end = _End(serving)
+        reply: Any = await serve_plain(serving, request, end.watch(outputs, chunk_seconds=0), *args)
+        if getattr(reply, "usage", None):
+            reply.usage.speculation = end.speculation
+        return reply
+
+    def serve_whole_stream(serving: ServingTokens, request: Any, outputs: Outputs, *args: Any) -> Any:
+        if request.sampling_params.n > 1:
+            return serve_stream(serving, request, outputs, *args)
+        end = _End(serving)
+        return end.complete(serve_stream(serving, request, end.watch(outputs, _CHUNK_SECONDS), *args))
+
+    patch(RequestState, make_request_output=count_and_make_output)
+    patch(RequestOutput, add=add_with_last_fields)
+    patch(ServingTokens, serve_tokens_full_generator=serve_whole_reply)
+    patch(ServingTokens, serve_tokens_stream_generator=serve_whole_stream)
+
+
+class _End:
+    """The last output of a request."""
+
+    def __init__(self, serving: ServingTokens) -> None:
+        self._drafting = serving.engine_client.vllm_config.speculative_config
+        self._output: Any = None
+
+    @property
+    def speculation(self) -> dict[str, int] | None:
+        if not self._drafting:
+            return None
+        return {"steps": self._output.steps, "drafts_per_step": self._drafting.num_speculative_tokens}
+
+    async def watch(self, outputs: Outputs, chunk_seconds: float) -> Outputs:
+        held, sent = None, -math.inf
+        async for output in outputs:
+            if held is None:
+                held = output
+            else:
+                held.add(output, aggregate=True)
+            if held.finished:
+                self._output = held
+            if held.finished or time.monotonic() - sent >= chunk_seconds:
+                yield held
+                held, sent = None, time.monotonic()
+
+    async def complete(self, events: AsyncGenerator[str, None]) -> AsyncGenerator[str, None]:
+        async for event in events:
+            if event.startswith("data: [DONE]") and (chunk := self._missing_chunk()):
+                yield f"data: {json.dumps(chunk)}\n\n"
+            yield event
+
+    def _missing_chunk(self) -> dict[str, Any] | None:
+        last = self._output and self._output.outputs[0]
+        if not last or last.finish_reason == "error" or (last.token_ids and not (last.sampling_mask or self._drafting)):
+            return None
+        choice = {"index": 0, "token_ids": [], "finish_reason": last.finish_reason}
+        choice["sampling_mask"] = last.sampling_mask and last.sampling_mask.token_ids
+        choice["routed_experts"] = None if last.routed_experts is None else numpy2base64(last.routed_experts)
+        return {"choices": [choice], "usage": {"speculation": self.speculation}}
