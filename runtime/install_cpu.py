@@ -8,6 +8,7 @@ import importlib.metadata
 import re
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import tomllib
 from pathlib import Path
@@ -38,6 +39,16 @@ def vllm_requirements_for_cpu() -> list[str]:
     return [each for each in requirements if "extra ==" not in each and not GPU_ONLY.match(each)]
 
 
+def install_torchvision() -> None:
+    """Vision models need its image transforms. Its compiled operators load only beside a CUDA build of torch."""
+    (pin,) = [each for each in importlib.metadata.requires("vllm") or [] if each.startswith("torchvision==")]
+    uv_install("--no-deps", pin)
+    if subprocess.run([sys.executable, "-c", "import torchvision"], capture_output=True, check=False).returncode:
+        registrations = Path(sysconfig.get_path("platlib"), "torchvision/_meta_registrations.py")
+        registrations.unlink()  # it may be a hard link into uv's cache
+        registrations.write_text('"""Emptied: the operators that this described cannot load here."""\n')
+
+
 def main(more: list[str]) -> None:
     if sys.prefix == sys.base_prefix:
         sys.exit("Run this with the Python of a virtual environment: python3 -m venv VENV")
@@ -51,6 +62,7 @@ def main(more: list[str]) -> None:
         overrides.write_text('triton; sys_platform == "never"\n')
         wanted = [*vllm_requirements_for_cpu(), *pins.values(), *more]
         uv_install("--override", str(overrides), "--editable", str(RUNTIME), *wanted)
+    install_torchvision()
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ class TorchCpuPlatform(CpuPlatform):
 
     @classmethod
     def check_and_update_config(cls, vllm_config: "VllmConfig") -> None:
+        if vllm_config.model_config and not vllm_config.model_config.architectures:
+            return  # the text part of a vision model, on which vLLM's check fails; the whole was checked
         if vllm_config.parallel_config.worker_cls == "auto":
             vllm_config.parallel_config.worker_cls = "rollout_runtime.cpu.worker.TorchCpuWorker"
         super().check_and_update_config(vllm_config)

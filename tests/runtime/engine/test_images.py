@@ -23,6 +23,7 @@ def model(tmp_path_factory):
 @pytest.fixture(scope="module")
 def engine(model, tmp_path_factory):
     options = {"max_model_len": 4096, "kv_cache_memory_bytes": 2**28, "api_server_count": 2}
+    options["limit_mm_per_prompt"] = {"image": 2, "video": 0}
     with Engine.launch(EngineConfig(str(model.folder), options, log_dir=tmp_path_factory.mktemp("logs"))) as engine:
         yield engine
 
