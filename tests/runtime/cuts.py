@@ -3,6 +3,8 @@
 import pytest
 from rollout_runtime.sampling import asks_for_kept_tokens
 
+CUTS = [{"top_k": 1}, {"top_k": 4}, {"top_p": 0.7}, {"top_k": 30, "top_p": 0.9}, {}, {"temperature": 0}]
+
 
 def assert_cut(rows, generation, tolerance):
     """`rows` has the distribution of each generated token, at the request's temperature."""

@@ -5,15 +5,15 @@ syncbot's rule pack for the runtime lists the same routes, so that its audit rep
 
 from collections.abc import Callable, Mapping
 from typing import Any
-from urllib.parse import quote, unquote
 
 from rollout_runtime.compat import updates
 from rollout_runtime.compat.call import Call
 from rollout_runtime.compat.memory import GPU_MEMORY_TYPE_CUDA_GRAPH, GPU_MEMORY_TYPE_KV_CACHE, GPU_MEMORY_TYPE_WEIGHTS
 from rollout_runtime.compat.servers import is_vllm
+from rollout_runtime.compat.workers import workers
 from rollout_runtime.engine import Engine
 from rollout_runtime.gaps import GapError
-from rollout_runtime.router import Router, engines_behind
+from rollout_runtime.router import engines_behind
 
 GENERATE = "/generate"
 GAP_ROUTES: Mapping[str, str] = {
@@ -80,17 +80,6 @@ def _profiler(call: Call) -> None:
     call.engine.http.post(call.route, timeout=updates.TIMEOUT)
 
 
-def _workers(call: Call) -> dict[str, Any]:
-    router = Router(call.server, call.api_key)
-    if call.method == "POST":
-        if call.body.get("worker_type", "regular") != "regular":
-            raise GapError("disaggregation", f"A worker of type {call.body['worker_type']}")
-        router.add(call.body["url"])
-    elif call.method == "DELETE":
-        router.remove(unquote(call.worker_id))
-    return {"workers": [{"id": quote(url, safe=""), "url": url} for url in router.workers()]}
-
-
 ROUTES: Mapping[str, Callable[[Call], Any]] = {
     "/abort_request": _abort,
     "/continue_generation": updates.finish_and_resume,
@@ -111,7 +100,7 @@ ROUTES: Mapping[str, Callable[[Call], Any]] = {
     "/update_weights_from_distributed": updates.from_distributed,
     "/update_weights_from_tensor": updates.from_tensor,
     "/v1/loads": _loads,
-    "/workers": _workers,
+    "/workers": workers,
 }
 
 

@@ -5,13 +5,12 @@ import base64
 
 import numpy as np
 import pytest
-from cuts import assert_cut
+from cuts import CUTS, assert_cut
 from reference import ENDLESS, until_generating
 from rollout_runtime import Client
 from rollout_runtime.compat import requests_client
 
 SAMPLED = {"temperature": 0.8, "max_tokens": 5, "ignore_eos": True}
-CUTS = [{"top_k": 1}, {"top_k": 4}, {"top_p": 0.7}, {"top_k": 30, "top_p": 0.9}, {}, {"temperature": 0}]
 
 
 def assert_right(weights, result):
