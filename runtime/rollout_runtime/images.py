@@ -6,12 +6,11 @@ processor has already repeated it. vLLM would do so again, and the model would r
 
 import functools
 import itertools
-import json
 from collections.abc import Sequence
 
 from rollout_runtime.engine import Engine
 from rollout_runtime.errors import InvalidRequest
-from rollout_runtime.router import engines_behind
+from rollout_runtime.plugin import PATCH_VARIABLE
 
 _SCHEMES = ("data:", "http://", "https://", "file://")
 
@@ -37,11 +36,9 @@ def with_one_placeholder_each(prompt_ids: list[int], images: int, placeholder: i
 
 @functools.cache
 def image_placeholder(url: str, api_key: str | None) -> int:
-    """Asks the server, since its checkpoint may lie on another host."""
-    engine = Engine(engines_behind(url, api_key)[0], api_key)
-    described = engine.vllm_config()["model_config"]["hf_config"]  # the name of its class, and then JSON
-    config = json.loads(described[described.index("{") :])
-    placeholder = config.get("image_token_id", config.get("image_token_index"))
-    if placeholder is None:
-        raise InvalidRequest(f"The model at {url} names no image token, so it takes no images. Leave them out.")
-    return int(placeholder)
+    card = Engine(url, api_key).http.get("/v1/models")["data"][0]
+    if "image_token_id" not in card:
+        raise InvalidRequest(f"{url} does not name its image token. Start the engine with {PATCH_VARIABLE}=1.")
+    if card["image_token_id"] is None:
+        raise InvalidRequest(f"The model at {url} has no image token, so it takes no images. Leave them out.")
+    return int(card["image_token_id"])

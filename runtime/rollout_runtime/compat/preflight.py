@@ -1,0 +1,76 @@
+"""Refuses a run of slime that would meet a gap, when its arguments are parsed and before anything has loaded."""
+
+import dataclasses
+import os
+from argparse import Namespace
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rollout_runtime.compat.server_args import ServerArgs
+from rollout_runtime.gaps import GapError
+
+_PREFIX = "vllm_"
+_OPTIONS_UNDER_GAPS = {
+    "check_weight_update_equal": "weight-checker",
+    "megatron_deepgemm_forward_layers": "engine-kernels",
+    "megatron_deepgemm_moe_forward_layers": "engine-kernels",
+}
+_KERNEL_SWITCHES = ("MEGATRON_USE_SGLANG_", "MEGATRON_USE_VLLM_")
+_WORKER_SETTINGS: Mapping[str, Mapping[str, Any]] = {
+    "prefill": {"disaggregation_mode": "prefill"},
+    "decode": {"disaggregation_mode": "decode"},
+    "encoder": {"encoder_only": True},
+}
+
+
+def refuse_gaps(args: Namespace, arguments_file: str) -> None:
+    """`arguments_file` is upstream's `utils/arguments.py`. What lies near it tells which release this is."""
+    for name, gap in _OPTIONS_UNDER_GAPS.items():
+        if getattr(args, name, None):
+            raise GapError(gap, f"--{name.replace('_', '-')}")
+    for name, value in {**os.environ, **(getattr(args, "train_env_vars", None) or {})}.items():
+        if name.startswith(_KERNEL_SWITCHES) and str(value) == "1":
+            raise GapError("engine-kernels", f"{name}=1")
+    if getattr(args, "update_weight_mode", None) == "delta" and not hasattr(args, "update_weight_local_checkpoint_dir"):
+        raise GapError("delta-weights", "--update-weight-mode delta, in this release of upstream,")
+    for dataset in getattr(args, "eval_datasets", None) or ():
+        if getattr(dataset, "repetition_penalty", None) not in (None, 1):
+            raise GapError("sampling-parameter", f"The repetition_penalty of the evaluation set {dataset.name}")
+    if not getattr(args, "rollout_external", False):
+        trainer = Path(arguments_file).parents[1] / "backends/megatron_utils"
+        for group in _server_groups(args):
+            _check_group(args, group, routes_experts=(trainer / "update_weight/expert_routing.py").exists())
+
+
+def _server_groups(args: Namespace) -> Iterator[Mapping[str, Any]]:
+    if path := getattr(args, f"{_PREFIX}config", None):
+        config = yaml.safe_load(Path(path).read_bytes())
+        for model in config.get("vllm", ()) if isinstance(config, dict) else ():  # upstream refuses any other shape
+            for group in model.get("server_groups") or model.get("engine_groups") or ():
+                if group.get("worker_type") != "placeholder":
+                    yield {"num_gpus_per_engine": model.get("num_gpus_per_engine"), **group}
+    elif getattr(args, "prefill_num_servers", None):
+        yield from ({"worker_type": "prefill"}, {"worker_type": "decode"})
+    else:
+        yield {}
+
+
+def _check_group(args: Namespace, group: Mapping[str, Any], routes_experts: bool) -> None:
+    """Works out the server's arguments as upstream will, in the engine's actor."""
+    fields = {field.name for field in dataclasses.fields(ServerArgs)}
+    overrides = {name.replace("-", "_"): value for name, value in (group.get("overrides") or {}).items()}
+    if unknown := sorted(overrides.keys() - fields):  # upstream would drop them, with only a line in its log
+        raise GapError("server-argument", f"The override {', '.join(unknown)}")
+    settings = {name: getattr(args, _PREFIX + name) for name in fields if hasattr(args, _PREFIX + name)}
+    gpus = group.get("num_gpus_per_engine") or args.rollout_num_gpus_per_engine
+    settings["tp_size"] = gpus // int((settings | overrides).get("pp_size", 1))
+    settings["nnodes"] = max(gpus // args.num_gpus_per_node, 1)
+    settings["enable_return_routed_experts"] = bool(getattr(args, "use_rollout_routing_replay", False))
+    server = ServerArgs(**settings | _WORKER_SETTINGS.get(group.get("worker_type", ""), {}) | overrides)
+    if server.enable_return_routed_experts and server.pp_size > 1:
+        raise GapError("server-argument", "Routing replay from an engine with pipeline parallelism")
+    if routes_experts and args.colocate and server.ep_size > 1 and getattr(args, "expert_tensor_parallel_size", 1) == 1:
+        raise GapError("per-rank-weights", f"ep_size={server.ep_size} with --colocate")
