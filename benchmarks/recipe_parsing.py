@@ -49,11 +49,12 @@ def flags_written_in(source: str) -> list[str]:
     strings = [node for node in ast.walk(function) if isinstance(node, ast.JoinedStr | ast.Constant)]
     parts = {id(part) for node in strings for part in getattr(node, "values", ())}
     texts = [
-        "".join(str(part.value) if isinstance(part, ast.Constant) else "8" for part in getattr(node, "values", [node]))
+        "".join(str(part.value) if isinstance(part, ast.Constant) else "\0" for part in getattr(node, "values", [node]))
         for node in strings
         if id(node) not in parts
     ]
-    return [word for text in texts if text.startswith("--") for word in shlex.split(text)]
+    known = " ".join(text for text in texts if text.startswith("--"))
+    return shlex.split(re.sub(r"--\S+ \S*\0\S*", "", known).replace("\0", "8"))  # without those that have a hole
 
 
 def arguments_of_test(path: Path) -> tuple[list[str], dict[str, str]]:
@@ -65,7 +66,12 @@ def arguments_of_test(path: Path) -> tuple[list[str], dict[str, str]]:
 
     stand_ins = {"execute_train": train, "exec_command": lambda *_, **__: ""}
     stand_ins |= dict.fromkeys(("convert_checkpoint", "hf_download_dataset"), lambda *_, **__: None)
-    with mock.patch.multiple(commands, **stand_ins), mock.patch.object(sys, "argv", [str(path)]):
+    proxies = dict.fromkeys(("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"), "")  # some tests delete them
+    with (
+        mock.patch.multiple(commands, **stand_ins),
+        mock.patch.object(sys, "argv", [str(path)]),
+        mock.patch.dict(os.environ, proxies),
+    ):
         try:
             runpy.run_path(str(path), run_name="__main__")
         except WouldTrain as found:

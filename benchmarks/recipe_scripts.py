@@ -30,7 +30,7 @@ class Script:
             if statement.is_array:
                 self._values.setdefault(array, []).extend(self._split(words))
             elif start := next((index for index, word in enumerate(words) if TRAINER.search(word)), None):
-                self.arguments = self._split(words[start + 1 :]) if "python" in words[start - 1] else self.arguments
+                self.arguments = self._split(words[start + 1 :]) if "python" in " ".join(words) else self.arguments
             elif words == ["cat"] and {">", "<<"} <= set(statement.redirections.values()):
                 target = next(statement.words[index] for index, how in statement.redirections.items() if how == ">")
                 body = next(text[start:end] for start, end in lexer.heredocs if start >= statement.end)

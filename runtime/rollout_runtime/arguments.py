@@ -11,6 +11,7 @@ from typing import Any
 from rollout_runtime.config import DEFAULT_OPTIONS, RESERVED_OPTIONS
 from rollout_runtime.device import on_cpu
 from rollout_runtime.errors import InvalidRequest
+from rollout_runtime.gaps import GapError
 
 PREFIX = "--vllm-"
 _UNTRANSLATED_PREFIX = "--sglang-"
@@ -97,7 +98,7 @@ def refuse_unknown(left_over: Sequence[str], known: Collection[str]) -> None:
     for argument in left_over:
         flag = argument.partition("=")[0]
         if flag.startswith(_UNTRANSLATED_PREFIX):
-            raise InvalidRequest(f"{flag} is an argument of SGLang. Give its {PREFIX} counterpart, or take it out.")
+            raise GapError("server-argument", f"{flag}, which no rule has translated,")
         if not flag.startswith(PREFIX):
             continue
         if flag.removeprefix(PREFIX).replace("-", "_") in RESERVED_OPTIONS:

@@ -7,6 +7,7 @@ the weight version. So each also listens on a socket of its own, where the other
 import asyncio
 import json
 import os
+import socket
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -53,7 +54,9 @@ class SiblingRelay:
         server = f"\0rollout-runtime-{app.state.args.host}-{app.state.args.port}-{os.getppid()}"
         core = app.state.engine_client.engine_core
         self._addresses = [f"{server}-{index}" for index in range(core.client_count)]
-        self._listener = await asyncio.start_unix_server(repeat, self._addresses[core.client_index])
+        own = socket.socket(socket.AF_UNIX)  # uvloop takes no abstract address
+        own.bind(self._addresses[core.client_index])
+        self._listener = await asyncio.start_unix_server(repeat, sock=own)
 
     def _telling_each(self, send: Send) -> Send:
         async def tell_and_send(message: Message) -> None:
@@ -69,10 +72,13 @@ class SiblingRelay:
 
 
 async def _ask(address: str, call: bytes) -> bytes | None:
+    connection = socket.socket(socket.AF_UNIX)
     try:
-        reader, writer = await asyncio.open_unix_connection(address)
+        await asyncio.to_thread(connection.connect, address)
     except ConnectionRefusedError:
+        connection.close()
         return None  # still starting, so it has neither requests nor a version
+    reader, writer = await asyncio.open_unix_connection(sock=connection)
     writer.write(call)
     writer.write_eof()
     reply = await reader.read()

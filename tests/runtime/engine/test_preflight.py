@@ -1,0 +1,73 @@
+"""A run that would meet a gap is refused from its arguments. No engine starts here, but vLLM's parser is read."""
+
+from argparse import Namespace
+from types import SimpleNamespace
+
+import pytest
+import yaml
+from rollout_runtime import GapError
+from rollout_runtime.compat.preflight import refuse_gaps
+
+PLAIN = {"rollout_num_gpus_per_engine": 4, "num_gpus_per_node": 8, "colocate": True, "vllm_ep_size": 1}
+
+
+@pytest.fixture
+def check(tmp_path):
+    def run(groups=None, routes_experts=True, **given):
+        if routes_experts:
+            (folder := tmp_path / "backends/megatron_utils/update_weight").mkdir(parents=True, exist_ok=True)
+            (folder / "expert_routing.py").touch()
+        if groups:
+            given["vllm_config"] = tmp_path / "engines.yaml"
+            given["vllm_config"].write_text(yaml.safe_dump({"vllm": [{"name": "actor", "server_groups": groups}]}))
+        refuse_gaps(Namespace(**PLAIN | given), str(tmp_path / "utils/arguments.py"))
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "refused, way_out, gap",
+    [
+        ({"check_weight_update_equal": True}, {"check_weight_update_equal": False}, "weight-checker"),
+        ({"megatron_deepgemm_forward_layers": [0]}, {"megatron_deepgemm_forward_layers": None}, "engine-kernels"),
+        (
+            {"train_env_vars": {"MEGATRON_USE_VLLM_ROPE": 1}},
+            {"train_env_vars": {"MEGATRON_USE_VLLM_ROPE": 0}},
+            "engine-kernels",
+        ),
+        (
+            {"update_weight_mode": "delta"},
+            {"update_weight_mode": "delta", "update_weight_local_checkpoint_dir": "/local"},
+            "delta-weights",
+        ),
+        (
+            {"eval_datasets": [SimpleNamespace(name="sums", repetition_penalty=1.1)]},
+            {"eval_datasets": [SimpleNamespace(name="sums", repetition_penalty=1)]},
+            "sampling-parameter",
+        ),
+        ({"vllm_ep_size": 2, "colocate": False}, {"vllm_ep_size": 4, "colocate": False}, "server-argument"),
+        ({"vllm_ep_size": 4}, {"vllm_enable_expert_parallel": True}, "per-rank-weights"),
+        (
+            {"use_rollout_routing_replay": True, "vllm_pp_size": 2},
+            {"use_rollout_routing_replay": True},
+            "server-argument",
+        ),
+        ({"groups": [{"worker_type": "encoder"}]}, {"groups": [{"worker_type": "placeholder"}]}, "disaggregation"),
+        (
+            {"groups": [{"worker_type": "regular", "overrides": {"data_parallel_size": 2}}]},
+            {"groups": [{"worker_type": "regular", "overrides": {"dp-size": 2}}]},
+            "server-argument",
+        ),
+    ],
+)
+def test_a_run_is_refused_with_its_gap_and_the_way_out_is_not(check, refused, way_out, gap):
+    with pytest.raises(GapError) as raised:
+        check(**refused)
+    assert raised.value.gap.id == gap
+    check(**way_out)
+
+
+def test_only_an_upstream_that_sends_each_worker_its_own_experts_meets_that_gap(check):
+    check(routes_experts=False, vllm_ep_size=4)
+    with pytest.raises(GapError, match="per-rank-weights"):
+        check(vllm_ep_size=4)
