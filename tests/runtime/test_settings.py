@@ -80,5 +80,26 @@ def test_an_engine_matches_the_trainers_nccl_and_not_its_single_queue(monkeypatc
 
 
 def test_an_untranslated_flag_is_refused():
-    with pytest.raises(InvalidRequest, match="--sglang-page-size is an argument of SGLang"):
+    with pytest.raises(GapError, match=r"--sglang-page-size.*'server-argument'"):
         refuse_unknown(["--lr", "1", "--sglang-page-size=16"], ())
+
+
+def test_on_amd_both_variables_name_the_engines_own_gpus(monkeypatch):
+    monkeypatch.setenv("HIP_VISIBLE_DEVICES", "4,5,6,7")
+    env = engine_config(Placement(base_gpu_id=2, tp_size=2), {}).env
+    assert env["HIP_VISIBLE_DEVICES"] == env["CUDA_VISIBLE_DEVICES"] == "6,7"
+
+
+@pytest.mark.parametrize("is_deterministic, backend", [(True, None), (False, "FLASHINFER")])
+def test_flashinfer_gives_way_to_batch_invariance(is_deterministic, backend):
+    placement = Placement(enable_deterministic_inference=is_deterministic)
+    assert engine_config(placement, {"attention_backend": "FLASHINFER"}).options.get("attention_backend") == backend
+
+
+def test_a_variable_sets_how_long_an_engine_may_take_to_start(monkeypatch):
+    monkeypatch.setenv("ROLLOUT_RUNTIME_STARTUP_SECONDS", "3600")
+    config = engine_config(Placement(), {})
+    assert config.startup_timeout == 3600 < int(config.environment()["VLLM_ENGINE_READY_TIMEOUT_S"])
+    monkeypatch.setenv("ROLLOUT_RUNTIME_STARTUP_SECONDS", "1h")
+    with pytest.raises(InvalidRequest, match="whole number of seconds"):
+        EngineConfig("m")
