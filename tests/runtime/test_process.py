@@ -83,3 +83,11 @@ time.sleep(600)
 def test_a_port_in_use_is_refused():
     with listen(LOOPBACK) as taken, pytest.raises(StartupError, match="Cannot listen"):
         require_free_port(LOOPBACK, taken.getsockname()[1])
+
+
+def test_the_log_can_be_copied_to_standard_error_as_it_grows(tmp_path, capsys):
+    process = start("import time; print('loading', flush=True); time.sleep(600)", tmp_path)
+    process.echo_log()
+    process.wait_until(lambda: "loading" in capsys.readouterr().err, timeout=60)
+    assert "loading" in process.log_tail()
+    process.stop()
