@@ -1,63 +1,73 @@
-# SGLang's reasoning and tool-call parsers.
+# SGLang's reasoning and tool-call parsers. Their other parts, such as each format's detector, stay unbound.
 version: 1
 scope: "*.py"
 rules:
-  - id: gap-reasoning-parser
+  - id: bind-reasoning-parser
     kind: module
-    reason: vLLM's reasoning parsers need a tokenizer and a chat request.
-    from: sglang.srt.parser
-    to: rollout_runtime.compat.unmapped.output_parsers
-    gap: output-parsers
-    review: true
+    reason: The runtime runs vLLM's reasoning parsers behind the same class.
+    from: sglang.srt.parser.reasoning_parser
+    to: rollout_runtime.compat.parsers
     examples:
       - file: parse.py
-        before: from sglang.srt.parser import reasoning_parser
-        after: from rollout_runtime.compat.unmapped.output_parsers import reasoning_parser
+        before: from sglang.srt.parser.reasoning_parser import ReasoningParser
+        after: from rollout_runtime.compat.parsers import ReasoningParser
 
-  - id: gap-tool-parser
+  - id: bind-tool-parser
     kind: module
-    reason: vLLM's tool parsers need a tokenizer and a chat request.
-    from: sglang.srt.function_call
-    to: rollout_runtime.compat.unmapped.output_parsers
-    gap: output-parsers
-    review: true
+    reason: The runtime runs vLLM's tool parsers behind the same class.
+    from: sglang.srt.function_call.function_call_parser
+    to: rollout_runtime.compat.parsers
     examples:
       - file: parse.py
-        before: from sglang.srt.function_call import utils
-        after: from rollout_runtime.compat.unmapped.output_parsers import utils
+        before: from sglang.srt.function_call.function_call_parser import FunctionCallParser
+        after: from rollout_runtime.compat.parsers import FunctionCallParser
 
-  - id: gap-tool-types
+  - id: bind-tool-call-type
     kind: module
-    reason: These types feed SGLang's tool parser.
-    from: sglang.srt.entrypoints.openai.protocol
-    to: rollout_runtime.compat.unmapped.output_parsers
-    gap: output-parsers
-    review: true
+    reason: The runtime's tool parser returns this type.
+    from: sglang.srt.function_call.core_types.ToolCallItem
+    to: rollout_runtime.compat.parsers.ToolCallItem
+    examples:
+      - file: parse.py
+        before: from sglang.srt.function_call.core_types import ToolCallItem
+        after: from rollout_runtime.compat.parsers import ToolCallItem
+
+  - id: bind-tool-type
+    kind: module
+    reason: The runtime's tool parser takes this type.
+    from: sglang.srt.entrypoints.openai.protocol.Tool
+    to: rollout_runtime.compat.parsers.Tool
     examples:
       - file: parse.py
         before: from sglang.srt.entrypoints.openai.protocol import Tool
-        after: from rollout_runtime.compat.unmapped.output_parsers import Tool
+        after: from rollout_runtime.compat.parsers import Tool
 
-  - id: gap-old-tool-type
+  - id: bind-function-type
+    kind: module
+    reason: The runtime's tool parser takes this type.
+    from: sglang.srt.entrypoints.openai.protocol.Function
+    to: rollout_runtime.compat.parsers.Function
+    examples:
+      - file: parse.py
+        before: from sglang.srt.entrypoints.openai.protocol import Function
+        after: from rollout_runtime.compat.parsers import Function
+
+  - id: bind-old-tool-type
     kind: module
     reason: Older releases of SGLang kept this input of the tool parser here.
     from: sglang.srt.managers.io_struct.Tool
-    to: rollout_runtime.compat.unmapped.output_parsers.Tool
-    gap: output-parsers
-    review: true
+    to: rollout_runtime.compat.parsers.Tool
     examples:
       - file: parse.py
         before: from sglang.srt.managers.io_struct import Tool
-        after: from rollout_runtime.compat.unmapped.output_parsers import Tool
+        after: from rollout_runtime.compat.parsers import Tool
 
-  - id: gap-old-function-type
+  - id: bind-old-function-type
     kind: module
     reason: Older releases of SGLang kept this input of the tool parser here.
     from: sglang.srt.managers.io_struct.Function
-    to: rollout_runtime.compat.unmapped.output_parsers.Function
-    gap: output-parsers
-    review: true
+    to: rollout_runtime.compat.parsers.Function
     examples:
       - file: parse.py
         before: from sglang.srt.managers.io_struct import Function
-        after: from rollout_runtime.compat.unmapped.output_parsers import Function
+        after: from rollout_runtime.compat.parsers import Function
