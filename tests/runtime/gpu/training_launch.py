@@ -1,7 +1,6 @@
 """Runs a fork's train.py in a private Ray: `python -m training_launch FORK/train.py ARGUMENTS`.
 
-No file of the fork changes. `prepare_worker` makes the few changes in memory that keep slime on loopback and let it
-start beside vLLM.
+No file of the fork changes. `prepare_worker` makes the few changes in memory that keep slime on loopback.
 """
 
 import faulthandler
@@ -11,7 +10,6 @@ import runpy
 import sys
 import tempfile
 import time
-import types
 
 from rollout_runtime.local_ray import ray_session
 from rollout_runtime.network import free_port, listen
@@ -30,7 +28,6 @@ def prepare_worker():
     _take_ports_from_the_system()
     if os.environ.get(IS_TRAINER):
         _keep_stores_on_their_address()
-        _accept_numpy_2()
 
 
 def _show_stacks_if_stuck():
@@ -55,13 +52,6 @@ def _keep_stores_on_their_address():
         return store(host_name=host_name, port=port, is_master=is_master, master_listen_fd=descriptor, **options)
 
     rendezvous.TCPStore = bound_store
-
-
-def _accept_numpy_2():
-    """slime's trainer asserts numpy 1, while vLLM's OpenCV requires numpy 2. Only that one module sees this."""
-    from vime.backends.megatron_utils import initialize
-
-    initialize.np = types.SimpleNamespace(**vars(initialize.np) | {"__version__": "1.26.4"})
 
 
 def main():
