@@ -52,6 +52,7 @@ def _describe_new_fork(fork: NewFork) -> Iterator[str]:
     yield ""
     yield "Next:"
     yield f"  pip install -e '{FOLDER}[engine]'    # without a GPU: python {FOLDER}/install_cpu.py"
+    yield f"  docker build -f {FOLDER}/Dockerfile .    # or an image instead"
     yield "  syncbot audit whole-tree"
     yield "  syncbot merge --dry-run"
 

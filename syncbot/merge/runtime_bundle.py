@@ -63,7 +63,12 @@ class _RuntimeGaps(Record, kw_only=True):
 
 def shipped_bundle(packs: Sequence[str]) -> Bundle:
     root = shipped(FOLDER)
-    files = {f"{FOLDER}/{path.relative_to(root).as_posix()}": path.read_bytes() for path in _source_files(root)}
+    # A pack may have a folder of the same name, with files to add or replace, such as an image for its upstream.
+    files = {
+        f"{FOLDER}/{path.relative_to(folder).as_posix()}": path.read_bytes()
+        for folder in (root, *(shipped("rules", pack, FOLDER) for pack in packs))
+        for path in _source_files(folder)
+    }
     rules = RuleSet(pack_files(packs))
     files |= {f"{RULES}/{name}": data for name, data in rules.files.items()}
     files[Gaps.FILE] = editing.dump(_gap_ledger(next(root.glob("*/gaps.yaml")), rules))
