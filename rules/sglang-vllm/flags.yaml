@@ -55,7 +55,18 @@ rules:
     kind: flag
     reason: vLLM has the same flag, but other names for some parsers.
     from: tool-call-parser
-    values: {deepseekv3: deepseek_v3, deepseekv31: deepseek_v31, llama3: llama3_json, qwen: hermes, qwen25: hermes}
+    values:
+      apertus2509: apertus
+      deepseekv3: deepseek_v3
+      deepseekv31: deepseek_v31
+      deepseekv32: deepseek_v32
+      deepseekv4: deepseek_v4
+      glm: glm45
+      hunyuan: hy_v3
+      llama3: llama3_json
+      minimax-m2: minimax_m2
+      qwen: hermes
+      qwen25: hermes
     other_values: keep
     examples:
       - {file: run.sh, before: serve --sglang-tool-call-parser qwen25, after: serve --vllm-tool-call-parser hermes}
@@ -64,7 +75,14 @@ rules:
     kind: flag
     reason: vLLM has the same flag, but other names for some parsers.
     from: reasoning-parser
-    values: {deepseek-r1: deepseek_r1, deepseek-v3: deepseek_v3}
+    values:
+      deepseek-r1: deepseek_r1
+      deepseek-v3: deepseek_v3
+      deepseek-v4: deepseek_v4
+      hunyuan: hy_v3
+      minimax: minimax_m2
+      minimax-append-think: minimax_m2_append_think
+      nemotron_3: nemotron_v3
     other_values: keep
     examples:
       - file: run.sh
@@ -317,11 +335,13 @@ rules:
       flashinfer: FLASHINFER
       triton: TRITON_ATTN
       flashmla: FLASHMLA
+      nsa: FLASHMLA_SPARSE
+      dsa: FLASHMLA_SPARSE
       cutlass_mla: CUTLASS_MLA
       flex_attention: FLEX_ATTENTION
     examples:
       - {file: run.sh, before: serve --sglang-attention-backend triton, after: serve --vllm-attention-backend TRITON_ATTN}
-      - {file: run.sh, before: serve --sglang-attention-backend nsa}
+      - {file: run.sh, before: serve --sglang-attention-backend wave}
 
   - id: encoder-attention-backend
     kind: flag

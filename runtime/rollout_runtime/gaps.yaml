@@ -51,10 +51,6 @@ gaps:
     status: unmapped
     summary: The worker routes of sglang-router 0.2.1 and before, which upstream skips by the router's version.
     instead: Use /workers.
-  - id: output-parsers
-    status: unmapped
-    summary: SGLang's reasoning and tool-call parsers are not mapped; vLLM's need a tokenizer and a chat request.
-    instead: Leave the parser names unset, or call vllm.reasoning and vllm.tool_parsers.
   - id: engine-kernels
     status: unmapped
     summary: SGLang's FP8, DeepGEMM, sparse-attention and batch-invariant kernels cannot be called from the trainer.
@@ -72,3 +68,6 @@ gaps:
   - id: megatron-training
     status: never-run
     summary: Megatron with Transformer Engine, several ranks or offloading. One rank with plain layers has trained.
+  - id: dockerfile
+    status: never-run
+    summary: runtime/Dockerfile was linted and its requirements resolve, but it was never built.

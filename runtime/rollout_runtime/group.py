@@ -125,8 +125,13 @@ class EngineGroup:
     def _live_engines(self, timeout: float) -> list[Engine]:
         """Takes a dead engine out of service now, should its watcher not have noticed yet."""
         replicas = {engine: replica for replica, engine in dict(self._serving).items()}
+
+        def withdraw_if_dead(engine: Engine) -> None:
+            if not engine.healthy(max(timeout, 5)):
+                self._withdraw(replicas[engine])
+
         if replicas:
-            on_each([*replicas], lambda engine: engine.healthy(max(timeout, 5)) or self._withdraw(replicas[engine]))
+            on_each([*replicas], withdraw_if_dead)
         if not self.engines:
             raise EngineUnavailable("No engine of the group is alive. Wait for a replacement; the log says why.")
         return self.engines

@@ -34,7 +34,7 @@ def test_an_unmapped_route_names_its_gap_and_sends_nothing(scripted, route, gap)
     assert route not in scripted.order
 
 
-@pytest.mark.parametrize("module", ["delta_weights", "disaggregation", "engine_kernels", "output_parsers"])
+@pytest.mark.parametrize("module", ["delta_weights", "disaggregation", "engine_kernels"])
 def test_an_unmapped_import_is_an_import_error_that_names_its_gap(module):
     with pytest.raises(ImportError, match=module.replace("_", "-")):
         importlib.import_module(f"rollout_runtime.compat.unmapped.{module}")

@@ -19,7 +19,7 @@ _OPTIONS_UNDER_GAPS = {
     "megatron_deepgemm_moe_forward_layers": "engine-kernels",
 }
 _KERNEL_SWITCHES = ("MEGATRON_USE_SGLANG_", "MEGATRON_USE_VLLM_")
-_WORKER_SETTINGS: Mapping[str, Mapping[str, Any]] = {
+_WORKER_SETTINGS: Mapping[str, dict[str, Any]] = {
     "prefill": {"disaggregation_mode": "prefill"},
     "decode": {"disaggregation_mode": "decode"},
     "encoder": {"encoder_only": True},
