@@ -42,7 +42,7 @@ STAYS = {
     ),
     "a value among several": ("a.py", 'ok = args.sglang_attention_backend in ("fa3", "triton")\n'),
     "a value compared later": ("a.py", 'd = getattr(args, "sglang_kv_cache_dtype")\nhalf = d == "bf16"\n'),
-    "a value without a counterpart": ("a.py", 'ok = "nsa" != args.sglang_attention_backend\n'),
+    "a value without a counterpart": ("a.py", 'ok = "wave" != args.sglang_attention_backend\n'),
     "a value of a folded flag": ("a.py", "ok = args.sglang_speculative_algorithm == chosen\n"),
     "a value in a variable": ("a.sh", "run --sglang-attention-backend $KERNEL\n"),
     "an option with a default": ("a.py", 'p.add_argument("--sglang-attention-backend", default="fa3")\n'),
