@@ -4,7 +4,6 @@ from collections.abc import Collection
 from functools import cache, partial
 
 import msgspec
-from pathspec import GitIgnoreSpec
 
 from syncbot.audit.checks import AUDIT_FINDINGS
 from syncbot.audit.context import Context
@@ -20,6 +19,7 @@ from syncbot.git.line_history import LineHistory
 from syncbot.git.trees import source_file, stand_in, stored_tree
 from syncbot.ledgers.gaps import Gaps
 from syncbot.rewrite.record import Translation
+from syncbot.rules.scope import in_scope
 from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import encode
 from syncbot.text.source import SourceTree
@@ -88,8 +88,9 @@ def _as_the_fork_has_them(mirror: Mirror, paths: list[str], files: SourceTree) -
 
 def _needed_for(fork: Fork, mirror: Mirror, touched: Collection[str]) -> list[str]:
     ci = fork.config.ci
-    pipelines = GitIgnoreSpec.from_lines(ci.pipelines)
-    return [path for path in mirror.files if path in touched or path == ci.upstream_list or pipelines.match_file(path)]
+    return [
+        path for path in mirror.files if path in touched or path == ci.upstream_list or in_scope(ci.pipelines, path)
+    ]
 
 
 def _content(lineage: Lineage, readings: ReadingCache, path: str) -> bytes:

@@ -1,11 +1,11 @@
 """Whether a path that a file names is in the fork, and if not, why."""
 
 import posixpath
+import re
 from pathlib import PurePosixPath
 
-from pathspec import GitIgnoreSpec
-
 from syncbot.audit.context import Context
+from syncbot.rules.scope import any_pattern, in_scope
 from syncbot.text.source import SourceFile
 
 PAGE_SUFFIXES = ("", ".md", ".mdx", ".rst", ".ipynb")
@@ -26,15 +26,17 @@ def may_exist(context: Context, path: str) -> bool:
 
 def is_ignored(context: Context, path: str) -> bool:
     """Whether git ignores a path that upstream does not track either."""
-    return path not in context.mirror and context.shared(_ignored).match_file(path)
+    return path not in context.mirror and in_scope(context.shared(_ignored), path)
 
 
-def _ignored(context: Context) -> GitIgnoreSpec:
-    rules = context.fork.get(".gitignore")
+def _ignored(context: Context) -> tuple[str, ...]:
+    file = context.fork.get(".gitignore")
+    patterns = tuple(file.lines if file else ())
     try:
-        return GitIgnoreSpec.from_lines(rules.lines if rules else [])
-    except ValueError:
-        return GitIgnoreSpec.from_lines([])
+        any_pattern(patterns)
+    except (ValueError, re.error):
+        return ()
+    return patterns
 
 
 def why_absent(context: Context, path: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from syncbot.rewrite.draft import Draft
 from syncbot.rewrite.record import Firing, Translation
 from syncbot.rules.kinds.name import NameRule, Names
-from syncbot.rules.kinds.name.collisions import UsedName, lines_using
+from syncbot.rules.kinds.name.collisions import UsedName, lines_using, spellings_of
 from syncbot.rules.kinds.protect import ProtectRule, protect
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode, encode
@@ -42,7 +42,7 @@ def own_uses(path: str, ours: bytes, before: Lines, after: Lines, now: Translati
     """A name rule renames the fork's uses too, unless a new name is taken. For other kinds the uses are only listed."""
     result, language, text = OwnUses({}, set(), []), language_of_bytes(path, ours), decode(ours)
     names = Names(rules.of(NameRule))
-    renames = _renames(set(words(text)), before, after, now, rules, names)
+    renames = _renames(_names_in(text), before, after, now, rules, names)
     if not renames or is_prose(path, language):
         return result
     upstreams = lines_using(decode(b"".join(line for group in before.values() for line in group)), language, renames)
@@ -61,10 +61,9 @@ def own_uses(path: str, ours: bytes, before: Lines, after: Lines, now: Translati
     fork_lines, swapped = lines.split(text), lines.split(draft.text)
     for use, rename in moving.items():
         places, old = uses.get(use, []), use.name
-        following = [index for index in places if rename.new and old not in words(swapped[index])]
+        following = [index for index in places if rename.new and old not in _names_in(swapped[index])]
         for index in following:
-            parts = re.split(r"(\w+)", fork_lines[index], flags=re.ASCII)
-            fork_lines[index] = "".join(part if part != old else rename.new or old for part in parts)
+            fork_lines[index] = _respelt(fork_lines[index], old, rename.new or old)
             result.renamed[index] = encode(fork_lines[index])
         if staying := [index for index in places if index not in following]:
             result.firings.append(rename.question(old, f"the fork's own line {staying[0] + 1} still uses `{old}`"))
@@ -74,8 +73,21 @@ def own_uses(path: str, ours: bytes, before: Lines, after: Lines, now: Translati
     return result
 
 
+def _respelt(line: str, old: str, new: str) -> str:
+    def new_for(match: re.Match[str]) -> str:
+        is_flag = line.endswith("--", 0, match.start()) and "_" not in match[0]
+        return new.replace("_", "-") if is_flag else new
+
+    return re.sub(rf"\b(?:{spellings_of(old)})\b", new_for, line, flags=re.ASCII)
+
+
+def _names_in(text: str) -> set[str]:
+    """`--a-b` counts as `a_b`."""
+    return {word[2:].replace("-", "_") if word.startswith("--") else word for word in words(text)}
+
+
 def _words(group: Iterable[bytes]) -> set[str]:
-    return set(words(decode(b"".join(group))))
+    return _names_in(decode(b"".join(group)))
 
 
 def _renames(

@@ -32,6 +32,9 @@ def synced(tmp_path, base, ours, *options):
         ("a.sh", f"SPOOL_DIR=/var\n{FILLER}", 'du "$SPOOL_DIR"\r\n'),
         ("a.sh", f"spool=/var\n{FILLER}", "du ${spool}\n"),
         ("a.py", "jobs = {'spool_size': 1}\nx = 1\ny = 2\n", "print(jobs['spool_size'])\n"),
+        ("a.sh", f"serve --spool-size 1\n{FILLER}", "serve --spool-size 2\n"),
+        ("a.py", "parser.add_argument('--spool-size')\nx = 1\ny = 2\n", "print(args.spool_size)\n"),
+        ("a.py", "print(args.spool_size)\nx = 1\ny = 2\n", "parser.add_argument('--spool-size')\n"),
         ("Makefile", "SPOOL = a\nX = 1\nY = 2\n", "Z = $(SPOOL)\n"),
     ],
 )

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from pathspec import GitIgnoreSpec
-
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.ci.upstream_list import read_list
 from syncbot.errors import SyncbotError
 from syncbot.formats.finding import Finding
 from syncbot.rewrite.arguments.scan import scan_text
+from syncbot.rules.scope import in_scope
 from syncbot.text.shell.scripts import without_comments
 from syncbot.text.source import SourceFile, SourceTree
 
@@ -86,9 +85,8 @@ def check(context: Context) -> Iterator[Finding]:
 
 
 def _pipelines(context: Context, tree: SourceTree) -> list[SourceFile]:
-    patterns = GitIgnoreSpec.from_lines(context.ci.pipelines)
     files = (file for file in tree.written_in() if file.language not in ("markdown", "rst"))
-    return [file for file in files if patterns.match_file(file.path)]
+    return [file for file in files if in_scope(context.ci.pipelines, file.path)]
 
 
 def _code(file: SourceFile) -> str:

@@ -68,10 +68,15 @@ class UsedNames:
         return bool(is_branch or compiled(_COMPARED).search(before) or (self._language == "yaml" and is_item))
 
 
+def spellings_of(name: str) -> str:
+    """A pattern for a name, and for the flag that sets it."""
+    return re.escape(name) + ("|(?<=--)" + re.escape(name.replace("_", "-")) if "_" in name else "")
+
+
 def lines_using(text: str, language: Language, names: Collection[str]) -> dict[UsedName, set[int]]:
     """The lines, counted from 0, on which each of these words is used, rather than talked about."""
     found: dict[UsedName, set[int]] = {}
-    present = [re.escape(name) for name in names if name in text]
+    present = [spellings_of(name) for name in names if name in text or name.replace("_", "-") in text]
     code_map, line, position = cache(lambda: CodeMap(text)), 0, 0
     for match in re.finditer(rf"\b(?:{'|'.join(present)})\b", text, re.ASCII) if present else ():
         line, position = line + text.count("\n", position, match.start()), match.start()
@@ -83,7 +88,7 @@ def lines_using(text: str, language: Language, names: Collection[str]) -> dict[U
             is_sentence = match[0].isalpha() and " " in token.text
             is_used = not is_sentence and not code_map().is_commentary(token)
         if is_used:
-            found.setdefault(UsedName(match[0], use.is_quoted), set()).add(line)
+            found.setdefault(UsedName(match[0].replace("-", "_"), use.is_quoted), set()).add(line)
     return found
 
 
