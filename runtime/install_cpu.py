@@ -56,6 +56,8 @@ def main(more: list[str]) -> None:
     # pip takes a CPU build of torch where it is configured with one; uv does not read that configuration.
     run("pip", "install", "--quiet", "uv", pins.pop("torch"))
     uv_install("--no-deps", pins.pop("vllm"))
+    if nixl := pins.pop("nixl", None):  # it asks for two builds of 290 MB each, and either one runs on a CPU
+        uv_install("--no-deps", nixl, nixl.replace("nixl", "nixl-cu13"))
     with tempfile.TemporaryDirectory() as scratch:
         # xgrammar asks for triton, whose mere presence makes vLLM choose GPU kernels.
         overrides = Path(scratch, "overrides.txt")

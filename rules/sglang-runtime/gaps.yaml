@@ -64,7 +64,7 @@ rules:
 
   - id: gap-disaggregation
     kind: module
-    reason: The runtime starts no encoder, prefill or decode servers.
+    reason: The runtime starts no encoder servers, and its prefill and decode servers have none of SGLang's insides.
     from: sglang.srt.disaggregation
     to: rollout_runtime.compat.unmapped.disaggregation
     gap: disaggregation

@@ -33,7 +33,7 @@ rules:
 
   - id: disaggregated-servers
     kind: exclude
-    reason: This test starts SGLang's prefill and decode servers itself.
+    reason: This test starts prefill and decode servers itself, and the runtime pairs only those that it started.
     scope: /tests/test_*_external_pd.py
     gap: disaggregation
     examples:

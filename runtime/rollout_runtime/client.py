@@ -179,7 +179,7 @@ class Client:
                 data = line.removeprefix(b"data:").strip()
                 if data == b"[DONE]":
                     return
-                chunk = _parse(data)
+                chunk = parse_reply(data)
                 if "error" in chunk:
                     raise StreamInterrupted(str(chunk["error"]), so_far)
                 so_far = so_far.extended(chunk)
@@ -195,7 +195,7 @@ class Client:
         self, body: Mapping[str, Any], request_id: str, session_id: str | None
     ) -> tuple[dict[str, Any], str | None]:
         async with self._post(body, request_id, session_id) as response:
-            return _parse(await response.read()), response.headers.get(VERSION_HEADER)
+            return parse_reply(await response.read()), response.headers.get(VERSION_HEADER)
 
     @contextlib.asynccontextmanager
     async def _post(
@@ -282,7 +282,7 @@ def _request_body(so_far: Generation) -> dict[str, Any]:
     )
 
 
-def _parse(data: bytes) -> dict[str, Any]:
+def parse_reply(data: bytes) -> dict[str, Any]:
     with contextlib.suppress(ValueError):
         if isinstance(reply := json.loads(data), dict):
             return reply

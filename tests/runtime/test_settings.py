@@ -56,7 +56,7 @@ def test_an_override_under_sglangs_name_beats_the_command_line():
 @pytest.mark.parametrize(
     "placement, settings, gap",
     [
-        (Placement(), {"disaggregation_mode": "prefill"}, "disaggregation"),
+        (Placement(), {"encoder_only": True}, "disaggregation"),
         (Placement(tp_size=8, ep_size=4), {}, "server-argument"),
     ],
 )

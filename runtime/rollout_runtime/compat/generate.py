@@ -18,7 +18,8 @@ from numpy.typing import ArrayLike
 
 from rollout_runtime.client import Client
 from rollout_runtime.compat.call import Call
-from rollout_runtime.compat.servers import context_length, served_model
+from rollout_runtime.compat.servers import context_length, is_disaggregated, served_model
+from rollout_runtime.disaggregation.client import PrefillDecodeClient
 from rollout_runtime.errors import EngineRefused, InvalidRequest
 from rollout_runtime.gaps import GapError
 from rollout_runtime.generation import Generation
@@ -57,7 +58,8 @@ class GenerateCall:
         tokenizer = _tokenizers.get(call.server)
         prompt_ids = _prompt_ids(call.body, tokenizer)
         _require_room(call, len(prompt_ids), sampling)
-        client = Client(call.server, tokenizer=tokenizer, text=tokenizer is not None, api_key=call.api_key)
+        kind = PrefillDecodeClient if is_disaggregated(call) else Client
+        client = kind(call.server, tokenizer=tokenizer, text=tokenizer is not None, api_key=call.api_key)
         return cls(call, client, prompt_ids, sampling, time.monotonic())
 
     @property

@@ -29,8 +29,7 @@ def launch_router(args: RouterArgs) -> None:
 
 def vllm_router_args(args: RouterArgs) -> vllm_arguments.RouterArgs:
     settings = dict(vars(args))
-    if settings.pop("pd_disaggregation"):
-        raise GapError("disaggregation", "A router for prefill and decode workers")
+    del settings["pd_disaggregation"]  # the router only lists such workers, and /generate goes to them directly
     if settings.pop("disable_health_check"):
         settings["health_check_interval_secs"] = _NEVER_SECONDS
     if unknown := settings.keys() - {field.name for field in dataclasses.fields(args)}:

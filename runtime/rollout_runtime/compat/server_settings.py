@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from rollout_runtime.compat.worker_types import with_mode
 from rollout_runtime.config import EngineConfig
 from rollout_runtime.device import on_cpu
 from rollout_runtime.errors import InvalidRequest
@@ -27,13 +28,9 @@ RENAMED: Mapping[str, str] = {
     "random_seed": "seed",
 }
 GAPS: Mapping[str, str] = {
-    "disaggregation_mode": "disaggregation",
-    "disaggregation_bootstrap_port": "disaggregation",
     "encoder_only": "disaggregation",
     "encoder_urls": "disaggregation",
     "language_only": "disaggregation",
-    "load_balance_method": "disaggregation",
-    "prefill_round_robin_balance": "disaggregation",
 }
 # These ask for what vLLM does anyway.
 ALREADY_SO: Mapping[str, str] = {
@@ -42,7 +39,9 @@ ALREADY_SO: Mapping[str, str] = {
     "enable_draft_weights_cpu_backup": "upstream's engines sleep at level 1, which keeps all weights",
     "enable_weights_cpu_backup": "upstream's engines sleep at level 1, which keeps all weights",
     "enable_metrics": "/metrics is always served",
+    "load_balance_method": "vLLM picks the data-parallel rank, and a prefill engine says which one it was",
     "nccl_port": "vLLM finds its own",
+    "prefill_round_robin_balance": "a decode engine is told which rank holds the prompt",
     "skip_server_warmup": "vLLM sends itself no warm-up request",
 }
 # vLLM's options that follow from `Placement`, and so cannot be set beside it.
@@ -69,6 +68,10 @@ class Placement:
     ep_size: int = 1
     enable_deterministic_inference: bool = False
     disable_radix_cache: bool = False
+    disaggregation_mode: str | None = None
+    disaggregation_bootstrap_port: int | None = None
+    disaggregation_transfer_backend: str | None = None
+    disaggregation_ib_device: str | None = None
 
 
 def engine_config(placement: Placement, settings: Mapping[str, Any]) -> EngineConfig:
@@ -84,7 +87,7 @@ def engine_config(placement: Placement, settings: Mapping[str, Any]) -> EngineCo
     if placement.enable_deterministic_inference and str(options.get("attention_backend")).upper() == "FLASHINFER":
         logger.warning("vLLM's FlashInfer attention is not batch invariant, so vLLM picks one that is.")
         del options["attention_backend"]
-    return EngineConfig(
+    config = EngineConfig(
         model=placement.model_path,
         options=options | _parallelism(placement) | _hosts(placement),
         host=placement.host.strip("[]"),
@@ -92,6 +95,7 @@ def engine_config(placement: Placement, settings: Mapping[str, Any]) -> EngineCo
         env={} if on_cpu() else _gpu_environment(placement),
         echo_log=True,
     )
+    return with_mode(config, placement)
 
 
 def _parallelism(placement: Placement) -> dict[str, Any]:

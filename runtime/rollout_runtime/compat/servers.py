@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from rollout_runtime.compat.call import Call
+from rollout_runtime.disaggregation.roles import role_among
 from rollout_runtime.errors import BadReply, EngineRefused, EngineUnavailable
+from rollout_runtime.router import engines_behind
 
 _cards: dict[str, Mapping[str, Any]] = {}
+_disaggregated: set[str] = set()
 
 
 def is_vllm(call: Call) -> bool | None:
@@ -30,14 +33,23 @@ def context_length(call: Call) -> int | None:
     return _cards.get(call.server, {}).get("max_model_len")
 
 
+def is_disaggregated(call: Call) -> bool:
+    """Whether it is a router whose workers either prefill or decode."""
+    return call.server in _disaggregated
+
+
 def _model_card(call: Call) -> Mapping[str, Any]:
     if call.server not in _cards:
         try:
-            _cards[call.server] = call.engine.http.get("/v1/models", timeout=call.timeout)["data"][0]
+            cards = call.engine.http.get("/v1/models", timeout=call.timeout)["data"]
+            has_role = role_among([card.get("id") for card in cards])
+            if has_role and engines_behind(call.server, call.api_key) != [call.server]:
+                _disaggregated.add(call.server)
+            _cards[call.server] = cards[0]
         except EngineRefused as error:
             if error.status not in (404, 405):
                 raise
             return {}
-        except (BadReply, LookupError, TypeError):
+        except (AttributeError, BadReply, LookupError, TypeError):
             return {}
     return _cards[call.server]

@@ -1,4 +1,4 @@
-"""Stands for SGLang's encoder, prefill and decode servers."""
+"""Stands for SGLang's encoder server, and for the insides of its prefill and decode servers."""
 
 from rollout_runtime.gaps import GapImportError
 
