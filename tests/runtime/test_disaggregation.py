@@ -59,6 +59,13 @@ def test_what_stays_a_gap(settings, placement):
         config(settings, **placement)
 
 
+def test_a_model_with_linear_attention_is_served_unless_it_must_sleep(tmp_path):
+    (tmp_path / "config.json").write_text('{"text_config": {"layer_types": ["linear_attention", "full_attention"]}}')
+    assert config({"enable_memory_saver": False}, model_path=str(tmp_path))
+    with pytest.raises(GapError, match="several kinds of attention"):
+        config({"enable_memory_saver": True}, model_path=str(tmp_path))
+
+
 def test_an_engine_must_know_where_it_is_reached():
     with pytest.raises(InvalidRequest, match="VLLM_NIXL_SIDE_CHANNEL_HOST"):
         config(host="0.0.0.0")

@@ -1,7 +1,11 @@
 """vLLM's CPU worker. Importing it, as only the worker's process does, puts the PyTorch kernels in place."""
 
+import importlib
+from typing import Any
+
 import torch
 from vllm import _custom_ops
+from vllm.distributed.nixl_utils import is_nixl_available
 from vllm.v1.worker.cpu_worker import CPUWorker
 
 from rollout_runtime.cpu import kernels
@@ -23,5 +27,22 @@ vars(_custom_ops).update(
 )
 
 
+def _let_nixl_idle() -> None:
+    """Its thread polls without a pause, which takes a whole core, and its Python API has no setting for that."""
+    bindings = importlib.import_module("nixl._api").nixlBind
+    make_agent = bindings.nixlAgent
+
+    def make_patient_agent(name: str, config: Any) -> Any:
+        config.pthrDelay = 20_000  # microseconds; a message wakes it sooner
+        return make_agent(name, config)
+
+    vars(bindings)["nixlAgent"] = make_patient_agent
+
+
 class TorchCpuWorker(CPUWorker):
-    """Exists so that vLLM imports this module."""
+    """vLLM imports this module for it."""
+
+    def init_device(self) -> None:
+        super().init_device()
+        if self.vllm_config.kv_transfer_config and is_nixl_available():
+            _let_nixl_idle()

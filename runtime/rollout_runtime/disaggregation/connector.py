@@ -20,7 +20,7 @@ from vllm.logger import init_logger
 from vllm.v1.core.sched.scheduler import Scheduler
 from vllm.v1.engine.core import EngineCore
 
-from rollout_runtime.disaggregation import MADE_WITH, STAGE_ON_HOST
+from rollout_runtime.disaggregation import HYBRID_SLEEPER, MADE_WITH, STAGE_ON_HOST
 from rollout_runtime.disaggregation.leases import Leases
 from rollout_runtime.gaps import GapError
 from rollout_runtime.plugin import patch
@@ -121,8 +121,8 @@ class _WorkerSide(NixlPullConnectorWorker):
     def __init__(self, vllm_config: Any, engine_id: str, kv_cache_config: Any) -> None:
         super().__init__(vllm_config, engine_id, kv_cache_config)
         self.use_host_buffer = _stages_on_host(vllm_config)
-        if self.use_host_buffer and (self._is_hma_required or len(kv_cache_config.kv_cache_groups) > 1):
-            raise GapError("disaggregation", "A prefill or decode worker that sleeps, with several kinds of attention,")
+        if self.use_host_buffer and (self._has_mamba or len(kv_cache_config.kv_cache_groups) > 1):
+            raise GapError("disaggregation", HYBRID_SLEEPER)
         self._leases = Leases(extension=self._lease_extension, margin=self._lease_extension / 4)
         self._reads: dict[str, Any] = {}
         self._failed: set[str] = set()

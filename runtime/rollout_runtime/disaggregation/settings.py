@@ -1,13 +1,15 @@
 """What an engine needs to be started with, to prefill or to decode."""
 
 import dataclasses
+import json
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from rollout_runtime.config import EngineConfig
 from rollout_runtime.device import on_cpu
-from rollout_runtime.disaggregation import STAGE_ON_HOST, Role
+from rollout_runtime.disaggregation import HYBRID_SLEEPER, STAGE_ON_HOST, Role
 from rollout_runtime.disaggregation.roles import model_alias
 from rollout_runtime.errors import InvalidRequest
 from rollout_runtime.gaps import GapError
@@ -20,6 +22,8 @@ def with_role(config: EngineConfig, role: Role, handshake_port: int) -> EngineCo
     """Each data-parallel rank listens on `handshake_port` plus its number."""
     if config.options.get("enable_return_routed_experts"):
         raise GapError("disaggregation", "Routing replay with prefill and decode workers, which vLLM refuses,")
+    if config.options.get("enable_sleep_mode") and _mixes_kinds_of_attention(config.model):
+        raise GapError("disaggregation", HYBRID_SLEEPER)
     names = config.options.get("served_model_name") or [config.model]
     options = {
         "served_model_name": [*([names] if isinstance(names, str) else names), model_alias(role)],
@@ -52,6 +56,15 @@ def _transfer_config(options: Mapping[str, Any], role: Role) -> dict[str, Any]:
         "kv_load_failure_policy": "recompute",
         "kv_connector_extra_config": extra,
     }
+
+
+def _mixes_kinds_of_attention(model: str) -> bool:
+    """As far as the checkpoint tells before the engine starts. The connector refuses the others."""
+    try:
+        config = json.loads(Path(model, "config.json").read_bytes())
+    except (OSError, ValueError):
+        return False
+    return len(set(config.get("text_config", config).get("layer_types") or ())) > 1
 
 
 def _reachable_host(config: EngineConfig) -> str:
