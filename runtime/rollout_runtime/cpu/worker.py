@@ -43,6 +43,6 @@ class TorchCpuWorker(CPUWorker):
     """vLLM imports this module for it."""
 
     def init_device(self) -> None:
-        super().init_device()
+        super().init_device()  # type: ignore[no-untyped-call]
         if self.vllm_config.kv_transfer_config and is_nixl_available():
             _let_nixl_idle()
