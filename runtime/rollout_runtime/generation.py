@@ -81,6 +81,7 @@ class Generation:
         `earlier_tokens` were generated before this run, so the engine took them for a part of the prompt.
         """
         fields: dict[str, Any] = {}
+        choice: Mapping[str, Any]
         match reply.get("choices"):
             case []:
                 choice, token_ids = {}, self.token_ids
