@@ -91,6 +91,7 @@ def parse(words: list[str], environment: dict[str, str]) -> None:
         for action in parser._actions:
             action.required = False
         args = argparse.Namespace(**vars(parser.parse_known_args()[0]) | vars(engine))
+        args.offload_rollout = args.colocate if args.offload_rollout is None else args.offload_rollout
         engine_arguments.validate_args(args)
         refuse_gaps(args, arguments.__file__)
 

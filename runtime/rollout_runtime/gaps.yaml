@@ -5,7 +5,9 @@ version: 1
 gaps:
   - id: disaggregation
     status: unmapped
-    summary: Prefill, decode and encoder workers are not mapped onto vLLM's KV connectors.
+    summary: >-
+      Encoder workers are not mapped. Prefill and decode workers cannot have routing replay,
+      a connector other than NIXL, sleep with mixed kinds of attention, or servers that the runtime did not start.
     instead: Use regular workers.
   - id: multimodal
     status: unmapped
@@ -71,3 +73,8 @@ gaps:
   - id: dockerfile
     status: never-run
     summary: runtime/Dockerfile was linted and its requirements resolve, but it was never built.
+  - id: kv-transfer
+    status: never-run
+    summary: >-
+      Prefill and decode workers on GPUs, over RDMA, or with parallelism, drafts, images or mixed attention.
+      NIXL has run between two CPU engines.

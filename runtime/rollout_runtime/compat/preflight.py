@@ -51,7 +51,7 @@ def _server_groups(args: Namespace) -> Iterator[Mapping[str, Any]]:
         for model in config.get("vllm", ()) if isinstance(config, dict) else ():  # upstream refuses any other shape
             for group in model.get("server_groups") or model.get("engine_groups") or ():
                 if group.get("worker_type") != "placeholder":
-                    yield {"num_gpus_per_engine": model.get("num_gpus_per_engine"), **group}
+                    yield {name: model.get(name) for name in ("num_gpus_per_engine", "model_path")} | group
     elif getattr(args, "prefill_num_servers", None):
         yield from ({"worker_type": "prefill"}, {"worker_type": "decode"})
     else:
@@ -68,6 +68,8 @@ def _check_group(args: Namespace, group: Mapping[str, Any], routes_experts: bool
     gpus = group.get("num_gpus_per_engine") or args.rollout_num_gpus_per_engine
     settings["tp_size"] = gpus // int((settings | overrides).get("pp_size", 1))
     settings["nnodes"] = max(gpus // args.num_gpus_per_node, 1)
+    settings["model_path"] = group.get("model_path") or getattr(args, "hf_checkpoint", None) or ""
+    settings["enable_memory_saver"] = bool(getattr(args, "offload_rollout", False))
     settings["enable_return_routed_experts"] = bool(getattr(args, "use_rollout_routing_replay", False))
     server = ServerArgs(**settings | _WORKER_SETTINGS.get(group.get("worker_type", ""), {}) | overrides)
     if server.enable_return_routed_experts and server.pp_size > 1:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from rollout_runtime.compat.vllm_parsers import check_parser_name
 from rollout_runtime.compat.worker_types import with_mode
 from rollout_runtime.config import EngineConfig
 from rollout_runtime.device import on_cpu
@@ -82,6 +83,7 @@ def engine_config(placement: Placement, settings: Mapping[str, Any]) -> EngineCo
     options = {name: value for name, value in settings.items() if name not in {*RENAMED, *GAPS, *ALREADY_SO}}
     # Last, since overrides for one group of servers use SGLang's names and must beat the command line.
     options |= {new: settings[old] for old, new in RENAMED.items() if old in settings}
+    options |= _parser_names(options)
     if placement.disable_radix_cache:
         options["enable_prefix_caching"] = False
     if placement.enable_deterministic_inference and str(options.get("attention_backend")).upper() == "FLASHINFER":
@@ -96,6 +98,16 @@ def engine_config(placement: Placement, settings: Mapping[str, Any]) -> EngineCo
         echo_log=True,
     )
     return with_mode(config, placement)
+
+
+def _parser_names(options: Mapping[str, Any]) -> dict[str, str]:
+    """vLLM's names for the parsers. One that a plugin brings cannot be looked up here."""
+    names = {}
+    if options.get("reasoning_parser") and not options.get("reasoning_parser_plugin"):
+        names["reasoning_parser"] = check_parser_name("reasoning", options["reasoning_parser"])
+    if options.get("tool_call_parser") and not options.get("tool_parser_plugin"):
+        names["tool_call_parser"] = check_parser_name("tool-call", options["tool_call_parser"])
+    return names
 
 
 def _parallelism(placement: Placement) -> dict[str, Any]:

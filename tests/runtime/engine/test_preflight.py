@@ -7,6 +7,8 @@ import pytest
 import yaml
 from rollout_runtime import GapError
 from rollout_runtime.compat.preflight import refuse_gaps
+from rollout_runtime.compat.server_args import ServerArgs
+from rollout_runtime.errors import InvalidRequest
 
 PLAIN = {"rollout_num_gpus_per_engine": 4, "num_gpus_per_node": 8, "colocate": True, "vllm_ep_size": 1}
 
@@ -52,6 +54,7 @@ def check(tmp_path):
             {"use_rollout_routing_replay": True},
             "server-argument",
         ),
+        ({"prefill_num_servers": 1, "use_rollout_routing_replay": True}, {"prefill_num_servers": 1}, "disaggregation"),
         ({"groups": [{"worker_type": "encoder"}]}, {"groups": [{"worker_type": "placeholder"}]}, "disaggregation"),
         (
             {"groups": [{"worker_type": "regular", "overrides": {"data_parallel_size": 2}}]},
@@ -71,3 +74,10 @@ def test_only_an_upstream_that_sends_each_worker_its_own_experts_meets_that_gap(
     check(routes_experts=False, vllm_ep_size=4)
     with pytest.raises(GapError, match="per-rank-weights"):
         check(vllm_ep_size=4)
+
+
+def test_a_parser_that_vllm_lacks_is_refused_and_one_under_sglangs_name_reaches_the_server(check):
+    with pytest.raises(InvalidRequest, match="trinity"):
+        check(vllm_tool_call_parser="trinity")
+    options = ServerArgs(reasoning_parser="qwen3-thinking", tool_call_parser="qwen25").engine_config().options
+    assert (options["reasoning_parser"], options["tool_call_parser"]) == ("qwen3", "hermes")
