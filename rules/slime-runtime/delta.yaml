@@ -1,4 +1,4 @@
-# The types of a delta update, which slime imports from its patched SGLang.
+# The types of slime's older delta update, which its patched SGLang applied to the weights in the engine's memory.
 version: 1
 scope: "*.py"
 rules:
@@ -37,3 +37,13 @@ rules:
       - file: send.py
         before: from sglang.srt.managers.io_struct import DeltaSpec
         after: from rollout_runtime.compat.unmapped.delta_weights import DeltaSpec
+
+  - id: pull-hook
+    kind: flag
+    reason: The runtime defines this option of slime's patched SGLang.
+    scope: "**"
+    from: custom-pull-weights-pre-read-hook
+    examples:
+      - file: run.sh
+        before: serve --sglang-custom-pull-weights-pre-read-hook mounts.refresh
+        after: serve --vllm-custom-pull-weights-pre-read-hook mounts.refresh

@@ -35,23 +35,23 @@ rules:
     examples:
       - {file: client.py, before: self._make_request("weights_checker")}
 
-  - id: gap-post-process-weights
+  - id: post-process-weights
     kind: route
-    reason: The runtime has no hooks around the update of quantized weights.
+    reason: The runtime answers this route. vLLM restores and repacks quantized weights by itself.
     scope: "*.py"
     from: /post_process_weights
     via: [_make_request]
-    gap: weight-post-processing
+    keep: true
     examples:
       - {file: client.py, before: self._make_request("post_process_weights")}
 
-  - id: gap-pull-weights
+  - id: pull-weights
     kind: route
-    reason: Only slime's patched SGLang pulls weights to each host.
+    reason: The runtime answers this route, which slime patches into SGLang.
     scope: "*.py"
     from: /pull_weights
     via: [_make_request]
-    gap: delta-weights
+    keep: true
     examples:
       - {file: client.py, before: self._make_request("pull_weights")}
 

@@ -36,4 +36,5 @@ def test_the_profile_allows_only_server_arguments_that_the_runtime_takes():
     profile = yaml.safe_load((RULES / "profiles/runtime/sglang-vllm.yaml").read_text())
     taken = {field.name for field in dataclasses.fields(server_settings.Placement)}
     taken |= {*server_settings.RENAMED, *server_settings.GAPS, *server_settings.ALREADY_SO}
+    taken |= {"custom_pull_weights_pre_read_hook", "log_level"}  # ServerArgs reads these itself
     assert set(profile["config"]["engine"]["programs"]["server"]["own_fields"]) <= taken

@@ -15,6 +15,7 @@ config:
         address: (?i)server_(host|port)|worker_url|vllm|engine
         # SGLang's flags that the runtime defines beside vLLM's own.
         own_flags:
+          - --vllm-custom-pull-weights-pre-read-hook
           - --vllm-dp-size
           - --vllm-enable-deterministic-inference
           - --vllm-enable-dp-attention
@@ -25,6 +26,7 @@ config:
         own_fields:
           - base_gpu_id
           - cuda_graph_backend_prefill
+          - custom_pull_weights_pre_read_hook
           - disaggregation_bootstrap_port
           - disaggregation_mode
           - dist_init_addr
@@ -39,6 +41,7 @@ config:
           - gpu_id_step
           - language_only
           - load_balance_method
+          - log_level
           - model_path
           - nccl_port
           - pp_size

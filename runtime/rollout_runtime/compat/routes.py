@@ -9,6 +9,7 @@ from typing import Any
 from rollout_runtime.compat import updates
 from rollout_runtime.compat.call import Call
 from rollout_runtime.compat.memory import GPU_MEMORY_TYPE_CUDA_GRAPH, GPU_MEMORY_TYPE_KV_CACHE, GPU_MEMORY_TYPE_WEIGHTS
+from rollout_runtime.compat.pulls import pull_weights
 from rollout_runtime.compat.servers import is_vllm
 from rollout_runtime.compat.workers import workers
 from rollout_runtime.engine import Engine
@@ -19,8 +20,6 @@ GENERATE = "/generate"
 GAP_ROUTES: Mapping[str, str] = {
     **dict.fromkeys(("/add_worker", "/list_workers", "/remove_worker"), "old-router"),
     "/engine_metrics": "router-metrics",
-    "/post_process_weights": "weight-post-processing",
-    "/pull_weights": "delta-weights",
     "/weights_checker": "weight-checker",
 }
 
@@ -90,6 +89,8 @@ ROUTES: Mapping[str, Callable[[Call], Any]] = {
     "/health_generate": _health,
     "/init_weights_update_group": updates.join_group,
     "/pause_generation": updates.pause,
+    "/post_process_weights": updates.post_process,
+    "/pull_weights": pull_weights,
     "/release_memory_occupation": _sleep,
     "/resume_memory_occupation": _wake,
     "/server_info": _server_info,

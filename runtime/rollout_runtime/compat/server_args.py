@@ -10,10 +10,12 @@ from rollout_runtime.compat.server_settings import ALREADY_SO, DERIVED, GAPS, RE
 from rollout_runtime.config import EngineConfig
 from rollout_runtime.errors import InvalidRequest
 from rollout_runtime.network import http_url
+from rollout_runtime.weights.transfer import PULL_HOOK_VARIABLE
 
 _PLACEMENT_FIELDS = frozenset(field.name for field in dataclasses.fields(Placement))
 # Upstream sets these from its own arguments, so a flag for one of them would be overruled without a word.
 _NO_FLAG = {"seed", "trust_remote_code", "enable_sleep_mode", "enable_return_routed_experts", "nnodes", "node_rank"}
+_LOG_LEVELS = ("debug", "info", "warning", "error", "critical")
 _SHORT_FLAGS = {"data_parallel_size": ["dp-size"], "pipeline_parallel_size": ["pp-size"]}
 
 
@@ -22,7 +24,11 @@ def _defaults() -> dict[str, Any]:
     return own | dict.fromkeys([*RENAMED, *GAPS, *ALREADY_SO])
 
 
+@dataclasses.dataclass
 class _ServerArgs(Placement):
+    custom_pull_weights_pre_read_hook: str | None = None
+    log_level: str | None = None
+
     def __post_init__(self) -> None:
         self.engine_config()  # refuses in the caller's process, not in the one that it starts
 
@@ -31,7 +37,16 @@ class _ServerArgs(Placement):
 
     def engine_config(self) -> EngineConfig:
         values = vars(self)
-        return engine_config(self, {name: values[name] for name, unset in _defaults().items() if values[name] != unset})
+        settings = {name: values[name] for name, unset in _defaults().items() if values[name] != unset}
+        env = {}
+        if self.custom_pull_weights_pre_read_hook:
+            env[PULL_HOOK_VARIABLE] = self.custom_pull_weights_pre_read_hook
+        if self.log_level:
+            level = _log_level(self.log_level)
+            env["VLLM_LOGGING_LEVEL"] = level.upper()
+            settings.setdefault("uvicorn_log_level", level)
+        config = engine_config(self, settings)
+        return dataclasses.replace(config, env={**config.env, **env})
 
     @staticmethod
     def add_cli_args(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +58,15 @@ class _ServerArgs(Placement):
         parser.add_argument("--expert-parallel-size", "--ep-size", type=int, default=1, help="1, or the engine's GPUs.")
         parser.add_argument("--enable-dp-attention", action="store_true", default=True, help="Always on in vLLM.")
         parser.add_argument("--enable-deterministic-inference", action="store_true", help="Seeded, batch invariant.")
+        parser.add_argument("--custom-pull-weights-pre-read-hook", help="A function(source, version), by its path.")
         _refuse_unknown_engine_flags(parser)
+
+
+def _log_level(name: str) -> str:
+    level = {"warn": "warning"}.get(name.lower(), name.lower())
+    if level not in _LOG_LEVELS:
+        raise InvalidRequest(f"log_level is {name!r}. Set it to one of {', '.join(_LOG_LEVELS)}.")
+    return level
 
 
 def _refuse_unknown_engine_flags(parser: argparse.ArgumentParser) -> None:

@@ -11,12 +11,12 @@ from rollout_runtime.weights.buckets import SharedBucket
 
 
 class FlattenedTensorBucket:
-    """Upstream keeps what `get_flattened_tensor` returns alive until the engine has answered, which is all we need."""
+    """As in SGLang, its tensors last until one engine has read them, even if the sender drops the bucket before."""
 
     supports_multi_dtypes = True
 
     def __init__(self, named_tensors: Iterable[tuple[str, torch.Tensor]]) -> None:
-        self._shared = SharedBucket(named_tensors)
+        self._shared = SharedBucket(named_tensors, until_read=True)
 
     def get_flattened_tensor(self) -> SharedBucket:
         return self._shared

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rollout_runtime.compat.call import Call
+from rollout_runtime.compat.pulls import pull_into
 from rollout_runtime.deadline import Deadline
 from rollout_runtime.errors import BadWeights, InvalidRequest, WeightSyncError
 from rollout_runtime.gaps import GapError
@@ -74,7 +75,8 @@ def _lacking(call: Call, update: _Update) -> set[str]:
 def from_disk(call: Call) -> dict[str, bool]:
     _require_format(call, None, "auto", "safetensors")
     call.allow_only({"model_path", *_COMMON_FIELDS})
-    engine, method = call.engine, FromCheckpoint(call.body["model_path"])
+    engine, folder = call.engine, call.body["model_path"]
+    method = pull_into(call, folder) or FromCheckpoint(folder)
     version = _version(call) or engine.weight_version()
     if not engine.is_paused():
         sync_weights(engine, method, version=version, timeout=TIMEOUT)
@@ -85,6 +87,12 @@ def from_disk(call: Call) -> dict[str, bool]:
         deadline = Deadline(TIMEOUT)
         method.load([engine], deadline)
         publish([engine], version, deadline)
+    return _SUCCESS
+
+
+def post_process(call: Call) -> dict[str, bool]:
+    """vLLM restores each quantised layer's form when an update starts, and repacks the layer once it has come."""
+    call.allow_only({"restore_weights_before_load", "post_process_quantization"})
     return _SUCCESS
 
 
@@ -101,7 +109,11 @@ def from_tensor(call: Call) -> dict[str, bool]:
     if first["transport"] == "ipc":
         for other in others:
             first["details"]["handles"].update(other["details"]["handles"])
-    return _send_bucket(call, first["transport"], first["details"])
+    try:
+        return _send_bucket(call, first["transport"], first["details"])
+    finally:
+        for bucket in (first, *others):
+            transfer.remove_read_file(bucket["details"])
 
 
 def from_distributed(call: Call) -> dict[str, bool]:

@@ -1,12 +1,16 @@
 """The engine's end of a weight transfer.
 
 A vLLM server has one transfer back end, fixed at start. This one lets each message name its transport, so that one
-server takes all of them: `nccl` and `ipc` on GPUs, a torch `group`, or a safetensors `file`.
+server takes all of them: `nccl` and `ipc` on GPUs, a torch `group`, a safetensors `file`, or a checkpoint that the
+worker's host has `pulled`.
 """
 
+import os
+import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import torch
 from safetensors import safe_open
@@ -20,17 +24,23 @@ from vllm.model_executor.model_loader.reload import finalize_layerwise_reload, i
 
 from rollout_runtime.deadline import Deadline
 from rollout_runtime.plugin import DRAFT_UNKNOWN
+from rollout_runtime.plugin.quantized import wait_only_for_weights
 from rollout_runtime.weights.buckets import unpack
+from rollout_runtime.weights.checkpoint import folder_of
 from rollout_runtime.weights.cuda_ipc import import_tensor
 from rollout_runtime.weights.nccl_group import NcclGroup
 from rollout_runtime.weights.torch_group import Rendezvous, TorchGroup
+from rollout_runtime.weights.transfer import PULL_HOOK_VARIABLE
+
+if TYPE_CHECKING:
+    from rollout_runtime.weights.local_checkpoint import LocalCheckpoint
 
 _SEED_STEP = 1_000_003
 
 
 @dataclass
 class Connection(WeightTransferInitInfo):
-    """Joins the group `name` over `transport`; without a transport, leaves it. `joined` only asks."""
+    """Joins the group `name` over `transport`; without a transport, leaves it. `joined` only asks, and `pull` pulls."""
 
     name: str
     transport: str | None = None
@@ -53,6 +63,7 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
         self._torch_groups: dict[str, TorchGroup] = {}
         self._nccl_groups: dict[str, NcclGroup] = {}
         self._draft: tuple[Any, Any] | None = None
+        self._base = self.model_config.model  # a reload from a checkpoint changes it
         # vLLM gives all data-parallel ranks one seed, so they would give identical samples. It seeds again after this.
         self.model_config.seed = (
             self.model_config.seed + _SEED_STEP * self.parallel_config.data_parallel_index
@@ -63,6 +74,9 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
         )
 
     def init_transfer_engine(self, init_info: Connection) -> None:
+        if init_info.transport == "pull":
+            self._pull(**init_info.details)
+            return
         if init_info.transport == "joined":
             if init_info.name not in self._nccl_groups:
                 raise LookupError(f"This worker is not in the group {init_info.name}.")
@@ -87,6 +101,7 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
 
     def start_weight_update(self) -> None:
         for model, _ in self._targets():
+            wait_only_for_weights(model)
             initialize_layerwise_reload(model)
 
     def finish_weight_update(self) -> None:
@@ -107,6 +122,9 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
         match update_info.transport:
             case "file":
                 self._load(lambda: _read(details["path"]))
+            case "pulled":
+                with self._local(details["folder"], details["source"]).files_of(details["version"]) as files:
+                    self._load(lambda: (each for file in files for each in _read(str(file))))
             case "group":
                 self._load(self._receive(self._torch_groups[update_info.group], **details).items)
             case "nccl":
@@ -123,6 +141,16 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
     def shutdown(self) -> None:
         for name in [*self._torch_groups, *self._nccl_groups]:
             self._leave(name)
+
+    def _pull(self, folder: str, source: str, version: int) -> None:
+        if version and (hook := os.environ.get(PULL_HOOK_VARIABLE)):
+            pkgutil.resolve_name(hook)(source, version)
+        self._local(folder, source).pull(version)
+
+    def _local(self, folder: str, source: str) -> "LocalCheckpoint":
+        from rollout_runtime.weights.local_checkpoint import LocalCheckpoint  # needs packages that vLLM lacks
+
+        return LocalCheckpoint(Path(folder), Path(source), folder_of(self._base))
 
     def _leave(self, name: str) -> None:
         if group := self._torch_groups.pop(name, None) or self._nccl_groups.pop(name, None):

@@ -1,8 +1,11 @@
 """Tensors in buckets, and how a bucket is shown to an engine on the same host."""
 
+import functools
 import math
+import os
 import shutil
 import tempfile
+import uuid
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -12,6 +15,7 @@ import torch
 from safetensors.torch import save_file
 
 from rollout_runtime.weights.cuda_ipc import dtype_name, export_tensor
+from rollout_runtime.weights.transfer import BUCKET_FOLDER_PREFIX
 
 Bucket = dict[str, torch.Tensor]
 _SHARED_MEMORY = Path("/dev/shm")
@@ -71,22 +75,32 @@ def write_bucket(bucket: Mapping[str, torch.Tensor], path: Path) -> None:
 
 
 class SharedBucket:
-    """A copy of a bucket, which other processes on this host can read for as long as this object lives."""
+    """A copy of a bucket, which other processes on this host can read for as long as this object lives.
 
-    def __init__(self, tensors: Iterable[tuple[str, torch.Tensor]]) -> None:
+    With `until_read` it has one reader, and lasts until that is done: torch sees to that on a GPU, and a file is left
+    for `transfer.remove_read_file`.
+    """
+
+    def __init__(self, tensors: Iterable[tuple[str, torch.Tensor]], *, until_read: bool = False) -> None:
         bucket = dict(tensors)
         self.details = describe(bucket)
         if bucket and all(tensor.is_cuda for tensor in bucket.values()):
             self._packed = pack(bucket)
             self.transport = "ipc"
-            self.details["handles"] = export_tensor(self._packed)
+            self.details["handles"] = export_tensor(self._packed, until_read=until_read)
             return
-        folder = tempfile.mkdtemp(prefix="rollout-weights-", dir=_roomy_folder(bucket))
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        path = Path(folder, "bucket.safetensors")
+        path = Path(_own_folder(_roomy_folder(bucket), os.getpid()).name, f"{uuid.uuid4().hex}.safetensors")
+        if not until_read:
+            weakref.finalize(self, path.unlink, missing_ok=True)
         write_bucket(bucket, path)
         self.transport = "file"
         self.details["path"] = str(path)
+
+
+@functools.cache
+def _own_folder(parent: Path | None, _process: int) -> "tempfile.TemporaryDirectory[str]":
+    """It goes when the process ends, with the buckets that nobody read."""
+    return tempfile.TemporaryDirectory(prefix=BUCKET_FOLDER_PREFIX, dir=parent)
 
 
 def _roomy_folder(bucket: Bucket) -> Path | None:

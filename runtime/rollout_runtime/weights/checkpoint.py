@@ -21,6 +21,8 @@ logger = logging.getLogger(__name__)
 
 Shapes = Mapping[str, tuple[int, ...]]
 INDEX = "model.safetensors.index.json"
+PULL_STATE = Path(".weight_sync/state.json")
+"""In a folder that versions are pulled into. It is absent while the weights change."""
 _LAYER_NUMBER = re.compile(r"\blayers\.(\d+)\.")
 _NOT_LOADED = re.compile(r"rotary_emb\.inv_freq$|\bmtp\b|\bmtp_layers\b")
 _ENCODER = re.compile(r"\b(?:visual|vision_tower|vision_model|audio_tower|multi_modal_projector)\.")
@@ -116,6 +118,11 @@ def _parent(name: str) -> str:
     return name.partition(".experts.")[0] + ".experts" if ".experts." in name else name.rsplit(".", 2)[0]
 
 
+def require_finished_pull(folder: Path) -> None:
+    if (folder / PULL_STATE).parent.is_dir() and not (folder / PULL_STATE).exists():
+        raise BadWeights(f"The last pull into {folder} did not finish. Pull again.")
+
+
 def check_against_engine(shapes: Shapes, engine: Engine, source: str) -> None:
     check_against_model(shapes, engine.model(), source, keeps_old_weights=not engine.metrics().weights_discarded)
 
@@ -137,7 +144,7 @@ def layout_of(model: str, source: str) -> Layout | None:
 
 @functools.cache
 def _layout(model: str) -> Layout:
-    folder = Path(model) if Path(model).is_dir() else _downloaded(model)
+    folder = folder_of(model)
     shapes = read_shapes(folder)
     config = json.loads((folder / "config.json").read_bytes())
     unused = {name for name in shapes if _is_outside_main_model(name, config.get("num_hidden_layers"))}
@@ -152,7 +159,10 @@ def _is_outside_main_model(name: str, layers: int | None) -> bool:
     return bool(_NOT_LOADED.search(name) or (number and layers and int(number[1]) >= layers))
 
 
-def _downloaded(model: str) -> Path:
+def folder_of(model: str) -> Path:
+    """`model` is a folder, or the name of a model that was downloaded."""
+    if Path(model).is_dir():
+        return Path(model)
     from huggingface_hub import hf_hub_download
 
     return Path(hf_hub_download(model, "config.json", local_files_only=True)).parent

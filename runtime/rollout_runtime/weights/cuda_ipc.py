@@ -12,17 +12,19 @@ _DEVICE, _COUNTER = 6, 11
 _CLASSES = {each.__name__: each for each in (torch.Tensor, torch.TypedStorage, torch.UntypedStorage)}
 
 
-def export_tensor(tensor: torch.Tensor) -> dict[str, list[Any]]:
+def export_tensor(tensor: torch.Tensor, *, until_read: bool = False) -> dict[str, list[Any]]:
     """The tensor's handle under its GPU's id. Keep the tensor alive until every reader has answered.
 
     torch frees a shared tensor when exactly one reader has let go of it, so with two readers or none it would leak.
     Its count is therefore settled here, and the readers get the name of a counter that does not exist.
+    `until_read` is for exactly one reader, and leaves it to torch to keep the memory until then.
     """
     reduce: Any = reduce_tensor
     arguments = list(reduce(tensor)[1])
-    storage: Any = torch.UntypedStorage
-    storage._release_ipc_counter_cuda(*arguments[_COUNTER : _COUNTER + 2])
-    arguments[_COUNTER] += b"-settled"
+    if not until_read:
+        storage: Any = torch.UntypedStorage
+        storage._release_ipc_counter_cuda(*arguments[_COUNTER : _COUNTER + 2])
+        arguments[_COUNTER] += b"-settled"
     return {_gpu_id(tensor.device): encode_handle(tuple(arguments))}
 
 

@@ -13,13 +13,15 @@ from rollout_runtime.weights import checkpoint, transfer
 from rollout_runtime.weights.together import GRACE_SECONDS, on_each, within
 
 
-class SyncMethod(Protocol):
+class Loader(Protocol):
     def check(self, engine: Engine) -> None:
         """Raises if the engine could not take these weights. Changes nothing."""
 
     def load(self, engines: Sequence[Engine], deadline: Deadline) -> None:
         """Puts the weights into paused engines."""
 
+
+class SyncMethod(Loader, Protocol):
     def save(self, folder: Path) -> None:
         """Writes the weights as a checkpoint, for an engine that starts later."""
 
@@ -31,6 +33,7 @@ class FromCheckpoint:
         self.folder = Path(folder).absolute()
 
     def check(self, engine: Engine) -> None:
+        checkpoint.require_finished_pull(self.folder)
         checkpoint.check_against_engine(checkpoint.read_shapes(self.folder), engine, str(self.folder))
 
     def load(self, engines: Sequence[Engine], deadline: Deadline) -> None:
@@ -50,7 +53,7 @@ class FromCheckpoint:
             shutil.copyfile(file, folder / file.name)
 
 
-def sync_weights(engines: Engine | Sequence[Engine], method: SyncMethod, *, version: str, timeout: float) -> None:
+def sync_weights(engines: Engine | Sequence[Engine], method: Loader, *, version: str, timeout: float) -> None:
     """Gives the engines new weights within `timeout` seconds, and wakes them if they sleep.
 
     Running requests are aborted and can be resumed; new ones wait. Weights that fail their check change nothing.

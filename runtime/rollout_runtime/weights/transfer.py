@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from rollout_runtime.deadline import Deadline
@@ -10,6 +11,9 @@ from rollout_runtime.errors import EngineRefused, InvalidRequest, RolloutError
 from rollout_runtime.plugin import DRAFT_UNKNOWN, TRANSFER_BACKEND
 from rollout_runtime.weights.together import on_each
 
+PULL_HOOK_VARIABLE = "ROLLOUT_RUNTIME_PULL_HOOK"
+"""Names a function that each worker calls with the source and the version before it pulls, as in `module.function`."""
+BUCKET_FOLDER_PREFIX = "rollout-weights-"
 _CLEANUP_TIMEOUT = 10.0
 
 
@@ -49,6 +53,11 @@ def leave_group(engine: Engine, name: str) -> None:
     engine.http.post("/init_weight_transfer_engine", {"init_info": {"name": name}})
 
 
+def pull(engine: Engine, details: Mapping[str, Any], timeout: float) -> None:
+    """Goes by the one route that reaches every worker's receiver outside an update."""
+    join_group(engine, "", "pull", details, timeout)
+
+
 def start_update(engine: Engine, timeout: float) -> None:
     try:
         engine.http.post("/start_weight_update", timeout=timeout)
@@ -64,6 +73,12 @@ def start_update(engine: Engine, timeout: float) -> None:
 def send_bucket(engine: Engine, transport: str, details: Mapping[str, Any], timeout: float, group: str = "") -> None:
     message = {"transport": transport, "details": details, "group": group}
     engine.http.post("/update_weights", {"update_info": message}, timeout=timeout)
+
+
+def remove_read_file(details: Mapping[str, Any]) -> None:
+    """Of a bucket that another process may have written. Any other file is left alone."""
+    if (path := Path(details.get("path", ""))).parent.name.startswith(BUCKET_FOLDER_PREFIX):
+        path.unlink(missing_ok=True)
 
 
 def sender(transport: str, details: Mapping[str, Any], deadline: Deadline, group: str = "") -> Callable[[Engine], None]:

@@ -256,6 +256,14 @@ def test_server_arguments_on_upstreams_parser(capsys):
     assert "is not an argument of vLLM" in capsys.readouterr().err
 
 
+def test_the_log_level_and_the_pull_hook_reach_the_server():
+    config = ServerArgs(log_level="warn", custom_pull_weights_pre_read_hook="mounts.refresh").engine_config()
+    assert config.env == {"VLLM_LOGGING_LEVEL": "WARNING", "ROLLOUT_RUNTIME_PULL_HOOK": "mounts.refresh"}
+    assert config.options["uvicorn_log_level"] == "warning"
+    with pytest.raises(InvalidRequest, match="log_level"):
+        ServerArgs(log_level="loud")
+
+
 async def test_upstream_launches_a_router_and_an_engine_and_ends_them(prompt, original):
     router_args = RouterArgs(port=free_port(), prometheus_port=free_port(), log_level="warn")
     router_args.disable_health_check = True

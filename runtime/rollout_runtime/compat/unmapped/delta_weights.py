@@ -1,4 +1,4 @@
-"""Stands for the types of a delta update, which upstream patches into SGLang."""
+"""Stands for the types of slime's older delta update, which changed the weights in the engine's memory."""
 
 from rollout_runtime.gaps import GapImportError
 
