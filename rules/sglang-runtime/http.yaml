@@ -162,14 +162,6 @@ rules:
     examples:
       - {file: show.sh, before: "curl http://$HOST:$PORT/get_model_info", after: "curl http://$HOST:$PORT/v1/models"}
 
-  - id: old-router-routes
-    kind: route
-    reason: Only routers older than the version that the runtime reports have this route.
-    from: [/add_worker, /list_workers, /remove_worker]
-    gap: old-router
-    examples:
-      - {file: join.py, before: 'get(f"{router}/list_workers")'}
-
   - id: server-command
     kind: module
     reason: This module starts vLLM's server. The runtime can control it only with VLLM_SERVER_DEV_MODE=1 set.

@@ -29,6 +29,16 @@ rules:
         before: from sglang.srt.entrypoints.http_server import launch_server as serve
         after: from rollout_runtime.compat.launch import launch_server as serve
 
+  - id: bind-launch-server-process
+    kind: module
+    reason: The runtime starts vLLM from the same arguments, and waits for it.
+    from: sglang.srt.entrypoints.http_server_engine.launch_server_process
+    to: rollout_runtime.compat.launch.launch_server_process
+    examples:
+      - file: boot.py
+        before: from sglang.srt.entrypoints.http_server_engine import launch_server_process
+        after: from rollout_runtime.compat.launch import launch_server_process
+
   - id: bind-kill-process-tree
     kind: module
     reason: The runtime has the same helper.

@@ -44,6 +44,8 @@ class ProgramConfig(Record, kw_only=True):
     overrides: list[OverridesConfig] = []
     holders: list[str] = []
     """Globs for `function.variable`: Python dicts and objects that hold the program's fields."""
+    classes: list[str] = []
+    """Python classes whose keyword arguments are the program's fields."""
     own_fields: list[str] = []
     """Keys among those fields that the fork takes out before the program sees them."""
     own_flags: list[str] = []
@@ -71,6 +73,8 @@ class BindingConfig(Record, kw_only=True):
     """The top-level packages of upstream's engine."""
     plain_clients: list[str] = []
     """Globs for the callables that send a request past the runtime."""
+    request_fields: dict[str, list[str]] = {}
+    """For each of these routes, the only fields that the runtime takes in a request."""
 
 
 class EngineConfig(Record, kw_only=True):

@@ -3,12 +3,15 @@
 import dataclasses
 from pathlib import Path
 
+import pytest
 import yaml
-from rollout_runtime.compat import routes, server_settings
+from rollout_runtime.compat import requests_client, routes, server_settings
+from rollout_runtime.compat.call import Call
 from rollout_runtime.gaps import gaps
 
 RULES = Path(__file__).parents[2] / "rules"
 PACKS = [rule for path in RULES.glob("*-runtime/*.yaml") for rule in yaml.safe_load(path.read_text())["rules"]]
+ENGINE = yaml.safe_load((RULES / "profiles/runtime/sglang-vllm.yaml").read_text())["config"]["engine"]
 
 
 def sources(rule):
@@ -33,8 +36,19 @@ def test_every_gap_that_a_rule_names_is_in_the_ledger_and_is_the_one_that_its_mo
 
 
 def test_the_profile_allows_only_server_arguments_that_the_runtime_takes():
-    profile = yaml.safe_load((RULES / "profiles/runtime/sglang-vllm.yaml").read_text())
     taken = {field.name for field in dataclasses.fields(server_settings.Placement)}
     taken |= {*server_settings.RENAMED, *server_settings.GAPS, *server_settings.ALREADY_SO}
     taken |= {"custom_pull_weights_pre_read_hook", "log_level"}  # ServerArgs reads these itself
-    assert set(profile["config"]["engine"]["programs"]["server"]["own_fields"]) <= taken
+    assert set(ENGINE["programs"]["server"]["own_fields"]) <= taken
+
+
+@pytest.mark.parametrize("route, fields", ENGINE["binding"]["request_fields"].items())
+def test_the_profile_lists_the_fields_that_each_route_takes(scripted, monkeypatch, route, fields):
+    def show(call, known):
+        raise LookupError(set(known))
+
+    scripted.on("/v1/models", {"data": [{"owned_by": "vllm"}]})
+    monkeypatch.setattr(Call, "allow_only", show)
+    with pytest.raises(LookupError) as shown:
+        requests_client.post(scripted.url + route, json={})
+    assert shown.value.args == (set(fields),)

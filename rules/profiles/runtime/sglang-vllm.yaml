@@ -13,6 +13,9 @@ config:
         flag_prefix: --vllm-
         commands: [vllm serve, vllm.entrypoints.openai.api_server]
         address: (?i)server_(host|port)|worker_url|vllm|engine
+        classes: [ServerArgs]
+        overrides:
+          - {key: server_args, beside: server_args}
         # SGLang's flags that the runtime defines beside vLLM's own.
         own_flags:
           - --vllm-custom-pull-weights-pre-read-hook
@@ -25,12 +28,20 @@ config:
         # SGLang's names that the runtime's ServerArgs takes beside vLLM's own.
         own_fields:
           - base_gpu_id
+          - chunked_prefill_size
+          - context_length
           - cuda_graph_backend_prefill
+          - cuda_graph_bs
+          - cuda_graph_max_bs
           - custom_pull_weights_pre_read_hook
+          - disable_cuda_graph
+          - disable_radix_cache
           - disaggregation_bootstrap_port
           - disaggregation_mode
           - dist_init_addr
           - dp_size
+          - enable_deterministic_inference
+          - enable_dp_attention
           - enable_draft_weights_cpu_backup
           - enable_memory_saver
           - enable_metrics
@@ -42,6 +53,8 @@ config:
           - language_only
           - load_balance_method
           - log_level
+          - max_running_requests
+          - mem_fraction_static
           - model_path
           - nccl_port
           - pp_size
@@ -52,6 +65,8 @@ config:
       router:
         commands: [vllm-router, vllm_router.launch_router]
         address: (?i)router
+        classes: [RouterArgs]
+        own_fields: [disable_health_check, pd_disaggregation]
         forwards_to: server
         forwarded_routes: [/generate, /health_generate, /get_server_info, /get_model_info, /get_loads, /flush_cache]
     variable_prefixes: [VLLM_]
@@ -68,6 +83,17 @@ config:
     binding:
       source_root: runtime
       upstream_modules: [sglang, sglang_router, sgl_kernel]
+      # The runtime refuses any other field in a request to these routes.
+      request_fields:
+        /abort_request: [abort_all, rid]
+        /init_weights_update_group: [backend, group_name, master_address, master_port, rank_offset, world_size]
+        /generate: [image_data, input_ids, logprob_start_len, return_logprob, return_routed_experts, rid, sampling_params, stream, text]
+        /pause_generation: []
+        /release_memory_occupation: [tags]
+        /resume_memory_occupation: [tags]
+        /update_weights_from_disk: [flush_cache, load_format, model_path, weight_version]
+        /update_weights_from_distributed: [dtypes, flush_cache, group_name, load_format, names, shapes, weight_version]
+        /update_weights_from_tensor: [flush_cache, load_format, serialized_named_tensors, weight_version]
       plain_clients:
         - aiohttp.ClientSession
         - aiohttp.request

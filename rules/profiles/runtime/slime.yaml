@@ -30,4 +30,3 @@ config:
       router:
         flag_prefix: --router-
         holders: ["*.router_args"]
-        own_fields: [disable_health_check, pd_disaggregation]

@@ -3,6 +3,7 @@
 syncbot's rule pack for the runtime lists the same routes, so that its audit reports a call to any other.
 """
 
+import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -18,10 +19,18 @@ from rollout_runtime.router import engines_behind
 
 GENERATE = "/generate"
 GAP_ROUTES: Mapping[str, str] = {
-    **dict.fromkeys(("/add_worker", "/list_workers", "/remove_worker"), "old-router"),
     "/engine_metrics": "router-metrics",
     "/weights_checker": "weight-checker",
 }
+_WHOLE_MEMORY = (GPU_MEMORY_TYPE_WEIGHTS, GPU_MEMORY_TYPE_KV_CACHE)
+# Each takes several calls to vLLM, and RL2 sends one without waiting for the one before.
+_ONE_AT_A_TIME = {
+    "/pause_generation",
+    "/continue_generation",
+    "/release_memory_occupation",
+    "/resume_memory_occupation",
+}
+_turns: dict[str, threading.Lock] = {}
 
 
 def _health(call: Call) -> None:
@@ -46,14 +55,18 @@ def _loads(call: Call) -> dict[str, Any]:
 
 def _sleep(call: Call) -> None:
     """Keeps the weights: upstream wakes frozen models too, and the call does not say whether new weights follow."""
-    call.allow_only(())
+    call.allow_only({"tags"})
+    if not set(_WHOLE_MEMORY) <= set(tags := call.body.get("tags") or _WHOLE_MEMORY):
+        raise GapError("request-field", f"Releasing only {', '.join(tags)} (vLLM releases all its memory at once)")
     call.engine.sleep(new_weights_follow=False)
+    updates.note_sleep(call)
 
 
 def _wake(call: Call) -> None:
-    tags = call.body.get("tags") or [GPU_MEMORY_TYPE_WEIGHTS, GPU_MEMORY_TYPE_KV_CACHE]
+    call.allow_only({"tags"})
+    tags = call.body.get("tags") or _WHOLE_MEMORY
     if GPU_MEMORY_TYPE_KV_CACHE in tags:
-        updates.require_sound_weights(call)
+        updates.prepare_to_serve(call)
     call.engine.wake_parts([tag for tag in tags if tag != GPU_MEMORY_TYPE_CUDA_GRAPH])
 
 
@@ -113,6 +126,9 @@ def control(call: Call) -> Any:
     """The JSON with which SGLang would have answered."""
     if call.route in GAP_ROUTES:
         raise GapError(GAP_ROUTES[call.route], f"The route {call.route}")
+    if call.route in _ONE_AT_A_TIME:
+        with _turns.setdefault(call.server, threading.Lock()):
+            return ROUTES[call.route](call)
     return ROUTES[call.route](call)
 
 

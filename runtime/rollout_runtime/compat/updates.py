@@ -5,6 +5,7 @@ finish around all the buckets, so the update is finished, the cache reset and th
 All of an engine's calls come from its own actor, so the open update is kept in this process.
 
 SGLang also takes buckets without a pause. The engine is then paused here, until the layers that have begun are whole.
+One that sleeps cannot serve anyway, so its update stays open until it wakes.
 """
 
 import contextlib
@@ -38,6 +39,7 @@ class _Update:
 
 
 _updates: dict[str, _Update] = {}
+_sleeping: set[str] = set()
 
 
 def pause(call: Call) -> None:
@@ -61,10 +63,17 @@ def finish_and_resume(call: Call) -> None:
     _updates.pop(call.server, None)
 
 
-def require_sound_weights(call: Call) -> None:
+def note_sleep(call: Call) -> None:
+    _sleeping.add(call.server)
+
+
+def prepare_to_serve(call: Call) -> None:
     """vLLM serves again as soon as it has all its memory, even if it was paused."""
+    if (update := _updates.get(call.server)) and not update.is_asked_for:
+        finish_and_resume(call)
     if (update := _updates.get(call.server)) and (update.failed or update.receiving):
         raise WeightSyncError(f"The last update of {call.server} did not finish, so it cannot serve. Update it again.")
+    _sleeping.discard(call.server)
 
 
 def _lacking(call: Call, update: _Update) -> set[str]:
@@ -140,6 +149,8 @@ def leave_group(call: Call) -> dict[str, bool]:
 def _send_bucket(call: Call, transport: str, details: dict[str, Any], group: str = "") -> dict[str, bool]:
     update = _updates.get(call.server)
     if update is None and layout_of(call.engine.model(), "the update"):
+        if call.server in _sleeping and not call.engine.is_sleeping():
+            _sleeping.remove(call.server)  # another process woke it
         call.engine.pause(finish_running=True, timeout=TIMEOUT)
         update = _updates[call.server] = _Update(is_asked_for=False)
     if update is None or (update.failed and update.receiving):
@@ -151,7 +162,7 @@ def _send_bucket(call: Call, transport: str, details: dict[str, Any], group: str
             transfer.start_update(call.engine, TIMEOUT)
         transfer.send_bucket(call.engine, transport, details, TIMEOUT, group)
     update.shapes |= zip(details["names"], map(tuple, details["shapes"]), strict=True)
-    if not update.is_asked_for and not _lacking(call, update):
+    if not update.is_asked_for and call.server not in _sleeping and not _lacking(call, update):
         finish_and_resume(call)
     return _SUCCESS
 

@@ -153,6 +153,17 @@ class _Judge:
                 )
             elif rule.gap:
                 yield _under_a_gap(rule, file.path, route.line, route.path)
+            else:
+                yield from self._refused_fields(file, route)
+
+    def _refused_fields(self, file: SourceFile, route: Route) -> Iterator[Finding]:
+        taken = self._binding.request_fields.get(route.path, route.fields)
+        for field in route.fields:
+            if field not in taken:
+                message = f"the runtime refuses the field `{field}` of `{route.path}`; map it, and list it"
+                yield Finding(
+                    check=UNCOVERED, severity="error", path=file.path, line=route.line, message=message, subject=field
+                )
 
     def _is_for_the_engine(self, file: SourceFile, route: Route) -> bool:
         config = self._engine.config

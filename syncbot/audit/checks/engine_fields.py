@@ -31,7 +31,7 @@ def check(engine: EngineContext) -> Iterator[Finding]:
                 found = [entry for block in _yaml_blocks(file, overrides) for entry in block]
                 yield from EntryChecker(engine, file.path, "error").fields(found, fields, engine.title(name))
         needles = [needle_of(glob) for glob in config.holders] + [f'"{each.key}":' for each in config.overrides]
-        for file in _python_files(engine, needles):
+        for file in _python_files(engine, needles + config.classes):
             yield from _in_python(engine, file, config, fields, engine.title(name))
     packages = [f"from {name}" for name in engine.surface.modules if "." not in name]
     for file in _python_files(engine, packages):
@@ -97,6 +97,9 @@ def _in_python(
         if not is_test(file.path):
             for holder in scope.holders_matching(config.holders).values():
                 yield from checker.fields(holder.written + holder.attributes, taken_out | fields, owner)
+            for callee, keywords in scope.calls:
+                if callee in config.classes:
+                    yield from checker.fields(keywords, fields, owner)
         for literal in scope.literals:
             values = {entry.key: entry.value for entry in literal}
             for overrides in config.overrides:

@@ -14,6 +14,9 @@ UNCOVERED = {
     "a new route": ('import requests\ndef f(url): requests.post(f"{url}/freeze_gc")\n', "/freeze_gc"),
     "a new route, joined": ('import requests\ndef f(url): requests.post(url + "/freeze_gc")\n', "/freeze_gc"),
     "a new route through the helper": ('def f(self): self._make_request("freeze_gc")\n', "/freeze_gc"),
+    "a new route beside its address": ('def f(self): self.async_request(self.worker_url, "freeze_gc")\n', "/freeze_gc"),
+    "the same with a query": ('def f(self, n): self.post(self.router_url, f"drain?limit={n}")\n', "/drain"),
+    "a new field": ('def f(self): self._make_request("pause_generation", {"mode": "retract"})\n', "`mode`"),
     "a client that no rule swaps": ('import httpx\ndef f(url): httpx.post(f"{url}/generate")\n', "httpx.post"),
 }
 
@@ -38,6 +41,22 @@ def test_each_of_them_is_an_error_of_the_audit(upstream, tmp_path):
     assert fork.syncbot("init", "--runtime", "--upstream", upstream.root).status == 0
     failing = {each["path"] for each in findings(fork, "error") if each["check"] == "uncovered-engine-call"}
     assert failing == {path.replace("sglang", "vllm") for path in files}
+
+
+def test_a_setting_that_the_runtime_lacks_is_an_error_and_one_that_it_takes_is_not(upstream, tmp_path):
+    code = """from sglang.srt.server_args import ServerArgs
+from sglang_router.launch_router import RouterArgs
+def f(self):
+    self.sync_request(self.router_url, f"add_worker?url={self.worker_url}")
+    self.sync_request(self.worker_url, "release_memory_occupation", json={"tags": ["weights"], "later": None})
+    return ServerArgs(log_level="error", tp_size=1, sleep_on_idle=True), RouterArgs(log_level="error", dp_aware=True)
+"""
+    settings = "rollout:\n  server_args:\n    mem_fraction_static: 0.6\n    crash_dump_folder: dumps\n"
+    upstream.commit({ENGINE_FILE: code, "acme/ppo.yaml": settings})
+    fork = Repo(tmp_path / "new")
+    assert fork.syncbot("init", "--runtime", "--profile", "sglang-vllm", "--upstream", upstream.root).status == 0
+    errors = {each["subject"] for each in findings(fork, "error") if each["path"].endswith(("news.py", "ppo.yaml"))}
+    assert errors == {"sleep_on_idle", "dp_aware", "crash_dump_folder"}
 
 
 def test_a_call_under_a_gap_is_a_note_that_names_it(upstream, fork):

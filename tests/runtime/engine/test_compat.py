@@ -6,6 +6,7 @@ import dataclasses
 import json
 import multiprocessing
 import pickle
+from pathlib import Path
 
 import aiohttp
 import psutil
@@ -17,12 +18,12 @@ from rollout_runtime.compat import aiohttp_client, httpx_client, requests_client
 from rollout_runtime.compat.launch import launch_server
 from rollout_runtime.compat.router import RouterArgs, launch_router
 from rollout_runtime.compat.server_args import ServerArgs
-from rollout_runtime.compat.tensors import FlattenedTensorBucket, MultiprocessingSerializer
 from rollout_runtime.errors import InvalidRequest, WeightSyncError
 from rollout_runtime.network import LOOPBACK, free_port, listen
 from rollout_runtime.process import kill_process_tree
 from rollout_runtime.weights.buckets import buckets, describe
 from rollout_runtime.weights.torch_group import Rendezvous, TorchGroup
+from upstream_calls import post, serialized
 
 BUCKET_BYTES = 100 * 2**20
 
@@ -30,12 +31,6 @@ BUCKET_BYTES = 100 * 2**20
 def payload(prompt, tokens=6, **fields):
     sampling = {"temperature": 0, "max_new_tokens": tokens, "no_stop_trim": True, "ignore_eos": True, "stop": None}
     return {"input_ids": prompt, "sampling_params": sampling, "return_logprob": True, **fields}
-
-
-def post(server, route, **body):
-    response = requests_client.post(server.url + route, json=body)
-    response.raise_for_status()
-    return response.json()
 
 
 def assert_made(weights, prompt, output):
@@ -92,6 +87,7 @@ async def test_abort_all_ends_a_stream_with_its_prefix(launched, prompt):
         ("/generate", payload([[1], [2]]), "request-field"),
         ("/generate", payload([1], sampling_params={"repetition_penalty": 1.1}), "sampling-parameter"),
         ("/update_weights_from_disk", {"model_path": "x", "load_format": "delta"}, "delta-weights"),
+        ("/release_memory_occupation", {"tags": ["kv_cache"]}, "request-field"),
         ("/start_profile", {"num_steps": 3}, "profiler-options"),
         ("/new_upstream_route", {}, "unknown-route"),
     ],
@@ -126,10 +122,7 @@ def test_server_info_has_sglangs_fields(attached):
 
 
 def send_tensors(engine, bucket):
-    shared = FlattenedTensorBucket(named_tensors=list(bucket.items()))
-    data = {"flattened_tensor": shared.get_flattened_tensor(), "metadata": shared.get_metadata()}
-    serialized = [MultiprocessingSerializer.serialize(data, output_str=True)]
-    post(engine, "/update_weights_from_tensor", serialized_named_tensors=serialized, weight_version="1")
+    post(engine, "/update_weights_from_tensor", serialized_named_tensors=serialized(bucket), weight_version="1")
 
 
 async def by_disk(engine, weights, folder):
@@ -201,6 +194,26 @@ def test_buckets_may_come_without_a_pause(launched, prompt, changed):
     for bucket in buckets(changed.tensors.items(), BUCKET_BYTES):
         send_tensors(launched, bucket)
     assert_made(changed, prompt, post(launched, "/generate", **payload(prompt)))
+
+
+def test_buckets_for_a_sleeping_engine_are_one_update_that_ends_when_it_wakes(launched, prompt, changed):
+    post(launched, "/release_memory_occupation", tags=["weights", "kv_cache"])
+    post(launched, "/resume_memory_occupation", tags=["weights"])
+    for bucket in buckets(changed.tensors.items(), BUCKET_BYTES):
+        body = {"serialized_named_tensors": serialized(bucket), "weight_version": "1"}  # the bucket is gone by now
+        post(launched, "/update_weights_from_tensor", **body)
+        assert not Path(json.loads(body["serialized_named_tensors"][0])["details"]["path"]).exists()
+    assert launched.weight_version() == "default"
+    post(launched, "/resume_memory_occupation", tags=["kv_cache"])
+    assert_made(changed, prompt, post(launched, "/generate", **payload(prompt)))
+    assert launched.weight_version() == "1"
+
+
+def test_the_router_has_the_older_worker_routes_too(router, launched):
+    for route, is_listed in (("remove_worker", False), ("add_worker", True)):
+        requests_client.post(f"{router.url}/{route}?url={launched.url}").raise_for_status()
+        listed = requests_client.get(f"{router.url}/list_workers").json()["urls"]
+        assert (launched.url in listed, launched.url in router.workers()) == (is_listed, is_listed)
 
 
 def test_requests_mean_what_they_mean_to_sglang(launched, prompt):
