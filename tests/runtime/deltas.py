@@ -17,6 +17,13 @@ CHECKSUMS = {
 }
 
 
+def as_bytes(tensors):
+    """For torch's, whose bfloat16 numpy lacks."""
+    import torch
+
+    return {name: tensor.view(torch.uint8).numpy() for name, tensor in tensors.items()}
+
+
 def version_folder(source, version):
     folder = source / f"weight_v{version:06}"
     folder.mkdir(parents=True, exist_ok=True)

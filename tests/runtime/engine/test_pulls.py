@@ -4,17 +4,12 @@ import copy
 import shutil
 
 import pytest
-import torch
-from deltas import flip_last_byte, publish_delta, version_folder
+from deltas import as_bytes, flip_last_byte, publish_delta, version_folder
 from reference import GREEDY
 from rollout_runtime import Client
 from rollout_runtime.compat import pulls
 from rollout_runtime.errors import BadWeights, WeightSyncError
 from upstream_calls import post
-
-
-def as_bytes(weights):
-    return {name: tensor.view(torch.uint8).numpy() for name, tensor in weights.tensors.items()}
 
 
 def mixed(weights, other, part):
@@ -50,8 +45,8 @@ async def assert_serves(engine, prompt, weights, version):
 async def test_full_versions_and_deltas_are_pulled_and_then_loaded(launched, source, prompt, original, changed):
     first = mixed(original, changed, "layers.3.")
     second = mixed(first, changed, "norm")
-    publish_delta(source, 1, as_bytes(original), as_bytes(first))
-    publish_delta(source, 2, as_bytes(first), as_bytes(second), "overwrite", "blake3")
+    publish_delta(source, 1, as_bytes(original.tensors), as_bytes(first.tensors))
+    publish_delta(source, 2, as_bytes(first.tensors), as_bytes(second.tensors), "overwrite", "blake3")
     changed.save(version_folder(source, 3))
     pull(launched, source, 0)
     served = original, "default"
@@ -65,7 +60,7 @@ async def test_full_versions_and_deltas_are_pulled_and_then_loaded(launched, sou
 
 async def test_a_bad_delta_publishes_nothing(launched, source, prompt, original, changed):
     new = mixed(original, changed, "norm")
-    old_bytes, new_bytes = as_bytes(original), as_bytes(new)
+    old_bytes, new_bytes = as_bytes(original.tensors), as_bytes(new.tensors)
     faults = {
         "missing": lambda: None,
         "out of order": lambda: publish_delta(source, 1, old_bytes, new_bytes, base_version="000004"),

@@ -40,8 +40,9 @@ def fork(tmp_path_factory):
     syncbot("init", "--runtime", "--profile", "slime-vime", "--repo", root, *start)
     merge = syncbot("merge", "624b824a", "--commit", "--repo", root) if is_merged else None
     sys.path.insert(0, str(root))
+    path = os.pathsep.join(filter(None, (str(root), os.environ.get("PYTHONPATH"))))
     # Without its host address, slime would look for one through a public address.
-    os.environ.update(VIME_HOST_IP=LOOPBACK, GLOO_SOCKET_IFNAME="lo", PYTHONPATH=str(root))
+    os.environ.update(VIME_HOST_IP=LOOPBACK, GLOO_SOCKET_IFNAME="lo", PYTHONPATH=path)
     os.environ.update(WANDB_MODE="disabled", WANDB_ERROR_REPORTING="false")
     return Fork(root, merge)
 
@@ -56,6 +57,7 @@ def args(fork, tmp_path_factory):
     command_line = f"""train.py --hf-checkpoint {model_folder()} --rollout-num-gpus 1 --num-gpus-per-node 1
         --prompt-data {prompts} --label-key label --rm-type f1 --partial-rollout
         --rollout-batch-size 1 --over-sampling-batch-size 2 --n-samples-per-prompt 2
+        --update-weight-disk-dir {prompts.parent}/source --update-weight-local-checkpoint-dir {prompts.parent}/local
         --rollout-temperature 0 --rollout-max-response-len 400
         --vllm-max-model-len 1024 --vllm-kv-cache-memory-bytes 512M --vllm-router-port {free_port()}"""
     engine_arguments = fork.module("backends.vllm_utils.arguments")

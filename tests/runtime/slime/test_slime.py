@@ -2,10 +2,12 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 import ray
 import torch.distributed as dist
+from deltas import as_bytes, publish_delta
 from forks import syncbot
 from reference import Weights, tokenizer
 from rollout_runtime import Engine, Router
@@ -129,6 +131,22 @@ def test_a_weight_update_reaches_a_cached_prompt(fork, engine, generate, seed, u
     assert_made(weights, after)
     assert after.tokens != before.tokens
     assert after.weight_versions == [engine.get_weight_version()] == [str(seed)]
+
+
+def test_a_delta_is_pulled_and_then_loaded(fork, args, engine, generate, original):
+    if not fork.merge:
+        pytest.skip("slime pulls weights only after a897e1f4")
+    weights = Weights(4)
+    publish_delta(Path(args.update_weight_disk_dir), 1, as_bytes(original.tensors), as_bytes(weights.tensors))
+    engine.pull_weights(0)
+    engine.pull_weights(1)
+    engine.pause_generation()
+    engine.update_weights_from_disk(model_path=args.update_weight_local_checkpoint_dir, weight_version="1")
+    engine.post_process_weights(post_process_quantization=True)
+    engine.continue_generation()
+    after = generate()
+    assert_made(weights, after)
+    assert after.weight_versions == ["1"]
 
 
 def test_an_unmapped_method_names_its_gap(engine):
