@@ -1,6 +1,6 @@
 # Where the runtime takes SGLang's own name for a setting, the pack sglang-vllm must leave it.
 version: 1
-disable: [dp-attention, expert-parallel, memory-saver, random-seed, server-args-name, tensor-parallel-size]
+disable: [disaggregation-transport, dp-attention, expert-parallel, memory-saver, random-seed, server-args-name, tensor-parallel-size]
 rules:
   - id: placement-keys
     kind: flag
@@ -31,6 +31,14 @@ rules:
       - file: run.sh
         before: python -m sglang.launch_server --tp 2
         after: python -m vllm.entrypoints.openai.api_server --tensor-parallel-size 2
+
+  - id: runtime-transport
+    kind: flag
+    reason: The runtime defines this option, and sets up NIXL from it.
+    from: [disaggregation-ib-device, disaggregation-transfer-backend]
+    places: [prefixed, key]
+    examples:
+      - {file: run.sh, before: serve --sglang-disaggregation-ib-device mlx5_0, after: serve --vllm-disaggregation-ib-device mlx5_0}
 
   - id: runtime-switches
     kind: flag

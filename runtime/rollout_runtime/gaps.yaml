@@ -27,12 +27,8 @@ gaps:
     instead: Set vLLM's own argument under the --vllm- prefix.
   - id: delta-weights
     status: unmapped
-    summary: Delta updates and pulling weights to each host rely on patches to SGLang.
-    instead: Send full weights.
-  - id: weight-post-processing
-    status: unmapped
-    summary: The hooks that restore and requantize compressed-tensors weights around an update are not mapped.
-    instead: Update from a checkpoint, which vLLM processes as it loads.
+    summary: slime's older deltas, which its patched SGLang applied in the engine's memory, are not mapped.
+    instead: Send full weights, or merge a slime that has /pull_weights.
   - id: per-rank-weights
     status: unmapped
     summary: Sending each worker only its own experts is not mapped; vLLM's loader picks them from the whole.
@@ -49,10 +45,6 @@ gaps:
     status: unmapped
     summary: vllm-router does not gather its engines' metrics on one page.
     instead: Scrape /metrics on each engine.
-  - id: old-router
-    status: unmapped
-    summary: The worker routes of sglang-router 0.2.1 and before, which upstream skips by the router's version.
-    instead: Use /workers.
   - id: engine-kernels
     status: unmapped
     summary: SGLang's FP8, DeepGEMM, sparse-attention and batch-invariant kernels cannot be called from the trainer.
@@ -63,7 +55,9 @@ gaps:
     instead: Add it to rollout_runtime/compat/routes.py.
   - id: several-gpus
     status: never-run
-    summary: Two physical GPUs or hosts, and pipeline or expert parallelism. NCCL and parallelism of two ran on one GPU.
+    summary: >-
+      Two physical GPUs or hosts, pipeline or expert parallelism, and pulling weights on several workers.
+      NCCL and parallelism of two ran on one GPU.
   - id: gpu-kernels
     status: never-run
     summary: FlashAttention, torch.compile, batch invariance, profiling, quantised or real checkpoints, and AMD GPUs.

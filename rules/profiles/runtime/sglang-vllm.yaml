@@ -19,6 +19,8 @@ config:
         # SGLang's flags that the runtime defines beside vLLM's own.
         own_flags:
           - --vllm-custom-pull-weights-pre-read-hook
+          - --vllm-disaggregation-ib-device
+          - --vllm-disaggregation-transfer-backend
           - --vllm-dp-size
           - --vllm-enable-deterministic-inference
           - --vllm-enable-dp-attention
@@ -37,7 +39,9 @@ config:
           - disable_cuda_graph
           - disable_radix_cache
           - disaggregation_bootstrap_port
+          - disaggregation_ib_device
           - disaggregation_mode
+          - disaggregation_transfer_backend
           - dist_init_addr
           - dp_size
           - enable_deterministic_inference

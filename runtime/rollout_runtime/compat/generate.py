@@ -111,7 +111,8 @@ class GenerateCall:
             meta_info["weight_version"] = generation.weight_version
         if self.call.body.get("return_logprob"):
             sampled = zip(generation.logprobs, generation.token_ids, strict=True)
-            meta_info["output_token_logprobs"] = [[logprob, token, None] for logprob, token in sampled]
+            if generation.token_ids or generation.finish_reason != "abort":  # RL2 reads the first entry of any list
+                meta_info["output_token_logprobs"] = [[logprob, token, None] for logprob, token in sampled]
             meta_info["input_token_logprobs"] = prompt_scores
         if self.call.body.get("return_routed_experts"):
             meta_info |= _routed_experts(generation)

@@ -59,6 +59,8 @@ class _ServerArgs(Placement):
         parser.add_argument("--enable-dp-attention", action="store_true", default=True, help="Always on in vLLM.")
         parser.add_argument("--enable-deterministic-inference", action="store_true", help="Seeded, batch invariant.")
         parser.add_argument("--custom-pull-weights-pre-read-hook", help="A function(source, version), by its path.")
+        parser.add_argument("--disaggregation-transfer-backend", help="mooncake or nixl. Both run on NIXL.")
+        parser.add_argument("--disaggregation-ib-device", help="The devices that the KV cache moves over.")
         _refuse_unknown_engine_flags(parser)
 
 
