@@ -6,12 +6,12 @@ import sqlite3
 import sys
 import time
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
-from syncbot.system.encoding import encode
+from syncbot.system.encoding import decode, encode
 from syncbot.system.shipped import PACKAGE
 
 _KEPT_FOR_SECONDS = 30 * 24 * 3600
@@ -63,6 +63,14 @@ class Cache:
             with suppress(OSError):
                 self._path.unlink()
         return found
+
+    def text_of(self, key: str, compute: Callable[[], str]) -> str:
+        """The stored text, or else the computed one, which is then stored."""
+        if (known := self.get([key]).get(key)) is not None:
+            return decode(known)
+        text = compute()
+        self.put({key: encode(text)})
+        return text
 
     def put(self, values: Mapping[str, bytes]) -> None:
         if not values:

@@ -5,21 +5,30 @@ whole file, and at each place. A place is named by the landmark above it, a line
 once. Last, what a side added must still stand under the same function, key or heading.
 """
 
+import json
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
-import msgspec
+from msgspec.structs import astuple, replace
 
 from syncbot.merge.accounting.contradictions import contradictions, rival_edits
 from syncbot.merge.accounting.items import CountedItem, is_telling, line_items, with_imported_names
 from syncbot.merge.accounting.versions import VERSION_OF, ChangedBy, CountedFile, MergeVersions, Unaccounted
+from syncbot.system.cache import Cache, digest
 from syncbot.text.language import Language, language_of
 
 
 def unaccounted(path: str, versions: MergeVersions) -> list[Unaccounted]:
     """What the result gets wrong, if it is meant to have every change of both sides and nothing else."""
+    known = Cache("accounting").text_of(
+        digest(path, *versions), lambda: json.dumps([astuple(each) for each in _unaccounted(path, versions)])
+    )
+    return [Unaccounted(*each) for each in json.loads(known)]
+
+
+def _unaccounted(path: str, versions: MergeVersions) -> list[Unaccounted]:
     language = language_of(path, versions.ours)
     found = _compare(path, language, versions, [line_items(text) for text in versions])
     if language == "python" and found and any("import " in text for text in versions):
@@ -37,7 +46,7 @@ def _compare(path: str, language: Language, texts: MergeVersions, items: list[li
         if each.text in in_file:
             found += [each] if each.is_lacking == in_file[each.text].is_lacking else []
         elif each.is_lacking:
-            found.append(msgspec.structs.replace(each, fate="misplaced"))
+            found.append(replace(each, fate="misplaced"))
         else:
             found.append(each)
     named = {each.text for each in found}

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cache
 from itertools import takewhile
 
 from syncbot.merge.accounting.items import CountedItem, is_telling
@@ -96,7 +97,17 @@ def rival_edits(versions: list[CountedFile]) -> Iterator[Unaccounted]:
     written = [_new_lines(base, side) for side in (ours, theirs)]
     kept, whole = result.first_at(result.places), [set(side.texts) for side in (ours, theirs)]
     imports = {item.text for item in base.items if item.is_import}
+
+    @cache
+    def may_be_rivals(landmark: str) -> bool:
+        """Finding the closest line is slow, and needless unless the result has what each side wrote there."""
+        return all(
+            not lines[landmark] or any((landmark, line) in kept for line in lines[landmark]) for lines in written
+        )
+
     for landmark, text in gone:
+        if not may_be_rivals(landmark):
+            continue
         if text in imports or len(gone) * sum(len(each[landmark]) for each in written) > _MOST_PAIRS_COMPARED:
             continue
         mine, other = (next(iter(get_close_matches(text, each[landmark], n=1)), None) for each in written)

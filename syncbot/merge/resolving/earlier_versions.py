@@ -1,9 +1,11 @@
 """The versions that upstream's files passed through inside the range of a merge."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 
 from syncbot.git.history import Commit
+from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import decode, encode
 from syncbot.text import lines
 from syncbot.translate.mirror import Mirror
@@ -28,17 +30,23 @@ class EarlierVersions:
         self._states = {path: [found.get(name, b"") for name in group] for path, group in names.items()}
 
     def translated(self, path: str, wanted: Sequence[str]) -> Iterator[str]:
-        """The states that could have brought these lines. Whole files are slow to translate, so lines go first."""
+        """The states that could have brought these lines."""
         first, *later = self._states.get(path, [b""])
-        upstream_path, translator = self._new.files[path].upstream_path if later else "", self._new.translator
+        for state in later:
+            upstream_path = self._new.files[path].upstream_path
+            key = digest(self._new.translator.rules.digest, upstream_path, first, state, *wanted)
+            if text := Cache("earlier").text_of(key, partial(self._translate, upstream_path, first, state, wanted)):
+                yield text
 
-        def is_among(line: str, fresh: set[bytes]) -> bool:
+    def _translate(self, upstream_path: str, first: bytes, state: bytes, wanted: Sequence[str]) -> str:
+        """Nothing, unless the state has the wanted lines. Whole files are slow to translate, so lines go first."""
+        translator, fresh = self._new.translator, set(lines.split(state)) - set(lines.split(first))
+
+        def is_fresh(line: str) -> bool:
             words = set(encode(line).split())
             alike = (other for other in fresh if 2 * len(words.intersection(other.split())) >= len(words) - 1)
             translations = (translator.translate(f"{upstream_path}.txt", other).data for other in alike)
             return encode(line) in fresh or encode(line) in islice(translations, _TRIED)
 
-        for state in later:
-            fresh = set(lines.split(state)) - set(lines.split(first))
-            if all(is_among(line, fresh) for line in wanted if line.strip()):
-                yield decode(translator.translate(upstream_path, state).data)
+        has_them = all(is_fresh(line) for line in wanted if line.strip())
+        return decode(translator.translate(upstream_path, state).data) if has_them else ""
