@@ -1,5 +1,6 @@
 """Finds the files that were renamed between two trees, and follows a file through its names along commits."""
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from syncbot.git.blob_store import BlobStore
 from syncbot.git.diffs import FileDiff, tree_diffs
 from syncbot.git.history import Commit
 from syncbot.git.runner import TreeEntry
+from syncbot.system.cache import Cache, digest
 
 
 class FileEvent(NamedTuple):
@@ -19,8 +21,13 @@ def renames_between(store: BlobStore, old: Mapping[str, TreeEntry], new: Mapping
     gone, come = ({path: a[path] for path in a.keys() - b.keys()} for a, b in ((old, new), (new, old)))
     if not gone or not come:
         return {}
-    diffs = tree_diffs(store.git, store.write_tree(gone), store.write_tree(come), "similar")
-    return {diff.path: diff.old_path for diff in diffs if diff.is_rename}
+
+    def ask_git() -> str:
+        diffs = tree_diffs(store.git, store.write_tree(gone), store.write_tree(come), "similar")
+        return json.dumps({diff.path: diff.old_path for diff in diffs if diff.is_rename})
+
+    key = digest(repr(sorted(gone.items())), repr(sorted(come.items())))
+    return dict(json.loads(Cache("renames").text_of(key, ask_git)))
 
 
 def follow_files(commits: Iterable[Commit]) -> dict[str, list[list[FileEvent]]]:

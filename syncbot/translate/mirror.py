@@ -56,6 +56,7 @@ class Mirror:
         self._corrected: dict[MirrorFile, Translation] = {}
         tree = upstream.tree(commit)
         escaping = _escaping_links(upstream, tree)
+        self.translator.paths.place_all(tree)
         for upstream_path, entry in tree.items():
             path, treatment, rule = self.translator.paths.place(upstream_path)
             if upstream_path in escaping and treatment not in NOT_IN_THE_FORK:

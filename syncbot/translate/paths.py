@@ -1,13 +1,17 @@
 """Where an upstream path goes in the fork, and how it is treated there."""
 
+import json
 import posixpath
 import re
+from collections.abc import Collection
+from itertools import starmap
 
 from syncbot.rewrite.draft import Draft
 from syncbot.rules.fields import listed
 from syncbot.rules.rule import Placement, Stage, in_turn
 from syncbot.rules.ruleset import RuleSet
 from syncbot.rules.scope import any_pattern, is_within
+from syncbot.system.cache import Cache, digest
 from syncbot.translate.passes import Passes
 
 # Spellings of .git that some file systems treat as the same folder, and the code points that macOS ignores.
@@ -28,6 +32,7 @@ class Paths:
     """The rules, as they apply to paths."""
 
     def __init__(self, rules: RuleSet) -> None:
+        self._digest = rules.digest
         latest_first = rules.rules[::-1]
         moves = ((rule, old, new) for rule in latest_first for old, new in rule.moves().items())
         self._moves = sorted(moves, key=lambda move: -len(move[1]))
@@ -55,6 +60,12 @@ class Paths:
         if upstream_path not in self._placed:
             self._placed[upstream_path] = self._place(upstream_path)
         return self._placed[upstream_path]
+
+    def place_all(self, upstream_paths: Collection[str]) -> None:
+        """Places the paths of a whole tree through the cache, ahead of `place`."""
+        if new := [path for path in upstream_paths if path not in self._placed]:
+            stored = Cache("paths").text_of(digest(self._digest, *new), lambda: json.dumps([*map(self._place, new)]))
+            self._placed.update(zip(new, starmap(Placement, json.loads(stored)), strict=True))
 
     def _place(self, upstream_path: str) -> Placement:
         path = self.translate(upstream_path)
