@@ -69,6 +69,7 @@ def _check_group(args: Namespace, group: Mapping[str, Any], routes_experts: bool
     settings["tp_size"] = gpus // int((settings | overrides).get("pp_size", 1))
     settings["nnodes"] = max(gpus // args.num_gpus_per_node, 1)
     settings["model_path"] = group.get("model_path") or getattr(args, "hf_checkpoint", None) or ""
+    settings["dist_init_addr"] = "127.0.0.1:15000"  # stands for the one that upstream will pick
     settings["enable_memory_saver"] = bool(getattr(args, "offload_rollout", False))
     settings["enable_return_routed_experts"] = bool(getattr(args, "use_rollout_routing_replay", False))
     server = ServerArgs(**settings | _WORKER_SETTINGS.get(group.get("worker_type", ""), {}) | overrides)
