@@ -22,8 +22,7 @@ def image_urls(images: Sequence[str]) -> tuple[str, ...]:
 
 
 def with_one_placeholder_each(prompt_ids: list[int], images: int, placeholder: int) -> list[int]:
-    if prompt_ids.count(placeholder) == images:
-        return prompt_ids
+    """A run of placeholders is one image, so two images need a token between them."""
     runs = itertools.groupby(prompt_ids)
     tokens = [each for token, run in runs for each in ([token] if token == placeholder else run)]
     if tokens.count(placeholder) != images:

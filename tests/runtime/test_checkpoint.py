@@ -148,3 +148,9 @@ def test_a_vision_tower_may_be_left_out_whole_while_the_engine_has_it(tmp_path):
         layout.check(text_only | {"model.visual.a.weight": (2,)}, "It")
     with pytest.raises(BadWeights, match=r"lacks model\.visual"):
         layout.check(text_only, "It", keeps_old_weights=False)
+
+
+def test_a_norm_beside_a_joined_layer_does_not_ask_for_that_layer(tmp_path):
+    layout = served(tmp_path, {f"m.attn.{name}.weight": [2] for name in ("q_proj", "k_proj", "q_norm")})
+    assert layout.lacking_beside({"m.attn.q_norm.weight": (2,)}) == set()
+    assert layout.lacking_beside({"m.attn.q_proj.weight": (2,)}) == {"m.attn.k_proj.weight"}

@@ -86,6 +86,16 @@ def test_what_an_earlier_run_left_is_not_taken_for_the_same_version_of_this_one(
     host.assert_pulls(0)
 
 
+def test_a_version_of_another_source_is_not_taken_for_one_that_was_pruned(host):
+    host.delta(1)
+    host.assert_pulls(1)
+    host.source = host.source.with_name("other source")
+    host.local = local_checkpoint.LocalCheckpoint(host.folder, host.source, host.base)
+    host.delta(2)
+    with pytest.raises(BadWeights, match="Version 1 is missing"):
+        host.local.pull(2)
+
+
 def test_nothing_is_trusted_from_before_the_host_went_down(host, monkeypatch):
     host.assert_pulls(0)
     save_file(weights(9), host.folder / "model.safetensors")

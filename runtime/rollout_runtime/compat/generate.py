@@ -29,6 +29,7 @@ _FIELDS = {"input_ids", "text", "sampling_params", "stream", "rid"}
 _FIELDS |= {"return_logprob", "logprob_start_len", "return_routed_experts", "image_data"}
 _GAP_FIELDS = {"audio_data": "multimodal", "video_data": "multimodal"}
 _SGLANG_DEFAULT_BUDGET = 128
+_LOWEST_TEMPERATURE = 0.01
 _SESSION_HEADERS = ("x-session-id", "x-smg-routing-key")
 
 _tokenizers: dict[str, Tokenizer] = {}
@@ -49,8 +50,8 @@ class GenerateCall:
                 raise GapError(gap, f"The field {name} of /generate")
         call.allow_only(_FIELDS)
         sampling = _as_sglang_reads(call.body.get("sampling_params") or {})
-        if sampling.get("min_p") and call.body.get("return_logprob"):
-            raise GapError("sampling-parameter", "A min_p that leaves the logprobs alone")
+        if call.body.get("return_logprob"):
+            require_true_logprobs(sampling)
         budget = sampling.get("max_new_tokens", sampling.get("max_tokens"))
         # A teacher only scores token ids, and its checkpoint may lie on another host.
         if call.server not in _tokenizers and (budget != 0 or call.body.get("input_ids") is None):
@@ -134,6 +135,14 @@ def _as_sglang_reads(given: Mapping[str, Any]) -> dict[str, Any]:
     if sampling.get("repetition_penalty") not in (None, 1):
         raise GapError("sampling-parameter", "A repetition_penalty that leaves the prompt's tokens alone")
     return sampling
+
+
+def require_true_logprobs(sampling: Mapping[str, Any]) -> None:
+    """Refuses the settings under which vLLM's logprobs are not those that a trainer works out."""
+    if sampling.get("min_p"):
+        raise GapError("sampling-parameter", "A min_p that leaves the logprobs alone")
+    if 0 < (sampling.get("temperature") or 0) < _LOWEST_TEMPERATURE:
+        raise InvalidRequest(f"vLLM raises a temperature below {_LOWEST_TEMPERATURE} to that value. Use it, or 0.")
 
 
 def _require_room(call: Call, prompt_tokens: int, sampling: Mapping[str, Any]) -> None:

@@ -5,6 +5,8 @@ as reasoning, what is left of it beside the calls, and which calls are left out.
 parsed as it is there.
 """
 
+import contextlib
+import json
 import re
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -15,6 +17,7 @@ from rollout_runtime.compat import vllm_parsers
 from rollout_runtime.compat.parser_names import CALL_FORMATS, OPENED_BY_PROMPT, TAGGED, CallFormat
 from rollout_runtime.errors import InvalidRequest
 
+_UNTYPED_AS_JSON = ("glm45", "glm47")
 _NO_STREAMS = "The runtime's parsers take whole texts only. Collect the chunks, and call parse_non_stream."
 _AS_IN_VLLM = CallFormat("", checks_names=False)
 
@@ -107,7 +110,7 @@ class FunctionCallParser:
             ToolCallItem(
                 tool_index=number if self._format.numbers_calls else places.get(call.name, -1),
                 name=call.name,
-                parameters=call.arguments,
+                parameters=self._typed(call) if self._name in _UNTYPED_AS_JSON else call.arguments,
             )
             for number, call in enumerate(found)
             if call.name in places or not self._format.checks_names
@@ -120,6 +123,17 @@ class FunctionCallParser:
 
     def parse_stream_chunk(self, chunk_text: str) -> NoReturn:
         raise InvalidRequest(_NO_STREAMS)
+
+    def _typed(self, call: Any) -> str:
+        """vLLM leaves an argument as text if its schema names no type, as one with a `$ref` does."""
+        tool = next((each for each in self.tools if each.function.name == call.name), None)
+        schemas = ((tool and tool.function.parameters) or {}).get("properties") or {}
+        arguments = json.loads(call.arguments)
+        for name, value in arguments.items():
+            if isinstance(value, str) and not {"type", "anyOf", "oneOf", "enum"} & set(schemas.get(name) or ()):
+                with contextlib.suppress(ValueError):
+                    arguments[name] = json.loads(value)
+        return json.dumps(arguments, ensure_ascii=False)
 
     def _extract(self, text: str) -> tuple[str, list[Any]]:
         rest, calls = "", []

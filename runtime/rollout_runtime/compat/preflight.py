@@ -9,7 +9,10 @@ from typing import Any
 
 import yaml
 
+from rollout_runtime.arguments import engine_options
+from rollout_runtime.compat.generate import require_true_logprobs
 from rollout_runtime.compat.server_args import ServerArgs
+from rollout_runtime.errors import InvalidRequest
 from rollout_runtime.gaps import GapError
 
 _PREFIX = "vllm_"
@@ -39,6 +42,7 @@ def refuse_gaps(args: Namespace, arguments_file: str) -> None:
     for dataset in getattr(args, "eval_datasets", None) or ():
         if getattr(dataset, "repetition_penalty", None) not in (None, 1):
             raise GapError("sampling-parameter", f"The repetition_penalty of the evaluation set {dataset.name}")
+    require_true_logprobs({"temperature": getattr(args, "rollout_temperature", 1)})
     if not getattr(args, "rollout_external", False):
         trainer = Path(arguments_file).parents[1] / "backends/megatron_utils"
         for group in _server_groups(args):
@@ -64,6 +68,8 @@ def _check_group(args: Namespace, group: Mapping[str, Any], routes_experts: bool
     overrides = {name.replace("-", "_"): value for name, value in (group.get("overrides") or {}).items()}
     if unknown := sorted(overrides.keys() - fields):  # upstream would drop them, with only a line in its log
         raise GapError("server-argument", f"The override {', '.join(unknown)}")
+    for name, value in overrides.items():
+        _check_override(name, value)
     settings = {name: getattr(args, _PREFIX + name) for name in fields if hasattr(args, _PREFIX + name)}
     gpus = group.get("num_gpus_per_engine") or args.rollout_num_gpus_per_engine
     settings["tp_size"] = gpus // int((settings | overrides).get("pp_size", 1))
@@ -74,6 +80,33 @@ def _check_group(args: Namespace, group: Mapping[str, Any], routes_experts: bool
     settings["enable_return_routed_experts"] = bool(getattr(args, "use_rollout_routing_replay", False))
     server = ServerArgs(**settings | _WORKER_SETTINGS.get(group.get("worker_type", ""), {}) | overrides)
     if server.enable_return_routed_experts and server.pp_size > 1:
-        raise GapError("server-argument", "Routing replay from an engine with pipeline parallelism")
-    if routes_experts and args.colocate and server.ep_size > 1 and getattr(args, "expert_tensor_parallel_size", 1) == 1:
+        raise InvalidRequest("vLLM returns no routed experts under pipeline parallelism. Set pp_size to 1.")
+    sends_tensors = args.colocate and getattr(args, "update_weight_transport", None) != "disk"
+    keeps_experts_whole = server.pp_size == 1 and getattr(args, "expert_tensor_parallel_size", 1) == 1
+    if routes_experts and sends_tensors and keeps_experts_whole and server.ep_size > 1:
         raise GapError("per-rank-weights", f"ep_size={server.ep_size} with --colocate")
+    _check_sampling(args, server.engine_config().options)
+
+
+def _check_override(name: str, value: Any) -> None:
+    if name == "seed":
+        raise InvalidRequest("The override seed would lose to upstream's own. Override random_seed instead.")
+    if name in ("chunked_prefill_size", "max_num_batched_tokens") and isinstance(value, int) and value < 1:
+        raise InvalidRequest(f"The override {name} is {value}. Give a size, or enable_chunked_prefill: false.")
+    option = engine_options().get(name)
+    if option and option.action.choices and isinstance(value, str) and value not in option.action.choices:
+        raise InvalidRequest(
+            f"The override {name} is {value!r}. Use one of {', '.join(map(str, option.action.choices))}."
+        )
+
+
+def _check_sampling(args: Namespace, options: Mapping[str, Any]) -> None:
+    is_plain = getattr(args, "rollout_temperature", 1) in (0, 1) and getattr(args, "rollout_top_p", 1) == 1
+    mode = options.get("logprobs_mode", "processed_logprobs")
+    if mode != "processed_logprobs" and not (is_plain and mode == "raw_logprobs"):
+        raise InvalidRequest(f"In the logprobs mode {mode}, the trainer's logprobs would differ. Take that option out.")
+    context, answer = options.get("max_model_len"), getattr(args, "rollout_max_response_len", None) or 0
+    if isinstance(context, int) and 0 < context <= answer and not getattr(args, "custom_generate_function_path", None):
+        raise InvalidRequest(
+            f"No prompt fits beside {answer} new tokens in a context of {context}. Raise max_model_len."
+        )

@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from rollout_runtime.arguments import engine_options, refuse_unknown
+from rollout_runtime.arguments import PREFIX, engine_options, refuse_unknown
 from rollout_runtime.compat.server_settings import ALREADY_SO, DERIVED, GAPS, RENAMED, Placement, engine_config
 from rollout_runtime.config import EngineConfig
 from rollout_runtime.errors import InvalidRequest
@@ -77,6 +77,12 @@ def _refuse_unknown_engine_flags(parser: argparse.ArgumentParser) -> None:
 
     def parse_known_args(args: Sequence[str] | None = None, namespace: Any = None) -> tuple[Any, list[str]]:
         parsed, rest = parse(args, namespace)
+        for flag in (each.partition("=")[0] for each in rest if each.startswith(PREFIX)):
+            if flag.removeprefix(PREFIX).replace("-", "_") in _NO_FLAG | DERIVED:
+                parser.error(
+                    f"{flag} follows from the trainer's own arguments, such as --seed and "
+                    "--rollout-num-gpus-per-engine. Set those instead."
+                )
         try:
             refuse_unknown(rest, parser._option_string_actions)
         except InvalidRequest as error:

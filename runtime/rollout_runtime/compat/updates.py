@@ -20,8 +20,8 @@ from rollout_runtime.deadline import Deadline
 from rollout_runtime.errors import BadWeights, InvalidRequest, WeightSyncError
 from rollout_runtime.gaps import GapError
 from rollout_runtime.weights import transfer
-from rollout_runtime.weights.checkpoint import layout_of
-from rollout_runtime.weights.sync import FromCheckpoint, failing_as_update, publish, sync_weights
+from rollout_runtime.weights.checkpoint import Layout, layout_of
+from rollout_runtime.weights.sync import FromCheckpoint, failing_as_update, publish
 
 TIMEOUT = 1800.0
 _COMMON_FIELDS = {"weight_version", "load_format", "flush_cache"}
@@ -36,6 +36,8 @@ class _Update:
     is_asked_for: bool = True
     """Whether upstream paused the engine, and so will say when it is done."""
     shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    owed: frozenset[str] = frozenset()
+    """The tensors that failed updates have left in doubt."""
 
 
 _updates: dict[str, _Update] = {}
@@ -45,8 +47,12 @@ _sleeping: set[str] = set()
 def pause(call: Call) -> None:
     call.allow_only(())
     call.engine.pause(timeout=TIMEOUT)
-    earlier = _updates.get(call.server)
-    _updates[call.server] = _Update(failed=bool(earlier and (earlier.failed or earlier.receiving)))
+    earlier, update = _updates.get(call.server), _Update()
+    if earlier and (earlier.failed or earlier.receiving):
+        layout = _layout(call)
+        in_doubt = layout.names_among(earlier.shapes) | _lacking(call, earlier) if layout else ()
+        update = _Update(failed=True, owed=frozenset(in_doubt))
+    _updates[call.server] = update
 
 
 def finish_and_resume(call: Call) -> None:
@@ -57,7 +63,11 @@ def finish_and_resume(call: Call) -> None:
         with _step(update):
             transfer.finish_update(call.engine, TIMEOUT)
             if lacking := _lacking(call, update):
-                raise BadWeights(f"A layer was sent only in part: {min(lacking)} is missing. Send whole layers.")
+                cause = "An earlier update failed" if min(lacking) in update.owed else "A layer was sent only in part"
+                raise BadWeights(f"{cause}: {min(lacking)} is missing. Send whole layers, and all that failed.")
+            if (layout := _layout(call)) and (misshapen := layout.misshapen_among(update.shapes)):
+                name = min(misshapen)
+                raise BadWeights(f"{name} has the wrong shape. Send it whole, as {layout.shapes[name]}.")
             publish([call.engine], update.version, Deadline(TIMEOUT))
     call.engine.resume()
     _updates.pop(call.server, None)
@@ -76,9 +86,13 @@ def prepare_to_serve(call: Call) -> None:
     _sleeping.discard(call.server)
 
 
+def _layout(call: Call) -> Layout | None:
+    return layout_of(call.engine.model(), "the update")
+
+
 def _lacking(call: Call, update: _Update) -> set[str]:
-    layout = layout_of(call.engine.model(), "the update")
-    return layout.lacking_beside(update.shapes) if layout else set()
+    layout = _layout(call)
+    return layout.lacking_beside(update.shapes) | (update.owed - layout.names_among(update.shapes)) if layout else set()
 
 
 def from_disk(call: Call) -> dict[str, bool]:
@@ -87,15 +101,19 @@ def from_disk(call: Call) -> dict[str, bool]:
     engine, folder = call.engine, call.body["model_path"]
     method = pull_into(call, folder) or FromCheckpoint(folder)
     version = _version(call) or engine.weight_version()
-    if not engine.is_paused():
-        sync_weights(engine, method, version=version, timeout=TIMEOUT)
-        return _SUCCESS
     method.check(engine)
-    update = _updates[call.server] = _Update(version=version)
+    if is_serving := not engine.is_paused():
+        engine.pause(finish_running=True, timeout=TIMEOUT)
+    layout = _layout(call)
+    trained = {name: shape for name, shape in layout.shapes.items() if name not in layout.frozen} if layout else {}
+    update = _updates[call.server] = _Update(version=version, shapes=trained)
     with _step(update):
         deadline = Deadline(TIMEOUT)
         method.load([engine], deadline)
         publish([engine], version, deadline)
+    update.shapes = {}
+    if is_serving:
+        finish_and_resume(call)
     return _SUCCESS
 
 
@@ -148,7 +166,7 @@ def leave_group(call: Call) -> dict[str, bool]:
 
 def _send_bucket(call: Call, transport: str, details: dict[str, Any], group: str = "") -> dict[str, bool]:
     update = _updates.get(call.server)
-    if update is None and layout_of(call.engine.model(), "the update"):
+    if update is None and _layout(call):
         if call.server in _sleeping and not call.engine.is_sleeping():
             _sleeping.remove(call.server)  # another process woke it
         call.engine.pause(finish_running=True, timeout=TIMEOUT)
@@ -156,12 +174,12 @@ def _send_bucket(call: Call, transport: str, details: dict[str, Any], group: str
     if update is None or (update.failed and update.receiving):
         raise InvalidRequest(f"Call pause_generation on {call.server} before sending it a new set of tensors.")
     update.version = _version(call) or update.version
+    update.shapes |= zip(details["names"], map(tuple, details["shapes"]), strict=True)
     with _step(update):
         if not update.receiving:
             update.receiving, update.failed = True, False
             transfer.start_update(call.engine, TIMEOUT)
         transfer.send_bucket(call.engine, transport, details, TIMEOUT, group)
-    update.shapes |= zip(details["names"], map(tuple, details["shapes"]), strict=True)
     if not update.is_asked_for and call.server not in _sleeping and not _lacking(call, update):
         finish_and_resume(call)
     return _SUCCESS

@@ -17,10 +17,11 @@ def register() -> None:
 
     WeightTransferEngineFactory.register_engine(TRANSFER_BACKEND, "rollout_runtime.plugin.receiver", "Receiver")
     if os.environ.get(PATCH_VARIABLE) == "1":
-        from rollout_runtime.plugin import cut, model_card, replies, token_route
+        from rollout_runtime.plugin import cut, model_card, preempted, replies, token_route
 
         cut.install()
         model_card.install()
+        preempted.install()
         replies.install()
         token_route.install()
 

@@ -88,8 +88,20 @@ class Layout:
     def lacking_beside(self, shapes: Shapes) -> set[str]:
         """What must come with these tensors. vLLM joins sibling modules, and leaves an absent one uninitialised."""
         names = self._as_in_checkpoint(shapes).keys()
-        parents = set(map(_parent, names & self.shapes.keys()))
+        parents = set(map(_parent, filter(_IN_A_JOINED_LAYER.search, names & self.shapes.keys())))
         return {name for parent in parents for name in self._siblings.get(parent, ())} - names
+
+    def names_among(self, shapes: Shapes) -> set[str]:
+        """The checkpoint's names for these tensors, less those that the engine may not load."""
+        return (self._as_in_checkpoint(shapes).keys() & self.shapes.keys()) - self.unused
+
+    def misshapen_among(self, shapes: Shapes) -> set[str]:
+        """vLLM cuts a tensor that is too large. Scales are left out, as a single one comes in several shapes."""
+        return {
+            name
+            for name, shape in self._as_in_checkpoint(shapes).items()
+            if name.endswith((".weight", ".bias")) and shape != self.shapes.get(name, shape)
+        }
 
     @functools.cached_property
     def _siblings(self) -> Mapping[str, list[str]]:

@@ -81,7 +81,7 @@ class LocalCheckpoint:
         try:
             state = json.loads(self._state.read_bytes())
             version = int(state["version"])
-            is_pruned = not self._published(version).exists()
+            is_pruned = not self._published(version).exists() and state["source"] == str(self._source.resolve())
             return (
                 version if state["boot"] == _boot() and (is_pruned or state["from"] == self._stamp(version)) else None
             )
@@ -96,6 +96,7 @@ class LocalCheckpoint:
     @contextlib.contextmanager
     def _becoming(self, version: int) -> Iterator[None]:
         state = {"version": f"{version:06}", "from": self._stamp(version), "boot": _boot()}
+        state["source"] = str(self._source.resolve())
         self._state.unlink(missing_ok=True)
         yield
         self._state.write_text(json.dumps(state))

@@ -185,9 +185,36 @@ def test_a_layer_that_was_sent_in_part_is_never_served(launched, changed):
         post(launched, "/continue_generation")
     with pytest.raises(WeightSyncError, match="cannot serve"):
         post(launched, "/resume_memory_occupation")
+    post(launched, "/pause_generation")
+    send_tensors(launched, {"model.norm.weight": changed.tensors["model.norm.weight"]})
+    with pytest.raises(WeightSyncError, match=r"An earlier update failed: .*k_proj\.weight is missing"):
+        post(launched, "/continue_generation")
     assert (launched.is_paused(), launched.weight_version()) == (True, "default")
     post(launched, "/update_weights_from_disk", model_path=str(model_folder()), weight_version="default")
     post(launched, "/continue_generation")
+
+
+def test_a_tensor_that_is_too_large_is_not_cut_and_served(launched, changed):
+    layer = {name: tensor for name, tensor in changed.tensors.items() if ".layers.2.mlp." in name}
+    name = "model.layers.2.mlp.gate_proj.weight"
+    post(launched, "/pause_generation")
+    send_tensors(launched, layer | {name: layer[name].repeat(2, 1)})
+    with pytest.raises(WeightSyncError, match=r"gate_proj\.weight has the wrong shape"):
+        post(launched, "/continue_generation")
+    post(launched, "/update_weights_from_disk", model_path=str(model_folder()), weight_version="default")
+    post(launched, "/continue_generation")
+
+
+async def test_a_checkpoint_without_a_pause_lets_requests_finish(launched, prompt, original, changed, changed_folder):
+    running = asyncio.create_task(asyncio.to_thread(post, launched, "/generate", **payload(prompt, 30)))
+    await until_generating(launched)
+    await asyncio.to_thread(
+        post, launched, "/update_weights_from_disk", model_path=str(changed_folder), weight_version="1"
+    )
+    before = await running
+    assert (len(before["output_ids"]), before["meta_info"]["weight_version"]) == (30, "default")
+    assert_made(original, prompt, before)
+    assert_made(changed, prompt, post(launched, "/generate", **payload(prompt)))
 
 
 def test_buckets_may_come_without_a_pause(launched, prompt, changed):
@@ -222,6 +249,8 @@ def test_requests_mean_what_they_mean_to_sglang(launched, prompt):
     assert len(post(launched, "/generate", input_ids=prompt, sampling_params=sampling)["output_ids"]) == 3
     too_long = requests_client.post(f"{launched.url}/generate", json=payload(prompt, 1024))
     assert (too_long.status_code, "exceed the context of 1024" in too_long.text) == (400, True)
+    with pytest.raises(InvalidRequest, match="raises a temperature"):
+        post(launched, "/generate", **payload(prompt, sampling_params={"temperature": 0.002}))
     with pytest.raises(InvalidRequest, match="enable_return_routed_experts"):
         post(launched, "/generate", **payload(prompt, 1, return_routed_experts=True))
 

@@ -3,7 +3,7 @@ import dataclasses
 
 import psutil
 import pytest
-from reference import ENDLESS, GREEDY, PATIENCE, until_generating
+from reference import ENDLESS, GREEDY, PATIENCE, until, until_generating
 from rollout_runtime import Client, Engine, FromCheckpoint, sync_weights
 from rollout_runtime.errors import EngineUnavailable, InvalidRequest, StartupError
 
@@ -72,3 +72,16 @@ def test_the_engine_and_the_router_listen_on_loopback_only(launched, router):
 def test_a_failed_start_shows_vllms_own_words(config):
     with pytest.raises(StartupError, match="unrecognized arguments: --mem-fraction-static"):
         Engine.launch(dataclasses.replace(config, options={"mem_fraction_static": 0.5}))
+
+
+async def test_a_pause_that_waits_also_waits_for_a_preempted_request(launched, prompt, original):
+    running = asyncio.create_task(Client(launched.url).generate(prompt, ENDLESS | {"max_tokens": 40}))
+    await until_generating(launched)
+    pausing = asyncio.create_task(asyncio.to_thread(launched.pause, finish_running=True, timeout=PATIENCE))
+    await until(launched.is_paused)
+    await asyncio.to_thread(launched.http.post, "/reset_prefix_cache", reset_running_requests=True)
+    await pausing
+    result = await asyncio.wait_for(running, 30)
+    launched.resume()
+    assert len(result.token_ids) == 40
+    original.assert_made(result)

@@ -199,3 +199,13 @@ def test_a_stream_is_refused():
 def test_the_names_that_earlier_rules_wrote_lead_here(path):
     module, _, name = f"rollout_runtime.compat.unmapped.output_parsers.{path}".rpartition(".")
     assert getattr(importlib.import_module(module), name) is getattr(parsers, name)
+
+
+@pytest.mark.parametrize("name", ["glm45", "glm47"])
+def test_an_argument_whose_schema_names_no_type_is_read_as_json(name):
+    properties = {"text": {"type": "string"}, "point": {"$ref": "#/$defs/Point"}, "any": {}}
+    schema = {"type": "object", "$defs": {"Point": {"type": "object"}}, "properties": properties}
+    arguments = {"text": "[1]", "point": {"x": 1}, "any": [1]}
+    parser = FunctionCallParser([Tool(function=Function(name="plot", parameters=schema))], name)
+    (call,) = parser.parse_non_stream(WRITERS[name]([("plot", arguments)]))[1]
+    assert json.loads(call.parameters) == arguments

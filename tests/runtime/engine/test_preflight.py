@@ -1,6 +1,6 @@
 """A run that would meet a gap is refused from its arguments. No engine starts here, but vLLM's parser is read."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from types import SimpleNamespace
 
 import pytest
@@ -49,11 +49,8 @@ def check(tmp_path):
         ),
         ({"vllm_ep_size": 2, "colocate": False}, {"vllm_ep_size": 4, "colocate": False}, "server-argument"),
         ({"vllm_ep_size": 4}, {"vllm_enable_expert_parallel": True}, "per-rank-weights"),
-        (
-            {"use_rollout_routing_replay": True, "vllm_pp_size": 2},
-            {"use_rollout_routing_replay": True},
-            "server-argument",
-        ),
+        ({"vllm_ep_size": 4}, {"vllm_ep_size": 4, "update_weight_transport": "disk"}, "per-rank-weights"),
+        ({"vllm_ep_size": 4}, {"vllm_ep_size": 2, "vllm_pp_size": 2}, "per-rank-weights"),
         ({"prefill_num_servers": 1, "use_rollout_routing_replay": True}, {"prefill_num_servers": 1}, "disaggregation"),
         ({"groups": [{"worker_type": "encoder"}]}, {"groups": [{"worker_type": "placeholder"}]}, "disaggregation"),
         (
@@ -81,3 +78,32 @@ def test_a_parser_that_vllm_lacks_is_refused_and_one_under_sglangs_name_reaches_
         check(vllm_tool_call_parser="trinity")
     options = ServerArgs(reasoning_parser="qwen3-thinking", tool_call_parser="qwen25").engine_config().options
     assert (options["reasoning_parser"], options["tool_call_parser"]) == ("qwen3", "hermes")
+
+
+def overriding(**overrides):
+    return {"groups": [{"worker_type": "regular", "overrides": overrides}]}
+
+
+@pytest.mark.parametrize(
+    "given, way_out",
+    [
+        ({"use_rollout_routing_replay": True, "vllm_pp_size": 2}, "Set pp_size to 1"),
+        ({"vllm_logprobs_mode": "raw_logprobs", "rollout_temperature": 0.7}, "Take that option out"),
+        ({"rollout_temperature": 0.002}, "Use it, or 0"),
+        ({"vllm_max_model_len": 100, "rollout_max_response_len": 200}, "Raise max_model_len"),
+        (overriding(seed=5), "Override random_seed"),
+        (overriding(chunked_prefill_size=-1), "enable_chunked_prefill"),
+        (overriding(kv_cache_dtype="bf16"), "one of auto, .*bfloat16"),
+    ],
+)
+def test_a_run_that_cannot_work_is_refused_with_the_way_out(check, given, way_out):
+    with pytest.raises(InvalidRequest, match=way_out):
+        check(**given)
+
+
+def test_a_flag_that_the_trainer_sets_itself_points_to_the_trainers_own(capsys):
+    parser = ArgumentParser()
+    ServerArgs.add_cli_args(parser)
+    with pytest.raises(SystemExit):
+        parser.parse_known_args(["--vllm-tensor-parallel-size=2"])
+    assert "--rollout-num-gpus-per-engine" in capsys.readouterr().err
