@@ -19,7 +19,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = [page for page in PAGES if page.parent.name == "docs" and page.name != "architecture.md"]
 # The benchmarks need real clones. The runtime's example needs vLLM, so tests/runtime/engine runs it.
-EXAMPLE_PAGES = [page for page in MANUAL if page.name not in ("benchmarks.md", "runtime.md")]
+EXAMPLE_PAGES = [page for page in MANUAL if page.name not in ("benchmarks.md", "gpu-check.md", "runtime.md")]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 

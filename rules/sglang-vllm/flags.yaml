@@ -56,7 +56,6 @@ rules:
     reason: vLLM has the same flag, but other names for some parsers.
     from: tool-call-parser
     values:
-      apertus2509: apertus
       deepseekv3: deepseek_v3
       deepseekv31: deepseek_v31
       deepseekv32: deepseek_v32
