@@ -20,6 +20,8 @@ def own_args(fork, args, monkeypatch):
     earlier = set(multiprocessing.active_children())
     own.vllm_router_ip, own.vllm_router_port = rollout._start_router(own, has_pd_disaggregation=True, force_new=True)
     fork.module("utils.http_utils").init_http_client(own)
+    # slime keeps the first arguments that it sees in a singleton.
+    monkeypatch.setattr(fork.module("utils.misc").SingletonMeta, "_instances", {})
     yield own
     for process in set(multiprocessing.active_children()) - earlier:
         kill_process_tree(process.pid)
