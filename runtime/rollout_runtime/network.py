@@ -2,8 +2,13 @@
 
 import ipaddress
 import socket
+import threading
+from collections import deque
 
 LOOPBACK = "127.0.0.1"
+
+_handed_out: deque[int] = deque(maxlen=1000)
+_choosing = threading.Lock()
 
 
 def is_loopback(host: str) -> bool:
@@ -23,5 +28,11 @@ def listen(host: str, port: int = 0) -> socket.socket:
 
 
 def free_port(host: str = LOOPBACK) -> int:
-    with listen(host) as probe:
-        return int(probe.getsockname()[1])
+    """Not one that this process got lately: its server may still be starting, and the system would offer it again."""
+    with _choosing:
+        while True:
+            with listen(host) as probe:
+                port = int(probe.getsockname()[1])
+            if port not in _handed_out:
+                _handed_out.append(port)
+                return port

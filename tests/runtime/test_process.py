@@ -5,7 +5,7 @@ import time
 import psutil
 import pytest
 from rollout_runtime.errors import StartupError
-from rollout_runtime.network import LOOPBACK, listen
+from rollout_runtime.network import LOOPBACK, free_port, listen
 from rollout_runtime.process import ServerProcess, require_free_port
 
 SLEEPER = [sys.executable, "-c", "import time; time.sleep(600)"]
@@ -91,3 +91,7 @@ def test_the_log_can_be_copied_to_standard_error_as_it_grows(tmp_path, capsys):
     process.wait_until(lambda: "loading" in capsys.readouterr().err, timeout=60)
     assert "loading" in process.log_tail()
     process.stop()
+
+
+def test_servers_that_start_together_never_get_the_same_port():
+    assert len({free_port() for _ in range(800)}) == 800
