@@ -1,5 +1,6 @@
 """Lists a package's modules and their names from source, without importing any."""
 
+import ast
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -30,6 +31,9 @@ def _names_in(path: Path, package: str) -> str | None:
     tree, walk = parse_python(path.read_bytes()), ScopeWalk()
     if tree is None:
         return None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ExceptHandler):
+            node.name = None  # Python deletes it when the handler ends
     try:
         walk.visit(tree)
     except RecursionError:

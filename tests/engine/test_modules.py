@@ -25,3 +25,10 @@ def test_lists_modules_with_the_names_that_can_be_known(tmp_path):
         "motor.kernels.add": None,
         "motor._native": None,
     }
+
+
+def test_names_that_do_not_outlive_their_statement_are_left_out(tmp_path):
+    (tmp_path / "__init__.py").write_text(
+        "SIZES = [n for n in (1, 2)]\ntry:\n    pass\nexcept OSError as error:\n    pass\n"
+    )
+    assert list_modules("motor", tmp_path, []) == {"motor": "SIZES"}
