@@ -7,8 +7,8 @@ from syncbot.fork.pending_merge import PENDING, PendingMerge
 from syncbot.fork.repository import Fork
 from syncbot.git.attributes import marker_sizes
 from syncbot.git.index import not_checked_out
+from syncbot.git.ort import OURS
 from syncbot.merge import checkout
-from syncbot.merge.ort import OURS
 from syncbot.system.encoding import decode
 from syncbot.text import conflict_blocks
 from syncbot.text.language import language_of

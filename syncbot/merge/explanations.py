@@ -11,8 +11,8 @@ from syncbot.fork.merge_report import Conflict, FileResult
 from syncbot.fork.repository import Fork
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.history import Commit, read_commits
+from syncbot.git.ort import BASE, Merged, Unmerged
 from syncbot.git.runner import Git, TreeEntry
-from syncbot.merge.ort import BASE, Merged, Unmerged
 from syncbot.merge.sides import Sides
 from syncbot.merge.suggestions import suggest
 from syncbot.system.encoding import decode

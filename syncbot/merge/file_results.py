@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from syncbot.fork.merge_report import Cause, FileResult, FileStatus, Notice, Resolution
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.history import Commit
+from syncbot.git.ort import Merged
 from syncbot.git.renames import renames_between
 from syncbot.git.runner import SUBMODULE, TreeEntry
 from syncbot.merge.notices import notices_of, upstream_notices, worth_a_look
-from syncbot.merge.ort import Merged
 from syncbot.merge.sides import Sides, TreeEntries
 from syncbot.translate.mirror import Mirror
 

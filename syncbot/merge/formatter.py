@@ -6,7 +6,7 @@ import subprocess
 from syncbot.fork.merge_report import Notice
 from syncbot.fork.repository import Fork
 from syncbot.git.blob_store import BlobStore
-from syncbot.merge.ort import Merged
+from syncbot.git.ort import Merged
 from syncbot.merge.resolvers.formatting import skeleton
 from syncbot.merge.sides import Sides
 from syncbot.rules.fields import listed

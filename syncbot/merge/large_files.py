@@ -7,8 +7,8 @@ from pathlib import Path
 from syncbot.fork.merge_report import Notice
 from syncbot.git import lfs
 from syncbot.git.blob_store import BlobStore
+from syncbot.git.ort import THEIRS, Merged
 from syncbot.git.runner import Git, TreeEntry
-from syncbot.merge.ort import THEIRS, Merged
 from syncbot.text.lfs_pointer import lfs_object
 
 _NO_CONTENT = (

@@ -14,9 +14,9 @@ import msgspec
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.formats.editing import write_atomically
 from syncbot.git.blob_store import BlobStore
+from syncbot.git.ort import BASE, OURS, THEIRS
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.merge.catch_up import find_run
-from syncbot.merge.ort import BASE, OURS, THEIRS
 from syncbot.system.cache import digest
 from syncbot.system.encoding import decode
 from syncbot.text import lines

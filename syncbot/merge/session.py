@@ -18,13 +18,13 @@ from syncbot.git.blob_store import BlobStore
 from syncbot.git.diffs import tree_diffs
 from syncbot.git.history import read_commit
 from syncbot.git.locks import check_index_is_free, exclusive, private_index
+from syncbot.git.ort import OURS
 from syncbot.git.runner import FILE
 from syncbot.ledgers.history import DroppedChanges, History, Sync
 from syncbot.merge import checkout, messages
 from syncbot.merge.accounting.dropped import dropped_by_hand
 from syncbot.merge.blockers import blockers, settled, with_markers
 from syncbot.merge.memory import Memory
-from syncbot.merge.ort import OURS
 from syncbot.merge.plan import Plan, plan_merge
 
 SAVED_REF = "refs/syncbot/aborted"

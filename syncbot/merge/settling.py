@@ -10,6 +10,7 @@ from syncbot.formats.finding import Finding
 from syncbot.git.attributes import marker_sizes
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.history import Commit
+from syncbot.git.ort import BASE, THEIRS, Merged, Unmerged, merge_trees
 from syncbot.ledgers.history import DroppedChanges
 from syncbot.merge.accounting.clean_merges import sources_of, turn_losses_into_conflicts
 from syncbot.merge.accounting.dropped import dropped_lines
@@ -17,7 +18,6 @@ from syncbot.merge.accounting.gate import GateVerdict, faults_of, judge_answers,
 from syncbot.merge.accounting.versions import MergeVersions, Unaccounted
 from syncbot.merge.formatter import reformat_mirrors
 from syncbot.merge.memory import Memory, Recalled
-from syncbot.merge.ort import BASE, THEIRS, Merged, Unmerged, merge_trees
 from syncbot.merge.resolvers import BLOCK_RESOLVERS, REMEMBERED, formatting
 from syncbot.merge.resolving.earlier_versions import EarlierVersions
 from syncbot.merge.resolving.resolver import Answer
@@ -31,6 +31,17 @@ from syncbot.text.python.parsing import compiles
 from syncbot.text.syntax_faults import is_well_formed
 from syncbot.text.wording import printable
 from syncbot.translate.mirror import Mirror
+
+
+def merge_sides(store: BlobStore, sides: Sides, labels: Labels) -> Merged:
+    """Git's result, with a conflict wherever it lost a change."""
+    merged = merge_trees(store, map(store.write_tree, (sides.base, sides.ours, sides.theirs)), labels)
+    # Git sees an edit wherever the fork differs from the base. A file that it never edited goes with upstream's.
+    for path in sides.unedited & merged.unmerged.keys():
+        if path not in sides.theirs and merged.unmerged[path].messages.keys() == {"modify/delete"}:
+            del merged.unmerged[path], merged.tree[path]
+    turn_losses_into_conflicts(store, sides, merged, labels)
+    return merged
 
 
 class Settler:
@@ -90,8 +101,7 @@ class Settler:
         return merge_findings(self._fork, self._new, start, self._store.write_tree(merged.tree), self._store.git)
 
     def _merge_trees(self) -> Merged:
-        merged = merge_trees(self._store, self._sides, self._labels)
-        turn_losses_into_conflicts(self._store, self._sides, merged, self._labels)
+        merged = merge_sides(self._store, self._sides, self._labels)
         sizes = self._marker_sizes = marker_sizes(self._fork.git, merged.unmerged)
         for path, conflict in merged.unmerged.items():
             if conflict.blocks:

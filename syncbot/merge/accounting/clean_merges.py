@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from syncbot.git.blob_store import BlobStore
+from syncbot.git.ort import BASE, OURS, THEIRS, Merged, Unmerged
 from syncbot.git.renames import renames_between
 from syncbot.git.runner import TreeEntry
 from syncbot.merge.accounting.gate import Sources, faults_of
-from syncbot.merge.ort import BASE, OURS, THEIRS, Merged, Unmerged
 from syncbot.merge.sides import Sides, TreeEntries
 from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import decode, encode

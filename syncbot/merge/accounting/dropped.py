@@ -7,11 +7,11 @@ from difflib import get_close_matches
 from itertools import groupby
 
 from syncbot.fork.pending_merge import PendingMerge
+from syncbot.git.ort import BASE, OURS, THEIRS
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.ledgers.history import DroppedChanges
 from syncbot.merge.accounting.gate import Sources, faults_of
 from syncbot.merge.accounting.versions import Unaccounted
-from syncbot.merge.ort import BASE, OURS, THEIRS
 from syncbot.system.encoding import decode
 from syncbot.text import conflict_blocks
 from syncbot.text.language import is_binary

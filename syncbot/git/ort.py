@@ -1,12 +1,12 @@
 """Lets git's ort strategy merge three trees, away from the work tree and the index."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from syncbot.errors import SyncbotError
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import TreeEntry
-from syncbot.merge.sides import Sides, TreeEntries
 from syncbot.system.encoding import decode
 from syncbot.text import conflict_blocks
 from syncbot.text.conflict_blocks import Block, Labels, Segment
@@ -17,6 +17,7 @@ _OPTIONS = (
     *("-c", "merge.directoryRenames=conflict", "-c", "merge.renormalize=false"),
 )
 BASE, OURS, THEIRS = 1, 2, 3
+_PLAIN_LABELS = Labels("ours", "base", "theirs")
 
 
 @dataclass
@@ -35,16 +36,19 @@ class Unmerged:
 
 @dataclass
 class Merged:
-    tree: TreeEntries
+    tree: dict[str, TreeEntry]
     unmerged: dict[str, Unmerged]
 
 
-def merge_trees(store: BlobStore, sides: Sides, labels: Labels) -> Merged:
-    """Git 2.39 cannot be told the merge base, so the trees become commits that have it as their parent."""
+def merge_trees(store: BlobStore, trees: Iterable[str], labels: Labels = _PLAIN_LABELS) -> Merged:
+    """`trees` names the base, our tree and theirs.
+
+    Git 2.39 cannot be told the merge base, so the trees become commits that have it as their parent.
+    """
     git = store.git
-    base = git.synthetic_commit(store.write_tree(sides.base))
-    ours = git.synthetic_commit(store.write_tree(sides.ours), [base])
-    theirs = git.synthetic_commit(store.write_tree(sides.theirs), [base])
+    base_tree, *side_trees = trees
+    base = git.synthetic_commit(base_tree)
+    ours, theirs = (git.synthetic_commit(tree, [base]) for tree in side_trees)
     result = git.attempt(*_OPTIONS, "merge-tree", "--write-tree", "-z", ours, theirs)
     if result.status not in (0, 1) or not result.output:
         raise SyncbotError(f"git merge-tree failed: {result.errors}", result.fix("Check that git is 2.39 or later."))
@@ -64,18 +68,10 @@ def merge_trees(store: BlobStore, sides: Sides, labels: Labels) -> Merged:
         (*paths, kind, message), records = map(readable, records[: count + 2]), records[count + 2 :]
         message = message.replace(ours, labels.ours).replace(theirs, labels.theirs)
         _add_message(merged, paths, kind, message)
-    _finish_deletions(merged, sides)
     for conflict in merged.unmerged.values():
         if not conflict.blocks and not conflict.messages:
             conflict.messages["content"] = "Both sides changed it in ways that cannot be merged as text."
     return merged
-
-
-def _finish_deletions(merged: Merged, sides: Sides) -> None:
-    """Git sees an edit wherever the fork differs from the base. A file that it never edited goes with upstream's."""
-    for path in sides.unedited & merged.unmerged.keys():
-        if path not in sides.theirs and merged.unmerged[path].messages.keys() == {"modify/delete"}:
-            del merged.unmerged[path], merged.tree[path]
 
 
 def _read_blocks(store: BlobStore, merged: Merged, git_labels: Labels) -> None:
