@@ -9,11 +9,13 @@ from syncbot.git.line_history import LineHistory
 from syncbot.rewrite.record import Translation
 from syncbot.rules.kinds.name import NameRule, Names
 from syncbot.rules.kinds.own import OwnRule, find_section
+from syncbot.rules.kinds.release import ReleaseRule, release_rules
 from syncbot.rules.kinds.watch import WatchRule
-from syncbot.rules.rule import Treatment
+from syncbot.rules.rule import Rule, Treatment
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode, encode
 from syncbot.text.source import SourceFile, SourceTree
+from syncbot.text.spans import Span
 from syncbot.translate.mirror import MirrorFile
 from syncbot.translate.translator import Translator
 
@@ -63,12 +65,28 @@ class Lineage:
         rule = self.rules.get(self.files[path].rule or "") if path in self.files else None
         return f"{rule.reason} (rule {rule.id})" if rule else None
 
-    def owned_sections(self, file: SourceFile) -> Iterator[tuple[OwnRule, range]]:
-        """The lines of either side's file that a rule leaves to the fork."""
-        for rule in self.rules.of(OwnRule):
-            if rule.sections and rule.covers(self.upstream_path(file.path), file.path):
-                for start, end in filter(None, (find_section(file.text, each) for each in rule.sections)):
-                    yield rule, range(file.line_at(start), file.line_at(max(start, end - 1)) + 1)
+    def owned_sections(self, file: SourceFile) -> Iterator[tuple[Rule, range]]:
+        """The lines of either side's file that a rule leaves to the fork. A changelog's entries are among them."""
+        spans: list[tuple[Rule, Span | None]] = [
+            (rule, find_section(file.text, section))
+            for rule in self.rules.of(OwnRule)
+            if rule.sections and rule.covers(self.upstream_path(file.path), file.path)
+            for section in rule.sections
+        ]
+        spans += [(rule, rule.find_changelog(file.path, file.text).span) for rule in self.release_rules(file.path)]
+        for rule, span in spans:
+            if span:
+                yield rule, range(file.line_at(span[0]), file.line_at(max(span[0], span[1] - 1)) + 1)
+
+    def release_rules(self, path: str) -> list[ReleaseRule]:
+        return release_rules(self.rules.of(ReleaseRule), self.upstream_path(path), path)
+
+    def without_stamps(self, file: SourceFile) -> SourceFile:
+        """The file with a mark for the value of each release stamp, so that all its releases read the same."""
+        text = file.text
+        for rule in self.release_rules(file.path):
+            text = rule.find_stamps(file.path, text).masked
+        return file if text == file.text else SourceFile(file.path, encode(text))
 
     def owned_lines(self, file: SourceFile) -> set[int]:
         return {number for _, lines in self.owned_sections(file) for number in lines}

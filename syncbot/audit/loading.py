@@ -19,10 +19,12 @@ from syncbot.git.line_history import LineHistory
 from syncbot.git.trees import source_file, stand_in, stored_tree
 from syncbot.ledgers.gaps import Gaps
 from syncbot.rewrite.record import Translation
+from syncbot.rules.kinds.release import ReleaseRule, release_rules
+from syncbot.rules.kinds.release.stamps import forks_values
 from syncbot.rules.scope import in_scope
 from syncbot.system.cache import Cache, digest
-from syncbot.system.encoding import encode
-from syncbot.text.source import SourceTree
+from syncbot.system.encoding import decode, encode
+from syncbot.text.source import SourceFile, SourceTree
 from syncbot.text.wording import suggestion
 from syncbot.translate.mirror import Mirror
 from syncbot.translate.precedent import Precedent, with_swaps
@@ -77,13 +79,26 @@ def load_context(
 
 
 def _as_the_fork_has_them(mirror: Mirror, paths: list[str], files: SourceTree) -> dict[str, Translation]:
-    """The translations, as a merge would use them: a name that the fork has swapped in kept text is no difference."""
+    """The translations, as a merge would use them.
+
+    A name that the fork has swapped in kept text is no difference, nor is its own value in a release stamp.
+    """
     translations = mirror.translations(paths)
     for path, translation in translations.items():
         if path in files and files[path].data != translation.data:
             swaps = Precedent(mirror, path, files[path].data).swaps(mirror)
-            translations[path] = msgspec.structs.replace(translation, data=with_swaps(translation.data, swaps))
+            data = _with_the_forks_stamps(mirror, files[path], with_swaps(translation.data, swaps))
+            translations[path] = msgspec.structs.replace(translation, data=data)
     return translations
+
+
+def _with_the_forks_stamps(mirror: Mirror, ours: SourceFile, data: bytes) -> bytes:
+    for rule in release_rules(
+        mirror.translator.rules.of(ReleaseRule), mirror.files[ours.path].upstream_path, ours.path
+    ):
+        stamps = rule.find_stamps(ours.path, decode(data))
+        data = encode(stamps.replaced(forks_values(stamps, rule.find_stamps(ours.path, ours.text))))
+    return data
 
 
 def _needed_for(fork: Fork, mirror: Mirror, touched: Collection[str]) -> list[str]:

@@ -152,11 +152,14 @@ def _counts(report: MergeReport) -> Iterator[str]:
             statuses = _tally("kept out" if file.status == "held" else file.status for file in files)
             yield f"{title}: {count(len(files), 'file')} ({statuses})"
     if settled := [each.resolver for file in report.files for each in file.resolutions]:
-        overruled = f"; that overruled changes in {count(len({each.path for each in report.dropped}), 'file')}"
-        tally = f"({_tally(settled)}){overruled if report.dropped else ''}"
+        overruled = {each.path for each in report.dropped if each.by in (*settled, PERSON)}
+        remark = f"; that overruled changes in {count(len(overruled), 'file')}" if overruled else ""
+        tally = f"({_tally(settled)}){remark}"
         yield f"Settled by resolvers: {count(len(settled), 'conflict')} {tally}"
-    if kept_out := [file.path for file in report.files if file.held]:
-        in_part = len(kept_out) - len(report.having("held"))
+    if bookkeeping := [file.path for file in report.files if file.is_bookkeeping]:
+        yield f"Kept out, as the fork has its own: upstream's release bookkeeping in {first_few(bookkeeping, 1)}"
+    if kept_out := [file.path for file in report.files if file.held and not file.is_bookkeeping]:
+        in_part = len(set(kept_out) - {file.path for file in report.having("held")})
         which = first_few(kept_out, 1) + (f" ({in_part} of them in part)" if in_part else "")
         yield f"Kept out, to port by hand if you want: upstream's changes to {which}"
     if dropped := [notice.rule or "" for notice in report.notices if notice.action == "dropped"]:

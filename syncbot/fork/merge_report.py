@@ -49,6 +49,8 @@ class FileResult(msgspec.Struct, kw_only=True):
     """The rules that changed it, or that held it back."""
     held: str | None = None
     """Why upstream's change, or a part of it, was kept out of the merge."""
+    is_bookkeeping: bool = False
+    """Whether all that was kept out only records upstream's releases, so that there is nothing to port."""
     conflicts: list[Conflict] = []
     resolutions: list[Resolution] = []
 

@@ -13,7 +13,7 @@ class DroppedChanges(Record, kw_only=True):
     path: str
     side: Literal["upstream", "fork"]
     by: str
-    """`person`, or the name of a resolver."""
+    """`person`, the name of a resolver, or `rule` and the id of a release rule."""
     reason: str
     count: int
     """How many lines; 0 where it is about the whole file."""

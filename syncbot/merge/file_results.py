@@ -13,6 +13,10 @@ from syncbot.merge.sides import Sides, TreeEntries
 from syncbot.translate.mirror import Mirror
 
 _HELD = {"excluded": "excluded", "owned": "owned by the fork", "patch": "an engine patch", "dropped": "dropped"}
+_UNCLEAR = {
+    "own": "A section that the fork owns was not found, or upstream added or removed one. All was merged.",
+    "release": "A release stamp or the changelog's head could not be told for certain, so it was merged as text.",
+}
 _UNSAFE = "its path or link leads outside the work tree, or into .git or .syncbot"
 
 
@@ -55,9 +59,14 @@ class FileReporter:
             result.upstream_commits = labels.get(file.upstream_path, [])
         if file and file.treatment == "unsafe":
             result.held = _UNSAFE
-        elif rule := self._rules.get(sides.held_sections.get(path) or (file and file.rule) or ""):
+        elif holders := sides.held_in_part.get(path):
+            result.rules += dict.fromkeys(rule.id for rule in holders)
+            result.is_bookkeeping = all(rule.is_bookkeeping for rule in holders)
+            part = "release bookkeeping" if result.is_bookkeeping else "a section owned by the fork"
+            result.held = f"{part}: {holders[0].reason}"
+        elif file and (rule := self._rules.get(file.rule or "")):
             result.rules.append(rule.id)
-            kind = "a section owned by the fork" if path in sides.held_sections else file and _HELD.get(file.treatment)
+            kind = _HELD.get(file.treatment)
             result.held = f"{kind}: {rule.reason}" if kind else None
         if result.held and result.status == "unchanged":
             result.status = "held"
@@ -82,7 +91,7 @@ class FileReporter:
         sides = self._sides
         is_edited = path in self._old.files and self._old.files[path].source != self._new.files[path].source
         is_merged = (
-            path in sides.theirs and path not in sides.held_sections and sides.changed[path].treatment == "carried"
+            path in sides.theirs and path not in sides.held_in_part and sides.changed[path].treatment == "carried"
         )
         return is_edited and is_merged and sides.base.get(path) == sides.theirs[path]
 
@@ -97,15 +106,15 @@ class FileReporter:
         for path in carried:
             result = self._content(tree.get(path) if path in noted else None)
             for notice in upstream_notices(path, old, new, sources, result):
-                is_held_back = path in self._sides.held_sections and notice.text and notice.line is None
+                is_held_back = path in self._sides.held_in_part and notice.text and notice.line is None
                 if not is_held_back:
                     yield notice
             if self._is_translated_away(path):
                 reason = "Upstream changed only what the rules drop or fold, so nothing of that reaches the fork."
                 yield Notice(action="note", path=path, reason=reason)
-        for path, rule in self._sides.unclear_sections.items():
-            reason = "A section that the fork owns was not found, or upstream added or removed one. All was merged."
-            yield Notice(action="review", path=path, rule=rule, reason=reason)
+        for path, rules in self._sides.unclear_parts.items():
+            for rule in rules:
+                yield Notice(action="review", path=path, rule=rule.id, reason=_UNCLEAR[rule.kind])
         for path, reason in self._sides.to_review.items():
             yield Notice(action="review", path=path, reason=reason)
         for path, firings in self._sides.by_rules.items():

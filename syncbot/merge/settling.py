@@ -72,7 +72,8 @@ class Settler:
         return old, new
 
     def dropped(self) -> list[DroppedChanges]:
-        return [each for path in sorted(self.resolutions) for each in self._dropped.get(path, ())]
+        by_resolvers = (each for path in sorted(self.resolutions) for each in self._dropped.get(path, ()))
+        return [*by_resolvers, *self._sides.dropped]
 
     def merge(self, start: str) -> tuple[Merged, list[Finding]]:
         raw = self._merge_trees()

@@ -10,9 +10,10 @@ import msgspec
 
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import SUBMODULE, TreeEntry
+from syncbot.ledgers.history import DroppedChanges
 from syncbot.merge.catch_up import CaughtUp, catch_up
+from syncbot.merge.own_text import OwnText, OwnTextRule, own_text_rules
 from syncbot.rewrite.record import Firing
-from syncbot.rules.kinds.own import OwnRule, count_sections, find_section
 from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import decode, encode
 from syncbot.text.language import is_binary
@@ -32,10 +33,12 @@ class Sides:
     theirs: TreeEntries = field(default_factory=dict)
     changed: dict[str, MirrorFile] = field(default_factory=dict)
     """What upstream changed, whatever its treatment."""
-    held_sections: dict[str, str] = field(default_factory=dict)
-    """The files with a change in a section that the fork owns, and the rule that says so."""
-    unclear_sections: dict[str, str] = field(default_factory=dict)
-    """The files in which a section that the fork owns could not be told apart, and the rule that describes it."""
+    held_in_part: dict[str, list[OwnTextRule]] = field(default_factory=dict)
+    """The files with a change in a part that is the fork's own, and the rules that say so."""
+    unclear_parts: dict[str, list[OwnTextRule]] = field(default_factory=dict)
+    """The files in which such a part could not be told apart, and the rules that describe it."""
+    dropped: list[DroppedChanges] = field(default_factory=list)
+    """Upstream's release bookkeeping that was kept out."""
     by_rules: dict[str, list[Firing]] = field(default_factory=dict)
     """The files that a change of the rules reaches."""
     by_runtime: set[str] = field(default_factory=set)
@@ -123,7 +126,7 @@ class SideBuilder:
         base = self._bases[path] if path in self._bases else self._entry(self._old, path)
         theirs = self._entry(self._new, path)
         if base and theirs and base.is_file and theirs.is_file:
-            base, theirs = self._keep_owned_sections(path, *self._follow_precedent(path, base, theirs))
+            base, theirs = self._keep_own_text(path, *self._follow_precedent(path, base, theirs))
         sides.base |= {path: base} if base else {}
         sides.theirs |= {path: theirs} if theirs else {}
 
@@ -143,26 +146,21 @@ class SideBuilder:
         old, new = (with_swaps(self._store.read(entry), swaps) for entry in (base, theirs))
         return self._store.add(base.mode, old), self._store.add(theirs.mode, new)
 
-    def _keep_owned_sections(self, path: str, base: TreeEntry, theirs: TreeEntry) -> tuple[TreeEntry, TreeEntry]:
-        """Give both mirrors the fork's text in the sections that it owns."""
-        upstream_path = self._new.files[path].upstream_path
-        rules = [rule for rule in self._rules.of(OwnRule) if rule.sections and rule.covers(upstream_path, path)]
+    def _keep_own_text(self, path: str, base: TreeEntry, theirs: TreeEntry) -> tuple[TreeEntry, TreeEntry]:
+        rules = own_text_rules(self._rules, self._new.files[path].upstream_path, path)
         fork = self.sides.ours.get(path)
         if not rules or fork is None or not fork.is_file:
             return base, theirs
         ours, old, new = (decode(self._store.read(entry)) for entry in (fork, base, theirs))
+        text = OwnText(path, ours, old, new)
         for rule in rules:
-            for section in rule.sections:
-                own, was, now = (find_section(text, section) for text in (ours, old, new))
-                if was is None or now is None or count_sections(old, section) != count_sections(new, section):
-                    if path in self.sides.changed and (was or now or not own):  # else only the fork has it
-                        self.sides.unclear_sections[path] = rule.id
-                    continue  # the two may not be the same section, so it is merged like any other text
-                if old[slice(*was)] != new[slice(*now)]:
-                    self.sides.held_sections[path] = rule.id
-                kept = ours[slice(*own)] if own else old[slice(*was)]
-                old, new = old[: was[0]] + kept + old[was[1] :], new[: now[0]] + kept + new[now[1] :]
-        return self._store.add(base.mode, encode(old)), self._store.add(theirs.mode, encode(new))
+            text.keep(rule)
+        if text.held_by:
+            self.sides.held_in_part[path] = text.held_by
+        if text.unclear and path in self.sides.changed:
+            self.sides.unclear_parts[path] = text.unclear
+        self.sides.dropped += text.dropped
+        return self._store.add(base.mode, encode(text.old)), self._store.add(theirs.mode, encode(text.new))
 
     def _follow_rule_changes(self, earlier: Mirror) -> None:
         ours = self.sides.ours

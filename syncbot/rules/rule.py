@@ -91,6 +91,8 @@ class Rule(Record, tag_field="kind", kw_only=True):
     """When the kind's pass runs; None if it changes no text."""
     changes_only_wording: ClassVar[bool] = False
     """The audit does not count the lines that it changes as ported code."""
+    is_bookkeeping: ClassVar[bool] = False
+    """What it keeps out of a merge only records upstream's releases, and is no work to port."""
 
     @property
     def kind(self) -> str:

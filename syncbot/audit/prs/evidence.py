@@ -132,7 +132,12 @@ class Judge:
 
     def _section_owner(self, change: FileChange) -> Rule | None:
         source = self._versions.source(change.new)
-        return next((rule for rule, _ in self._versions.lineage.owned_sections(source)), None) if source else None
+        if source is None:
+            return None
+        lineage = self._versions.lineage
+        return next(
+            iter([*(rule for rule, _ in lineage.owned_sections(source)), *lineage.release_rules(source.path)]), None
+        )
 
     def _tally(self, change: FileChange, ours: SourceFile | None) -> _Tally:
         tally = _Tally()

@@ -63,7 +63,7 @@ class Versions:
     def _text(self, file: SourceFile | None) -> FileVersion:
         if file is None:
             return FileVersion([], self._tokens)
-        return FileVersion(file.lines, self._tokens, self.lineage.owned_lines(file))
+        return FileVersion(self.lineage.without_stamps(file).lines, self._tokens, self.lineage.owned_lines(file))
 
     def forget(self) -> None:
         """Free the texts of a file that is done."""

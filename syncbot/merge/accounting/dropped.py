@@ -11,16 +11,16 @@ from syncbot.git.ort import BASE, OURS, THEIRS
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.ledgers.history import DroppedChanges
 from syncbot.merge.accounting.gate import Sources, faults_of
+from syncbot.merge.accounting.listing import dropped_entry
 from syncbot.merge.accounting.versions import Unaccounted
 from syncbot.system.encoding import decode
 from syncbot.text import conflict_blocks
 from syncbot.text.language import is_binary
-from syncbot.text.wording import excerpt, printable
+from syncbot.text.wording import printable
 
 PERSON = "person"
 
 _SIGNS = {"missing": "+", "misplaced": "~", "restored": "-"}
-_LINES_KEPT = 40
 _MOST_PAIRS_COMPARED = 200_000
 _WORD = re.compile(r"\w+|\S")
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|<!--)")
@@ -37,9 +37,7 @@ def dropped_lines(
         written_anew = []
     for side in ("upstream", "fork"):
         lost = (each for each in faults if each.side == side and not _was_joined(each, old, written_anew))
-        if lines := [f"{_SIGNS[each.fate]} {printable(excerpt(each.text))}" for each in lost]:
-            kept = lines[:_LINES_KEPT]
-            yield DroppedChanges(path=printable(path), side=side, by=by, reason=reason, count=len(lines), lines=kept)
+        yield from dropped_entry(path, side, [(_SIGNS[each.fate], each.text) for each in lost], by=by, reason=reason)
 
 
 def _written_anew(faults: Sequence[Unaccounted]) -> list[str]:
