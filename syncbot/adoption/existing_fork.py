@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from syncbot.adoption.branch_choice import FollowedBranch, find_starting_point
 from syncbot.errors import SyncbotError
 from syncbot.fork.config import Config
 from syncbot.fork.repository import CONFIG, HOME, RULES, require_own_files, work_tree_root
@@ -17,7 +18,7 @@ from syncbot.formats import documents, editing
 from syncbot.formats.documents import FORMAT_VERSION, Record
 from syncbot.git.runner import Git
 from syncbot.git.upstream import Upstream, is_url, project_name
-from syncbot.learn.cutoff import Fit, best_cutoff
+from syncbot.learn.cutoff import Fit
 from syncbot.ledgers.history import History, Sync
 from syncbot.rules.kinds.name import NameRule, spellings
 from syncbot.rules.packs import pack_files
@@ -54,6 +55,7 @@ class Adoption(msgspec.Struct):
     files: list[str]
     fit: Fit | None = None
     """How the cutoff was found, if none was given."""
+    branch: FollowedBranch | None = None
 
 
 def load_profile(name: str | Profile | None) -> Profile:
@@ -102,7 +104,9 @@ def _rules(profile: Profile, renames: Sequence[str]) -> dict[str, bytes]:
     return files
 
 
-def _config(profile: Profile, root: Path, upstream: Upstream, is_relative: bool) -> dict[str, Any]:
+def _config(
+    profile: Profile, root: Path, upstream: Upstream, is_relative: bool, branch: FollowedBranch
+) -> dict[str, Any]:
     source = upstream.source
     if not is_url(source):  # a relative path must hold from the top folder, wherever init ran
         folder = upstream.git.directory
@@ -111,6 +115,8 @@ def _config(profile: Profile, root: Path, upstream: Upstream, is_relative: bool)
         "name": project_name(source if is_url(source) else str(upstream.git.directory)),
         "source": source,
     } | profile.config.get("upstream", {})
+    if branch.is_recorded:
+        settings["branch"] = branch.name
     if source.startswith("https://"):
         settings.setdefault("url", source.removesuffix(".git"))
     data = {"version": FORMAT_VERSION, "name": root.name, **profile.config, "upstream": settings}
@@ -119,11 +125,17 @@ def _config(profile: Profile, root: Path, upstream: Upstream, is_relative: bool)
 
 
 def adopt(
-    directory: Path, source: str, at: str | None, profile_name: str | Profile | None = None, renames: Sequence[str] = ()
+    directory: Path,
+    source: str,
+    at: str | None,
+    profile_name: str | Profile | None = None,
+    renames: Sequence[str] = (),
+    branch: str | None = None,
 ) -> Adoption:
     """`source` is a URL, or a path from the current directory. `at` is the upstream commit that the fork has reached.
 
-    Without `at`, the commit that fits the fork best is taken.
+    Without `at`, the commit that fits the fork best is taken. Without `branch`, the one that the fork came from
+    is followed.
     """
     root = work_tree_root(directory.absolute())
     require_own_files(Git(root))
@@ -132,11 +144,8 @@ def adopt(
     profile = load_profile(profile_name)
     rules = RuleSet(_rules(profile, renames), RULES)
     upstream = Upstream(source, Path.cwd())
-    fit = None
-    if at is None:
-        fit = best_cutoff(Git(root), upstream, rules)
-        at = fit.commit
-    cutoff = upstream.resolve(at)
+    branch = profile.config.get("upstream", {}).get("branch") if branch is None else branch
+    followed, cutoff, fit = find_starting_point(Git(root), upstream, rules, at, branch)
     Mirror(upstream.git, cutoff, rules)  # refuses rules that send two paths to one
 
     adoption = Sync(cutoff=cutoff, date=datetime.date.today().isoformat(), fork=Git(root).resolve("HEAD"))
@@ -144,11 +153,11 @@ def adopt(
     if profile.ledgers:
         ledgers = rule_files(shipped("ledgers", profile.ledgers))
         files |= {f"{HOME}/ledgers/{name}": data for name, data in ledgers.items()}
-    files[CONFIG] = editing.dump(_config(profile, root, upstream, source.startswith(".")))
+    files[CONFIG] = editing.dump(_config(profile, root, upstream, source.startswith("."), followed))
     files[History.FILE] = editing.dump(History(version=FORMAT_VERSION, syncs=[adoption]))
     with tempfile.TemporaryDirectory(dir=root, prefix=f"{HOME}-") as folder:
         for name, data in files.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(data)
         Path(folder, HOME).rename(root / HOME)
-    return Adoption(str(root), upstream.source, cutoff, len(rules.rules), sorted(files), fit)
+    return Adoption(str(root), upstream.source, cutoff, len(rules.rules), sorted(files), fit, followed)

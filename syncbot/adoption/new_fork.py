@@ -32,17 +32,23 @@ class NewFork(Adoption, kw_only=True):
 
 
 def start_fork(
-    directory: Path, source: str, at: str, profile_name: str | None = None, renames: Sequence[str] = ()
+    directory: Path,
+    source: str,
+    at: str | None,
+    profile_name: str | None = None,
+    renames: Sequence[str] = (),
+    branch: str | None = None,
 ) -> NewFork:
-    """Takes the arguments of `adopt`. If it fails, the folder is left as it was."""
+    """Takes the arguments of `adopt`, but `at` defaults to the tip. If it fails, the folder is left as it was."""
     directory = directory.absolute()
     _require_empty(directory)
     upstream = Upstream(source, Path.cwd())
+    at = at or ("HEAD" if branch is None else upstream.require_branch(branch))
     profile = runtime_profile(profile_name, upstream.git.tree(upstream.resolve(at)))
     bundle = shipped_bundle(profile.packs)
     with _emptied_on_failure(directory):
         Git(directory).run("init", "--quiet")
-        adoption = adopt(directory, source, at, profile, renames)
+        adoption = adopt(directory, source, at, profile, renames, branch)
         fork = Fork(directory)
         mirror = fork.mirror()
         bundle.require_room_beside(mirror)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from syncbot.adoption.branch_choice import FollowedBranch
 from syncbot.adoption.existing_fork import Adoption, adopt
 from syncbot.adoption.new_fork import NewFork, start_fork
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
@@ -12,7 +13,9 @@ from syncbot.fork.repository import HOME
 from syncbot.learn.cutoff import Fit
 from syncbot.ledgers.history import History
 from syncbot.merge.runtime_bundle import FOLDER
-from syncbot.text.wording import count
+from syncbot.text.wording import count, printable
+
+_BRANCHES_LISTED = 3
 
 app = typer.Typer()
 
@@ -25,6 +28,10 @@ def init(
         typer.Option(
             metavar="REV", help="Name the last upstream commit that the fork has. The default is the best fit."
         ),
+    ] = None,
+    branch: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Follow this branch. The default is the one that the fork came from."),
     ] = None,
     profile: Annotated[
         str | None, typer.Option(metavar="NAME", help="Start from these shipped rules and ledgers.")
@@ -40,14 +47,16 @@ def init(
 ) -> None:
     """Write a fork's config, rules and ledgers, for you to commit. With --runtime, start a new fork."""
     if runtime:
-        show(start_fork(repo, upstream, at or "HEAD", profile, rename or ()), output, _describe_new_fork)
+        show(start_fork(repo, upstream, at, profile, rename or (), branch), output, _describe_new_fork)
     else:
-        show(adopt(repo, upstream, at, profile, rename or ()), output, _describe)
+        show(adopt(repo, upstream, at, profile, rename or (), branch), output, _describe)
 
 
 def _describe_new_fork(fork: NewFork) -> Iterator[str]:
     files = count(len(fork.files), "file")
     yield f"Committed the runtime {fork.runtime} and {fork.upstream} at {fork.cutoff[:9]}: {files}."
+    if fork.branch:
+        yield from _describe_branch(fork.branch)
     yield from (f"Left out {path}: upstream's clone lacks its content." for path in fork.left_out)
     yield ""
     yield "Next:"
@@ -62,12 +71,27 @@ def _describe(adoption: Adoption) -> Iterator[str]:
     yield f"Wrote {HOME}/ with {rules}. The cutoff is {adoption.cutoff[:9]} of {adoption.upstream}."
     if adoption.fit:
         yield from _describe_fit(adoption.fit)
+    if adoption.branch:
+        yield from _describe_branch(adoption.branch)
     yield ""
     yield "Next:"
     yield f"  git add {HOME} && git commit -m 'Adopt syncbot'"
     if not adoption.rules:
         yield "  syncbot rules learn"
-    yield "  syncbot merge --dry-run"
+    is_apart = adoption.branch and not adoption.branch.has_cutoff
+    yield f"  syncbot merge --dry-run{f' {adoption.cutoff[:9]}..' if is_apart else ''}"
+
+
+def _describe_branch(branch: FollowedBranch) -> Iterator[str]:
+    kind = "branch" if branch.is_recorded else "default branch"
+    name = printable(f" {branch.name}" if branch.name else "")
+    yield f"The fork follows upstream's {kind}{name}: {branch.reason}."
+    others = list(branch.passed_over.items())
+    yield from (printable(f"  Not {other}: {why}.") for other, why in others[:_BRANCHES_LISTED])
+    if others[_BRANCHES_LISTED:]:
+        yield f"  Nor {len(others) - _BRANCHES_LISTED} more, which --format json lists."
+    if others or not branch.has_cutoff:
+        yield f"To follow another, remove {HOME}/ and run init again with --branch NAME."
 
 
 def _describe_fit(fit: Fit) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """The upstream repository, read in place or from a cached clone. It is data: nothing in it is run."""
 
+import difflib
 import re
 import shutil
 import tempfile
@@ -118,16 +119,68 @@ class Upstream:
     def tip(self) -> str:
         """The last commit of the branch that is followed."""
         self.refresh()
-        # Git would take a tag of the same name first.
-        for name in (f"refs/heads/{self._branch}", self._branch) if self._branch else ("HEAD",):
-            if commit := self.git.resolve(name):
-                return commit
-        branches = self.git.text("for-each-ref", "--format=%(refname:short)", "refs/heads").split()
-        raise SyncbotError(
-            f"upstream {self.source} has no {f'branch {self._branch}' if self._branch else 'default branch'}; "
-            f"its branches are: {first_few(branches, _BRANCHES_NAMED) or 'none'}",
-            "Name the one to follow as upstream.branch in .syncbot/config.yaml.",
+        if self._branch:
+            commit = self._tip_of(self._branch) or self.git.resolve(self._branch)
+        else:
+            commit = self.git.resolve("HEAD")
+        if commit is None:
+            fix = "Name the one to follow: as --branch to init, afterwards as upstream.branch in .syncbot/config.yaml."
+            raise self._no_branch(self._branch or None, fix)
+        return commit
+
+    def branches(self, having: str | None = None) -> dict[str, str]:
+        """The tip of each branch, or of each that has a commit. Those that a clone has only fetched count too."""
+        self.refresh()
+        prefixes = self._branch_prefixes()
+        options = ("--format=%(refname) %(objectname)", *([f"--contains={having}"] if having else []))
+        tips = dict(line.split(" ") for line in self.git.text("for-each-ref", *options, *prefixes).split("\n") if line)
+        found = {ref.removeprefix(each): tips[ref] for each in prefixes[::-1] for ref in tips if ref.startswith(each)}
+        found.pop("HEAD", None)
+        if having:  # a clone's own branch may be behind the fetched one that it hides
+            followed = self.branches()
+            found = {name: tip for name, tip in found.items() if followed[name] == tip}
+        return dict(sorted(found.items()))
+
+    def _branch_prefixes(self) -> list[str]:
+        """Of several remotes only `origin` counts: another may well be the fork."""
+        remotes = self.git.text("remote").split()
+        return ["refs/heads/", f"refs/remotes/{remotes[0] if len(remotes) == 1 else 'origin'}/"]
+
+    def _tip_of(self, branch: str) -> str | None:
+        """By the whole name of the ref, since git would take a tag of the same name first."""
+        return self.git.resolve(f"refs/heads/{branch}") or self.branches().get(branch)
+
+    def default_branch(self) -> str | None:
+        """Its name as last fetched, unless HEAD is on no branch."""
+        ref = decode(self.git.attempt("symbolic-ref", "--quiet", "HEAD").output).strip()
+        return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None
+
+    def branch_named(self, revision: str) -> str | None:
+        """The branch, if a revision is the name of one, such as `stable` or `origin/stable`."""
+        commit = self.resolve(revision)
+        names = (revision.removeprefix("refs/heads/"), revision.partition("/")[2])
+        branches = self.branches()
+        return next((name for name in names if branches.get(name) == commit), None)
+
+    def require_branch(self, name: str) -> str:
+        """The tip of a branch that a user names. A tag or a commit will not do, since it never moves."""
+        fetched = self.git.attempt("show-ref", "--verify", "--hash", f"refs/remotes/{name}").output
+        if tip := self.branches().get(name) or decode(fetched).strip():
+            return tip
+        is_fixed = bool(name and self.git.resolve(name))
+        raise self._no_branch(
+            name, "Give a branch to --branch, and a tag or a commit to --at." if is_fixed else "Give one to --branch."
         )
+
+    def _no_branch(self, name: str | None, fix: str) -> SyncbotError:
+        branches = list(self.branches())
+        near = difflib.get_close_matches(name or "", branches, n=_BRANCHES_NAMED)
+        near += [branch for branch in branches if name and name.lower() in branch.lower() and branch not in near]
+        known = f"the nearest names are: {first_few(near, _BRANCHES_NAMED)}"
+        if not near:
+            known = f"its branches are: {first_few(branches, _BRANCHES_NAMED) or 'none'}"
+        lacking = "default branch" if name is None else f"branch {name}"
+        return SyncbotError(f"upstream {self.source} has no {lacking}; {known}", fix)
 
     def resolve(self, revision: str, role: str = "revision") -> str:
         """The commit that a revision names. Only a name that can move, or an unknown id, costs a fetch."""
