@@ -51,6 +51,12 @@ def sync(fork):
     assert run.json["state"] == "finished", run.out
 
 
+def pass_over(upstream, fork):
+    """Record a sync up to upstream's tip that leaves the fork's files as they are."""
+    syncs = yaml.safe_load(fork.read(".syncbot/ledgers/history.yaml"))["syncs"]
+    ledger(fork, "history", syncs=[*syncs, {"cutoff": upstream.head, "previous": syncs[-1]["cutoff"]}])
+
+
 def result(fork, *arguments):
     run = fork.syncbot(*arguments, "--format", "json")
     assert run.status in (0, 1), run.err

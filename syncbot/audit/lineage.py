@@ -65,12 +65,15 @@ class Lineage:
         rule = self.rules.get(self.files[path].rule or "") if path in self.files else None
         return f"{rule.reason} (rule {rule.id})" if rule else None
 
+    def section_rules(self, *spellings: str) -> list[OwnRule]:
+        """The `own` rules that leave parts of a file to the fork."""
+        return [rule for rule in self.rules.of(OwnRule) if rule.sections and rule.covers(*spellings)]
+
     def owned_sections(self, file: SourceFile) -> Iterator[tuple[Rule, range]]:
         """The lines of either side's file that a rule leaves to the fork. A changelog's entries are among them."""
         spans: list[tuple[Rule, Span | None]] = [
             (rule, find_section(file.text, section))
-            for rule in self.rules.of(OwnRule)
-            if rule.sections and rule.covers(self.upstream_path(file.path), file.path)
+            for rule in self.section_rules(self.upstream_path(file.path), file.path)
             for section in rule.sections
         ]
         spans += [(rule, rule.find_changelog(file.path, file.text).span) for rule in self.release_rules(file.path)]

@@ -17,6 +17,7 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.formats.editing import write_atomically
 from syncbot.git.locks import exclusive
+from syncbot.system.encoding import encode
 from syncbot.system.progress import step
 from syncbot.text.wording import count, printable
 
@@ -156,6 +157,24 @@ def _choose(choices: list[str]) -> str:
         fitting = [choice for choice in choices if choice.startswith(answer)]
         if len(fitting) == 1:
             return fitting[0]
+
+
+@app.command()
+def diff(
+    pr: Annotated[str, typer.Argument(help="Name one of upstream's pull requests, or a commit.")],
+    todo: Annotated[bool, typer.Option("--todo", help="Show only the files that are on the to-do list.")] = False,
+    repo: RepoOption = HERE,
+    output: FormatOption = Format.TEXT,
+) -> None:
+    """Print what an upstream pull request changed, translated, as a patch for `git apply`."""
+    from syncbot.fork.state import ForkState
+    from syncbot.review.pr_diff import named_diff
+
+    result = named_diff(ForkState(Fork(repo)), pr, only_todo=todo)
+    if output is Format.TEXT and not sys.stdout.isatty():
+        typer.echo(encode(result.diff) if hasattr(sys.stdout, "buffer") else result.diff, nl=False, color=True)
+    else:
+        show(result, output, lambda _: result.diff.removesuffix("\n").split("\n"))
 
 
 @app.command("decide")

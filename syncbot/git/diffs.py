@@ -60,6 +60,12 @@ def tree_diffs(git: Git, old: str, new: str, renames: RenameDetection = "none") 
     return read_diffs(git.run("diff-tree", *diff_options(renames), *arguments), 0)[0]
 
 
+def tree_patch(git: Git, old: str, new: str) -> bytes:
+    """What differs between two trees, as `git apply` takes it."""
+    options = ("--patch", "--binary", "--unified=3", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv")
+    return git.run("diff-tree", "-r", *options, "--src-prefix=a/", "--dst-prefix=b/", old, new, "--")
+
+
 def read_diffs(output: bytes, position: int) -> tuple[list[FileDiff], int]:
     """The files that are listed at a position, and where they end.
 

@@ -12,18 +12,22 @@ from syncbot.audit.output.text import sentence
 from syncbot.audit.parity.classes import PathClass
 from syncbot.audit.patches.audit import audit_patches
 from syncbot.audit.prs.report import PrReport
+from syncbot.audit.prs.todo import Todo, open_todos
 from syncbot.audit.whole_tree import Audit
+from syncbot.errors import SyncbotError
 from syncbot.fork.state import ForkState
 from syncbot.fork.templating import Templates
 from syncbot.ledgers.gaps import Gaps
 from syncbot.report.diffs import side_by_side
 from syncbot.review.checks import check_ledgers
 from syncbot.review.items import Item
-from syncbot.text.wording import printable
+from syncbot.review.pr_diff import held_diff
+from syncbot.text.wording import count, printable
 
 _WITH_A_DIFF = ("formatting-only", "accepted-divergence", "unexplained-divergence", "missing")
 _CROWDED = 40
 """A top folder with more files than this is shown by its own folders."""
+_MOST_DIFF_LINES = 300
 _SEVERITIES = ("error", "warning", "note")
 
 
@@ -39,6 +43,7 @@ def render_page(state: ForkState, items: list[Item], prs: PrReport) -> str:
         config=state.fork.config,
         cutoff=state.cutoff,
         items=items,
+        held_diffs={todo.label: _held_lines(state, todo) for todo in open_todos(state)},
         paths=tree.paths,
         folders=_folders(tree.paths),
         gaps=list(state.ledgers.read(Gaps).walk()),
@@ -52,6 +57,15 @@ def render_page(state: ForkState, items: list[Item], prs: PrReport) -> str:
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _held_lines(state: ForkState, todo: Todo) -> list[str]:
+    try:
+        lines = held_diff(state, todo).diff.removesuffix("\n").expandtabs().split("\n")
+    except SyncbotError as error:
+        return [str(error)]
+    rest = len(lines) - _MOST_DIFF_LINES
+    return [*lines[:_MOST_DIFF_LINES], f"... and {count(rest, 'more line')}"] if rest > 0 else lines
 
 
 def _escape(value: Any) -> str:

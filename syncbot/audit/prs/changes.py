@@ -1,6 +1,6 @@
 """What each upstream commit did to each file, with renames followed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -44,6 +44,13 @@ class FileChange:
         """The paths that the file has had in the mirror, newest first."""
         files = (file for change in reversed(self.thread) for file in (change.new, change.old) if file)
         return list(dict.fromkeys(file.path for file in files))
+
+
+def by_file(changes: Iterable[FileChange]) -> list[list[FileChange]]:
+    threads: dict[FileChange, list[FileChange]] = {}
+    for change in changes:
+        threads.setdefault(change.thread[0], []).append(change)
+    return list(threads.values())
 
 
 def file_changes(commits: Sequence[Commit], paths: Paths) -> dict[str, list[FileChange]]:

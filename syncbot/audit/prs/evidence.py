@@ -1,19 +1,17 @@
 """Judges one commit's change to one file."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
 
-from syncbot.audit.prs.changes import FileChange
+from syncbot.audit.prs.changes import FileChange, by_file
 from syncbot.audit.prs.report import LACKING, FileEvidence
-from syncbot.audit.prs.traces import Trace, traces
-from syncbot.audit.prs.versions import Versions
+from syncbot.audit.prs.tally import Comparison, Tally
+from syncbot.audit.prs.versions import FilePart, Versions, is_carried, is_held_by_a_rule
 from syncbot.fork.state import ForkState
-from syncbot.git.runner import EXECUTABLE, SUBMODULE
 from syncbot.ledgers.dispositions import Disposition
 from syncbot.ledgers.divergences import Divergences
 from syncbot.ledgers.gaps import Gaps
 from syncbot.rules.rule import Rule
-from syncbot.system.encoding import encode
 from syncbot.text.source import SourceFile
 from syncbot.text.wording import excerpt, printable
 from syncbot.translate.mirror import MirrorFile
@@ -23,55 +21,51 @@ _SHARE_BY_CHANCE = 0.2
 """A file that lacks a change still has a few of its lines, which it uses for something else."""
 
 
-@dataclass
-class _Tally:
-    """The parts of a change that survive upstream, by what the fork has of them."""
-
-    found: int = 0
-    removed: int = 0
-    """That the fork lacks a line proves little: it may never have had it."""
-    undone: int = 0
-    """What only brings the file back to how it was when the range began. Having that proves nothing."""
-    file_faults: list[str] = field(default_factory=list)
-    """What is wrong with the file as a whole: that it is there or not, its name, its mode, its content."""
-    missing_lines: list[Trace] = field(default_factory=list)
-    superseded_by: list[str] = field(default_factory=list)
-
-    @property
-    def missing(self) -> int:
-        return len(self.file_faults) + len(self.missing_lines)
-
-    def note(self, is_there: bool, otherwise: str) -> None:
-        if is_there:
-            self.found += 1
-        else:
-            self.file_faults.append(otherwise)
+def judge_changes(
+    state: ForkState, changes: Sequence[FileChange], waiting: Collection[str], disregarded: Collection[str]
+) -> dict[FileChange, FileEvidence]:
+    """File by file, so that only one file's versions are in memory as text. `Comparison` explains the commits."""
+    threads = by_file(changes)
+    versions = Versions(state, (thread[0] for thread in threads))
+    judge = _Judge(state, versions, waiting, disregarded)
+    evidence: dict[FileChange, FileEvidence] = {}
+    for thread in threads:
+        evidence |= {change: judge.evidence(change) for change in thread}
+        versions.forget()
+    return evidence
 
 
-class Judge:
-    def __init__(self, state: ForkState, versions: Versions) -> None:
+class _Judge:
+    def __init__(
+        self, state: ForkState, versions: Versions, waiting: Collection[str], disregarded: Collection[str]
+    ) -> None:
         self._state = state
         self._versions = versions
+        self._waiting = waiting
+        self._disregarded = disregarded
         self._gaps = state.ledgers.read(Gaps)
         self._divergences = {each.path: each for each in state.ledgers.read(Divergences).divergences}
 
-    def evidence(self, change: FileChange, is_merged: bool) -> FileEvidence:
-        latest = change.last.file
+    def evidence(self, change: FileChange) -> FileEvidence:
+        latest, is_merged = change.last.file, change.commit.id not in self._waiting
         mirrored = self._state.mirror.files.get(latest.path)
         file = mirrored if mirrored and mirrored.treatment == "unsafe" else latest
-        if file.treatment not in ("carried", "theirs"):
-            return self._held_back(change, file)
+        if not is_carried(file):
+            return self._held_back(change, file, is_merged)
         ours = self._versions.counterpart(change)
-        tally = self._tally(change, ours)
+        tally = self._tally(change, ours, "carried")
         evidence = _verdict(change, ours.path if ours else file.path, tally, is_merged)
         if evidence.disposition in LACKING:
             is_explained = self._explain(evidence, change, ours, is_merged)
             evidence.is_first_missing_the_detail = bool(tally.file_faults) and not is_explained
         elif evidence.disposition != "superseded":
-            self._note_rules(evidence, change, is_empty=tally == _Tally())
-        return evidence
+            self._note_rules(evidence, change, is_empty=tally == Tally())
+        return self._with_owned_sections(evidence, change, ours, is_merged)
 
-    def _held_back(self, change: FileChange, file: MirrorFile) -> FileEvidence:
+    def _tally(self, change: FileChange, ours: SourceFile | None, part: FilePart) -> Tally:
+        return Comparison(self._versions, change, ours, part, self._waiting, self._disregarded).tally()
+
+    def _held_back(self, change: FileChange, file: MirrorFile, is_merged: bool) -> FileEvidence:
         rule = self._state.fork.rules.get(file.rule or "")
         evidence = FileEvidence(
             path=file.path,
@@ -80,7 +74,38 @@ class Judge:
             detail=rule.reason if rule else "Its path or link leads outside the work tree.",
             rule=file.rule,
         )
-        self._wait_on_gap(evidence, rule)
+        if is_held_by_a_rule(file):
+            ours = self._versions.counterpart(change)
+            tally = self._tally(change, ours, "whole")
+            by_hand = _verdict(change, ours.path if ours else file.path, tally, is_merged)
+            if not tally.missing and (tally.found or (tally.removed and file.treatment == "owned")):
+                return by_hand
+            if tally.missing and (ours or _brings_something(change, tally)):
+                evidence.kept_out_by, evidence.missing, evidence.found = file.rule, by_hand.missing, by_hand.found
+            else:
+                evidence.is_moot = True
+        if self._wait_on_gap(evidence, rule):
+            evidence.kept_out_by = None
+        return evidence
+
+    def _with_owned_sections(
+        self, evidence: FileEvidence, change: FileChange, ours: SourceFile | None, is_merged: bool
+    ) -> FileEvidence:
+        """What the fork lacks of the carried lines comes first, and then what it lacks of those that it owns."""
+        owner = self._section_owner(change)
+        if owner is None or change.new is None:
+            return evidence
+        tally = self._tally(change, ours, "owned")
+        by_hand = _verdict(change, evidence.path, tally, is_merged)
+        has_nothing_else = evidence.is_moot or (
+            evidence.disposition == "ported" and not evidence.found + evidence.removed
+        )
+        if not tally.missing:
+            return by_hand if has_nothing_else and tally != Tally() else evidence
+        evidence.kept_out_by, evidence.missing = owner.id, evidence.missing + by_hand.missing
+        if evidence.is_moot or evidence.disposition in ("ported", "superseded"):
+            evidence.disposition, evidence.detail, evidence.rule = "held", owner.reason, owner.id
+            evidence.found, evidence.is_moot = evidence.found + by_hand.found, False
         return evidence
 
     def _wait_on_gap(self, evidence: FileEvidence, rule: Rule | None = None) -> bool:
@@ -118,8 +143,9 @@ class Judge:
         elif rule:
             evidence.disposition, evidence.detail = "excluded", rule.reason
             self._wait_on_gap(evidence, rule)
-        elif owner := self._section_owner(change):
-            evidence.disposition, evidence.detail, evidence.rule = "held", owner.reason, owner.id
+        elif keeper := next(iter(self._versions.lineage.release_rules(change.file.path)), None):
+            evidence.disposition, evidence.detail, evidence.rule = "held", keeper.reason, keeper.id
+            evidence.is_moot = True
 
     def _dropping_rule(self, change: FileChange) -> Rule | None:
         def dropped(file: MirrorFile | None) -> Counter[tuple[str, str]]:
@@ -131,86 +157,31 @@ class Judge:
         return max(filter(None, rules), key=lambda rule: rule.gap is not None, default=None)
 
     def _section_owner(self, change: FileChange) -> Rule | None:
-        source = self._versions.source(change.new)
-        if source is None:
+        """Of several rules, the first whose sections changed."""
+
+        def sections(file: MirrorFile | None) -> list[tuple[str, list[str]]]:
+            source = self._versions.source(file)
+            if source is None:
+                return []
+            owned = self._versions.sections(source)
+            return [(rule.id, source.lines[lines.start - 1 : lines.stop - 1]) for rule, lines in owned]
+
+        if not self._versions.lineage.section_rules(change.file.path, change.file.upstream_path):
             return None
-        lineage = self._versions.lineage
-        return next(
-            iter([*(rule for rule, _ in lineage.owned_sections(source)), *lineage.release_rules(source.path)]), None
-        )
-
-    def _tally(self, change: FileChange, ours: SourceFile | None) -> _Tally:
-        tally = _Tally()
-        if (change.new is None) != (change.last.new is None):
-            undoing = next(each for each in change.later if (each.new is None) != (change.new is None))
-            tally.superseded_by.append(undoing.commit.label)
-        elif change.new is None and ours is None:
-            tally.removed, tally.undone = (1, 0) if change.thread[0].old else (0, 1)
-        elif change.new is None:
-            tally.file_faults.append("the fork still has the file, which upstream deleted")
-        else:
-            self._tally_name_and_mode(tally, change, ours)
-            if all(map(self._versions.is_text, (change.old, change.new, change.last.new))):
-                self._tally_lines(tally, change, ours)
-            elif change.old is None or change.old.source.oid != change.new.source.oid:
-                self._tally_content(tally, change, ours)
-            if ours is None and (tally.missing or change.old is None or change.is_rename):
-                tally.file_faults.insert(0, "the fork lacks the file")
-        return tally
-
-    def _tally_name_and_mode(self, tally: _Tally, change: FileChange, ours: SourceFile | None) -> None:
-        if ours is None:
-            return
-        if change.old is None and not self._versions.upstream(change.new).lines:
-            tally.found += self._versions.is_text(change.new)
-        if change.old and change.is_rename:
-            later_names = {each.file.path for each in (change, *change.later)}
-            is_renamed = ours.path in later_names or ours.path not in change.names
-            tally.note(is_renamed, f"the file was not renamed to {change.file.path}")
-        mode = change.file.source.mode
-        if change.old and change.old.source.mode != mode == change.last.file.source.mode:
-            tally.note(ours.is_executable == (mode == EXECUTABLE), f"the file's mode is not {mode}")
-
-    def _tally_lines(self, tally: _Tally, change: FileChange, ours: SourceFile | None) -> None:
-        text = self._versions.upstream
-        found = traces(text(change.old), text(change.new))
-        # The fork may word a comment differently and still have the code.
-        for trace in [each for each in found if not each.is_comment] or found:
-            if not trace.shows_in(text(change.last.new)):
-                tally.superseded_by.append(self._undoing(change, trace))
-            elif ours is None or not trace.shows_in(self._versions.fork(ours)):
-                tally.missing_lines.append(trace)
-            elif trace.shows_in(text(change.thread[0].old)):
-                tally.undone += 1
-            elif trace.is_added:
-                tally.found += 1
-            else:
-                tally.removed += 1
-
-    def _undoing(self, change: FileChange, trace: Trace) -> str:
-        undoing = (each for each in change.later if not trace.shows_in(self._versions.upstream(each.new)))
-        return next(undoing).commit.label
-
-    def _tally_content(self, tally: _Tally, change: FileChange, ours: SourceFile | None) -> None:
-        """For a binary file, a link, a submodule, or a blob that upstream's clone lacks."""
-        if change.last.file.source.oid != change.file.source.oid:
-            tally.superseded_by.append(change.later[0].commit.label)
-        elif ours is not None:
-            source, entry = self._versions.source(change.new), change.file.source
-            if entry.mode == SUBMODULE:
-                tally.note(ours.data.endswith(encode(entry.oid)), f"the submodule is not at {entry.oid[:9]}")
-            elif source:
-                tally.note(ours.data == source.data, "the content differs")
-            else:
-                is_same = self._state.fork.git.blob_id(ours.data) == entry.oid
-                tally.note(is_same, "the content differs, and upstream's clone lacks it, so it cannot be compared")
-        elif change.old is not None:
-            tally.file_faults.append("the new content")
+        old, new = sections(change.old), sections(change.new)
+        changed = (each for each in new + old if (each in old) != (each in new))
+        return next((self._state.fork.rules.get(rule_id) for rule_id, _ in changed), None)
 
 
-def _verdict(change: FileChange, path: str, tally: _Tally, is_merged: bool) -> FileEvidence:
+def _brings_something(change: FileChange, tally: Tally) -> bool:
+    """To a fork without the file, it is nothing that lines go or move, or that the file gets another name."""
+    has_new_lines = any(trace.sign == "+" for trace in tally.missing_lines)
+    return has_new_lines or change.old is None or len(tally.file_faults) > 1
+
+
+def _verdict(change: FileChange, path: str, tally: Tally, is_merged: bool) -> FileEvidence:
     disposition, detail = _disposition(tally, is_merged)
-    lines = [f"{'+' if trace.is_added else '-'} {trace.line}" for trace in tally.missing_lines]
+    lines = [f"{trace.sign} {trace.line}" for trace in tally.missing_lines]
     return FileEvidence(
         path=path,
         upstream_path=change.file.upstream_path,
@@ -223,7 +194,7 @@ def _verdict(change: FileChange, path: str, tally: _Tally, is_merged: bool) -> F
     )
 
 
-def _disposition(tally: _Tally, is_merged: bool) -> tuple[Disposition, str]:
+def _disposition(tally: Tally, is_merged: bool) -> tuple[Disposition, str]:
     done = tally.found + tally.removed + tally.undone
     if tally.missing:
         is_some = tally.found > _SHARE_BY_CHANCE * (tally.found + tally.missing)

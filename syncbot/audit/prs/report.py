@@ -1,12 +1,15 @@
 """The result of auditing a range of upstream commits."""
 
 from collections import Counter
-from typing import get_args
+from typing import Literal, get_args
 
 import msgspec
 
 from syncbot.formats.finding import Finding
 from syncbot.ledgers.dispositions import Decision, Disposition
+
+PrDisposition = Literal[Disposition, "waiting"]
+"""That a pull request waits for a sync is computed, and no decision."""
 
 DISPOSITIONS: tuple[Disposition, ...] = get_args(Disposition)
 LACKING: tuple[Disposition, ...] = ("omitted", "partly-ported")
@@ -18,20 +21,27 @@ class FileEvidence(msgspec.Struct, kw_only=True, dict=True):
     path: str
     """Where the fork has the file, or should."""
     upstream_path: str
-    disposition: Disposition
+    disposition: PrDisposition
     detail: str
     found: int = 0
-    """How many of the things that it added are in the fork."""
+    """How many of the things that it added or moved are in the fork."""
     removed: int = 0
     """How many of those that it removed are not."""
     missing: list[str] = []
-    """The first of the lines that the fork lacks, after `+`, or still has, after `-`."""
+    """The first of the lines that the fork lacks, after `+`, still has, after `-`, or has not moved, after `~`."""
     superseded_by: list[str] = []
     rule: str | None = None
     gap: str | None = None
+    kept_out_by: str | None = None
+    """The `own` or excluding rule that holds back something which is still to be ported."""
 
     def __post_init__(self) -> None:
-        self.is_first_missing_the_detail = False  # not a field, so that it stays out of the JSON
+        self.is_first_missing_the_detail = False  # not fields, so that they stay out of the JSON
+        self.is_moot = False  # a rule holds the file back, but the change leaves nothing to port
+
+    @property
+    def is_owned_and_lacking(self) -> bool:
+        return self.disposition == "held" and self.kept_out_by is not None
 
     @property
     def missing_besides_detail(self) -> list[str]:
@@ -49,10 +59,10 @@ class PullRequest(msgspec.Struct, kw_only=True):
     author: str
     date: str
     merged: bool
-    """Whether a sync has passed it."""
-    disposition: Disposition
+    """Whether a sync or a pick has taken it."""
+    disposition: PrDisposition
     """A person's decision if there is one, else the computed one."""
-    computed: Disposition
+    computed: PrDisposition
     decision: Decision | None
     summary: str
     files: list[FileEvidence]
@@ -70,7 +80,7 @@ class PrReport(msgspec.Struct, kw_only=True):
 
     def __post_init__(self) -> None:
         tally = Counter(pr.disposition for pr in self.prs)
-        self.counts = {name: tally[name] for name in DISPOSITIONS}
+        self.counts = {name: tally[name] for name in get_args(PrDisposition)}
 
     @property
     def has_errors(self) -> bool:

@@ -2,19 +2,37 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Literal
 
 from syncbot.audit.lineage import Lineage
 from syncbot.audit.prs.changes import FileChange
-from syncbot.audit.prs.traces import FileVersion, Tokens
+from syncbot.audit.prs.phrases import FileVersion, Tokens
 from syncbot.fork.state import ForkState
 from syncbot.git.runner import SUBMODULE
 from syncbot.git.trees import source_file
+from syncbot.rules.rule import Rule
 from syncbot.text.conflict_blocks import markers, with_our_side
 from syncbot.text.moves import LineIndex, distinct_lines
 from syncbot.text.source import SourceFile
 from syncbot.translate.mirror import MirrorFile, translate_files
 
 _SHARE_OF_A_RENAME = 0.5
+
+FilePart = Literal["carried", "owned", "whole"]
+"""Which lines of a file are compared: those outside the sections that the fork owns, those inside, or all."""
+
+
+def is_carried(file: MirrorFile) -> bool:
+    return file.treatment in ("carried", "theirs")
+
+
+def is_held_by_a_rule(file: MirrorFile) -> bool:
+    """Engine patches are not: they are judged by what they can do, and have a review of their own."""
+    return file.treatment in ("owned", "excluded", "dropped")
+
+
+def fork_only_files(state: ForkState) -> list[SourceFile]:
+    return [file for path, file in state.files.items() if path not in state.mirror.files]
 
 
 def _our_side(file: SourceFile) -> SourceFile:
@@ -31,8 +49,8 @@ class Versions:
         self.lineage = Lineage(state.mirror.translator, state.mirror.files)
         self._tokens = Tokens()
         self._texts: dict[object, FileVersion] = {}
-        carried = (change for change in changes if change.last.file.treatment in ("carried", "theirs"))
-        files = {file: None for change in carried for each in change.thread for file in (each.old, each.new) if file}
+        judged = (change for change in changes if is_carried(change.last.file) or is_held_by_a_rule(change.last.file))
+        files = {file: None for change in judged for each in change.thread for file in (each.old, each.new) if file}
         self.translations = translate_files(
             state.mirror.upstream,
             state.mirror.translator,
@@ -50,20 +68,33 @@ class Versions:
         source = self.source(file)
         return file is None or (source is not None and source.language != "binary")
 
-    def upstream(self, file: MirrorFile | None) -> FileVersion:
-        if file not in self._texts:
-            self._texts[file] = self._text(self.source(file))
-        return self._texts[file]
+    def blob_id(self, file: SourceFile) -> str:
+        return self._state.fork.git.blob_id(file.data)
 
-    def fork(self, file: SourceFile) -> FileVersion:
-        if file.path not in self._texts:
-            self._texts[file.path] = self._text(_our_side(file))
-        return self._texts[file.path]
+    def upstream(self, file: MirrorFile | None, part: FilePart) -> FileVersion:
+        if (file, part) not in self._texts:
+            self._texts[file, part] = self._text(self.source(file), part)
+        return self._texts[file, part]
 
-    def _text(self, file: SourceFile | None) -> FileVersion:
+    def fork(self, file: SourceFile | None, part: FilePart) -> FileVersion:
+        key = file and file.path, part
+        if key not in self._texts:
+            file = file and _our_side(file)
+            has_no_section = part == "owned" and file and not self.sections(file)
+            self._texts[key] = self._text(file, "whole" if has_no_section else part)
+        return self._texts[key]
+
+    def _text(self, file: SourceFile | None, part: FilePart) -> FileVersion:
         if file is None:
             return FileVersion([], self._tokens)
-        return FileVersion(self.lineage.without_stamps(file).lines, self._tokens, self.lineage.owned_lines(file))
+        owned = {number for _, lines in self.sections(file) for number in lines}
+        others = {"carried": owned, "owned": set(range(1, len(file.lines) + 1)) - owned, "whole": set()}[part]
+        records = (lines for rule, lines in self.lineage.owned_sections(file) if rule.is_bookkeeping)
+        return FileVersion(self.lineage.without_stamps(file).lines, self._tokens, others.union(*records))
+
+    def sections(self, file: SourceFile) -> list[tuple[Rule, range]]:
+        """Those that the fork owns, and in which a change is work to port."""
+        return [(rule, lines) for rule, lines in self.lineage.owned_sections(file) if not rule.is_bookkeeping]
 
     def forget(self) -> None:
         """Free the texts of a file that is done."""
@@ -76,7 +107,7 @@ class Versions:
         for name in change.names:
             if name in files:
                 return files[name]
-        source = self.source(change.last.new)
+        source = self.source(change.last.file)
         if source is None:
             return None
         best = self._fork_only.most_alike(distinct_lines(source.text), least_share=_SHARE_OF_A_RENAME)
@@ -84,5 +115,5 @@ class Versions:
 
     @cached_property
     def _fork_only(self) -> LineIndex:
-        own = (file for file in self._state.files.written_in() if file.path not in self._state.mirror.files)
+        own = (file for file in fork_only_files(self._state) if file.language != "binary")
         return LineIndex((file.path, distinct_lines(file.text)) for file in own)

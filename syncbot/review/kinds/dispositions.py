@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 from syncbot.audit.prs.report import DISPOSITIONS, LACKING, PrReport
+from syncbot.audit.prs.todo import Todo, open_todos
 from syncbot.fork.ledgers import LedgerSpot
 from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding
@@ -12,6 +13,10 @@ from syncbot.ledgers.gaps import Gaps
 from syncbot.review.claims import Claim, EntryKey, EntryReference
 from syncbot.review.entries import put
 from syncbot.review.kind import LedgerKind, Question, Ruling, Topic
+from syncbot.text.wording import first_few, listing
+
+_FILES_NAMED = 3
+_LINES_SHOWN = 3
 
 
 def _claims(ledger: Dispositions, top: LedgerSpot) -> Iterator[Claim]:
@@ -34,12 +39,32 @@ def _is_upstreams(state: ForkState, name: str) -> bool:
 
 
 def _questions(state: ForkState, report: PrReport | None) -> Iterator[Question]:
+    """One for each pull request, however many reasons it has."""
+    questions: dict[str, Question] = {}
+
+    def ask(commit: str, label: str, title: str, *why: str) -> None:
+        questions.setdefault(commit, Question(label, title, [])).why.extend(why)
+
     for pr in report.prs if report else ():
-        gap = state.ledgers.read(Gaps).get(pr.decision.gap or "") if pr.decision else None
-        if pr.decision is None and pr.merged and pr.computed in LACKING:
-            yield Question(pr.label, pr.title, [f"{pr.computed.replace('-', ' ')}: {pr.summary}"])
-        elif pr.disposition == "waiting-on-gap" and gap and not gap.is_blocking:
-            yield Question(pr.label, pr.title, [f"it waits on {gap.id}, which is now {gap.status}"])
+        if pr.decision is None and pr.computed in LACKING:
+            ask(pr.commit, pr.label, pr.title, f"{pr.computed.replace('-', ' ')}: {pr.summary}")
+    for decision in state.ledgers.read(Dispositions).decisions:
+        gap = state.ledgers.read(Gaps).get(decision.gap or "")
+        is_free = decision.disposition == "waiting-on-gap" and gap and not gap.is_blocking
+        if gap and is_free and (commit := state.find_commit(decision.pr)):
+            ask(commit.id, commit.label, commit.title, f"it waits on {gap.id}, which is now {gap.status}")
+    for todo in open_todos(state):
+        ask(todo.commit, todo.label, todo.title, *_held_back(todo))
+    yield from questions.values()
+
+
+def _held_back(todo: Todo) -> Iterator[str]:
+    for rule in todo.rules:
+        files = [file for file in todo.files if file.rule == rule]
+        lines = listing((line for file in files for line in file.missing if line[1] == " "), _LINES_SHOWN)
+        paths = first_few((file.path for file in files), _FILES_NAMED)
+        yield f"to port: the rule {rule} kept out {paths}{f': {lines}' if lines else ''}"
+    yield f"for upstream's diff, run `syncbot ledger diff {todo.label.removeprefix('#')} --todo`"
 
 
 def _write(state: ForkState, ruling: Ruling, content: Any) -> None:

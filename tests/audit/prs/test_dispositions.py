@@ -1,6 +1,6 @@
 import pytest
 
-from tests.ported_fork import ledger, ported, result, sync
+from tests.ported_fork import ledger, pass_over, ported, result, sync
 from tests.repos import Executable, Repo, adopt
 
 CODE = "".join(f"def step_{number}():\n    return acme_value({number})\n\n\n" for number in range(8))
@@ -21,19 +21,23 @@ def dispositions(fork, *arguments):
     return {label: pr["disposition"] for label, pr in audit(fork, *arguments).items()}
 
 
-def test_a_change_is_omitted_until_it_is_merged(pair):
+def test_a_change_waits_until_it_is_merged_and_is_omitted_if_it_is_lost(pair):
     upstream, fork = pair
     upstream.commit({"acme/core.py": CODE + "LIMIT = acme_limit(3)\n"}, "Add a limit (#1)")
 
     run = fork.syncbot("audit", "prs", "upstream-range", "--format", "json")
-    [finding] = run.json["findings"]
-    assert run.status == 1
-    assert (finding["check"], finding["severity"], finding["path"]) == ("omitted-pr", "error", "zenith/core.py")
-    assert "LIMIT = zenith_limit(3)" in finding["message"]
+    assert (run.status, run.json["findings"], run.json["counts"]["waiting"]) == (0, [], 1)
 
     sync(fork)
     assert dispositions(fork) == {"#1": "ported"}
     assert fork.syncbot("audit", "prs").status == 0
+
+    fork.commit({"zenith/core.py": OURS})
+    run = fork.syncbot("audit", "prs", "--format", "json")
+    [finding] = run.json["findings"]
+    assert run.status == 1
+    assert (finding["check"], finding["severity"], finding["path"]) == ("omitted-pr", "error", "zenith/core.py")
+    assert "LIMIT = zenith_limit(3)" in finding["message"]
 
 
 def test_a_part_that_was_lost_after_the_merge_is_named(pair):
@@ -88,6 +92,7 @@ def test_a_revert_that_the_fork_missed_is_omitted(pair):
     upstream, fork = pair
     upstream.commit({"acme/core.py": CODE + "TRIAL = 1\n"}, "Try (#1)")
     upstream.commit({"acme/core.py": CODE}, "Revert (#2)")
+    pass_over(upstream, fork)
     fork.commit({"zenith/core.py": OURS + "TRIAL = 1\n"})
 
     assert dispositions(fork) == {"#1": "superseded", "#2": "omitted"}
@@ -107,6 +112,7 @@ def test_it_follows_upstreams_renames_and_the_forks(pair):
     upstream, fork = pair
     upstream.commit({"acme/core.py": CODE + "LIMIT = 3\n"}, "Add a limit (#1)")
     upstream.commit({"acme/core.py": None, "acme/kernel.py": CODE + "LIMIT = 3\n"}, "Rename (#2)")
+    pass_over(upstream, fork)
 
     fork.commit({"zenith/core.py": OURS + "LIMIT = 3\n"})
     assert dispositions(fork) == {"#1": "ported", "#2": "omitted"}
@@ -125,6 +131,7 @@ def test_rules_and_gaps_account_for_what_is_not_carried(pair):
     upstream.commit({"README.md": "acme, again\n"}, "Readme (#2)")
     upstream.commit({"patches/oldmotor.patch": "+x\n"}, "Patch (#3)")
     upstream.commit({"acme/replay.py": "REPLAY = 1\n"}, "Replay (#4)")
+    pass_over(upstream, fork)
     ledger(fork, "gaps", gaps=[{"id": "G1", "capability": "Replay", "paths": ["acme/replay.py"]}])
 
     assert dispositions(fork) == {"#1": "excluded", "#2": "held", "#3": "held", "#4": "waiting-on-gap"}
@@ -150,6 +157,7 @@ def test_a_change_in_an_owned_section_is_held(tmp_path):
     upstream, fork = ported(tmp_path, {"guide.md": "# Intro\nHello\n# Use\nRun\n"}, rules=rule)
     upstream.commit({"guide.md": "# Intro\nHello there\n# Use\nRun\n"}, "Intro (#1)")
     upstream.commit({"guide.md": "# Intro\nHello there\n# Use\nRun it twice\n"}, "Use (#2)")
+    pass_over(upstream, fork)
 
     assert dispositions(fork) == {"#1": "held", "#2": "omitted"}
 
@@ -169,6 +177,7 @@ def test_an_accepted_divergence_holds_a_change_until_the_file_changes(pair):
 def test_a_persons_decision_wins_and_is_shown_as_theirs(pair):
     upstream, fork = pair
     upstream.commit({"acme/core.py": CODE + "LIMIT = 3\n"}, "Add a limit (#1)")
+    pass_over(upstream, fork)
     fork.syncbot("ledger", "decide", "#1", "natively-equivalent", "--reason", "motor limits.", "--by", "tester")
 
     pr = audit(fork)["#1"]
@@ -203,6 +212,7 @@ def test_a_persons_decision_wins_and_is_shown_as_theirs(pair):
 def test_one_change_against_one_version_of_the_fork(tmp_path, old, new, ours, expected):
     upstream, fork = adopt(tmp_path, {"file.py": old, "keep": "k\n"}, {"file.py": ours, "keep": "k\n"})
     upstream.commit({"file.py": new}, "Change (#1)")
+    pass_over(upstream, fork)
 
     assert dispositions(fork) == {"#1": expected}
 
@@ -212,6 +222,7 @@ def test_a_clone_that_lacks_a_blob_still_gives_every_disposition(pair):
     upstream.commit({"old.bin": b"\0old"}, "Old data (#1)")
     upstream.commit({"old.bin": None, "big.bin": b"\0big"}, "Big data (#2)")
     upstream.commit({"acme/core.py": None, "acme/kernel.py": CODE + "X = 1\n"}, "Rename (#3)")
+    pass_over(upstream, fork)
     blob = upstream.git("rev-parse", "HEAD:big.bin")
     (upstream.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
     Repo(fork.root).commit({"big.bin": b"\0big"})
@@ -234,6 +245,7 @@ def test_a_fault_of_the_whole_file_comes_first_and_is_said_once(pair):
     long_name = f"{'long_' * 20}name.py"
     upstream.commit({"new.py": "NEW = 1\n"}, "Add (#1)")
     upstream.commit({"acme/core.py": None, long_name: CODE + "LIMIT = 3\n"}, "Rename (#2)")
+    pass_over(upstream, fork)
 
     report = result(fork, "audit", "prs")
     shown = fork.syncbot("audit", "prs", "--verbose").out
