@@ -11,10 +11,16 @@ import os
 import statistics
 import subprocess
 import tempfile
+import time
 from pathlib import Path
+from unittest import mock
 
 from harness import SYNCBOT, adopted, git, syncbot
 from unidiff.patch import PatchSet
+
+from syncbot.audit.prs.todo import open_todos
+from syncbot.fork.repository import Fork
+from syncbot.fork.state import ForkState
 
 OLD, NEW = "44d29ee5", "a897e1f4"
 BEFORE, AFTER = "429b3d289", "d16d1dc8a"
@@ -46,6 +52,20 @@ def report_size(checkout: Path, cache: Path, *window: str) -> None:
     table = text.partition("## Pull requests")[2].partition("\n## ")[0]
     rows = sum(f"\n| [`{label}`]" in table or f"\n| `{label}`" in table for label in labels)
     print(f"report pr {' '.join(window)}: {len(text)} characters, a row for {rows} of {len(labels)} commits")
+
+
+def todo_list(checkout: Path, upstream: Path, commits: int) -> None:
+    """The list of a fork that was adopted some commits before its cutoff. It changes the history ledger."""
+    start, cutoff = git(upstream, "rev-parse", f"{NEW}~{commits}", NEW).decode().split()
+    syncs = f"- {{cutoff: '{start}'}}\n- {{cutoff: '{cutoff}', previous: '{start}'}}\n"
+    (checkout / ".syncbot/ledgers/history.yaml").write_text(f"version: 1\nsyncs:\n{syncs}")
+    seconds = []
+    with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, XDG_CACHE_HOME=cache):
+        for _ in ("cold", "warm"):
+            started = time.perf_counter()
+            todos = open_todos(ForkState(Fork(checkout)))
+            seconds.append(time.perf_counter() - started)
+    print(f"to-do list of {commits} commits: {len(todos)} open, {seconds[0]:.1f} s cold, {seconds[1]:.1f} s warm")
 
 
 def processor_seconds() -> float:
@@ -111,6 +131,8 @@ def main() -> None:
             patches(after, cache, source)
         timing(after, options.runs, "audit", "prs", *MANY)
         timing(after, options.runs, "report", "pr", *MANY)
+        for commits in (48, 500):
+            todo_list(after, options.upstream, commits)
 
 
 if __name__ == "__main__":

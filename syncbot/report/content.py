@@ -123,7 +123,8 @@ def _files(state: ForkState, prs: PrReport, tree: Report, merge: MergeReport | N
     for path, (evidence, is_merged) in sorted(latest.items()):
         found = classes.get(path)
         treatment, note = (_BY_CLASS[found.status], found.reason or "") if found else ("deleted, as upstream did", "")
-        if evidence.rule and evidence.disposition in ("held", "excluded", "waiting-on-gap"):
+        is_untouched = not (evidence.found or evidence.removed)
+        if evidence.rule and is_untouched and evidence.disposition in ("held", "excluded", "waiting-on-gap"):
             treatment = "kept from the fork" if evidence.disposition == "held" else "left out"
             note = f"rule {evidence.rule}"
         elif not is_merged:

@@ -71,6 +71,17 @@ def test_a_decision_dismisses_it_and_a_gap_only_puts_it_off(held):
     assert (todos(fork), questions(fork)) == ({}, {})
 
 
+def test_the_report_names_an_owned_file_that_keeps_a_pull_request_from_being_whole(pair):
+    upstream, fork = pair
+    upstream.commit({"own/tool.py": TOOL + "LATE = 1\n", "lib.py": "SIZE = 2\n"}, "Both (#1)")
+    sync(fork)
+
+    lacks = fork.syncbot("report", "pr").out.partition("## What the fork lacks")[2]
+
+    assert "`own/tool.py`" in lacks
+    assert "`+ LATE = 1`" in lacks
+
+
 def test_signing_the_rule_dismisses_nothing(held):
     _, fork = held
     fork.syncbot("ledger", "decide", "ours", "accepted", *SIGNED)

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
-from syncbot.audit.prs.phrases import FileVersion, edited_form, has_a_word
-from syncbot.text.lines import hunks
+from syncbot.audit.prs.phrases import FileVersion, Rewriting, edited_form, has_a_word
 
 T = TypeVar("T")
 
@@ -37,6 +36,10 @@ class MovedLine(NamedTuple):
     landmarks: tuple[Landmark, ...]
     surroundings: tuple[str, ...]
     """The line joined to each of its new neighbours."""
+    times: int
+    """How often upstream's file has the line."""
+    runs: tuple[str, ...]
+    """Longer surroundings, for a text that has the line more or less often, so that counting says little."""
 
     @property
     def sign(self) -> str:
@@ -49,6 +52,8 @@ class MovedLine(NamedTuple):
 
     def shows_in(self, text: FileVersion) -> bool:
         if any(each in text.stream for each in self.surroundings):
+            return True
+        if text.count(self.key) != self.times and any(each in text.stream for each in self.runs):
             return True
         present = [each for each in self.landmarks if text.place(each.phrase) is not None]
         return bool(present) and all(each.is_passed(self.key, text) for each in present)
@@ -65,14 +70,10 @@ class MovedLine(NamedTuple):
         return self._replace(key=spelling(self.key), landmarks=landmarks)
 
 
-def moved_lines(old: FileVersion, new: FileVersion) -> Iterator[MovedLine]:
+def moved_lines(change: Rewriting) -> Iterator[MovedLine]:
     """Of a very large move, a sample."""
-    changes = hunks(old.code, new.code)
-    gone = {phrase for hunk in changes for phrase in old.code[hunk.start : hunk.end] if has_a_word(phrase)}
-    arrivals: dict[str, list[int]] = {}
-    for index in (index for hunk in changes for index in range(hunk.new_start, hunk.new_end)):
-        if new.code[index] in gone:
-            arrivals.setdefault(new.code[index], []).append(index)
+    old, new, gone = change.old, change.new, change.gone
+    arrivals = [phrase for phrase in change.arrivals if phrase in gone and has_a_word(phrase)]
     if not arrivals:
         return
     before, after = _indexes(old), _indexes(new)
@@ -87,8 +88,8 @@ def moved_lines(old: FileVersion, new: FileVersion) -> Iterator[MovedLine]:
         ]
         landmarks = tuple(filter(None, (_landmark(key, each, old, new) for each in _sample(passed, _MOST_LANDMARKS))))
         if landmarks:
-            joined = ("".join(new.code[at : at + 2]) for index in arrivals[key] for at in (index - 1, index) if at >= 0)
-            yield MovedLine(key, lines[key].strip(), landmarks, tuple(it for it in joined if it not in old.stream))
+            surroundings, runs = tuple(change.new_runs(key, longest=2)), tuple(change.new_runs(key))
+            yield MovedLine(key, lines[key].strip(), landmarks, surroundings, new.count(key), runs)
 
 
 def _landmark(key: str, phrase: str, old: FileVersion, new: FileVersion) -> Landmark | None:

@@ -3,14 +3,17 @@
 import difflib
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
+
+from syncbot.text.lines import hunks
 
 # Commas, round brackets and backslashes come and go when lines are wrapped anew.
 _TOKEN = re.compile(r"\d+(?:\.\d+)+\w*|\w+|[^\w\s,()\\]")
 _WORD = re.compile(r"\w")
 _LIKENESS_OF_AN_EDIT = 0.7
+_LONGEST_RUN = 8
 
 
 class Tokens:
@@ -68,6 +71,28 @@ class FileVersion:
             first = self.stream.find(phrase)
             self._places[phrase] = first if first >= 0 and self.stream.find(phrase, first + 1) < 0 else None
         return self._places[phrase]
+
+
+class Rewriting:
+    """Which lines of code a change took away, and where it put lines in."""
+
+    def __init__(self, old: FileVersion, new: FileVersion) -> None:
+        self.old, self.new = old, new
+        changes = hunks(old.code, new.code)
+        self.gone = {phrase for hunk in changes for phrase in old.code[hunk.start : hunk.end]}
+        self.arrivals: dict[str, list[int]] = {}
+        for index in (index for hunk in changes for index in range(hunk.new_start, hunk.new_end)):
+            self.arrivals.setdefault(new.code[index], []).append(index)
+
+    def new_runs(self, phrase: str, longest: int = _LONGEST_RUN) -> Iterator[str]:
+        """Where a line was put in: the shortest runs of lines up to it and from it that the old version lacks."""
+        code, lengths = self.new.code, range(2, longest + 1)
+        for index in self.arrivals.get(phrase, ()):
+            above = ("".join(code[max(0, index + 1 - length) : index + 1]) for length in lengths)
+            below = ("".join(code[index : index + length]) for length in lengths)
+            for runs in (above, below):
+                if run := next((each for each in runs if each not in self.old.stream), None):
+                    yield run
 
 
 def is_comment(phrase: str) -> bool:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from syncbot.audit.prs.moved_lines import MovedLine, moved_lines
-from syncbot.audit.prs.phrases import FileVersion, has_a_word, is_comment
+from syncbot.audit.prs.phrases import FileVersion, Rewriting, has_a_word, is_comment
 
 _MOST_CHARACTERS_SEARCHED = 200_000_000
 
@@ -21,7 +21,7 @@ class CountedLine(NamedTuple):
     before: int
     after: int
     surroundings: tuple[str, ...] = ()
-    """For a line that the file has elsewhere too: the line joined to a neighbour, where it came or went."""
+    """For a line that the file has elsewhere too: the line joined to its neighbours, where it came or went."""
 
     @property
     def sign(self) -> str:
@@ -53,7 +53,8 @@ def traces(old: FileVersion, new: FileVersion) -> list[Trace]:
     changed = {key: line for key, line in lines.items() if before[key] != after[key] and has_a_word(key)}
     found: list[Trace] = []
     if len(changed) * (len(old.stream) + len(new.stream)) <= _MOST_CHARACTERS_SEARCHED:
-        found += [*(_surrounded(trace, old, new) for trace in _counted(changed, old, new)), *moved_lines(old, new)]
+        change = Rewriting(old, new)
+        found += [*(_surrounded(trace, change) for trace in _counted(changed, old, new)), *moved_lines(change)]
     major = [trace for trace in found if not trace.is_minor]
     if not any(isinstance(trace, CountedLine) for trace in major):
         exact = _as_spelt(new.exact + old.exact, old, new)
@@ -66,12 +67,13 @@ def _as_spelt(keys: Iterable[str], old: FileVersion, new: FileVersion) -> list[C
     return _counted({key: key.partition("\n")[2] for key in keys}, old, new)
 
 
-def _surrounded(trace: CountedLine, old: FileVersion, new: FileVersion) -> CountedLine:
+def _surrounded(trace: CountedLine, change: Rewriting) -> CountedLine:
     if not (trace.before and trace.after):
         return trace
-    more, fewer = (new, old) if trace.after > trace.before else (old, new)
-    joined = (first + second for first, second in pairwise(more.code) if trace.key in (first, second))
-    return trace._replace(surroundings=tuple(each for each in joined if each not in fewer.stream))
+    if trace.after > trace.before:
+        return trace._replace(surroundings=tuple(change.new_runs(trace.key)))
+    joined = (first + second for first, second in pairwise(change.old.code) if trace.key in (first, second))
+    return trace._replace(surroundings=tuple(each for each in joined if each not in change.new.stream))
 
 
 def _counted(lines: dict[str, str], old: FileVersion, new: FileVersion) -> list[CountedLine]:

@@ -103,6 +103,9 @@ MOVED = "load() check() train() open_log() save()"
         (STEPS, "load() check() train() save()", "open_log(quiet) load() check() train() save()", "omitted"),
         ("a() stop() b() stop() c()", "a() stop() b() c()", "a() b() stop() c()", "omitted"),
         ("a() step_one() step_two() b()", "a() step_two() b()", "a() step_two(x) b()", "ported"),
+        ("a() x() y() z() b() c()", "a() x() y() z() b() x() y() z() c()", "a() b() x() y() z() c()", "ported"),
+        ("x() y() z() a() b() c() d()", "a() b() c() d() x() y() z()", "a() b() c() d() x() y() z() y()", "ported"),
+        ("x() y() z() a() b() c() d()", "a() b() c() d() x() y() z()", "x() y() z() a() b() c() d() y()", "omitted"),
         ("rate=1", "rate=2", "rate=2.5", "omitted"),
     ],
 )
