@@ -11,6 +11,7 @@ from syncbot.learn.proposal import Occurrence, Proposal, RuleEvidence, propose, 
 from syncbot.rules.kinds.exclude import ExcludeRule
 from syncbot.rules.kinds.own import OwnRule
 from syncbot.rules.kinds.path import PathRule
+from syncbot.rules.kinds.release import ReleaseRule
 from syncbot.rules.kinds.watch import WatchRule
 from syncbot.rules.rule import Example
 from syncbot.text.wording import first_few
@@ -136,7 +137,8 @@ def learn_ownership(comparison: TreeComparison) -> list[Proposal]:
 def _is_open(comparison: TreeComparison, path: str) -> bool:
     """Whether a file is where the rules put it, and no rule yet says that the fork rewrote it or parts of it."""
     placed, rules = comparison.placed(path), comparison.given
-    is_known = any(rule.covers(path, placed) for rule in (*rules.of(OwnRule), *rules.of(WatchRule)))
+    changelogs = (rule for rule in ReleaseRule.among([*rules.rules, *comparison.learned]) if rule.changelog)
+    is_known = any(rule.covers(path, placed) for rule in (*rules.of(OwnRule), *rules.of(WatchRule), *changelogs))
     return comparison.pairs[path] == placed and not is_known and _can_be_written(path)
 
 

@@ -6,14 +6,17 @@ import msgspec
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
+from syncbot.learn.changelogs import learn_changelogs
 from syncbot.learn.comparison import Snapshot, TreeComparison
 from syncbot.learn.files import learn_exclusions, learn_moves, learn_ownership
 from syncbot.learn.flags import learn_flags
 from syncbot.learn.names import learn_names
 from syncbot.learn.proposal import Proposal
+from syncbot.learn.releases import PastOfFiles
+from syncbot.learn.stamps import learn_stamps
 from syncbot.learn.vetting import Rejection, vet
 
-KINDS = ("name", "text", "path", "flag-family", "flag", "exclude", "own", "watch")
+KINDS = ("name", "text", "path", "flag-family", "flag", "exclude", "own", "release", "watch")
 
 
 class Learned(msgspec.Struct, kw_only=True):
@@ -49,12 +52,15 @@ def learn(
             "Check the upstream in .syncbot/config.yaml, and that the fork's files are committed.",
         )
     before = comparison.divergence()
+    pasts = PastOfFiles(fork.upstream.git, commit), PastOfFiles(fork.git, head)
     proposals = [
         *learn_names(comparison, min_support),
         *learn_moves(comparison),
         *learn_flags(comparison, min_support),
         *learn_exclusions(comparison),
+        *learn_changelogs(comparison, pasts[1]),
         *learn_ownership(comparison),
+        *learn_stamps(comparison, *pasts),
     ]
     passing, rejected = vet(fork, _chosen(proposals, only, skip))
     return Learned(

@@ -9,6 +9,7 @@ from syncbot.text import lines
 from syncbot.text.enclosing import enclosing
 from syncbot.text.language import language_of
 
+PAGES = ("markdown", "rst")
 _INI_SECTION = re.compile(r"\[[^\]]+\]\s*$")
 
 
@@ -26,7 +27,7 @@ class Stamps:
         if len(found) <= 1:
             return True
         values = {tuple(value.text for value in line.values) for line in found}
-        return len(values) == 1 and language_of(self._path, self.text) in ("markdown", "rst")
+        return len(values) == 1 and language_of(self._path, self.text) in PAGES
 
     def replaced(self, texts: Mapping[StampValue, str]) -> str:
         result: list[str] = []
