@@ -20,7 +20,10 @@ from syncbot.git.runner import Git
 from syncbot.git.upstream import Upstream, is_url, project_name
 from syncbot.learn.cutoff import Fit
 from syncbot.ledgers.history import History, Sync
+from syncbot.rules.kinds.module import ModuleRule
 from syncbot.rules.kinds.name import NameRule, spellings
+from syncbot.rules.kinds.name.module_paths import MODULE_PATH, is_module_path
+from syncbot.rules.module_renames import module_path_rules
 from syncbot.rules.packs import pack_files
 from syncbot.rules.rule import Example
 from syncbot.rules.rule_file import RuleFile
@@ -71,17 +74,28 @@ def load_profile(name: str | Profile | None) -> Profile:
 
 def _old_and_new(rename: str) -> tuple[str, str]:
     old, _, new = rename.partition("=")
-    if not all(re.fullmatch(r"\w[\w.-]*", name) for name in (old, new)) or old == new:
-        raise SyncbotError(f"--rename {rename} is not two different names", "Write it as OLD=NEW, such as acme=zenith.")
+    if old.endswith("/") and new.endswith("/"):
+        old, new = old[:-1], new[:-1]
+    if not all(re.fullmatch(rf"\w[\w.-]*|{MODULE_PATH}", name) for name in (old, new)) or old == new:
+        raise SyncbotError(
+            f"--rename {rename} is not two different names",
+            "Write it as OLD=NEW, such as acme=zenith or example.org/acme/tool=example.net/zenith/kit.",
+        )
+    if re.search(r"[@/:\\]", new) and not is_module_path(old):
+        raise SyncbotError(
+            f"--rename {rename} would put a path into every name that has {old} in it",
+            "Give the whole of upstream's path on the left, or write a `text` rule for its imports.",
+        )
     return old, new
 
 
-def _rename_rules(renames: Sequence[str]) -> list[NameRule]:
+def _rename_rules(renames: Sequence[str]) -> list[NameRule | ModuleRule]:
     """The same rules for any order of the options. A spelling that was given beats one that follows from another."""
     given: dict[str, str] = {}
     for old, new in map(_old_and_new, renames):
         if given.setdefault(old, new) != new:
             raise SyncbotError(f"--rename makes {old} both {given[old]} and {new}", "Give it one new name.")
+    paths = {old: given.pop(old) for old in sorted(given) if is_module_path(old)}
     for old, new in list(given.items()):
         # The lower-case form covers the other cases too.
         if old.istitle() and new.istitle() and given.setdefault(old.lower(), new.lower()) == new.lower():
@@ -89,7 +103,7 @@ def _rename_rules(renames: Sequence[str]) -> list[NameRule]:
     rules = [_rename_rule(old, given[old]) for old in sorted(given, key=lambda old: (not old.islower(), old))]
     for rule in rules:
         rule.forms = {old: given[old] for old, new in spellings(rule).items() if given.get(old, new) != new}
-    return rules
+    return [*rules, *(rule for old, new in paths.items() for rule in module_path_rules(f"rename-{old}", old, new))]
 
 
 def _rename_rule(old: str, new: str) -> NameRule:

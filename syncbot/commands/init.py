@@ -37,7 +37,8 @@ def init(
         str | None, typer.Option(metavar="NAME", help="Start from these shipped rules and ledgers.")
     ] = None,
     rename: Annotated[
-        list[str] | None, typer.Option(metavar="OLD=NEW", help="Give a name that the fork changed. You can repeat it.")
+        list[str] | None,
+        typer.Option(metavar="OLD=NEW", help="Give a name or module path that the fork changed. You can repeat it."),
     ] = None,
     runtime: Annotated[
         bool, typer.Option("--runtime", help="Start a new fork in an empty folder, from the runtime and upstream.")

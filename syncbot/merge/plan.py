@@ -83,7 +83,7 @@ def plan_at(
 
     old = Mirror(upstream.git, span.old, fork.rules)
     new = old.at(span.new)
-    rules = earlier or fork.rules.names_only()
+    rules = fork.rules.followed_since(earlier)
     was = None if rules.digest == fork.rules.digest else Mirror(upstream.git, span.old, rules)
     sides = SideBuilder(store, before, was, old, new, adopted=earlier is None).build()
     runtime_notices = add_runtime_update(store, sides, new)

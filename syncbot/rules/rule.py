@@ -84,6 +84,8 @@ class Rule(Record, tag_field="kind", kw_only=True):
     """The paths that it applies to, as in .gitignore; by default the file's `scope`."""
     gap: str | None = None
     """The id of the gap that it points to."""
+    already_applied: bool = False
+    """The fork follows it already, as far as it wants to, so adding it rewrites none of the fork's lines."""
     examples: list[Example] = []
     """Run by `rules check`, which wants at least one."""
 

@@ -105,6 +105,17 @@ class RuleSet:
         """These rules as plain word substitution would apply them: what an adopted fork is assumed to have used."""
         return self._derived("names only", (rule.unguarded() for rule in self.rules if rule.is_plain_renaming()))
 
+    def followed_since(self, earlier: "RuleSet | None") -> "RuleSet":
+        """What the fork's files follow: the rules of the last sync, and the new ones that are applied already."""
+        followed = earlier or self.names_only()
+        applied = [rule for rule in self.rules if rule.already_applied and followed.get(rule.id) is None]
+        if not applied:
+            return followed
+        # Where two rules claim one text the later wins, so each new rule needs its place among the others.
+        order = {rule_id: position for position, rule_id in enumerate(self._rules)}
+        rules = sorted([*followed.rules, *applied], key=lambda rule: order.get(rule.id, -1))
+        return self if rules == self.rules else self._derived(f"since {followed.digest}", rules)
+
     def unguarded(self) -> "RuleSet":
         """These rules, with names swapped in licences, addresses and data too."""
         return self._derived("unguarded", (rule.unguarded() for rule in self.rules))

@@ -1,7 +1,7 @@
 """`kind: name`: swaps words, minding their case, their neighbours and whether they are prose."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cache
 from string import ascii_letters, ascii_lowercase, ascii_uppercase, digits
 from typing import Literal, get_args
@@ -13,8 +13,9 @@ from syncbot.rewrite.record import Firing
 from syncbot.rules.advice import Hints
 from syncbot.rules.fields import NonEmptyText
 from syncbot.rules.kinds.name.collisions import UsedName, UsedNames, colliding
-from syncbot.rules.kinds.name.kept import Keeper, KeptText
+from syncbot.rules.kinds.name.kept import ADDRESS, CITATION, Keeper, Kept, KeptText
 from syncbot.rules.kinds.name.legal import ascii_lower
+from syncbot.rules.kinds.name.module_paths import path_pattern
 from syncbot.rules.kinds.name.passages import named_together
 from syncbot.rules.rule import Pass, Rule, Stage
 from syncbot.rules.written import Written, WrittenText
@@ -41,8 +42,9 @@ class NameRule(Rule, tag="name", kw_only=True):
     """What a spelling becomes where it stands alone outside Python code."""
     article: Literal["a", "an"] | None = None
     """The English article that the new name takes."""
-    match: Literal["part", "word", "anywhere"] = "part"
-    """`part`: as a word or a part of a snake, kebab or camel name; inside a longer word it asks for review."""
+    match: Literal["part", "word", "anywhere", "path"] = "part"
+    """`part`: as a word or a part of a snake, kebab or camel name; inside a longer word it asks for review.
+    `path`: as a whole module path or the start of one, such as `example.org/acme/tool`, `com.acme` or `@acme`."""
     also_in: list[KeptText] = []
     """Where else to rename. `legal`: licences, notices, authors and e-mail addresses. `addresses`: URLs. `packages`:
     those of other projects. `data`: hashes, lock files and encoded data. `clashes`: names that would become one."""
@@ -78,7 +80,7 @@ class NameRule(Rule, tag="name", kw_only=True):
 def spellings(rule: NameRule) -> dict[str, str]:
     """Each spelling that a rule covers, and what it becomes in an identifier."""
     forms = {rule.source: rule.to}
-    if rule.source.islower():
+    if rule.source.islower() and rule.match != "path":
         old, new = re.split(r"[-_]", rule.source), re.split(r"[-_]", rule.to)
         derived = [
             ("_".join(old).upper(), "_".join(new).upper()),
@@ -105,9 +107,11 @@ class Names:
         self._forms = {old: (rule, new) for rule in rules for old, new in spellings(rule).items()}
         # A new name that holds the old one is matched and passed over, so that a second translation changes nothing.
         self._done = {new for old, (_, new) in self._forms.items() if old in new and new not in self._forms}
-        self.pattern = _any_of([*self._forms, *self._done])
-        self._guarded = {old: new for old, (rule, new) in self._forms.items() if "clashes" not in rule.also_in}
-        self._packages = {_as_package(text.partition(".")[0]) for text in (*written, *self._forms, *self._done)}
+        paths = {old: new for old, (rule, new) in self._forms.items() if rule.match == "path"}
+        self.pattern = _any_of([*self._forms, *self._done], {*paths, *paths.values()} - (self._forms.keys() - paths))
+        words = {old: form for old, form in self._forms.items() if old not in paths}
+        self._guarded = {old: new for old, (rule, new) in words.items() if "clashes" not in rule.also_in}
+        self._packages = {_as_package(text.partition(".")[0]) for text in (*written, *words, *self._done)}
         self._is_known = cache(self._is_known_package)
 
     @classmethod
@@ -142,7 +146,7 @@ class Names:
             alone = text[start - 1 : start] not in _IDENTIFIER and text[end : end + 1] not in _IDENTIFIER
             if rule.match == "word" and not alone:
                 continue
-            if not draft.is_name and new != match[0] and (kept := keeper.kept((start, end), rule.also_in)):
+            if not draft.is_name and new != match[0] and (kept := _kept(keeper, rule, match)):
                 changes.hold(kept.span, rule.id, kept.needs_review, kept.why)
                 continue
             if clashes and (use := uses.at(start, end))[0] in clashes:
@@ -210,8 +214,20 @@ class Names:
                     changes.ask(word.span(), rule, detail)
 
 
-def _any_of(words: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, sorted(words, key=len, reverse=True))) or r"(?!)")
+def _any_of(words: Iterable[str], paths: Container[str] = ()) -> re.Pattern[str]:
+    """Those of the words that are module paths match only from one end of a step to another."""
+    longest_first = sorted(words, key=len, reverse=True)
+    return re.compile("|".join(path_pattern(w) if w in paths else re.escape(w) for w in longest_first) or r"(?!)")
+
+
+def _kept(keeper: Keeper, rule: NameRule, match: re.Match[str]) -> Kept | None:
+    """A module path names the very package, and with a host also the very address, that the fork has replaced."""
+    if rule.match != "path":
+        return keeper.kept(match.span(), rule.also_in)
+    kept = keeper.kept(match.span(), [*rule.also_in, "packages"])
+    is_imported = match.string.endswith('"', 0, match.start())  # so that `tool/issues/list` is a package
+    is_its_address = kept and (kept.why == ADDRESS or (kept.why == CITATION and is_imported))
+    return None if is_its_address and match[0] == rule.source else kept
 
 
 def _as_package(name: str) -> str:

@@ -19,7 +19,7 @@ KeptText = Literal["legal", "addresses", "packages", "data", "clashes"]
 LEGAL = "it is in a licence or a notice, or names an author"
 CITATION = "the address cites upstream's history"
 _DATA = "it is in a hash, a lock file or other data"
-_ADDRESS = "the address is not the fork's; a `text` rule can give that"
+ADDRESS = "the address is not the fork's; a `text` rule can give that"
 _PACKAGE = "it seems to belong to another project's package"
 _BLOCK = 1000
 
@@ -133,14 +133,14 @@ class Keeper:
         found = self._in_line(span, addresses.address_spans)
         if found is None:
             found = self._in_file(span, addresses.continuation_spans) or self._bare_host(span)
-            return Kept(found, _ADDRESS, True) if found and not self._is_code(span) else None
+            return Kept(found, ADDRESS, True) if found and not self._is_code(span) else None
         draft = self._draft
         address = draft.text[slice(*found)]
         if draft.text is not draft.original and addresses.site_of(address) not in draft.original:
             return None
         if addresses.is_citation(address):
             return Kept(found, CITATION)
-        return Kept(found, _ADDRESS, True)
+        return Kept(found, ADDRESS, True)
 
     def _bare_host(self, span: Span) -> Span | None:
         found = self._in_line(span, addresses.bare_host_spans)
