@@ -10,7 +10,7 @@ from syncbot.fork.repository import Fork
 from syncbot.git.locks import exclusive
 from syncbot.learn import learner, rule_file
 from syncbot.system.progress import step
-from syncbot.text.wording import count
+from syncbot.text.wording import count, printable
 
 
 def learn(
@@ -46,10 +46,10 @@ def learn(
 def _describe(learned: learner.Learned) -> Iterator[str]:
     rules = count(len(learned.proposals), "rule")
     for rejection in learned.rejected:
-        yield rule_file.comment(f"Left out {rejection.summary}:")
-        yield rule_file.comment(f"  {rejection.problem}")
+        yield from rule_file.render_rejection(rejection)
     if learned.written:
-        yield from (f"{proposal.rule.id}: {proposal.summary}" for proposal in learned.proposals)
+        for proposal in learned.proposals:
+            yield from (f"{proposal.rule.id}: {printable(proposal.summary)}", f"  {rule_file.tally(proposal)}")
         yield f"Added {rules} to {learned.written}. Read them, then run `syncbot rules replay` and commit the file."
         return
     yield f"# {rules} learned from the fork at {learned.fork_commit[:9]} and upstream at {learned.upstream_commit[:9]}."

@@ -11,7 +11,7 @@ import msgspec
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.learn.pairing import pair_files, pair_lines
-from syncbot.learn.proposal import Occurrence, RuleEvidence
+from syncbot.learn.proposal import Occurrence, Rejection, RuleEvidence, sample
 from syncbot.rules.rule_file import AnyRule, RuleFile
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
@@ -29,6 +29,8 @@ class Snapshot:
     """The files of a commit, and the content of those that are text."""
 
     def __init__(self, git: Git, commit: str) -> None:
+        self.git = git
+        self.commit = commit
         self.entries: dict[str, TreeEntry] = {path: entry for path, entry in git.tree(commit).items() if is_safe(path)}
         files = {path: entry.oid for path, entry in self.entries.items() if entry.is_file}
         blobs = git.blobs(files.values())
@@ -122,6 +124,8 @@ class TreeComparison:
         self.fork = fork
         self.given = rules
         self.learned: list[AnyRule] = []
+        self.rejected: list[Rejection] = []
+        self._doubted: set[tuple[str, int | None]] = set()
         self.translator = Translator(rules)
         self.pairs: dict[str, str] = {}
         """The fork's path for each upstream path that has a counterpart, by the rules or by its content."""
@@ -177,6 +181,18 @@ class TreeComparison:
         self.learned += trial.added
         self.translator = trial.translator
         self.twins |= trial.twins
+
+    def reject(self, rule: AnyRule, summary: str, why: str, evidence: RuleEvidence) -> None:
+        """Note that some places only look as if they followed a rule."""
+        if not self.is_doubted(evidence):
+            self.rejected.append(Rejection(rule.id, summary, why, sample(evidence.agreeing)))
+        self._doubted.update((place.path, place.line) for place in evidence.agreeing)
+
+    def is_doubted(self, evidence: RuleEvidence) -> bool:
+        """Whether it is mostly that of a rejected rule, read in another way."""
+        return 2 * sum((place.path, place.line) in self._doubted for place in evidence.agreeing) > len(
+            evidence.agreeing
+        )
 
     def place_again(self) -> None:
         """Bring in the rules that were added to `learned` with no trial, as they change no text."""

@@ -19,6 +19,7 @@ from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Upstream
 from syncbot.learn.comparison import Snapshot, TreeComparison
 from syncbot.learn.names import learn_names
+from syncbot.learn.upstream_work import UpstreamWork
 from syncbot.rules.kinds.name import NameRule, Names
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
@@ -223,7 +224,8 @@ class CutoffSearch:
         with step("Finding the fork's renames"):
             sides = Snapshot(self._upstream.git, self._tip), Snapshot(self._fork, self._head)
             comparison = TreeComparison(*sides, self._given)
-            list(itertools.islice(learn_names(comparison), _RENAMES))
+            proposals = learn_names(comparison, UpstreamWork(comparison, self._tip))
+            list(itertools.islice((each for each in proposals if each.rule.kind in ("name", "text")), _RENAMES))
         return comparison.translator
 
     @property

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from syncbot.learn.comparison import TreeComparison, UnexplainedLines
 from syncbot.learn.proposal import MIN_SUPPORT, Proposal, RuleEvidence, propose, slug
+from syncbot.learn.upstream_work import UpstreamWork
 from syncbot.rules.kinds.flag import FlagRule
 from syncbot.rules.kinds.flag.index import FlagIndex
 from syncbot.rules.kinds.flag_family import FlagFamilyRule
@@ -42,8 +43,8 @@ def flags_in(text: str) -> set[str]:
     return set(_FLAG.findall(text))
 
 
-def learn_flags(comparison: TreeComparison, min_support: int | None = None) -> list[Proposal]:
-    return _Learner(comparison, min_support or MIN_SUPPORT).proposals()
+def learn_flags(comparison: TreeComparison, work: UpstreamWork, min_support: int | None = None) -> list[Proposal]:
+    return _Learner(comparison, work, min_support or MIN_SUPPORT).proposals()
 
 
 def _uses(lines: Iterable[str]) -> list[_Use]:
@@ -65,7 +66,8 @@ def _trigger(*flags: str) -> re.Pattern[str]:
 
 
 class _Learner:
-    def __init__(self, comparison: TreeComparison, min_support: int) -> None:
+    def __init__(self, comparison: TreeComparison, work: UpstreamWork, min_support: int) -> None:
+        self._work = work
         self._comparison = comparison
         self._min_support = min_support
         rules = comparison.translator.rules
@@ -171,6 +173,10 @@ class _Learner:
         trial = self._comparison.attempt([rule], _trigger(flag))
         evidence = trial.evidence
         if len(evidence.agreeing) < self._min_support or evidence.gain <= len(evidence.agreeing) / 2:
+            return None
+        places = evidence.agreeing
+        if why := self._work.swap(flag, rule.to, places) if rule.to else self._work.removal(flag, places):
+            self._comparison.reject(rule, summary, why, evidence)
             return None
         self._comparison.adopt(trial)
         return propose(rule, summary, evidence)

@@ -11,12 +11,13 @@ from syncbot.learn.comparison import Snapshot, TreeComparison
 from syncbot.learn.files import learn_exclusions, learn_moves, learn_ownership
 from syncbot.learn.flags import learn_flags
 from syncbot.learn.names import learn_names
-from syncbot.learn.proposal import Proposal
+from syncbot.learn.proposal import Proposal, Rejection
 from syncbot.learn.releases import PastOfFiles
 from syncbot.learn.stamps import learn_stamps
-from syncbot.learn.vetting import Rejection, vet
+from syncbot.learn.upstream_work import UpstreamWork
+from syncbot.learn.vetting import vet
 
-KINDS = ("name", "text", "path", "flag-family", "flag", "exclude", "own", "release", "watch")
+KINDS = ("name", "module", "text", "protect", "path", "flag-family", "flag", "exclude", "own", "release", "watch")
 
 
 class Learned(msgspec.Struct, kw_only=True):
@@ -28,7 +29,7 @@ class Learned(msgspec.Struct, kw_only=True):
     """The same with every proposal, whether it was chosen or not."""
     proposals: list[Proposal]
     rejected: list[Rejection]
-    """What the fork suggests, but `rules check` would fail on."""
+    """What the fork suggests, but is work on one side and no rule, or would fail `rules check`."""
     written: str | None = None
     """The file that the rules were added to."""
 
@@ -52,14 +53,15 @@ def learn(
             "Check the upstream in .syncbot/config.yaml, and that the fork's files are committed.",
         )
     before = comparison.divergence()
+    work = UpstreamWork(comparison, _tip(fork) or commit)
     pasts = PastOfFiles(fork.upstream.git, commit), PastOfFiles(fork.git, head)
     proposals = [
-        *learn_names(comparison, min_support),
-        *learn_moves(comparison),
-        *learn_flags(comparison, min_support),
-        *learn_exclusions(comparison),
+        *learn_names(comparison, work, min_support),
+        *learn_moves(comparison, work),
+        *learn_flags(comparison, work, min_support),
+        *learn_exclusions(comparison, work),
         *learn_changelogs(comparison, pasts[1]),
-        *learn_ownership(comparison),
+        *learn_ownership(comparison, work),
         *learn_stamps(comparison, *pasts),
     ]
     passing, rejected = vet(fork, _chosen(proposals, only, skip))
@@ -69,8 +71,16 @@ def learn(
         unexplained_before=before,
         unexplained_after=comparison.divergence(),
         proposals=passing,
-        rejected=rejected,
+        rejected=[*comparison.rejected, *rejected],
     )
+
+
+def _tip(fork: Fork) -> str | None:
+    """Later commits only add to the evidence, so learning goes on where they cannot be fetched."""
+    try:
+        return fork.upstream.tip()
+    except SyncbotError:
+        return None
 
 
 def _chosen(proposals: Sequence[Proposal], only: Collection[str], skip: Collection[str]) -> list[Proposal]:

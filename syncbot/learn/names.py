@@ -4,19 +4,22 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from syncbot.learn.comparison import RuleTrial, TreeComparison
 from syncbot.learn.flags import flags_in
-from syncbot.learn.proposal import MIN_SUPPORT, Proposal, RuleEvidence, propose, slug
+from syncbot.learn.kept_uses import KeptUses, header_pattern
+from syncbot.learn.module_paths import learn_module_paths
+from syncbot.learn.own_work import SwapPlace, why_no_rename
+from syncbot.learn.proposal import MIN_FILES, MIN_SUPPORT, Proposal, RuleEvidence, propose, slug
 from syncbot.learn.substitutions import Swap, squashed, swaps
+from syncbot.learn.upstream_work import UpstreamWork
 from syncbot.rules.kinds.name import NameRule, spellings
+from syncbot.rules.kinds.protect import ProtectRule
 from syncbot.rules.kinds.text import TextRule
 from syncbot.rules.rule import Example
 
 _MAX_TRIALS = 200
-_MIN_FILES = 2
-_AGREEING_PER_KEPT = 3
-_OTHERWISE_PER_AGREEING = 2
 _RIVAL = 2 / 3
 """A longer reading with this share of the votes is tried beside the shorter one."""
 
@@ -27,27 +30,42 @@ class _Candidate:
 
     old: str
     new: str
-    swaps: list[Swap] = field(default_factory=list)
-    paths: set[str] = field(default_factory=set)
+    places: list[SwapPlace] = field(default_factory=list)
+
+    @property
+    def swaps(self) -> list[Swap]:
+        return [place.swap for place in self.places]
 
     @property
     def trigger(self) -> re.Pattern[str]:
         return re.compile("[-_]?".join(map(re.escape, self.old)), re.IGNORECASE)
 
     def is_rival_of(self, other: "_Candidate") -> bool:
-        return other.old in self.old and other.new in self.new and len(self.swaps) >= _RIVAL * len(other.swaps)
+        return other.old in self.old and other.new in self.new and len(self.places) >= _RIVAL * len(other.places)
 
 
-def learn_names(comparison: TreeComparison, min_support: int | None = None) -> Iterator[Proposal]:
-    """The best-supported rename first. Each one pairs more files and lines, which can show the next."""
+class _Reading(NamedTuple):
+    """One way to read some swaps as a rule."""
+
+    candidate: _Candidate
+    rule: NameRule | TextRule
+    trial: RuleTrial
+    headers: Proposal | None
+    """The rule that keeps the name in headers, if it takes one."""
+
+
+def learn_names(comparison: TreeComparison, work: UpstreamWork, min_support: int | None = None) -> Iterator[Proposal]:
+    """Module paths, then the best-supported rename. Each one pairs more files and lines, which can show the next."""
     min_support = min_support or _support_beyond_chance(comparison)
+    yield from learn_module_paths(comparison, work, min_support)
     tried: set[tuple[str, str]] = set()
-    while len(tried) < _MAX_TRIALS and (found := _next_rename(comparison, min_support, tried)):
-        rule, trial = found
-        comparison.adopt(trial)
-        if any(place.line is None for place in trial.evidence.agreeing):
+    while len(tried) < _MAX_TRIALS and (found := _next_rename(comparison, work, min_support, tried)):
+        comparison.adopt(found.trial)
+        if any(place.line is None for place in found.trial.evidence.agreeing):
             comparison.pair()
-        yield propose(rule, _summary(rule), trial.evidence)
+        yield propose(found.rule, _summary(found.rule), found.trial.evidence)
+        if found.headers:
+            yield found.headers
 
 
 def _support_beyond_chance(comparison: TreeComparison) -> int:
@@ -57,23 +75,44 @@ def _support_beyond_chance(comparison: TreeComparison) -> int:
 
 
 def _next_rename(
-    comparison: TreeComparison, min_support: int, tried: set[tuple[str, str]]
-) -> tuple[NameRule | TextRule, RuleTrial] | None:
+    comparison: TreeComparison, work: UpstreamWork, min_support: int, tried: set[tuple[str, str]]
+) -> _Reading | None:
     candidates = _candidates(comparison, min_support)
-    unchanged = _unchanged_text(comparison)
+    kept = KeptUses(comparison)
     for leader in candidates:
-        if (leader.old, leader.new) in tried or len(tried) >= _MAX_TRIALS or _is_mostly_kept(leader, unchanged):
+        if (leader.old, leader.new) in tried or len(tried) >= _MAX_TRIALS or _is_mostly_kept(leader, kept):
             continue
-        readings = []
-        for candidate in (rival for rival in candidates if rival.is_rival_of(leader)):
-            tried.add((candidate.old, candidate.new))
-            rule = _rule(comparison, candidate, unchanged)
-            trial = comparison.attempt([rule], candidate.trigger)
-            if _is_convincing(trial.evidence, min_support):
-                readings.append((rule, trial))
-        if readings:
-            return max(readings, key=lambda reading: _merit(reading[1].evidence))
+        rivals = [rival for rival in candidates if rival.is_rival_of(leader)]
+        tried.update((rival.old, rival.new) for rival in rivals)
+        readings = (_read(comparison, rival, kept) for rival in rivals)
+        convincing = [reading for reading in readings if reading.trial.evidence.is_convincing(min_support)]
+        best = max(convincing, key=lambda reading: reading.trial.evidence.merit, default=None)
+        if best is None or comparison.is_doubted(best.trial.evidence):
+            continue
+        evidence, places = best.trial.evidence, best.candidate.places
+        old, new = _commonest(best.candidate)
+        if why := work.swap(old, new, evidence.agreeing) or why_no_rename(comparison, places, evidence):
+            comparison.reject(best.rule, f"{old} -> {new}", why, evidence)
+        else:
+            return best
     return None
+
+
+def _read(comparison: TreeComparison, candidate: _Candidate, kept: KeptUses) -> _Reading:
+    """A header that the name rules do not know for a licence needs a rule of its own."""
+    rule = _rule(comparison, candidate, kept)
+    trial = comparison.attempt([rule], candidate.trigger)
+    headers = [place for place in trial.evidence.kept if kept.is_header(place.text)]
+    if not headers:
+        return _Reading(candidate, rule, trial, None)
+    protection = ProtectRule(
+        id=comparison.free_id(f"header-{slug(candidate.old)}"),
+        reason="The fork keeps upstream's name in the header of its files.",
+        pattern="|".join(sorted({header_pattern(place.text) for place in headers}, reverse=True)),
+        examples=[Example(before=headers[0].text)],
+    )
+    proposal = propose(protection, f"kept in headers: {headers[0].text}", RuleEvidence(headers))
+    return _Reading(candidate, rule, comparison.attempt([rule, protection], candidate.trigger), proposal)
 
 
 def _candidates(comparison: TreeComparison, min_support: int) -> list[_Candidate]:
@@ -87,17 +126,15 @@ def _candidates(comparison: TreeComparison, min_support: int) -> list[_Candidate
             attribute = swap.chunk.rpartition(".")[2]
             spells_a_flag = attribute.startswith("--") or ("_" in attribute and squashed(attribute) in flags)
             if not spells_a_flag and key[0] not in known:
-                candidate = found.setdefault(key, _Candidate(*key))
-                candidate.swaps.append(swap)
-                candidate.paths.add(path)
+                found.setdefault(key, _Candidate(*key)).places.append(SwapPlace(path, old_line, new_line, swap))
     frequent = [
         candidate
         for candidate in found.values()
-        if len(candidate.swaps) >= min_support
-        and len(candidate.paths) >= min(min_support, _MIN_FILES)
-        and not _is_translated(comparison, candidate.swaps[0])
+        if len(candidate.places) >= min_support
+        and len({place.path for place in candidate.places}) >= min(min_support, MIN_FILES)
+        and not _is_translated(comparison, candidate.places[0].swap)
     ]
-    return sorted(frequent, key=lambda candidate: (-len(candidate.swaps), len(candidate.old), candidate.old))
+    return sorted(frequent, key=lambda candidate: (-len(candidate.places), len(candidate.old), candidate.old))
 
 
 def _is_translated(comparison: TreeComparison, swap: Swap) -> bool:
@@ -105,49 +142,27 @@ def _is_translated(comparison: TreeComparison, swap: Swap) -> bool:
     return comparison.translator.translate("example.py", swap.old.encode()).data == swap.new.encode()
 
 
-def _unchanged_text(comparison: TreeComparison) -> str:
-    """The lines that the fork has just as upstream wrote them."""
-    return "\n".join(line for twin in comparison.twins.values() for line in twin.upstream if line in twin.fork_lines)
-
-
-def _occurrences(spelling: str, text: str) -> int:
-    if spelling not in text:
-        return 0
-    letters = "A-Za-z" if spelling[0].islower() else "A-Z"
-    return len(re.findall(rf"{re.escape(spelling)}(?<![{letters}]{re.escape(spelling)})(?![a-z])", text))
-
-
-def _is_mostly_kept(candidate: _Candidate, unchanged: str) -> bool:
+def _is_mostly_kept(candidate: _Candidate, kept: KeptUses) -> bool:
     """A cheap test that spares most trials."""
     commonest = Counter(swap.old for swap in candidate.swaps).most_common(1)[0][0]
-    return _occurrences(commonest, unchanged) > len(candidate.swaps)
+    return kept.has_more_than(commonest, len(candidate.places))
 
 
-def _is_convincing(evidence: RuleEvidence, min_support: int) -> bool:
-    agreeing = len(evidence.agreeing)
-    return (
-        agreeing >= max(min_support, _AGREEING_PER_KEPT * len(evidence.kept))
-        and agreeing * _OTHERWISE_PER_AGREEING >= len(evidence.otherwise)
-        and evidence.files >= min(min_support, _MIN_FILES)
-    )
-
-
-def _merit(evidence: RuleEvidence) -> float:
-    """Of two readings that explain about the same lines, this favours the one that touches fewer others."""
-    mistakes = _AGREEING_PER_KEPT * len(evidence.kept) + len(evidence.otherwise) / _OTHERWISE_PER_AGREEING
-    return len(evidence.agreeing) - mistakes
-
-
-def _rule(comparison: TreeComparison, candidate: _Candidate, unchanged: str) -> NameRule | TextRule:
+def _commonest(candidate: _Candidate) -> tuple[str, str]:
+    """One in lower case if there is any, since the other spellings follow from that."""
     votes = Counter((swap.old, swap.new) for swap in candidate.swaps)
-    old, new = max(votes, key=lambda pair: (pair[0].islower(), votes[pair]))
+    return max(votes, key=lambda pair: (pair[0].islower(), votes[pair]))
+
+
+def _rule(comparison: TreeComparison, candidate: _Candidate, kept: KeptUses) -> NameRule | TextRule:
+    old, new = _commonest(candidate)
     rule_id = comparison.free_id(f"rename-{slug(old)}")
     reason = f"The fork writes {new} for {old}."
     if re.search("[./]", old + new):  # an address or a dotted path has one spelling, and must not move files
         pattern = rf"(?<![\w-]){re.escape(old)}(?![\w-])"
         return TextRule(id=rule_id, reason=reason, pattern=pattern, to=new, examples=[Example(before=old, after=new)])
     rule = NameRule(id=rule_id, reason=reason, source=old, to=new)
-    _learn_casing(rule, candidate.swaps, unchanged)
+    _learn_casing(rule, candidate.swaps, kept)
     articles = Counter(swap.article for swap in candidate.swaps if swap.article)
     if articles:
         rule.article = "an" if articles["an"] > articles["a"] else "a"
@@ -157,7 +172,7 @@ def _rule(comparison: TreeComparison, candidate: _Candidate, unchanged: str) -> 
     return rule
 
 
-def _learn_casing(rule: NameRule, found: list[Swap], unchanged: str) -> None:
+def _learn_casing(rule: NameRule, found: list[Swap], kept: KeptUses) -> None:
     """Record each spelling that the rule would not derive, and each that reads otherwise where it stands alone."""
     derived = spellings(rule)
     inside: dict[str, Counter[str]] = defaultdict(Counter)
@@ -171,7 +186,7 @@ def _learn_casing(rule: NameRule, found: list[Swap], unchanged: str) -> None:
         if alone[old] and (in_prose := alone[old].most_common(1)[0][0]) != rule.forms.get(old, derived.get(old)):
             rule.prose[old] = in_prose
     for old in derived:  # a fork may keep one spelling, such as that of its environment variables
-        if old != rule.source and old not in inside and old not in alone and _occurrences(old, unchanged):
+        if old != rule.source and old not in inside and old not in alone and kept.has_more_than(old, 0):
             rule.forms[old] = old
 
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from syncbot.text.moves import LineIndex, distinct_lines
 
@@ -21,6 +21,11 @@ def line_tokens(text: str) -> frozenset[str]:
 def likeness(first: Set[str], second: Set[str]) -> float:
     """The share that two sets have in common, from 0 to 1."""
     return 2 * len(first & second) / (len(first) + len(second)) if first or second else 1.0
+
+
+def telling(lines: Iterable[str]) -> Set[str]:
+    """Brackets and fences are in every file."""
+    return {line for line in lines if re.search(r"\w\w", line)}
 
 
 def _clues(path: str, text: str) -> set[str]:

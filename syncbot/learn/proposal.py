@@ -9,6 +9,9 @@ import msgspec
 from syncbot.rules.rule_file import AnyRule
 
 MIN_SUPPORT = 2
+MIN_FILES = 2
+_AGREEING_PER_KEPT = 3
+_OTHERWISE_PER_AGREEING = 2
 SAMPLES = 3
 """How many places of each sort a proposal shows."""
 
@@ -41,6 +44,27 @@ class RuleEvidence(msgspec.Struct):
     def gain(self) -> int:
         return len(self.agreeing) - len(self.kept)
 
+    @property
+    def merit(self) -> float:
+        """Of two renames that explain about the same lines, this favours the one that touches fewer others."""
+        return len(self.agreeing) - _AGREEING_PER_KEPT * len(self.kept) - len(self.otherwise) / _OTHERWISE_PER_AGREEING
+
+    def is_convincing(self, min_support: int) -> bool:
+        """Whether it is enough for a rename."""
+        return (
+            len(self.agreeing) >= max(min_support, _AGREEING_PER_KEPT * len(self.kept))
+            and len(self.agreeing) * _OTHERWISE_PER_AGREEING >= len(self.otherwise)
+            and self.files >= min(min_support, MIN_FILES)
+        )
+
+
+class Rejection(msgspec.Struct):
+    rule: str
+    summary: str
+    problem: str
+    examples: list[Occurrence] = []
+    """Some of the places that suggested it."""
+
 
 class Proposal(msgspec.Struct, kw_only=True):
     rule: AnyRule
@@ -58,6 +82,8 @@ class Proposal(msgspec.Struct, kw_only=True):
 
 
 def propose(rule: AnyRule, summary: str, evidence: RuleEvidence, unit: Literal["line", "file"] = "line") -> Proposal:
+    """A rule that was read from the fork is no reason to rewrite the places where the fork does otherwise."""
+    rule.already_applied = rule.stage is not None
     return Proposal(
         rule=rule,
         summary=summary,
@@ -66,12 +92,12 @@ def propose(rule: AnyRule, summary: str, evidence: RuleEvidence, unit: Literal["
         files=evidence.files,
         against=len(evidence.kept),
         unclear=len(evidence.otherwise),
-        supporting_examples=_sample(evidence.agreeing),
-        counter_examples=[*_sample(evidence.kept), *_sample(evidence.otherwise)][:SAMPLES],
+        supporting_examples=sample(evidence.agreeing),
+        counter_examples=[*sample(evidence.kept), *sample(evidence.otherwise)][:SAMPLES],
     )
 
 
-def _sample(places: Iterable[Occurrence]) -> list[Occurrence]:
+def sample(places: Iterable[Occurrence]) -> list[Occurrence]:
     """A few places, from different files."""
     first_in_file: dict[str, Occurrence] = {}
     for place in places:

@@ -1,5 +1,6 @@
 """Writes proposals as a rule file, with the evidence in comments."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,8 +10,9 @@ from syncbot.fork.repository import RULES, Fork
 from syncbot.formats import editing
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.learn.comparison import LEARNED, with_rules
-from syncbot.learn.proposal import Occurrence, Proposal
+from syncbot.learn.proposal import Occurrence, Proposal, Rejection
 from syncbot.rules.rule_file import RuleFile
+from syncbot.text.wording import count
 from syncbot.translate.mirror import Mirror
 
 _WIDTH = 116
@@ -24,6 +26,13 @@ def render(proposals: Sequence[Proposal]) -> Iterator[str]:
         yield ""
         yield from (f"  {comment(line)}" for line in _evidence(proposal))
         yield from editing.dump({"rules": [_fields(proposal)]}).decode().splitlines()[1:]
+
+
+def render_rejection(rejection: Rejection) -> Iterator[str]:
+    yield comment(f"Left out {rejection.summary}:")
+    yield from (comment(f"  {line}") for line in textwrap.wrap(rejection.problem, _WIDTH - 2))
+    for place in rejection.examples[:1]:
+        yield from map(comment, _place("for", place) if place.line else ())
 
 
 def comment(text: str) -> str:
@@ -56,13 +65,17 @@ def _fields(proposal: Proposal) -> dict[str, Any]:
     return {"id": fields["id"], **fields, "examples": examples}
 
 
-def _evidence(proposal: Proposal) -> Iterator[str]:
-    yield proposal.summary
-    support = f"{proposal.support} {proposal.unit}{'s' * (proposal.support != 1)}"
+def tally(proposal: Proposal) -> str:
+    support = count(proposal.support, proposal.unit)
     if proposal.unit == "line" and proposal.files > 1:
         support += f" in {proposal.files} files"
     unclear = f"; {proposal.unclear} where the fork has something else" if proposal.unclear else ""
-    yield f"Support: {support}. Counter-examples: {proposal.against} against it{unclear}."
+    return f"Support: {support}. Counter-examples: {proposal.against} against it{unclear}."
+
+
+def _evidence(proposal: Proposal) -> Iterator[str]:
+    yield proposal.summary
+    yield tally(proposal)
     for label, places in (("for", proposal.supporting_examples[:1]), ("not", proposal.counter_examples)):
         for place in places:
             yield from _place(label, place)

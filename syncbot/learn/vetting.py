@@ -2,22 +2,14 @@
 
 from collections.abc import Sequence
 
-import msgspec
-
 from syncbot.fork.repository import Fork
 from syncbot.learn.comparison import with_rules
-from syncbot.learn.proposal import Proposal
+from syncbot.learn.proposal import Proposal, Rejection
 from syncbot.rulecheck.examples import check_examples
 from syncbot.rules.kinds.flag import FlagRule
 from syncbot.rules.kinds.flag_family import FlagFamilyRule
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.translator import Translator
-
-
-class Rejection(msgspec.Struct):
-    rule: str
-    summary: str
-    problem: str
 
 
 def vet(fork: Fork, proposals: Sequence[Proposal]) -> tuple[list[Proposal], list[Rejection]]:

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.learn.ported import PROJECT, ported, proposals, rules_of
 from tests.repos import adopt
 
@@ -71,3 +73,30 @@ def test_an_address_becomes_a_text_rule(tmp_path):
     _, fork = adopt(tmp_path, PROJECT | pages, ours)
     [rule] = rules_of(proposals(fork), "text")
     assert rule["examples"] == [{"before": "pond/tadpole", "after": "river/newt"}]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "// Copyright {year} Tadpole Ltd. Tadpole is a trademark of Tadpole Ltd.\n",
+        "/*\n * Licensed to Tadpole Ltd under one agreement. Tadpole Ltd\n * licenses this file to you.\n */\n",
+        "// Made at Tadpole in {year}, for the customers of Tadpole.\n// Ask Tadpole before you pass it on.\n",
+        "// https://pond.example/tadpole/terms and https://pond.example/tadpole/faq\n",
+    ],
+)
+@pytest.mark.parametrize(
+    "body", ["tadpole.open({n})\nlet tadpole_{n}\n", "// Tadpole pool {n}\nnew TadpolePool({n})\n"]
+)
+def test_the_main_rename_is_found_under_headers_that_keep_the_name(tmp_path, header, body):
+    base, ours = (
+        {f"{n}.js": header.format(year=2020 + n) + "\n" + text.format(n=n) for n in range(4)}
+        for text in (body, ported({"": body})[""])
+    )
+    upstream, fork = adopt(tmp_path, base, ours)
+    assert proposals(fork, "--accept")["rename-tadpole"]["against"] == 0
+    assert fork.syncbot("rules", "check").status == 0
+    fork.commit()
+    top = header.format(year="2020-2031") + "\n"
+    upstream.commit({"new.js": f"{top}new TadpoleError()\n"})
+    fork.syncbot("merge")
+    assert fork.read("new.js") == f"{top}new NewtError()\n"
