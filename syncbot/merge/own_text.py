@@ -87,9 +87,11 @@ class OwnText:
 
     def _keep_stamps(self, rule: ReleaseRule) -> list[tuple[str, str]]:
         fork, old, new = (rule.find_stamps(self.path, text) for text in (self.ours, self.old, self.new))
-        if old.is_unclear_beside(new):
+        paired, own = old.paired_with(new), forks_values(old, fork)
+        # A new suffix may belong to the release, as `-nightly` does, or be a real change, as `-cuda13` is.
+        pairs = {was: now for was, now in paired.items() if was.suffix == now.suffix}
+        if old.is_unclear_beside(new) or pairs != paired:
             self.unclear.append(rule)
-        pairs, own = old.paired_with(new), forks_values(old, fork)
         kept = {was: own.get(was, was.text) for was in pairs}
         self.old = old.replaced(kept)
         self.new = new.replaced({now: kept[was] for was, now in pairs.items()})

@@ -94,11 +94,22 @@ def test_a_version_and_a_date_repeated_on_a_page(tmp_path):
     assert (run.status, fork.read("a.md")) == (0, page("7.0", "2021-02-02", "here"))
 
 
-def test_a_suffix_that_upstream_changes_arrives(tmp_path):
-    versions = ("image: tool:1.0-cuda12\n", "image: tool:7.0-cuda12\n", "image: tool:1.1-cuda13\n")
-    fork, _ = merged(tmp_path, "a.yaml", *versions, stamps="image: tool:<version>")
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [("-cuda12", "-cuda12", "held"), ("-cuda12", "-cuda13", "conflict"), ("", "-nightly", "conflict")],
+)
+def test_a_change_of_the_suffix_is_left_to_a_person(tmp_path, before, after, status):
+    versions = (f"image: tool:{version}\n" for version in (f"1.0{before}", f"7.0{before}", f"1.1{after}"))
+    _, run = merged(tmp_path, "a.yaml", *versions, stamps="image: tool:<version>")
 
-    assert fork.read("a.yaml") == "image: tool:7.0-cuda13\n"
+    assert run.statuses == {"a.yaml": status}
+
+
+def test_the_list_shows_the_value_in_a_long_line(tmp_path):
+    versions = (f"{'Read this first. ' * 10}You must run {version}.\n" for version in ("1.0", "7.0", "1.1"))
+    _, run = merged(tmp_path, "a.md", *versions, stamps="... must run <version>")
+
+    assert [line[-9:] for line in run.json["dropped"][0]["lines"]] == [" run 1.0.", " run 1.1."]
 
 
 GAP = "a = 1\nb = 2\nc = 3\n"
