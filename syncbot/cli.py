@@ -11,9 +11,10 @@ import typer
 from typer.core import TyperGroup
 
 from syncbot.commands.common import BAD_INPUT, OWN_FAULT, print_json, with_whole_sentences
+from syncbot.commands.engine_help import is_in_a_fork_without_engine, with_help_for_this_fork
 from syncbot.errors import SyncbotError
 from syncbot.git.runner import without_credentials
-from syncbot.text.wording import printable
+from syncbot.text.wording import is_about_engines, printable
 
 # Each is a module of syncbot.commands with a Typer `app`: one command, or a group of them.
 VERBS = {
@@ -46,12 +47,16 @@ class _Verbs(TyperGroup):
         verb: typer.Typer = import_module(f"syncbot.commands.{cmd_name}").app
         holder = typer.Typer(add_completion=False, rich_markup_mode=None)
         holder.add_typer(verb, name=cmd_name if cmd_name in _GROUPS else None)
-        return with_whole_sentences(typer.main.get_group(holder).commands[cmd_name])
+        command = with_whole_sentences(typer.main.get_group(holder).commands[cmd_name])
+        return command if is_about_engines(VERBS[cmd_name]) else with_help_for_this_fork(command)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         """From the table, so that --help imports no verb."""
+        shows_all = not is_in_a_fork_without_engine()
         with formatter.section("Commands"):
-            formatter.write_dl(list(VERBS.items()))
+            formatter.write_dl(
+                [(verb, text) for verb, text in VERBS.items() if shows_all or not is_about_engines(text)]
+            )
 
 
 app = typer.Typer(cls=_Verbs, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)

@@ -17,3 +17,5 @@ class Check(NamedTuple):
     """Whether the same finding in the mirror means that upstream has the fault too. Not so for translation faults."""
     about_parity: bool = False
     """Whether it only says how a file differs from the mirror, so that accepting the divergence settles it."""
+    needs_engine: bool = False
+    """Whether it finds nothing in a fork that has no engine."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from syncbot.ci.matrix import Matrix
+from syncbot.ci.matrix import Matrix, build_matrix
 from syncbot.ci.options import HEADER, PipelineOptions, Service, with_options
 from syncbot.ci.quoting import comment, for_buildkite, for_github
 from syncbot.errors import SyncbotError
@@ -44,10 +44,18 @@ def text_of(file: Path) -> str | None:
     return decode(file.read_bytes()).replace("\r\n", "\n").removeprefix("\ufeff") if file.exists() else None
 
 
-def render_pipeline(state: ForkState, matrix: Matrix, service: Service, options: PipelineOptions) -> str:
+def counts_gpus(state: ForkState, present: str) -> bool:
+    """Whether jobs are told their number of GPUs. Where the `present` pipeline tells them, a test may rely on it."""
+    has_said_so = state.fork.config.has_engine or "NUM_GPUS" in present
+    return has_said_so or any(suite.needs_gpus for suite in build_matrix(state).suites)
+
+
+def render_pipeline(
+    state: ForkState, matrix: Matrix, service: Service, options: PipelineOptions, with_gpus: bool
+) -> str:
     ledger = state.ledgers.read(Suites)
     machines = {False: ledger.cpu or Machine(), True: ledger.gpu or Machine()}
-    values = {"matrix": matrix, "machines": machines, "setup": ledger.setup}
+    values = {"matrix": matrix, "machines": machines, "setup": ledger.setup, "with_gpus": with_gpus}
     return _render(state.fork, service, f"ci/{service}.yml.j2", options, **values)
 
 

@@ -20,6 +20,7 @@ from syncbot.commands.common import (
     print_lines,
     show,
 )
+from syncbot.commands.engine_help import is_in_a_fork_without_engine
 from syncbot.commands.options import ByOption, ReasonOption
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
@@ -187,12 +188,13 @@ def prune(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
 @app.command()
 def checks(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
     """List the checks of `audit whole-tree`."""
-    from syncbot.audit.checks import AUDIT_FINDINGS
+    from syncbot.audit.checks import AUDIT_FINDINGS, ENGINE_FINDINGS
 
+    idle = ENGINE_FINDINGS if is_in_a_fork_without_engine() else frozenset()
     show(
         {"checks": AUDIT_FINDINGS},
         output,
-        lambda _: (f"{name:<26} {meaning}" for name, meaning in AUDIT_FINDINGS.items()),
+        lambda _: (f"{name:<26} {meaning}" for name, meaning in AUDIT_FINDINGS.items() if name not in idle),
     )
 
 

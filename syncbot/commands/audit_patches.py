@@ -57,7 +57,7 @@ def _describe(report: "PatchReport") -> Iterator[str]:
 
     present = [patch for patch in report.patches if patch.present]
     pin = f", pinned to {report.pin}" if report.pin else ""
-    yield f"Engine patches{pin}:" if present else "The fork has no engine patches."
+    yield f"Engine patches{pin}:" if present else "The fork has no patches."
     for number, patch in enumerate(present, 1):
         applied = {True: f"  applied by {report.dockerfile}", False: "  NOT applied", None: ""}[patch.applied]
         yield printable(f"  {number}. {patch.path}{applied}")

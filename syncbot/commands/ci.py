@@ -139,16 +139,17 @@ def _present(fork: Fork, place: Path | str) -> str:
 def _matrix_draft(
     state: "ForkState", service: "Service", given: "PipelineOptions", place: Path | str
 ) -> _PipelineDraft:
-    from syncbot.ci.pipelines import render_pipeline
+    from syncbot.ci.pipelines import counts_gpus, render_pipeline
     from syncbot.ci.renewal import gained_suites, renewed_matrix
 
     present = _present(state.fork, place)
     built, options = renewed_matrix(state, given, present, str(place))
-    lines = list(_describe(built))
+    with_gpus = counts_gpus(state, present)
+    lines = list(_describe(built, with_gpus))
     if not given.suite and (gained := gained_suites(built, present, str(place))):
         lines.append(f"The file did not state its options, and gains {', '.join(gained)}. Give --suite to limit it.")
     details = {"source": built.source, "suites": built.suites, "left_out": built.left_out}
-    return _PipelineDraft(place, render_pipeline(state, built, service, options), details, lines)
+    return _PipelineDraft(place, render_pipeline(state, built, service, options, with_gpus), details, lines)
 
 
 def _deliver(fork: Fork, draft: _PipelineDraft, check: bool) -> _Delivery:
@@ -173,13 +174,13 @@ def _show(delivery: _Delivery, output: Format) -> None:
     show(delivery.result, output, lambda _: delivery.lines, delivery.is_stale)
 
 
-def _describe(built: "Matrix") -> Iterator[str]:
+def _describe(built: "Matrix", with_gpus: bool) -> Iterator[str]:
     yield printable(f"From upstream's {built.source}:" if built.source else "Upstream lists no tests; from the folder:")
     for suite in built.suites:
         gpus = max(job.gpus for job in suite.jobs)
-        machine = f"up to {count(gpus, 'GPU')}" if gpus else "CPU"
+        machine = f", up to {count(gpus, 'GPU')}" if gpus else ", CPU" if with_gpus else ""
         gate = ", behind a manual gate" if suite.manual else ""
-        yield printable(f"  {suite.name}: {count(len(suite.jobs), 'job')}, {machine}{gate}")
+        yield printable(f"  {suite.name}: {count(len(suite.jobs), 'job')}{machine}{gate}")
     if not built.suites:
         yield "  no tests"
     for test, reason in dict.fromkeys((each.test, each.reason) for each in built.left_out):

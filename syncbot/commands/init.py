@@ -46,7 +46,7 @@ def init(
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Write a fork's config, rules and ledgers, for you to commit. With --runtime, start a new fork."""
+    """Write a fork's config, rules and ledgers, for you to commit."""
     if runtime:
         show(start_fork(repo, upstream, at, profile, rename or (), branch), output, _describe_new_fork)
     else:

@@ -95,7 +95,7 @@ def review(
     elif interactive:
         _ask_about(state.fork, items, by)
     else:
-        show({"items": items}, Format(output), lambda _: _describe_items(items), needs_a_person=bool(items))
+        show({"items": items}, Format(output), lambda _: _describe_items(state.fork, items), needs_a_person=bool(items))
 
 
 def _write_page(fork: Fork, page: str, out: Path | None) -> None:
@@ -113,7 +113,7 @@ def _item_lines(item: "Item") -> Iterator[str]:
     yield from (printable(f"    {why}") for why in item.why)
 
 
-def _describe_items(items: "list[Item]") -> Iterator[str]:
+def _describe_items(fork: Fork, items: "list[Item]") -> Iterator[str]:
     if not items:
         yield "Nothing needs a decision."
         return
@@ -121,7 +121,8 @@ def _describe_items(items: "list[Item]") -> Iterator[str]:
         yield from _item_lines(item)
     yield from ("", f"{count(len(items), 'decision')} to make: syncbot ledger review --interactive, or")
     yield "syncbot ledger decide ID CHOICE --reason TEXT, where CHOICE is"
-    yield from (f"  for {kind}: {', '.join(choices)}" for kind, choices in {i.kind: i.choices for i in items}.items())
+    for kind, choices in {item.kind: item.choices for item in items}.items():
+        yield f"  for {kind}: {', '.join(fork.config.offered(choices))}"
 
 
 def _ask_about(fork: Fork, items: "list[Item]", by: str | None) -> None:
@@ -134,7 +135,7 @@ def _ask_about(fork: Fork, items: "list[Item]", by: str | None) -> None:
     decided = 0
     for number, item in enumerate(items, 1):
         print_lines(["", f"({number} of {len(items)})", *_item_lines(item)])
-        choice = _choose([*item.choices, "skip", "quit"])
+        choice = _choose([*fork.config.offered(item.choices), "skip", "quit"])
         if choice == "quit":
             break
         if choice == "skip":

@@ -34,7 +34,7 @@ class Checked(msgspec.Struct):
 
 @app.command()
 def check(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
-    """Run every rule's examples, check what it writes against the engine, and list the rules that act on nothing."""
+    """Run every rule's examples, check what it writes, and list the rules that act on nothing."""
     fork = Fork(repo)
     rules = fork.rules.rules
     mirror = fork.mirror()

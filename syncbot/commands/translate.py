@@ -21,7 +21,7 @@ _PLACES_SHOWN = 3
 def translate(
     revision: Annotated[str, typer.Argument(metavar="REV", help="Name the upstream commit to translate.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Write to this new or empty folder.")],
-    everything: Annotated[bool, typer.Option("--all", help="Write excluded files and engine patches too.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Also write the files that rules keep out.")] = False,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:

@@ -1,5 +1,7 @@
 """The format of `.syncbot/config.yaml`."""
 
+from collections.abc import Iterable
+
 from msgspec import field
 
 from syncbot.engine.config import EngineConfig
@@ -7,6 +9,7 @@ from syncbot.fork.audit_config import AuditConfig
 from syncbot.fork.ci_config import CiConfig
 from syncbot.fork.verify_config import VerifyConfig
 from syncbot.formats.documents import Record
+from syncbot.text.wording import is_about_engines
 
 
 class UpstreamConfig(Record, kw_only=True):
@@ -51,3 +54,11 @@ class Config(Record, kw_only=True):
     ci: CiConfig = field(default_factory=CiConfig)
     verify: VerifyConfig = field(default_factory=VerifyConfig)
     engine: EngineConfig | None = None
+
+    @property
+    def has_engine(self) -> bool:
+        return self.engine is not None or bool(self.audit.engine_words)
+
+    def offered(self, choices: Iterable[str]) -> list[str]:
+        """The choices to show to this fork. The others are still taken."""
+        return [choice for choice in choices if self.has_engine or not is_about_engines(choice)]

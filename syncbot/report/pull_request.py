@@ -40,7 +40,8 @@ def render_pull_request(fork: Fork, content: Content, details_name: str, limit: 
     templates = Templates(fork.root, markdown.escape, markdown.FILTERS)
 
     def render(name: str, **values: Any) -> str:
-        return templates.render(f"report/{name}.md.j2", report=content, details=details_name, **values)
+        shared = {"report": content, "details": details_name, "has_engine": fork.config.has_engine}
+        return templates.render(f"report/{name}.md.j2", **shared, **values)
 
     def section(name: str, level: int) -> Markup:
         text = render("moved", section=name) if level == _MOVED else render(name, level=level)

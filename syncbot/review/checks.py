@@ -12,7 +12,7 @@ from syncbot.review.references import dangling, duplicates
 from syncbot.text.wording import suggestion
 
 LEDGER_FINDINGS = {
-    "dangling-reference": "An entry names a gap, patch, rule, commit or pull request that does not exist.",
+    "dangling-reference": "An entry names something, such as a gap, rule or pull request, that does not exist.",
     "duplicate-entry": "Two entries have one id, path or pull request.",
     "unknown-ledger": "A file among the ledgers has a name that syncbot does not read.",
     "changed-divergence": "A file changed on one side after its divergence was accepted.",

@@ -16,7 +16,7 @@ def decide(state: ForkState, ruling: Ruling, topic_name: str | None = None) -> s
     kind, topic = TOPICS[topic_name]
     if ruling.choice not in topic.choices:
         cause = f"`{ruling.choice}` is no decision about the {topic.name} {ruling.name}"
-        raise SyncbotError(cause, f"Use one of: {', '.join(topic.choices)}.")
+        raise SyncbotError(cause, f"Use one of: {', '.join(state.fork.config.offered(topic.choices))}.")
     if ruling.gap and not topic.takes_gap:
         raise SyncbotError(f"--gap is for a pull request, and {ruling.name} is none", "Leave it out.")
     require_gap(state, ruling.gap)

@@ -1,10 +1,16 @@
 """Pieces of messages that many modules share."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from unicodedata import category
 
 _LONGEST_EXCERPT = 100
+
+
+def is_about_engines(text: str) -> bool:
+    """For syncbot's own words. A fork that has no engine is not shown these."""
+    return re.search(r"(?i)\b(?:engine|runtime|gpu)s?\b", text) is not None
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:

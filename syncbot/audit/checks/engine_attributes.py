@@ -72,4 +72,4 @@ def _advice(engine: EngineContext, name: str, prefix: str, defined: set[str]) ->
     return Advice(prefix + advice.target, advice.remark) if prefix + advice.target in defined else None
 
 
-CHECK = Check(check, REPORTS, fast=True)
+CHECK = Check(check, REPORTS, fast=True, needs_engine=True)

@@ -179,4 +179,4 @@ class _Judge:
         return config.name in file.path.casefold() or any(re.search(pattern, route.address) for pattern in patterns)
 
 
-CHECK = Check(check, REPORTS, fast=True)
+CHECK = Check(check, REPORTS, fast=True, needs_engine=True)

@@ -124,4 +124,4 @@ def _config_objects(engine: EngineContext, file: SourceFile) -> Iterator[Finding
                 yield from checker.fields(written, surface.configs[config], f"the engine's {config}")
 
 
-CHECK = Check(check, REPORTS, fast=True)
+CHECK = Check(check, REPORTS, fast=True, needs_engine=True)

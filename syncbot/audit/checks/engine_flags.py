@@ -176,4 +176,4 @@ def _wrong_count(use: FlagUse, setting: Setting, words: list[str]) -> str | None
     return None
 
 
-CHECK = Check(check, REPORTS, fast=True)
+CHECK = Check(check, REPORTS, fast=True, needs_engine=True)

@@ -45,4 +45,4 @@ def check(context: Context) -> Iterator[Finding]:
             )
 
 
-CHECK = Check(check, REPORTS, fast=True)
+CHECK = Check(check, REPORTS, fast=True, needs_engine=True)

@@ -95,4 +95,4 @@ def _hint(engine: EngineContext, use: EngineReference) -> str:
     return remedy(use.dotted, advice, siblings)
 
 
-CHECK = Check(check, REPORTS, fast=True)
+CHECK = Check(check, REPORTS, fast=True, needs_engine=True)

@@ -51,4 +51,4 @@ def _is_in_the_code(engine: EngineContext, name: str) -> bool:
     return any(name in file.text and use.search(file.text) for file in engine.context.fork.written_in("python"))
 
 
-CHECK = Check(check, REPORTS)
+CHECK = Check(check, REPORTS, needs_engine=True)

@@ -151,4 +151,4 @@ def _defined_in(file: SourceFile) -> set[str]:
     return set(ROUTE_DEFINITION.findall(file.text)) if '"/' in file.text or "'/" in file.text else set()
 
 
-CHECK = Check(check, REPORTS, fast=True)
+CHECK = Check(check, REPORTS, fast=True, needs_engine=True)

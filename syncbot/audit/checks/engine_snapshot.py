@@ -29,4 +29,4 @@ def check(context: Context) -> Iterator[Finding]:
     )
 
 
-CHECK = Check(check, REPORTS)
+CHECK = Check(check, REPORTS, needs_engine=True)

@@ -113,4 +113,4 @@ def _report(engine: EngineContext, name: str, occurrence: VariableMention) -> Fi
     )
 
 
-CHECK = Check(check, REPORTS, fast=True)
+CHECK = Check(check, REPORTS, fast=True, needs_engine=True)

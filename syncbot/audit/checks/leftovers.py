@@ -19,7 +19,7 @@ from syncbot.text.python.tokens import CodeMap
 from syncbot.text.source import SourceFile, words
 from syncbot.translate.mirror import module_names
 
-REPORTS = {"leftover-name": "A name of upstream's, or of its engine's, is still in a file or a path."}
+REPORTS = {"leftover-name": "A name that only upstream uses is still in a file or a path."}
 
 _SHARE_OF_AN_EDITED_LINE = 0.6
 _SPEAKS_OF_UPSTREAM = re.compile(

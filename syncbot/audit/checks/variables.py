@@ -10,7 +10,7 @@ from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 from syncbot.text.source import SourceFile
 
-REPORTS = {"unread-variable": "A variable is set, but only upstream, or a patch that is not carried, reads it."}
+REPORTS = {"unread-variable": "A variable is set, but only a file of upstream's reads it."}
 
 _NAME = re.compile(r"[A-Z][A-Z0-9]*_[A-Z0-9_]*[A-Z0-9]\b")
 _BEFORE_A_SETTING = re.compile(r"(?:setdefault|setenv|putenv)\(\s*[\"']$")

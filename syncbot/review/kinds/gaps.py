@@ -127,7 +127,7 @@ def _add(
     status: Annotated[GapStatus, Option(help="Say where it stands.")] = "open",
     evidence: Annotated[Several, Option(metavar="TEXT", help="Say what shows that the gap exists.")] = None,
     engine_prs: EnginePrOption = None,
-    patch: Annotated[Several, Option(metavar="NAME", help="Name a patch that provides the capability.")] = None,
+    patch: Annotated[Several, Option(metavar="NAME", help="Name an engine patch that provides the capability.")] = None,
     flag: Annotated[Several, Option(metavar="NAME", help="Name a flag that the gap blocks.")] = None,
     test: Annotated[Several, Option(metavar="PATTERN", help="Name a test that the gap keeps out of CI.")] = None,
     path: Annotated[Several, Option(metavar="PATTERN", help="Name another file that waits on the gap.")] = None,

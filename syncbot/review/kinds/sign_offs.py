@@ -98,6 +98,7 @@ def _check(state: ForkState, ledger: SignOffs, top: LedgerSpot) -> Iterator[Find
 
 
 def _swallowed_files(state: ForkState) -> Iterator[Finding]:
+    doubt = "has no engine code" if _engine_words(state) else "the fork may want"
     for rule, files in _swallowed(state).items():
         origin = state.fork.rules.origins[rule]
         for file in files:
@@ -105,7 +106,7 @@ def _swallowed_files(state: ForkState) -> Iterator[Finding]:
             severity: Severity = "note" if not is_merged else "error" if _engine_words(state) else "warning"
             message = (
                 f"the rule {rule} {'keeps' if is_merged else 'will keep'} out the new `{file.upstream_path}`, which "
-                f"has no engine code; narrow its scope, or run `syncbot ledger decide {rule} accepted --reason TEXT`"
+                f"{doubt}; narrow its scope, or run `syncbot ledger decide {rule} accepted --reason TEXT`"
             )
             yield Finding(
                 check="swallowed-file",
@@ -170,7 +171,7 @@ def _rule_questions(state: ForkState, _: object) -> Iterator[Question]:
         why = []
         if rule.id in taken_in:
             paths = listing(file.upstream_path for file in taken_in[rule.id])
-            why.append(f"it takes in new files with no engine code: {paths}")
+            why.append(f"it takes in new files{' with no engine code' if _engine_words(state) else ''}: {paths}")
         kept_out = sum(rule.covers(file.upstream_path, file.path) for file in state.mirror.files.values())
         if kept_out and rule.id not in signed:
             why.append(f"nobody has signed it off; it holds back {kept_out} of upstream's files")
@@ -221,7 +222,7 @@ KIND = LedgerKind(
     SignOffs,
     claims=_claims,
     check=_check,
-    reports={"swallowed-file": "An exclusion takes in a new upstream file that has no engine code in it."},
+    reports={"swallowed-file": "An exclusion takes in a new upstream file that the fork may want."},
     topics=[
         Topic("rule", ("accepted",), _rule_questions, _sign_rule, ids=_rule_ids, order=60),
         Topic("overlay", ("accepted",), _overlay_questions, _sign_overlay, ids=_overlay_names, order=70),
