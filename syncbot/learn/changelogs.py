@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from syncbot.learn.comparison import TreeComparison
+from syncbot.learn.past_of_files import PastOfFiles
 from syncbot.learn.proposal import Occurrence, Proposal, RuleEvidence, propose, slug
-from syncbot.learn.releases import PastOfFiles
 from syncbot.learn.scopes import can_be_written, scope_pattern
 from syncbot.rules.kinds.own import OwnRule
 from syncbot.rules.kinds.release import ReleaseRule

@@ -12,6 +12,7 @@ from syncbot.git.history import Commit, read_commits
 from syncbot.learn.comparison import TreeComparison, Twin
 from syncbot.learn.pairing import likeness, telling
 from syncbot.learn.proposal import Occurrence, Proposal, RuleEvidence, propose, slug
+from syncbot.learn.scopes import can_be_written, scope_pattern
 from syncbot.learn.upstream_work import FileRevision, UpstreamWork, cited
 from syncbot.rules.kinds.exclude import ExcludeRule
 from syncbot.rules.kinds.name import NameRule, Names
@@ -65,7 +66,7 @@ def learn_moves(comparison: TreeComparison, work: UpstreamWork) -> list[Proposal
 
 def _is_moved(comparison: TreeComparison, path: str) -> bool:
     placed, found = comparison.placed(path), comparison.pairs[path]
-    if placed == found or not _can_be_written(path + found):
+    if placed == found or not can_be_written(path + found):
         return False
     twin = comparison.twins[path]
     needed = _MOVED if posixpath.basename(placed) == posixpath.basename(found) else _MOVED_AND_RENAMED
@@ -100,7 +101,7 @@ def learn_exclusions(comparison: TreeComparison, work: UpstreamWork) -> list[Pro
     lacking = [path for path in carried if comparison.placed(path) not in comparison.fork.entries]
     present = [path for path in comparison.upstream.entries if comparison.placed(path) in comparison.fork.entries]
     # A file that the fork seems to keep under another name must stay in the merge, which follows renames.
-    lacking = [path for path in lacking if path not in comparison.pairs and _can_be_written(path)]
+    lacking = [path for path in lacking if path not in comparison.pairs and can_be_written(path)]
     kept_folders = {folder for path in (*present, *comparison.pairs) for folder in _folders(path)}
     named: dict[str, list[str]] = defaultdict(list)
     for path in lacking:
@@ -139,7 +140,7 @@ def _exclusion(comparison: TreeComparison, folder: str, name_of: dict[str, str])
     rule = ExcludeRule(
         id=comparison.free_id(f"exclude-{slug(folder)}"),
         reason="The fork does not have these paths.",
-        scope=[_pattern(name) for name in names],
+        scope=[scope_pattern(name) for name in names],
         examples=[Example(before=paths[0])],
     )
     comparison.learned.append(rule)
@@ -216,7 +217,7 @@ def _is_open(comparison: TreeComparison, path: str) -> bool:
     placed, rules = comparison.placed(path), comparison.given
     changelogs = (rule for rule in ReleaseRule.among([*rules.rules, *comparison.learned]) if rule.changelog)
     is_known = any(rule.covers(path, placed) for rule in (*rules.of(OwnRule), *rules.of(WatchRule), *changelogs))
-    return comparison.pairs[path] == placed and not is_known and _can_be_written(path)
+    return comparison.pairs[path] == placed and not is_known and can_be_written(path)
 
 
 def _share_left(twin: Twin) -> float:
@@ -233,7 +234,7 @@ def _rewritten(comparison: TreeComparison, kind: type[OwnRule | WatchRule], path
     rule = kind(
         id=comparison.free_id(f"{verb}-{slug(path)}"),
         reason=f"The fork rewrote this file: {share:.0%} of its lines are upstream's.",
-        scope=[_pattern(path)],
+        scope=[scope_pattern(path)],
         examples=[Example(before=path)],
     )
     evidence = RuleEvidence()
@@ -260,7 +261,7 @@ def _replaced_binaries(comparison: TreeComparison, work: UpstreamWork) -> Iterat
         rule = OwnRule(
             id=comparison.free_id("own-binaries"),
             reason="The fork has its own versions of these files, which cannot be merged.",
-            scope=[_pattern(path) for path in paths],
+            scope=[scope_pattern(path) for path in paths],
             examples=[Example(before=paths[0])],
         )
         comparison.learned.append(rule)
@@ -276,13 +277,3 @@ def _folders(path: str) -> list[str]:
     """The folders above a path, from the top."""
     parts = path.split("/")
     return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
-
-
-def _can_be_written(path: str) -> bool:
-    """A rule file is UTF-8 and a scope is one line, so some paths cannot be named there."""
-    return path.isprintable()
-
-
-def _pattern(path: str) -> str:
-    """A scope for this path and no other."""
-    return "/" + re.sub(r"[\\*?\[\]]| $", lambda match: f"\\{match[0]}", path)

@@ -11,8 +11,8 @@ from syncbot.learn.comparison import Snapshot, TreeComparison
 from syncbot.learn.files import learn_exclusions, learn_moves, learn_ownership
 from syncbot.learn.flags import learn_flags
 from syncbot.learn.names import learn_names
+from syncbot.learn.past_of_files import PastOfFiles
 from syncbot.learn.proposal import Proposal, Rejection
-from syncbot.learn.releases import PastOfFiles
 from syncbot.learn.stamps import learn_stamps
 from syncbot.learn.upstream_work import UpstreamWork
 from syncbot.learn.vetting import vet

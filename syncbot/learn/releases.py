@@ -1,15 +1,10 @@
 """Finds where a project declares its own version, and which versions each side has released so far."""
 
-import posixpath
 import re
-from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
-from syncbot.git.diffs import tree_diffs
-from syncbot.git.history import Commit, read_commits
-from syncbot.git.runner import Git
 from syncbot.learn.comparison import TreeComparison
+from syncbot.learn.past_of_files import PastOfFiles
 from syncbot.rules.kinds.release.forms import SUFFIX, VALUES
 from syncbot.text.enclosing import enclosing
 
@@ -19,7 +14,6 @@ OF_SOMETHING_ELSE = re.compile(
 )
 """Words near a version which say that it is not, or not only, the number of a release."""
 
-_COMMITS_READ = 500
 _RECENT = 5
 _VERSION = f"(?P<release>{VALUES['<version>']}){SUFFIX}"
 _ASSIGNED = re.compile(
@@ -41,38 +35,6 @@ class Declaration(NamedTuple):
     path: str
     row: int
     value: str
-
-
-class PastOfFiles:
-    """One side's history, up to the commit that is compared."""
-
-    def __init__(self, git: Git, commit: str) -> None:
-        self._git, self._commit = git, commit
-        self.of = cache(self._read)
-
-    def _read(self, path: str) -> list[Commit]:
-        """The commits that changed a file under this name or an earlier one, oldest first, with its lines."""
-        commits: list[Commit] = []
-        revision = self._commit
-        while len(commits) < _COMMITS_READ:
-            found = read_commits(self._git, revision, detail="lines", paths=[path], limit=_COMMITS_READ)
-            commits = found + commits
-            if not found or not found[0].parent or any(file.old for file in found[0].files):
-                break
-            revision = found[0].parent
-            diffs = tree_diffs(self._git, revision, found[0].id, "similar")
-            # A file of one line is no rename to git if that line changes with it.
-            name = posixpath.basename(path)
-            earlier = [each.old_path for each in diffs if each.path == path and each.is_rename] or [
-                each.path for each in diffs if each.new is None and posixpath.basename(each.path) == name
-            ]
-            if len(earlier) != 1:
-                break
-            path = earlier[0]
-        return commits
-
-    def added_lines(self, path: str) -> Iterator[tuple[Commit, str]]:
-        return ((commit, line) for commit in self.of(path) for file in commit.files for line in file.added)
 
 
 class Releases(NamedTuple):

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from syncbot.learn.changelogs import is_changelog
 from syncbot.learn.comparison import TreeComparison, Twin
+from syncbot.learn.past_of_files import PastOfFiles
 from syncbot.learn.proposal import Occurrence, Proposal, RuleEvidence, propose, slug
-from syncbot.learn.releases import MANIFESTS, OF_SOMETHING_ELSE, BothReleases, Declaration, PastOfFiles, own_releases
+from syncbot.learn.releases import MANIFESTS, OF_SOMETHING_ELSE, BothReleases, Declaration, own_releases
 from syncbot.learn.scopes import can_be_written, scope_pattern
 from syncbot.rules.kinds.release import ReleaseRule, release_rules
 from syncbot.rules.kinds.release.forms import ANY_TEXT, SUFFIX, VALUES, StampValue, lines_like
