@@ -16,12 +16,12 @@ from syncbot.text.source import SourceFile
 
 _HEADER_LINES = 30
 _HEADER_FILES = 3
-_WORDS = re.compile(r"(?:\b[^\W\d_]+[,.]? ){3}[^\W\d_]")
+_SENTENCE = re.compile(r"[A-Z][\w,.'-]*(?: [\w,.'()-]+){3,}")
 
 
-def is_sentence(path: str, line: str) -> bool:
-    """Whether a line, read by itself, is prose or a comment, or has a sentence in it."""
-    return is_prose(path, language_of(path, "")) or bool(COMMENT_LINE.match(line) or _WORDS.search(line))
+def is_prose_line(path: str, line: str) -> bool:
+    """Whether a line, read by itself, is one of a page or a comment."""
+    return is_prose(path, language_of(path, "")) or COMMENT_LINE.match(line) is not None
 
 
 def header_pattern(line: str) -> str:
@@ -46,7 +46,8 @@ class KeptUses:
         kept: Counter[str] = Counter()
         changed: Counter[str] = Counter()
         for path, twin in self._twins.items():
-            for line in {line for line in twin.upstream[:_HEADER_LINES] if line and is_sentence(path, line)}:
+            top = filter(None, twin.upstream[:_HEADER_LINES])
+            for line in {line for line in top if is_prose_line(path, line) or _SENTENCE.fullmatch(line)}:
                 (kept if line in twin.fork_lines else changed)[header_pattern(line)] += 1
         return {line for line, files in kept.items() if files >= _HEADER_FILES * max(1, changed[line])}
 

@@ -1,26 +1,32 @@
 """Learns renamed module paths from imports and declarations, before any word of such a path can pass for a name."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from syncbot.learn.comparison import RuleTrial, TreeComparison
+from syncbot.learn.own_work import ANOTHER_VERSION, is_another_version
 from syncbot.learn.proposal import Proposal, propose, slug
 from syncbot.learn.substitutions import squashed, swaps
 from syncbot.learn.upstream_work import UpstreamWork
 from syncbot.rules.kinds.name.module_paths import MODULE_PATH, SEPARATOR, is_module_path, is_reversed_domain
+from syncbot.rules.kinds.text import TextRule
 from syncbot.rules.module_renames import module_path_rules
+from syncbot.rules.rule import Example
 
 _PATH = rf"(?P<path>{MODULE_PATH})"
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte")
+_SCRIPT_IMPORT = r"""\b(?:from|import|require) *\(? *["']"""
+_PYTHON = (".py", ".pyi")
 _PLACES = (
     ((".go",), rf"""^(?:import\s+)?(?:[\w.]+\s+)?"{_PATH}"\s*(?://.*)?$"""),
     (("go.mod",), rf"^module\s+{_PATH}"),
-    (_SCRIPTS, rf"""\b(?:from|import|require)\s*\(?\s*["'](?=@){_PATH}["']"""),
+    (_SCRIPTS, rf"""{_SCRIPT_IMPORT}{_PATH}["']"""),
     (("package.json",), rf"""^(?:"name":\s*)?"(?=@){_PATH}"[:,]?"""),
-    ((".py", ".pyi"), rf"^(?:from|import)\s+{_PATH}"),
+    (_PYTHON, rf"^(?:from|import)\s+{_PATH}"),
     ((".java", ".kt", ".kts", ".scala", ".groovy", ".proto"), rf"^(?:package|import(?:\s+static)?)\s+{_PATH}"),
     (
         (".cs", ".php", ".rs", ".cc", ".cpp", ".h", ".hpp"),
@@ -75,12 +81,12 @@ def learn_module_paths(comparison: TreeComparison, work: UpstreamWork, min_suppo
 def _is_a_path(start: str, imports: Sequence[_Import]) -> bool:
     """A first step that changed alone is a plain name, unless it is a scope or a domain."""
     is_under_a_domain = any(is_reversed_domain(start) or found.file.endswith((".go", "go.mod")) for found in imports)
-    return is_module_path(start) or (is_under_a_domain and len(imports[0].old) > 1)
+    return is_module_path(start) or imports[0].new[0].startswith("@") or (is_under_a_domain and len(imports[0].old) > 1)
 
 
 def _follows_from_names(comparison: TreeComparison, imports: Sequence[_Import]) -> bool:
     """In Python, modules are often named after things that the fork renamed everywhere, such as its engine."""
-    if not imports[0].file.endswith((".py", ".pyi")):
+    if not imports[0].file.endswith(_PYTHON):
         return False
     old, new = imports[0].start()
     if comparison.translator.translate("example.py", old.encode()).data == new.encode():
@@ -121,7 +127,7 @@ def _learn(
 ) -> Iterator[Proposal]:
     """Where the fork kept other paths with the same start, each of the longer paths is tried by itself."""
     old, new = imports[0].start(more)
-    trial = _trial(comparison, old, new) if is_module_path(old) else None
+    trial = _trial(comparison, old, new)
     kept = trial.evidence.kept if trial else []
     has_neighbours = any(_path_in(place.path, place.text) for place in kept)
     longer: dict[tuple[str, str], list[_Import]] = defaultdict(list)
@@ -135,7 +141,7 @@ def _learn(
     if trial is None or not trial.evidence.is_convincing(min_support):
         return
     summary = f"{old} -> {new}"
-    if why := work.swap(old, new, trial.evidence.agreeing) or _why_no_rename(comparison, old, imports, trial):
+    if why := work.swap(old, new, trial.evidence.agreeing) or _why_no_rename(comparison, imports[0], trial):
         comparison.reject(trial.added[0], summary, why, trial.evidence)
         return
     comparison.adopt(trial)
@@ -145,24 +151,40 @@ def _learn(
         yield propose(rule, f"{summary} in imports that spell it in pieces", trial.evidence)
 
 
-def _trial(comparison: TreeComparison, old: str, new: str) -> RuleTrial:
-    folder = f"/{old.replace('.', '/')}"
-    has_folder = Counter(
-        comparison.placed(path) in comparison.fork.entries
-        for path in comparison.carried
-        if re.search(rf"{re.escape(folder)}[/.]", f"/{path}")
-    )
+def _files_of(comparison: TreeComparison, module: str) -> Iterator[str]:
+    """Upstream's files at or below the path that a dotted name stands for."""
+    folder = re.compile(rf"(?:^|/){re.escape(module.replace('.', '/'))}[/.]")
+    return filter(folder.search, comparison.carried)
+
+
+def _trial(comparison: TreeComparison, old: str, new: str) -> RuleTrial | None:
     rule_id = comparison.free_id(f"rename-{slug(old)}")
+    if not is_module_path(old):
+        return comparison.attempt([_scoping(rule_id, old, new)], re.compile(re.escape(old))) if new[0] == "@" else None
+    has_folder = Counter(comparison.placed(path) in comparison.fork.entries for path in _files_of(comparison, old))
     rules = module_path_rules(rule_id, old, new, moves_folders=has_folder[True] <= has_folder[False])
     first_step = _steps(old)[0] if len(rules) > 1 else "".join(_steps(old)[:2])
     return comparison.attempt(rules, re.compile(re.escape(first_step).replace(r"\.", "[./]")))
 
 
-def _why_no_rename(comparison: TreeComparison, old: str, imports: Sequence[_Import], trial: RuleTrial) -> str | None:
-    """A fork that imports from another module while it still has upstream's has renamed nothing."""
-    new = imports[0].start()[1]
-    if re.sub(r"\d+", "0", imports[0].start()[0]) == re.sub(r"\d+", "0", new):
-        return "only a number differs, as in a newer version"
-    if imports[0].file.endswith((".py", ".pyi")) and not any(place.line is None for place in trial.evidence.agreeing):
-        return f"the fork has not moved the files of {old}, so it seems to use something else"
+def _scoping(rule_id: str, old: str, new: str) -> TextRule:
+    """A package that got a scope is a path only where it is imported, and a word everywhere else."""
+    return TextRule(
+        id=rule_id,
+        reason=f"The fork calls the package {old} {new}.",
+        pattern=rf"""({_SCRIPT_IMPORT}){re.escape(old)}(?=["'/])""",
+        to=rf"\1{new}",
+        examples=[Example(before=f"import '{old}'")],
+    )
+
+
+def _why_no_rename(comparison: TreeComparison, found: _Import, trial: RuleTrial) -> str | None:
+    """A fork that imports from another module while upstream's is still there has renamed nothing."""
+    old, new = found.start()
+    if is_another_version(old, new) and not any(place.path.endswith("go.mod") for place in trial.evidence.agreeing):
+        return ANOTHER_VERSION
+    if not found.file.endswith(_PYTHON) or any(place.line is None for place in trial.evidence.agreeing):
+        return None
+    if old.partition(".")[0] in sys.stdlib_module_names or any(_files_of(comparison, old)):
+        return f"{old} is still there, so the fork uses something else and has renamed nothing"
     return None

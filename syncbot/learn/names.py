@@ -91,7 +91,8 @@ def _next_rename(
             continue
         evidence, places = best.trial.evidence, best.candidate.places
         old, new = _commonest(best.candidate)
-        if why := work.swap(old, new, evidence.agreeing) or why_no_rename(comparison, places, evidence):
+        why = work.swap(old, new, evidence.agreeing)
+        if why := why or why_no_rename(comparison, places, evidence, is_in_headers=best.headers is not None):
             comparison.reject(best.rule, f"{old} -> {new}", why, evidence)
         else:
             return best

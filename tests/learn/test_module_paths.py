@@ -113,3 +113,19 @@ def test_a_bad_path_is_refused(tmp_path, rename):
     run = fork.syncbot("init", "--upstream", upstream.root, "--at", "HEAD", "--rename", rename)
     assert (run.status, fork.state()) == (2, state)
     assert f"--rename {rename} " in run.err
+
+
+def test_a_python_dependency_that_moved_is_followed(tmp_path):
+    base = {f"{n}.py": f"import acme.tool.{n}\nimport acme.log\n" for n in "abc"}
+    _, fork = adopt(tmp_path, base, ported(base, ("acme.tool", "libre.kit")))
+    assert [rule["kind"] for rule in (each["rule"] for each in proposals(fork).values())] == ["name", "module"]
+
+
+def test_a_package_that_got_a_scope_changes_only_in_imports(tmp_path):
+    base = {f"{n}.js": f"const {n} = require('acme')\n" for n in "abc"}
+    upstream, fork = adopt(tmp_path, base, ported(base, ("acme", "@libre/client")))
+    fork.syncbot("rules", "learn", "--accept")
+    fork.commit()
+    upstream.commit({"new.js": "import acme from 'acme/lite'\nimport 'acme-extras'\n"})
+    fork.syncbot("merge")
+    assert fork.read("new.js") == "import acme from '@libre/client/lite'\nimport 'acme-extras'\n"

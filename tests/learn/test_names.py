@@ -100,3 +100,16 @@ def test_the_main_rename_is_found_under_headers_that_keep_the_name(tmp_path, hea
     upstream.commit({"new.js": f"{top}new TadpoleError()\n"})
     fork.syncbot("merge")
     assert fork.read("new.js") == f"{top}new NewtError()\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "top"),
+    [
+        ("LICENSE", "Copyright (c) 2020 The Tadpole Authors\n"),
+        ("NOTICE", "Licensed to Tadpole Ltd under one agreement.\n"),
+    ],
+)
+def test_the_projects_name_is_renamed_even_where_one_word_alone_has_it(tmp_path, path, top):
+    base = {f"{n}.js": f"throw new TadpoleError({n})\n" for n in range(5)}
+    _, fork = adopt(tmp_path, base | {path: top}, ported(base) | {path: top})
+    assert list(proposals(fork)) == ["rename-tadpole"]

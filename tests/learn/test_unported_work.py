@@ -135,6 +135,7 @@ def test_a_half_rewritten_page_is_owned_only_if_the_fork_passed_over_its_changes
         ("py", "import time\nstart{n} = time.{name}()\n", "time", "monotonic", "belongs to Python"),
         ("py", "import {name}\ndata{n} = {name}.loads(text)\n", "json", "orjson", "belongs to Python"),
         ("py", "rows{n} = self.{name}('rows')\n", "db.query", "cached", "only uses"),
+        ("py", "log.{name}('we have come to step {n}')\n", "info", "debug", "only uses"),
         ("js", "const now{n} = {name}.now()\n", "Date", "performance", "only uses"),
         ("yaml", "job{n}:\n  level: {name}\n", "debug", "warning", "only uses"),
         ("yaml", "job{n}:\n  uses: steps/checkout@{name}\n", "v4", "v6", "only a number"),
