@@ -75,10 +75,10 @@ class _BranchSearch:
         cutoff = self._upstream.resolve(at)
         if self._is_on_the_trunk(cutoff):
             return StartingPoint(self._default("it has the cutoff"), cutoff)
-        having = self._upstream.branches(having=cutoff)
         is_merged = bool(self._default_tip and self._upstream.git.is_ancestor(cutoff, self._default_tip))
         if not is_merged and (name := self._upstream.branch_named(at)):
             return StartingPoint(FollowedBranch(name, "--at names it", is_recorded=True), cutoff)
+        having = (name for name in self._upstream.branches(having=cutoff) if not is_merged or is_long_lived(name))
         ranks = {name: self._standing(name) for name in having if cutoff in self._own_commits(name)}
         if name := self._first_that_stands(ranks, cutoff):
             reason = "the cutoff was made on it" if is_merged else "it has the cutoff, which the default branch lacks"
@@ -187,23 +187,21 @@ class _BranchSearch:
     def _first_that_stands(self, ranks: dict[str, tuple[int, ...]], cutoff: str | None = None) -> str | None:
         """The branch of the highest rank against which nothing speaks."""
         for rank in sorted(set(ranks.values()), reverse=True):
-            equals = []
-            for name in (name for name in ranks if ranks[name] == rank):
-                search = self._on_default if self._default_tip and self._fork.resolve("HEAD") else None
-                if objection := self._evidence.objection(name, self._others[name], cutoff, search):
-                    self._passed_over[name] = objection
-                else:
-                    equals.append(name)
-            if equals:
-                chosen = min(equals, key=lambda name: (self._was_merged(name, equals), len(name), name))
-                self._passed_over |= {name: "it fits just as well" for name in equals if name != chosen}
-                return chosen
+            equals = [name for name in ranks if ranks[name] == rank]
+            merged = self._merged_among(equals)
+            equals.sort(key=lambda name: (self._others[name] in merged, len(name), name))
+            search = self._on_default if self._default_tip and self._fork.resolve("HEAD") else None
+            for position, name in enumerate(equals, 1):
+                if not (objection := self._evidence.objection(name, self._others[name], cutoff, search)):
+                    self._passed_over |= dict.fromkeys(equals[position:], "it fits just as well")
+                    return name
+                self._passed_over[name] = objection
         return None
 
-    def _was_merged(self, name: str, into: Iterable[str]) -> bool:
-        graph, tip = self._graph, self._others[name]
-        tips = (self._others[other] for other in into)
-        return any(tip in graph.ancestors(other, graph.merged) and tip not in graph.line(other) for other in tips)
+    def _merged_among(self, names: Iterable[str]) -> set[str]:
+        """The commits that came into one of these branches by a merge."""
+        graph, tips = self._graph, (self._others[name] for name in names)
+        return {commit for tip in tips for commit in graph.ancestors(tip, graph.merged).difference(graph.line(tip))}
 
     def _default(self, reason: str) -> FollowedBranch:
         return FollowedBranch(self._upstream.default_branch(), reason, False, self._passed_over)

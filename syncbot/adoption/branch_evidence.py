@@ -66,9 +66,11 @@ class BranchEvidence:
     def objection(self, name: str, tip: str, cutoff: str | None, search: CutoffSearch | None) -> str | None:
         """Why a branch that resembles the fork is not one to follow. `search` is that of the default branch."""
         base = self._graph.last_of_trunk(tip)
+        if self._has_only_the_forks_authors(tip, base):
+            return _COPY
         if is_long_lived(name):
             return _COPY if self._brings_a_name_of(self._rules, tip, base) else None
-        if self._was_pushed(name) or self._has_only_the_forks_authors(tip, base):
+        if self._was_pushed(name):
             return _COPY
         if tip in self.fork_commits and tip != cutoff and name not in self.checked_out:
             return "it has no commit that the fork lacks, so it may be a copy of the fork's own branch"

@@ -202,7 +202,7 @@ def test_upstreams_copy_of_the_forks_branch_is_not_followed(project, kind, origi
 
 @pytest.mark.parametrize("sign", ["rename", "given rename", "push", "author"])
 def test_a_copy_is_known_even_after_upstream_added_to_it(project, sign, monkeypatch):
-    name = "next" if sign == "given rename" else "theirs"
+    name = "next" if sign in ("given rename", "author") else "theirs"
     with monkeypatch.context() as patched:
         if sign == "author":
             patched.setenv("GIT_AUTHOR_NAME", "Fork")
@@ -332,6 +332,23 @@ def test_a_wrong_branch_is_refused_and_nothing_changes(project, options, saying,
 
     assert (run.status, project.fork.state()) == (2, before)
     assert saying in run.err
+
+
+@pytest.mark.parametrize("head", ["detached", "unborn"])
+@pytest.mark.parametrize("gives_the_cutoff", [False, True])
+def test_an_upstream_whose_head_is_on_no_branch(project, head, gives_the_cutoff):
+    came_from = two_lines(project)
+    project.upstream.git(*(["switch", "--detach"] if head == "detached" else ["symbolic-ref", "HEAD", "refs/heads/x"]))
+
+    assert project.init(*(["--at", came_from] if gives_the_cutoff else [])) == ("stable", came_from)
+
+
+def test_a_shallow_fork_follows_its_branch(project):
+    came_from = two_lines(project)
+    project.fork.git("clone", "--quiet", "--depth=1", project.fork.root.as_uri(), project.folder / "shallow")
+    project.fork = Repo(project.folder / "shallow")
+
+    assert project.init() == ("stable", came_from)
 
 
 def test_a_branch_named_like_a_number_or_a_tag_is_still_that_branch(project):

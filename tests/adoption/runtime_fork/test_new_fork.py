@@ -22,6 +22,17 @@ def test_a_new_fork_is_the_runtime_and_the_mirror_committed(fork):
     assert fork.syncbot("ledger", "check").status == 0
 
 
+def test_it_starts_at_the_tip_of_the_branch_that_is_given(upstream, tmp_path):
+    upstream.git("switch", "--quiet", "--create", "stable")
+    tip = upstream.commit({"fix.txt": "1\n"})
+    upstream.git("switch", "--quiet", "main")
+
+    assert init(upstream, tmp_path / "fork", "--branch", "stabel").status == 2
+    assert not (tmp_path / "fork").exists()
+    assert init(upstream, tmp_path / "fork", "--branch", "stable", "--format", "json").json["cutoff"] == tip
+    assert "branch: stable" in Repo(tmp_path / "fork").read(".syncbot/config.yaml")
+
+
 def test_it_follows_upstream_without_a_conflict(upstream, fork):
     upstream.commit({"acme/ask.py": "import httpx\n\nclient = httpx.AsyncClient()\n"})
     assert fork.syncbot("merge", "--commit", "--format", "json").statuses == {"acme/ask.py": "added"}
