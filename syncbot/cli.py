@@ -22,6 +22,7 @@ VERBS = {
     "init": "Set syncbot up in a fork, or start a new fork.",
     "status": "Show where the fork stands and what to do next.",
     "merge": "Translate upstream's new commits and merge them in.",
+    "pick": "Port single pull requests, a commit for each.",
     "translate": "Write upstream to a folder, as the rules translate it.",
     "explain": "Say where a file or a line of the fork comes from.",
     "audit": "Find faults, and differences that nothing explains.",

@@ -28,8 +28,8 @@ def mark_inherited(
         if each.check in inheritable or (each.upstream_text and not _is_python(context, each.path))
     }
     faults: dict[str, list[Finding]] = {}
-    if paths and (only := frozenset(paths & lineage.originals.keys())):
-        tree = lineage.originals
+    if paths and (only := frozenset(paths & lineage.published.keys())):
+        tree = lineage.published
         upstream = dataclasses.replace(
             context,
             fork=tree,
@@ -64,6 +64,9 @@ def _is_a_repair(context: Context, finding: Finding, faults: list[Finding]) -> b
     translation = context.lineage.translations.get(finding.path)
     if finding.upstream_text is None or translation is None:
         return False
+    original = context.lineage.upstream_path(finding.path)
+    if faults and context.lineage.published[original].digest != context.lineage.originals[original].digest:
+        return False  # the lines of the faults are not this file's
     lines = context.mirror[finding.path].lines
     faulty = {lines[translation.line_of(fault.line) - 1].strip() for fault in faults if fault.line}
     return set(finding.upstream_text.split("\n")) <= faulty

@@ -31,11 +31,18 @@ class Lineage:
     translations: Mapping[str, Translation] = field(default_factory=dict)
     read_originals: Callable[[], SourceTree] = field(default=lambda: SourceTree({}))
     history: LineHistory = field(default_factory=LineHistory)
+    read_published: Callable[[], SourceTree] | None = None
+    """Given where the originals are no commit's files, since pull requests were picked or left out."""
 
     @cached_property
     def originals(self) -> SourceTree:
         """Upstream's files before translation, under upstream's paths."""
         return self.read_originals()
+
+    @cached_property
+    def published(self) -> SourceTree:
+        """The files of upstream's commit itself. A fault that comes of a pull request's absence is not among theirs."""
+        return self.read_published() if self.read_published else self.originals
 
     @property
     def rules(self) -> RuleSet:

@@ -50,8 +50,9 @@ def load_context(
         mirror.translator,
         mirror.files,
         _as_the_fork_has_them(mirror, [path for path in wanted if mirror.files[path].is_in_fork], files),
-        partial(stored_tree, mirror.upstream, mirror.commit, like=files),
+        partial(stored_tree, mirror.upstream, mirror.tree, like=files),
         LineHistory.of(fork.upstream, mirror.commit) if touched is None else LineHistory(),
+        partial(stored_tree, mirror.upstream, mirror.commit, like=files) if mirror.tree != mirror.commit else None,
     )
     contents = {path: _content(lineage, readings, path) for path in wanted}
     translated = SourceTree(
@@ -129,6 +130,7 @@ def setup_digest(fork: Fork, mirror: Mirror) -> str:
     surfaces = (path for folder in surface_folders(fork.root) for path in sorted(folder.glob("*.json")))
     return digest(
         mirror.commit,
+        mirror.tree,
         mirror.translator.rules.digest,
         repr(fork.config),
         repr(fork.ledgers.read(Gaps)),

@@ -52,7 +52,7 @@ def merge_findings(fork: Fork, mirror: Mirror, before: str, merged: str, git: Gi
                 findings, new = _confirmed(context, findings, new, unread)
             return _still_open(context, ledger, findings, new)
 
-    contents = (repository.content_key(before, merged), mirror.upstream.content_key(mirror.commit))
+    contents = (repository.content_key(before, merged), mirror.upstream.content_key(mirror.tree))
     key = digest("merge", setup_digest(fork, mirror), repr(ledger.findings), *contents)
     findings = readings.get(key, compute, list[Finding])
     readings.save()

@@ -16,6 +16,7 @@ from syncbot.audit.parity.classes import classify
 from syncbot.audit.report import Report
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
+from syncbot.fork.taken import TakenCommits, taken_mirror
 from syncbot.formats import documents
 from syncbot.formats.finding import Finding
 from syncbot.git.index import not_checked_out
@@ -34,7 +35,7 @@ class Audit:
         self._paths = paths
         self._since = _commit(fork, since) if since else None
         self.ledger = fork.ledgers.read(Divergences)
-        self._mirror = fork.mirror(cutoff)
+        self._mirror = taken_mirror(fork, cutoff)
         self.context = self._restricted(load_context(fork, work_tree(fork.git), self._mirror))
 
     def report(self) -> Report:
@@ -75,10 +76,10 @@ class Audit:
         """The fork at a commit, beside the cutoff that it had then. Before its adoption, that is the first one."""
         recorded = self.fork.git.attempt("cat-file", "blob", f"{commit}:{History.FILE}")
         if recorded.status == 0:
-            cutoff = documents.parse(recorded.output, f"{commit[:9]}:{History.FILE}").convert(History).syncs[-1].cutoff
+            syncs = documents.parse(recorded.output, f"{commit[:9]}:{History.FILE}").convert(History).syncs
         else:
-            cutoff = self.fork.ledgers.read(History).syncs[0].cutoff
-        return load_context(self.fork, stored_tree(self.fork.git, commit), self.fork.mirror(cutoff))
+            syncs = self.fork.ledgers.read(History).syncs[:1]
+        return load_context(self.fork, stored_tree(self.fork.git, commit), TakenCommits(self.fork, syncs).mirror())
 
     def _new(self, findings: list[Finding], then: Context) -> list[Finding]:
         earlier = Counter(Fingerprint.of(finding, then.fork) for finding in runner.run(then, CHECKS))

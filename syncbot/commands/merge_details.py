@@ -60,6 +60,7 @@ def describe_conflict(file: FileResult, conflict: Conflict) -> Iterator[str]:
     yield f"  {place(file.path, conflict.line)}  {what}".rstrip()
     remarks = (
         ("upstream", first_few(conflict.upstream_commits, _NAMED)),
+        ("builds on what the fork does not have", first_few(conflict.builds_on, _NAMED)),
         *(("fork", commit) for commit in conflict.fork_commits),
         ("rules that changed", first_few(file.rules, _NAMED) if file.causes == ["rules"] else None),
         ("upstream moved it to", conflict.moved_to),

@@ -17,12 +17,13 @@ from syncbot.commands.merge_details import (
 from syncbot.fork.merge_report import FileResult, MergeReport, Notice
 from syncbot.formats.finding import Finding
 from syncbot.merge.accounting.dropped import PERSON
-from syncbot.text.wording import count, first_few
+from syncbot.text.wording import count, excerpt, first_few
 
 _MOST_ROWS = 58
 """The lists share these, which keeps a summary within 80 lines whatever the size of the merge."""
 _LEAST_ROWS = 8
 _LEAST_TEXT = 60
+_LEFT_OUT_NAMED = 3
 _CAUSES = {"upstream": "From upstream", "rules": "From new or changed rules", "runtime": "From the runtime"}
 
 
@@ -37,6 +38,7 @@ class Invocation(NamedTuple):
 
     merge_arguments: Sequence[str] = ()
     common_arguments: Sequence[str] = ()
+    command: str = "merge"
 
     def next_line(self, *words: str) -> str:
         return f"Next: {shlex.join(['syncbot', *words, *self.common_arguments])}"
@@ -44,31 +46,59 @@ class Invocation(NamedTuple):
 
 def describe_merge(report: MergeReport, *, verbose: bool, given: Invocation, details_file: str | None) -> Iterator[str]:
     """`details_file` holds what `verbose` would have printed."""
-    span = f"{report.old[:9]}..{report.new[:9]}"
+    span = _subject(report, given)
     if report.state == "up-to-date":
         yield f"Already up to date with {report.new[:9]}."
         return
     if report.state == "aborted":
-        yield f"Undid the merge of {span}. What its files held is kept as the commit {report.saved}."
+        yield f"Undid the {given.command} of {span}. What its files held is kept as the commit {report.saved}."
         yield given.next_line("status")
         return
-    yield f"{_needs(report)} in the {'dry run' if report.state == 'dry-run' else 'merge'} of {span}."
+    yield f"{_needs(report)} in the {'dry run' if report.state == 'dry-run' else given.command} of {span}."
     yield from describe_everything(report) if verbose else _fitted(_lists(report))
-    yield from ("", f"The range has {count(len(report.upstream_commits), 'upstream commit')}.")
-    if report.cutoff != report.new:
+    yield from _series(report, verbose)
+    what = "The pick" if given.command == "pick" else "The range"
+    yield from ("", f"{what} has {count(len(report.upstream_commits), 'upstream commit')}.")
+    if report.cutoff != report.new and given.command != "pick":
         yield f"  It does not follow on from the cutoff, which stays at {report.cutoff[:9]}."
+    shown = report.left_out if verbose else report.left_out[:_LEFT_OUT_NAMED]
+    yield from (f"  Left out: {each.label}, {excerpt(each.why)}" for each in shown)
+    if rest := report.left_out[len(shown) :]:
+        yield f"  Left out: {first_few((each.label for each in rest), _LEAST_ROWS)}"
     yield from (f"  {line}" for line in _counts(report))
     if not verbose and (details_file or report.state == "dry-run"):
         yield f"--verbose lists every place and reason{f', and so does {details_file}' if details_file else ''}."
     yield from ("", *_next_step(report, given))
 
 
+def _subject(report: MergeReport, given: Invocation) -> str:
+    if given.command == "pick" and report.ported:
+        return first_few((each.label for each in report.ported), _LEAST_ROWS)
+    return f"{report.old[:9]}..{report.new[:9]}"
+
+
+def _series(report: MergeReport, verbose: bool) -> Iterator[str]:
+    """The commit for each pull request. Where there are many, the last ones."""
+    shown = report.ported if verbose else report.ported[-_LEAST_ROWS:]
+    if shown:
+        yield from ("", "Pull requests:")
+    if earlier := len(report.ported) - len(shown):
+        yield f"  {count(earlier, 'earlier one')}"
+    for each in shown:
+        state = each.commit[:9] if each.commit else "stopped" if report.state == "in-progress" else "not made"
+        yield _row(f"  {each.label}  {state}", each.title)
+        if each.needs:
+            yield f"      It builds on {first_few(each.needs, _LEAST_ROWS)}, which the fork does not have."
+    if report.remaining:
+        yield f"  Still to come: {first_few(report.remaining, _LEAST_ROWS)}"
+
+
 def describe_finish(report: MergeReport, *, verbose: bool, given: Invocation) -> Iterator[str]:
     """After `--continue`, when the person has seen the rest already."""
     if report.blockers:
-        yield f"The merge of {report.old[:9]}..{report.new[:9]} cannot be finished yet:"
+        yield f"The {given.command} of {_subject(report, given)} cannot be finished yet:"
         yield from (f"  {blocker}" for blocker in report.blockers)
-        yield given.next_line("merge", "--continue")
+        yield given.next_line(given.command, "--continue")
         return
     by_hand = [each for each in report.dropped if each.by == PERSON]
     sections = [*describe_findings(report.findings), *describe_dropped(by_hand, None if verbose else _LEAST_ROWS)]
@@ -76,7 +106,8 @@ def describe_finish(report: MergeReport, *, verbose: bool, given: Invocation) ->
     if report.unchecked:
         yield f"The fast checks could not be run on the finished merge: {report.unchecked}"
     if errors := _errors(report):
-        yield f"The merge is committed, but it is not sound yet: it has {count(len(errors), 'error')} to mend."
+        left = count(len(errors), "error")
+        yield f"The {given.command} is committed, but it is not sound yet: it has {left} to mend."
     yield from _next_step(report, given)
 
 
@@ -134,6 +165,8 @@ def _conflict_row(file: FileResult) -> str:
         kinds.append(f"in {blocks[0].where}")
     commits = dict.fromkeys(label for conflict in file.conflicts for label in conflict.upstream_commits)
     kinds.append(f"from {first_few(commits, 3)}" if commits else "from the rules" if "rules" in file.causes else "")
+    if lacking := dict.fromkeys(label for conflict in file.conflicts for label in conflict.builds_on):
+        kinds.append(f"which builds on {first_few(lacking, 3)} that the fork does not have")
     return _row(place(file.path, blocks[0].line if blocks else None), ", ".join(filter(None, kinds)))
 
 
@@ -173,10 +206,11 @@ def _next_step(report: MergeReport, given: Invocation) -> tuple[str, str]:
         done = f"Committed {(report.commit or '')[:9]}. The cutoff is {report.cutoff[:9]}."
         return done, given.next_line("verify")
     if report.state == "dry-run":
-        return "Nothing was changed.", given.next_line("merge", *given.merge_arguments)
-    done = f"Committed {report.commit[:9]} as it is" if report.commit else "The merge is staged"
+        return "Nothing was changed.", given.next_line(given.command, *given.merge_arguments)
+    done = f"Committed {report.commit[:9]} as it is" if report.commit else f"The {given.command} is staged"
     if report.having("conflict"):
         todo = "Resolve the conflicts and `git add` them."
     else:
         todo = "Mend the errors and `git add` them." if report.needs_a_person else "Read it with `git diff --cached`."
-    return f"{done}; `syncbot merge --abort` undoes it. {todo}", given.next_line("merge", "--continue")
+    undo = f"`syncbot {given.command} --abort` undoes it{', and the commits before it' if report.ported[1:] else ''}"
+    return f"{done}; {undo}. {todo}", given.next_line(given.command, "--continue")

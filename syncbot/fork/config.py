@@ -35,11 +35,13 @@ class Formatter(Record, kw_only=True):
 
 
 class MergeConfig(Record, kw_only=True):
-    """How conflicts are settled."""
+    """How conflicts are settled, and how a merge is committed."""
 
     without: list[str] = []
     """Resolvers to switch off, or `all`."""
     formatters: list[Formatter] = []
+    upstream_as_parent: bool = False
+    """Make upstream's commit a second parent of each sync, so that `git log` and `git blame` show its history."""
 
 
 class Config(Record, kw_only=True):

@@ -22,6 +22,8 @@ class Conflict(msgspec.Struct, kw_only=True):
     where: str | None = None
     """The function or section around it."""
     upstream_commits: list[str] = []
+    builds_on: list[str] = []
+    """The pull requests that wrote these lines before them, and that the fork does not have."""
     fork_commits: list[str] = []
     ledger: str | None = None
     moved_to: str | None = None
@@ -70,6 +72,27 @@ class Notice(msgspec.Struct, frozen=True, kw_only=True):
     gap: str | None = None
 
 
+class LeftOutCommit(msgspec.Struct, kw_only=True):
+    """A commit of the range that a decision keeps out."""
+
+    commit: str
+    label: str
+    title: str
+    why: str
+
+
+class Ported(msgspec.Struct, kw_only=True):
+    """A pull request that got a commit of its own."""
+
+    label: str
+    title: str
+    upstream_commit: str
+    commit: str | None
+    """The fork's; absent until it is made."""
+    needs: list[str] = []
+    """The earlier pull requests that it builds on, and that the fork does not have. Oldest first."""
+
+
 class MergeReport(msgspec.Struct, kw_only=True):
     state: MergeState
     old: str
@@ -77,6 +100,11 @@ class MergeReport(msgspec.Struct, kw_only=True):
     cutoff: str
     """The cutoff once this merge is finished."""
     upstream_commits: list[str] = []
+    left_out: list[LeftOutCommit] = []
+    ported: list[Ported] = []
+    """What `pick` or `merge --each` did in this run. The last one may be in progress."""
+    remaining: list[str] = []
+    """What they will take after that."""
     files: list[FileResult] = []
     notices: list[Notice] = []
     findings: list[Finding] = []

@@ -17,11 +17,44 @@ from syncbot.fork.repository import HOME, Fork
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.formats.editing import write_atomically
 from syncbot.git.runner import TreeEntry
+from syncbot.ledgers.history import Sync
 from syncbot.text.conflict_blocks import Labels
 
 PENDING = f"{HOME}/merge.json"
 
 T = TypeVar("T")
+
+
+class SeriesItem(msgspec.Struct, frozen=True):
+    """Upstream's commits that become one commit of the fork."""
+
+    old: str
+    new: str
+    pr: int | None = None
+    label: str | None = None
+    """Absent where they bring no pull request: the cutoff only passes what was picked or is left out."""
+
+
+class Authorship(msgspec.Struct, frozen=True, kw_only=True):
+    """What the fork's commit takes over from upstream's."""
+
+    name: str
+    email: str
+    date: str
+    message: str
+
+
+class CommitSeries(msgspec.Struct, kw_only=True):
+    """A run of `pick` or of `merge --each`, at one of its commits."""
+
+    command: Literal["pick", "merge"]
+    start: str
+    """The fork's commit before the first of them."""
+    items: list[SeriesItem]
+    """The one at hand, and those after it."""
+    without: list[str] = []
+    authorship: Authorship | None = None
+    change: str | None = None
 
 
 class PendingMerge(msgspec.Struct, kw_only=True):
@@ -39,6 +72,29 @@ class PendingMerge(msgspec.Struct, kw_only=True):
     written: dict[str, str | None] = {}
     """The blob that it left at each of them, to tell later what a person dropped. Empty in an older record."""
     report: MergeReport
+    landed: list[str] = []
+    series: CommitSeries | None = None
+
+    @property
+    def command(self) -> str:
+        return self.series.command if self.series else "merge"
+
+    @property
+    def subject(self) -> str:
+        if self.series and self.command == "pick":
+            return f"pick of {self.series.items[0].label}"
+        return f"merge of {self.report.old[:9]}..{self.report.new[:9]}"
+
+    def as_sync(self) -> Sync:
+        """Its entry in the history, as far as that is known before it is finished."""
+        report = self.report
+        sync = Sync(cutoff=report.cutoff, previous=report.old, fork=self.start, rules=self.rules, landed=self.landed)
+        sync.left_out = [each.commit for each in report.left_out]
+        if self.series and self.series.command == "pick":
+            sync.picked, sync.pr, sync.change = report.new, self.series.items[0].pr, self.series.change
+        elif report.new != report.cutoff:
+            sync.picked = report.new
+        return sync
 
 
 class Journal(msgspec.Struct, kw_only=True):

@@ -7,6 +7,7 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import MergeReport
 from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import Fork
+from syncbot.fork.taken import TakenCommits
 from syncbot.git.history import Commit, read_commit
 from syncbot.git.trees import stand_in, work_tree
 from syncbot.git.upstream import DEFAULT_RANGE, Range
@@ -49,11 +50,26 @@ class ForkState:
 
     @cached_property
     def mirror(self) -> Mirror:
-        return self.fork.mirror(self.cutoff)
+        """Of what the fork has taken: the cutoff, with what it picked and without what it left out."""
+        return self.taken.mirror()
+
+    @cached_property
+    def taken(self) -> TakenCommits:
+        return TakenCommits.with_pending(self.fork)
+
+    @property
+    def picked(self) -> frozenset[str]:
+        """The commits past the cutoff that were picked."""
+        return self.taken.picked
+
+    @property
+    def left_out(self) -> list[Commit]:
+        """The commits before the cutoff that a merge kept out, and that the fork still lacks."""
+        return self.taken.left_out
 
     @cached_property
     def mirror_of_tip(self) -> Mirror:
-        return self.mirror if self.tip == self.cutoff else self.mirror.at(self.tip)
+        return self.mirror if self.tip == self.mirror.tree else self.mirror.at(self.tip)
 
     @cached_property
     def files(self) -> SourceTree:

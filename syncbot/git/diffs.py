@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from syncbot.git.runner import Git, TreeEntry
+from syncbot.system.cache import digest
 from syncbot.system.encoding import decode
 
 RenameDetection = Literal["none", "exact", "similar"]
@@ -18,6 +20,7 @@ _LINE_OPTIONS = (
 )
 _RECORD = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|[A-Z])\0([^\0]+)\0")
 _PATCH_START = b"diff --git "
+_SHORTEST_ID = 7
 
 
 class FileDiff(NamedTuple):
@@ -51,13 +54,28 @@ def diff_options(renames: RenameDetection, with_lines: bool = False) -> tuple[st
     return (*_FILE_OPTIONS, _RENAME_OPTIONS[renames], "--no-color", *(_LINE_OPTIONS if with_lines else ()))
 
 
-def tree_diffs(git: Git, old: str, new: str, renames: RenameDetection = "none") -> list[FileDiff]:
+def tree_diffs(
+    git: Git, old: str, new: str, renames: RenameDetection = "none", with_lines: bool = False
+) -> list[FileDiff]:
     """The files that differ between two trees or commits. Where git lacks a blob, only exact renames are found."""
     arguments = ("-r", "--no-abbrev", old, new, "--")
     if renames == "similar":
-        result = git.attempt("diff-tree", *diff_options(renames), *arguments)
+        result = git.attempt("diff-tree", *diff_options(renames, with_lines), *arguments)
         return read_diffs(result.output, 0)[0] if result.status == 0 else tree_diffs(git, old, new, "exact")
-    return read_diffs(git.run("diff-tree", *diff_options(renames), *arguments), 0)[0]
+    return read_diffs(git.run("diff-tree", *diff_options(renames, with_lines), *arguments), 0)[0]
+
+
+def change_id(files: Iterable[FileDiff]) -> str:
+    """Equal for two changes that add and remove the same lines of the same files, as a rebased commit does.
+
+    `files` must have their lines, and their renames. The history stores it, so it must never be computed otherwise.
+    """
+    parts = []
+    for file in sorted(files, key=lambda each: each.path):
+        content = file.new.oid[:_SHORTEST_ID] if file.new and not file.hunks.strip() and not file.is_rename else ""
+        parts.append(digest(file.old_path, file.path, file.new.mode if file.new else "", content))
+        parts += (digest(*file.removed), digest(*file.added))
+    return digest(*parts)
 
 
 def tree_patch(git: Git, old: str, new: str) -> bytes:

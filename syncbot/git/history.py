@@ -4,7 +4,7 @@ import os
 import re
 import zlib
 from collections.abc import Collection, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -102,9 +102,22 @@ def read_commits(
     return [complete.get(commit.id, commit) for commit in commits]
 
 
-def read_commit(git: Git, revision: str) -> Commit:
-    """One commit, without its files."""
-    return read_commits(git, revision, detail="messages", limit=1)[0]
+def read_commit(git: Git, revision: str, detail: LogDetail = "messages") -> Commit:
+    """One commit, by default without its files."""
+    return read_commits(git, revision, detail=detail, limit=1)[0]
+
+
+class GitIdentity(NamedTuple):
+    name: str
+    email: str
+    date: str
+    """In git's own form, which keeps the time zone."""
+
+
+def read_identity(git: Git, revision: str) -> GitIdentity:
+    """A commit's author."""
+    options = ("--no-walk", "--no-commit-header", "--encoding=UTF-8", "--date=raw", "--format=%an%x00%ae%x00%ad")
+    return GitIdentity(*git.text("rev-list", *options, revision, "--").split("\0"))
 
 
 def commit_ids(

@@ -199,6 +199,15 @@ class Upstream:
             "Check the spelling, and that this is the right upstream. If it is a local clone, run `git fetch` there.",
         )
 
+    def pull_request_head(self, number: int) -> str | None:
+        """The last commit of a pull request, where GitHub or GitLab keeps it. A local clone has it only if fetched."""
+        for ref in (f"refs/pull/{number}/head", f"refs/merge-requests/{number}/head"):
+            if is_url(self._source) and self._ask(self.git, "ls-remote", "--", self._source, ref):
+                self._ask(self.git, "fetch", "--quiet", "--no-write-fetch-head", "--", self._source, f"+{ref}:{ref}")
+            if commit := self.git.resolve(ref):
+                return commit
+        return None
+
     def _is_shallow(self) -> bool:
         return self.git.text("rev-parse", "--is-shallow-repository") == "true"
 

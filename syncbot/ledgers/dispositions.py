@@ -47,6 +47,12 @@ class Decision(Record, kw_only=True):
         if self.disposition == "waiting-on-gap" and not self.gap:
             raise InvalidValueError(f"{self.pr} waits on a gap that is not named", "Give its id as `gap`.")
 
+    @property
+    def why(self) -> str:
+        """In one line."""
+        what = f"it waits on {self.gap}" if self.disposition == "waiting-on-gap" else self.disposition
+        return f"{what} ({' '.join(self.reason.split())})"
+
 
 class Dispositions(Ledger, kw_only=True):
     FILE = ".syncbot/ledgers/prs.yaml"

@@ -42,6 +42,14 @@ class Sync(Record, kw_only=True):
     """The upstream commit that the sync started from; absent for the adoption."""
     picked: str | None = None
     """For a merge of commits that did not follow on from the cutoff, where they ended. The cutoff stayed."""
+    pr: int | None = None
+    """The pull request that `pick` took."""
+    change: str | None = None
+    """A hash of what `pick` took. It finds the change again after upstream has rebased or squashed it."""
+    left_out: list[str] = []
+    """The commits of the range that a decision kept out."""
+    landed: list[str] = []
+    """The earlier picks that this sync found in its range, each by its `picked`."""
     date: str | None = None
     fork: str | None = None
     """The fork's commit before the sync."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from syncbot.errors import SyncbotError
+from syncbot.fork.pending_merge import Authorship
 from syncbot.fork.repository import CONFIG, HOME
 from syncbot.git import lfs
 from syncbot.git.diffs import tree_diffs
@@ -185,11 +186,29 @@ def _narrow_again(git: Git) -> None:
             git.attempt("read-tree", "-m", "-u", "--no-recurse-submodules", tree, tree, env=lfs.NO_DOWNLOAD)
 
 
-def commit(git: Git, message: str, verify: bool) -> str:
+def forget_parent(git: Git, parent: str) -> None:
+    """Git keeps the second parent of a commit that was refused or cut short, and takes it for a merge of its own."""
+    file = git.private_path("MERGE_HEAD")
+    if file.exists() and file.read_text().strip() == parent:
+        file.unlink()
+
+
+def commit(git: Git, message: str, verify: bool, author: Authorship | None = None, parent: str | None = None) -> str:
     """Commit the index. A machine with no git identity, such as a CI runner, commits as syncbot."""
     has_identity = all(git.attempt("var", f"GIT_{role}_IDENT").status == 0 for role in ("AUTHOR", "COMMITTER"))
     options = ["--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-", *([] if verify else ["--no-verify"])]
     identity = () if has_identity else _FALLBACK_IDENTITY
     # The fork's hooks run under this command, and their own git calls expect ordinary pathspecs.
-    git.run(*identity, "commit", *options, stdin=message.encode(errors="replace"), env={"GIT_LITERAL_PATHSPECS": "0"})
+    env = {"GIT_LITERAL_PATHSPECS": "0"}
+    if author:
+        name = author.name or author.email or "unknown"  # git reads an empty name, but writes none
+        env |= {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": author.email}
+        env |= {"GIT_AUTHOR_DATE": f"@{author.date}"} if author.date else {}
+    try:
+        if parent:
+            git.private_path("MERGE_HEAD").write_text(f"{parent}\n")
+        git.run(*identity, "commit", *options, stdin=message.encode(errors="replace"), env=env)
+    finally:
+        if parent:
+            forget_parent(git, parent)
     return git.text("rev-parse", "HEAD")

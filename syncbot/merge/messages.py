@@ -3,22 +3,38 @@
 from collections import Counter
 
 from syncbot.fork.merge_report import MergeReport
+from syncbot.fork.pending_merge import PendingMerge
 
 CUTOFF_TRAILER = "Syncbot-Cutoff"
+ORIGIN_TRAILER = "Syncbot-Origin"
 RANGE_TRAILER = "Syncbot-Range"
 
 
-def _message(subject: str, report: MergeReport, *trailers: str) -> str:
+def _opening(subject: str, report: MergeReport) -> str:
     statuses = Counter(file.status for file in report.files)
     files = ", ".join(f"{count} {status}" for status, count in sorted(statuses.items())) or "none"
-    body = f"Upstream commits: {len(report.upstream_commits)}. Files: {files}."
-    return "\n".join([subject, "", body, "", f"{RANGE_TRAILER}: {report.old}..{report.new}", *trailers, ""])
+    left_out = f" Left out: {', '.join(each.label for each in report.left_out)}." if report.left_out else ""
+    return f"{subject}\n\nUpstream commits: {len(report.upstream_commits)}. Files: {files}.{left_out}\n\n"
+
+
+def _range_trailer(report: MergeReport) -> str:
+    return f"{RANGE_TRAILER}: {report.old}..{report.new}\n"
+
+
+def closing_trailers(report: MergeReport) -> str:
+    """What only the commit that finishes a merge ends with."""
+    return f"{_range_trailer(report)}{CUTOFF_TRAILER}: {report.cutoff}\n"
 
 
 def mechanical_message(name: str, report: MergeReport) -> str:
-    return _message(f"Merge {name} {report.old[:9]}..{report.new[:9]} mechanically", report)
+    return _opening(f"Merge {name} {report.old[:9]}..{report.new[:9]} mechanically", report) + _range_trailer(report)
 
 
-def final_message(name: str, report: MergeReport) -> str:
-    subject = f"Sync with {name} {report.old[:9]}..{report.new[:9]}"
-    return _message(subject, report, f"{CUTOFF_TRAILER}: {report.cutoff}")
+def final_message(name: str, pending: PendingMerge) -> str:
+    report, series = pending.report, pending.series
+    if series and series.authorship:
+        number = f" #{series.items[0].pr}" if series.items[0].pr else ""
+        opening = f"{series.authorship.message}{ORIGIN_TRAILER}: {' '.join(name.split())}{number} {report.new}\n"
+    else:
+        opening = _opening(f"Sync with {name} {report.old[:9]}..{report.new[:9]}", report)
+    return opening + closing_trailers(report)

@@ -1,11 +1,11 @@
 """Finds what is left in the fork of changes that it took out of turn.
 
-A picked change is in the fork but not in the base of the next merge, so git keeps it as the fork's own. That is wrong
-if upstream has since reverted it, or has taken it in another form.
+A picked change that could not be put into the base of a merge is kept by git as the fork's own. That is wrong if
+upstream has since reverted it, or has taken it in another form.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from syncbot.fork.merge_report import MergeReport, Notice
@@ -50,14 +50,20 @@ class PickReviewer:
         self._before = before
         self._after = after
 
-    def notices(self, report: MergeReport) -> Iterator[Notice]:
+    def notices(self, report: MergeReport, settled: Collection[str]) -> Iterator[Notice]:
+        """`settled` is the picks, by their ends, of which nothing can be left over."""
         git, syncs = self._new.upstream, self._fork.ledgers.read(History).syncs
         cutoff = syncs[-1].cutoff
         if report.cutoff == report.new and git.resolve(cutoff) not in (None, report.old):
             files = self._from_upstream(Range(report.old, cutoff))
             yield from self._review(files, report, _OVERLAP, f"{report.old[:9]}..{cutoff[:9]}")
         for index, sync in enumerate(syncs):
-            if sync.previous and sync.picked and not git.is_ancestor(sync.picked, cutoff):
+            if (
+                sync.previous
+                and sync.picked
+                and sync.picked not in settled
+                and not git.is_ancestor(sync.picked, cutoff)
+            ):
                 is_recent = all(later.picked for later in syncs[index:])
                 yield from self._review_pick(sync, Range(sync.previous, sync.picked), report, is_recent)
 

@@ -1,24 +1,33 @@
 """Works out a whole merge without touching the work tree, the index or any ref."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from syncbot.fork.merge_report import MergeReport, Notice
+from msgspec.structs import replace
+
+from syncbot.fork.merge_report import MergeReport, Notice, Ported
+from syncbot.fork.pending_merge import SeriesItem
 from syncbot.fork.repository import RULES, Fork
+from syncbot.fork.taken import TakenCommits
 from syncbot.git.blob_store import BlobStore
+from syncbot.git.history import Commit
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Range
 from syncbot.ledgers.history import History
 from syncbot.merge import large_files
 from syncbot.merge.cutoff import next_cutoff
+from syncbot.merge.ends import Ends, ends_of_a_merge, ends_of_a_pick
 from syncbot.merge.explanations import Explainer
 from syncbot.merge.file_results import FileReporter
+from syncbot.merge.lacking import decision_notices, explain_lacking
+from syncbot.merge.landed_picks import settled_picks
 from syncbot.merge.lifted_rules import LiftedRules
 from syncbot.merge.picks import PickReviewer
 from syncbot.merge.resolvers import switched_on
 from syncbot.merge.runtime_update import add_runtime_update
-from syncbot.merge.settling import Settler
+from syncbot.merge.settling import Settler, merge_sides
 from syncbot.merge.sides import SideBuilder, TreeEntries
+from syncbot.merge.tangles import mark_tangles
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.progress import step
 from syncbot.text.conflict_blocks import Labels
@@ -40,6 +49,8 @@ class Plan:
     mirrors: tuple[Mirror, Mirror]
     lfs_objects: set[str]
     """The LFS content that upstream's changes point to."""
+    landed: list[str]
+    """The earlier picks that the range brings."""
 
 
 def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = ()) -> Plan:
@@ -50,16 +61,45 @@ def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = ())
     is_at_hand = recorded is not None and fork.git.resolve(recorded, "tree") is not None
     earlier = RuleSet.from_tree(fork.git, recorded, f"{RULES} at the last sync") if recorded and is_at_hand else None
     # Commits that are picked out of turn leave a change of the rules to the next whole sync.
-    plan = plan_at(fork, git, "HEAD", span, earlier if is_whole else fork.rules, without)
+    taken, commits = TakenCommits(fork), fork.upstream.commits(*span)
+    ends = ends_of_a_merge(fork, taken, span, commits)
+    plan = _plan(fork, git, "HEAD", ends, commits, earlier if is_whole else fork.rules, without)
     report = plan.report
     report.cutoff = cutoff.commit
     report.notices += cutoff.notices
-    report.notices += PickReviewer(fork, BlobStore(git), plan.mirrors, plan.before, plan.after).notices(report)
+    reviewer = PickReviewer(fork, BlobStore(git), plan.mirrors, plan.before, plan.after)
+    report.notices += reviewer.notices(report, settled_picks(fork, taken, ends.landed, ends.in_base))
+    if ends.lacking_paths:
+        lacking = {each.commit for each in ends.left_out} - {*ends.landed}
+        needs = taken.dependencies(taken.history(span.new), lacking)
+        explain_lacking(report, [each for each in commits if each.id not in lacking], needs, plan.mirrors[1])
+        report.notices += decision_notices(taken, report, ends.landed)
     if is_whole and earlier and earlier.digest != fork.rules.digest:
         LiftedRules(fork, earlier, plan.mirrors[1]).add_to(report, plan.after)
     if recorded and not is_at_hand:
         reason = "This clone lacks the rules of the last sync, so the fork's edits won over any change of the rules."
         report.notices.append(Notice(action="note", path=RULES, reason=reason))
+    return plan
+
+
+def plan_pick(
+    fork: Fork,
+    git: Git,
+    item: SeriesItem,
+    without: Collection[str] = (),
+    revision: str = "HEAD",
+    also_taken: Sequence[SeriesItem] = (),
+) -> Plan:
+    """Bring one pull request and nothing else: no change of the rules, and no new runtime."""
+    taken, span = TakenCommits(fork), Range(item.old, item.new)
+    commits = fork.upstream.commits(*span)
+    plan = _plan(fork, git, revision, ends_of_a_pick(fork, taken, span, item.pr), commits, fork.rules, without)
+    needed, needs = taken.needs(span, [each.new for each in also_taken])
+    explain_lacking(plan.report, commits, needs, plan.mirrors[1])
+    plan.report.cutoff = taken.cutoff
+    title, label = commits[0].title, item.label or commits[0].label
+    labels = [commit.label for commit in needed]
+    plan.report.ported = [Ported(label=label, title=title, upstream_commit=item.new, commit=None, needs=labels)]
     return plan
 
 
@@ -71,27 +111,42 @@ def plan_at(
     `earlier` is the rules that the commit was last synced with; None for a fork that was only adopted.
     `without` names resolvers to switch off.
     """
+    return _plan(fork, git, revision, Ends(fork.upstream.git, span), fork.upstream.commits(*span), earlier, without)
+
+
+def _plan(
+    fork: Fork,
+    git: Git,
+    revision: str,
+    ends: Ends,
+    commits: list[Commit],
+    earlier: RuleSet | None,
+    without: Collection[str],
+) -> Plan:
     resolvers = switched_on([*fork.config.merge.without, *without])
-    upstream, store = fork.upstream, BlobStore(git)
+    upstream, store, span = fork.upstream, BlobStore(git), ends.span
     start = git.text("rev-parse", f"{revision}^{{commit}}")
     before = git.tree(start)
     name = fork.config.upstream.name
     labels = Labels(f"{fork.config.name} (ours)", f"{name} {span.old[:9]} (base)", f"{name} {span.new[:9]} (theirs)")
-    commits = upstream.commits(*span)
-    report = MergeReport(state="dry-run", old=span.old, new=span.new, cutoff=span.new)
+    report = MergeReport(state="dry-run", old=span.old, new=span.new, cutoff=span.new, left_out=ends.left_out)
     report.upstream_commits = [commit.label for commit in commits]
 
-    old = Mirror(upstream.git, span.old, fork.rules)
-    new = old.at(span.new)
+    old, new = ends.mirrors(fork.rules)
     rules = fork.rules.followed_since(earlier)
-    was = None if rules.digest == fork.rules.digest else Mirror(upstream.git, span.old, rules)
+    was = None if rules.digest == fork.rules.digest else ends.base_mirror(rules)
     sides = SideBuilder(store, before, was, old, new, adopted=earlier is None).build()
-    runtime_notices = add_runtime_update(store, sides, new)
+    runtime_notices = [] if ends.is_pick else add_runtime_update(store, sides, new)
     with step("Merging"):
-        settler = Settler(fork, store, sides, (old, new), commits, labels, resolvers)
+        settler = Settler(fork, store, sides, (old, new), _outside(commits, ends.lacking_paths), labels, resolvers)
         merged, report.findings = settler.merge(start)
+        if ends.tangled:
+            untangled = ends.adjusted(old.at(span.new, ends.untangled))
+            others = SideBuilder(store, before, was, old, untangled, adopted=earlier is None).build()
+            mark_tangles(fork, store, ends, new, sides, (merged, merge_sides(store, others, labels)), labels)
+        brought = [each for each in commits if all(each.id != other.commit for other in ends.left_out)]
         reporter = FileReporter(store, before, sides, merged, old, new)
-        report.files = reporter.files(commits, settler.resolutions)
+        report.files = reporter.files(brought, settler.resolutions)
         report.dropped = settler.dropped()
         report.notices = [*dict.fromkeys(reporter.notices(report.files)), *settler.notices, *runtime_notices]
         Explainer(fork, store, sides, (old, new), commits, start).explain(report.having("conflict"), merged)
@@ -100,4 +155,13 @@ def plan_at(
     store.flush()
     stages = {path: conflict.stages for path, conflict in merged.unmerged.items()}
     sources = {path: settler.sources(path) for path in stages}
-    return Plan(start, before, merged.tree, stages, sources, labels, report, (old, new), set(pointers.values()))
+    return Plan(
+        start, before, merged.tree, stages, sources, labels, report, (old, new), set(pointers.values()), ends.landed
+    )
+
+
+def _outside(commits: list[Commit], paths: set[str]) -> list[Commit]:
+    """A file that lacks a change looks like an earlier version of upstream's, which a resolver would update."""
+    if not paths:
+        return commits
+    return [replace(each, files=tuple(file for file in each.files if file.path not in paths)) for each in commits]

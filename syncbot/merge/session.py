@@ -1,40 +1,54 @@
 """Starts, finishes and aborts a merge. Each step is journalled, so that it can be redone or undone if cut short."""
 
-import datetime
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from syncbot.audit.merge_checks import merge_findings
-from syncbot.audit.past import lost_names
 from syncbot.errors import SyncbotError
-from syncbot.fork.merge_report import MergeReport, Notice
-from syncbot.fork.pending_merge import PENDING, Journal, MergeRecords, PendingMerge, to_json
+from syncbot.fork.merge_report import MergeReport, Notice, Ported
+from syncbot.fork.pending_merge import PENDING, CommitSeries, Journal, MergeRecords, PendingMerge, to_json
 from syncbot.fork.repository import RULES, Fork
 from syncbot.formats import editing
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.formats.finding import Finding
 from syncbot.git import lfs
 from syncbot.git.blob_store import BlobStore
-from syncbot.git.diffs import tree_diffs
+from syncbot.git.diffs import change_id, tree_diffs
 from syncbot.git.history import read_commit
 from syncbot.git.locks import check_index_is_free, exclusive, private_index
 from syncbot.git.ort import OURS
 from syncbot.git.runner import FILE
-from syncbot.ledgers.history import DroppedChanges, History, Sync
+from syncbot.git.upstream import Range
+from syncbot.ledgers.history import DroppedChanges, History
 from syncbot.merge import checkout, messages
 from syncbot.merge.accounting.dropped import dropped_by_hand
+from syncbot.merge.authorship import authorship
 from syncbot.merge.blockers import blockers, settled, with_markers
 from syncbot.merge.memory import Memory
-from syncbot.merge.plan import Plan, plan_merge
+from syncbot.merge.plan import Plan, plan_merge, plan_pick
+from syncbot.merge.recording import record_sync
+from syncbot.merge.upstream_parent import upstream_parent
 
 SAVED_REF = "refs/syncbot/aborted"
 
 
-def preview(fork: Fork, range_text: str | None = None, without: Collection[str] = ()) -> MergeReport:
-    """What a merge into HEAD would do, under the rules in the work tree. Nothing is written to the fork."""
+def require_previewable(fork: Fork) -> None:
     if fork.git.resolve("HEAD") is None:
         raise SyncbotError("the fork has no commit yet", "Commit its files first.")
     _require_none_pending(MergeRecords(fork))
+
+
+def require_ready(fork: Fork) -> None:
+    _require_none_pending(MergeRecords(fork))
+    _ = fork.config, fork.rules  # a bad rule is the more useful thing to hear of than that it is uncommitted
+    checkout.require_clean(fork.git)
+
+
+def preview(fork: Fork, range_text: str | None = None, without: Collection[str] = ()) -> MergeReport:
+    """What a merge into HEAD would do, under the rules in the work tree. Nothing is written to the fork."""
+    require_previewable(fork)
     with fork.git.scratch() as git:
         report = plan_merge(fork, git, fork.upstream.range(range_text, fork.cutoff), without).report
     if dirty := checkout.uncommitted(fork.git):
@@ -48,45 +62,71 @@ def start(
 ) -> MergeReport:
     """Merge into the work tree and the index. `commit` commits that as it is, and finishes a merge that is clean."""
     with exclusive(fork.git):
-        records = MergeRecords(fork)
-        _require_none_pending(records)
-        _ = fork.config, fork.rules  # a bad rule is the more useful thing to hear of than that it is uncommitted
-        checkout.require_clean(fork.git)
+        require_ready(fork)
         check_index_is_free(fork.git)
         plan = plan_merge(fork, fork.git, fork.upstream.range(range_text, fork.cutoff), without)
-        report = plan.report
-        if report.old == report.new and not report.files:
-            report.state = "up-to-date"
-            return report
-        report.state = "in-progress"
-        pending = _pending(fork, plan)
-        store = BlobStore(fork.git)
-        after = plan.after | {PENDING: store.add(FILE, to_json(pending))}
-        tree = store.write_tree(after)
-        with private_index(fork.git) as git:
-            checkout.require_room(git, plan.before, after, tree)
-        lfs.copy_content(fork.upstream.git, fork.git, plan.lfs_objects)
-        is_mechanical = commit and report.needs_a_person
-        journal = Journal(version=FORMAT_VERSION, phase="applying", pending=pending, tree=tree, commit=is_mechanical)
-        _apply(fork, records, journal)
-        return _conclude(fork, records, pending, (), report.findings) if commit and not is_mechanical else report
+        return _begin(fork, plan, None, finishes=commit, commits_as_it_is=commit)
+
+
+def take(fork: Fork, series: CommitSeries) -> MergeReport:
+    """Merge the first item of a series, and commit it unless it needs a person."""
+    with exclusive(fork.git):
+        require_ready(fork)
+        check_index_is_free(fork.git)
+        item, git = series.items[0], fork.upstream.git
+        span = Range(item.old, item.new)
+        if series.command == "pick":
+            plan = plan_pick(fork, fork.git, item, series.without)
+            change = change_id(tree_diffs(git, *span, "similar", with_lines=True))
+            series = replace(series, authorship=authorship(fork, span, item.pr), change=change)
+        else:
+            plan, last = plan_merge(fork, fork.git, span, series.without), read_commit(git, item.new)
+            written = authorship(fork, Range(last.parent, last.id), item.pr) if item.label and last.parent else None
+            series = replace(series, authorship=written)
+            ported = Ported(label=last.label, title=last.title, upstream_commit=last.id, commit=None)
+            plan.report.ported = [ported] if written else []
+        plan.report.remaining = [each.label for each in series.items[1:] if each.label]
+        return _begin(fork, plan, series, finishes=True, commits_as_it_is=False)
+
+
+def _begin(
+    fork: Fork, plan: Plan, series: CommitSeries | None, *, finishes: bool, commits_as_it_is: bool
+) -> MergeReport:
+    report, records = plan.report, MergeRecords(fork)
+    if report.old == report.new and not report.files:
+        report.state = "up-to-date"
+        return report
+    report.state = "in-progress"
+    pending = _pending(fork, plan, series)
+    store = BlobStore(fork.git)
+    after = plan.after | {PENDING: store.add(FILE, to_json(pending))}
+    tree = store.write_tree(after)
+    with private_index(fork.git) as git:
+        checkout.require_room(git, plan.before, after, tree)
+    upstream_parent(fork, pending)  # to refuse now, and not after the conflicts are resolved
+    lfs.copy_content(fork.upstream.git, fork.git, plan.lfs_objects)
+    is_mechanical = commits_as_it_is and report.needs_a_person
+    journal = Journal(version=FORMAT_VERSION, phase="applying", pending=pending, tree=tree, commit=is_mechanical)
+    _apply(fork, records, journal)
+    return _conclude(fork, records, pending, (), report.findings) if finishes and not report.needs_a_person else report
 
 
 def _require_none_pending(records: MergeRecords) -> None:
     if pending := records.pending():
+        command = f"syncbot {pending.command}"
         raise SyncbotError(
-            f"the merge of {pending.report.old[:9]}..{pending.report.new[:9]} is in progress",
-            "Finish it with `syncbot merge --continue`, or undo it with `syncbot merge --abort`.",
+            f"the {pending.subject} is in progress",
+            f"Finish it with `{command} --continue`, or undo it with `{command} --abort`.",
         )
 
 
-def _pending(fork: Fork, plan: Plan) -> PendingMerge:
+def _pending(fork: Fork, plan: Plan, series: CommitSeries | None) -> PendingMerge:
     differing = {
         path for path in plan.before.keys() | plan.after.keys() if plan.before.get(path) != plan.after.get(path)
     }
     paths = sorted(differing | {path for path, stages in plan.stages.items() if stages})
     todays = fork.git.attempt("rev-parse", "--verify", "--quiet", f"HEAD:{RULES}").output.decode().strip()
-    is_pick = plan.report.cutoff != plan.report.new
+    is_pick = plan.report.cutoff != plan.report.new or (series is not None and series.command == "pick")
     return PendingMerge(
         version=FORMAT_VERSION,
         start=plan.start,
@@ -97,6 +137,8 @@ def _pending(fork: Fork, plan: Plan) -> PendingMerge:
         paths=paths,
         written={path: plan.after[path].oid if path in plan.after else None for path in paths},
         report=plan.report,
+        landed=plan.landed,
+        series=series,
     )
 
 
@@ -110,7 +152,9 @@ def _apply(fork: Fork, records: MergeRecords, journal: Journal) -> None:
             stages = pending.stages
             if journal.commit:
                 message = messages.mechanical_message(fork.config.upstream.name, pending.report)
-                pending.report.commit = checkout.commit(git, message, verify=False)
+                pending.report.commit = checkout.commit(
+                    git, message, verify=False, parent=upstream_parent(fork, pending)
+                )
                 stages = {path: stages[path] for path in sorted(stages.keys() - with_markers(pending))}
             checkout.stage_conflicts(git, stages)
         records.note_staged_here(pending)
@@ -128,6 +172,7 @@ def _undone_paths(fork: Fork, pending: PendingMerge, target: str) -> set[str]:
 
 def _undo(fork: Fork, pending: PendingMerge, target: str) -> None:
     head = fork.git.text("rev-parse", "HEAD")
+    checkout.forget_parent(fork.git, pending.report.new)
     with private_index(fork.git) as git:
         checkout.restore(git, target, {PENDING, *_undone_paths(fork, pending, target)})
     if head != target:
@@ -144,8 +189,7 @@ def _require_pending(records: MergeRecords) -> PendingMerge:
 def _is_committed(fork: Fork, pending: PendingMerge) -> bool:
     """Whether the final commit was made before an interruption."""
     head = read_commit(fork.git, "HEAD")
-    trailers = messages.final_message("", pending.report).rpartition("\n\n")[2]
-    return head.id != pending.start and trailers.strip() in head.body
+    return head.id != pending.start and messages.closing_trailers(pending.report).strip() in head.body
 
 
 def _save_edits(fork: Fork, pending: PendingMerge, target: str) -> None:
@@ -232,19 +276,6 @@ def _check_again(fork: Fork, start: str, report: MergeReport) -> None:
         report.notices.append(Notice(action="note", path=".", reason=reason, detail=error.message))
 
 
-def _record_sync(fork: Fork, pending: PendingMerge, dropped: list[DroppedChanges], findings: Sequence[Finding]) -> None:
-    report = pending.report
-    sync = Sync(cutoff=report.cutoff, previous=report.old, fork=pending.start, rules=pending.rules, dropped=dropped)
-    sync.lost = lost_names(findings)
-    sync.date = datetime.date.today().isoformat()
-    sync.picked = report.new if report.new != report.cutoff else None
-    if (
-        fork.ledgers.read(History).syncs[-1].fork != pending.start
-        or fork.ledgers.read(History).syncs[-1].previous != report.old
-    ):
-        fork.ledgers.edit(History, lambda content: editing.append(content, "syncs", sync))
-
-
 def _conclude(
     fork: Fork,
     records: MergeRecords,
@@ -258,12 +289,14 @@ def _conclude(
     edited = with_markers(pending) | {path for path in keep if pending.stages.get(path)}
     records.begin(Journal(version=FORMAT_VERSION, phase="finishing", pending=pending))
     try:
-        _record_sync(fork, pending, dropped, findings)
+        record_sync(fork, pending, dropped, findings)
         (fork.root / PENDING).unlink(missing_ok=True)
         with private_index(fork.git) as git:
             checkout.stage(git, [*edited, History.FILE, PENDING])
             if not _is_committed(fork, pending):
-                checkout.commit(git, messages.final_message(fork.config.upstream.name, pending.report), verify=True)
+                message = messages.final_message(fork.config.upstream.name, pending)
+                author = pending.series.authorship if pending.series else None
+                checkout.commit(git, message, verify=True, author=author, parent=upstream_parent(fork, pending))
     except SyncbotError:  # most likely a hook said no
         if not _is_committed(fork, pending):
             editing.write_atomically(fork.root / History.FILE, history)
@@ -274,6 +307,8 @@ def _conclude(
     _remember(fork, pending, "HEAD", pending.stages)
     pending.report.dropped = dropped
     pending.report.state, pending.report.commit = "finished", fork.git.text("rev-parse", "HEAD")
+    for each in pending.report.ported:
+        each.commit = pending.report.commit
     return pending.report
 
 
@@ -290,6 +325,8 @@ def abort(fork: Fork) -> MergeReport:
         records = MergeRecords(fork)
         pending, journal = _require_pending(records), records.journal()
         target = _undo_target(fork, pending)
+        if pending.series and target == pending.start:  # the commits of a series go together
+            target = pending.series.start
         if journal is None or journal.phase != "aborting":
             _save_edits(fork, pending, target)
             _remember(fork, pending, SAVED_REF, () if journal else _answered(fork, records, pending))
@@ -299,4 +336,5 @@ def abort(fork: Fork) -> MergeReport:
         _undo(fork, pending, target)
         records.end()
         report = pending.report
-        return MergeReport(state="aborted", old=report.old, new=report.new, cutoff=fork.cutoff, saved=SAVED_REF)
+        aborted = MergeReport(state="aborted", old=report.old, new=report.new, cutoff=fork.cutoff, saved=SAVED_REF)
+        return replace(aborted, ported=report.ported)

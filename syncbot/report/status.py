@@ -7,14 +7,8 @@ from syncbot.fork.repository import Fork
 from syncbot.ledgers.gaps import Gaps, GapStatus
 from syncbot.ledgers.runs import VERIFY_SUITE, Runs
 from syncbot.merge.blockers import blockers
+from syncbot.report.backlog import Waiting, backlog
 from syncbot.report.validation import SuiteResult, recorded_results
-
-
-class Waiting(msgspec.Struct):
-    commit: str
-    pr: int | None
-    title: str
-    date: str
 
 
 class InProgress(msgspec.Struct):
@@ -22,6 +16,8 @@ class InProgress(msgspec.Struct):
     new: str
     interrupted: bool
     blockers: list[str]
+    command: str = "merge"
+    """Or `pick`."""
 
 
 class OpenGap(msgspec.Struct):
@@ -39,13 +35,17 @@ class ForkStatus(msgspec.Struct):
     gaps: list[OpenGap]
     """Those that are neither closed nor native, sub-items among them."""
     verify: SuiteResult
+    left_out: list[Waiting] = []
+    """Those before the cutoff that a decision kept out. One that nothing keeps out any longer can be picked."""
 
 
 def fork_status(fork: Fork) -> ForkStatus:
     span = fork.upstream.range(None, fork.cutoff)
-    waiting = [Waiting(commit.id, commit.pr, commit.title, commit.date) for commit in fork.upstream.commits(*span)]
+    waiting, left_out = backlog(fork, span)
     gaps = [OpenGap(gap.id, gap.status, gap.capability) for gap in fork.ledgers.read(Gaps).walk() if gap.is_active]
-    return ForkStatus(fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork), gaps, _verified(fork))
+    return ForkStatus(
+        fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork), gaps, _verified(fork), left_out
+    )
 
 
 def _verified(fork: Fork) -> SuiteResult:
@@ -60,4 +60,4 @@ def _in_progress(fork: Fork) -> InProgress | None:
         return None
     is_interrupted = records.journal() is not None
     left = [] if is_interrupted else list(blockers(fork, pending, records.was_staged_here(pending), ()))
-    return InProgress(pending.report.old, pending.report.new, is_interrupted, left)
+    return InProgress(pending.report.old, pending.report.new, is_interrupted, left, pending.command)

@@ -45,28 +45,32 @@ class MirrorFile(NamedTuple):
 
 
 class Mirror:
-    """`files` has every upstream path, under its path in the fork, whatever its treatment."""
+    """`files` has every upstream path, under its path in the fork, whatever its treatment.
 
-    def __init__(self, upstream: Git, commit: str, rules: RuleSet | Translator) -> None:
+    `tree` stands in for the commit's own files, where changes were added to those or taken out of them.
+    """
+
+    def __init__(self, upstream: Git, commit: str, rules: RuleSet | Translator, tree: str | None = None) -> None:
         self.upstream = upstream
         self.commit = commit
+        self.tree = tree or commit
         self.translator = rules if isinstance(rules, Translator) else Translator(rules)
         self.files: dict[str, MirrorFile] = {}
         self._translations: dict[MirrorFile, Translation] = {}
         self._corrected: dict[MirrorFile, Translation] = {}
-        tree = upstream.tree(commit)
-        escaping = _escaping_links(upstream, tree)
-        self.translator.paths.place_all(tree)
-        for upstream_path, entry in tree.items():
+        entries = upstream.tree(self.tree)
+        escaping = _escaping_links(upstream, entries)
+        self.translator.paths.place_all(entries)
+        for upstream_path, entry in entries.items():
             path, treatment, rule = self.translator.paths.place(upstream_path)
             if upstream_path in escaping and treatment not in NOT_IN_THE_FORK:
                 treatment, rule = "unsafe", None
             self._add(MirrorFile(path, upstream_path, entry, treatment, rule))
         self._check_folders()
 
-    def at(self, commit: str) -> "Mirror":
+    def at(self, commit: str, tree: str | None = None) -> "Mirror":
         """Another commit under the same rules."""
-        other = Mirror(self.upstream, commit, self.translator)
+        other = Mirror(self.upstream, commit, self.translator, tree)
         other._translations = self._translations
         return other
 

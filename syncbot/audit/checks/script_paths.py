@@ -50,6 +50,8 @@ def _is_missed_upstream_too(context: Context, file: SourceFile, written: str, pa
     """The audit of upstream, which marks the other inherited faults, knows nothing of folders that are gone."""
     if _has_its_folder(context, path) or file.path not in context.mirror or not _was_there(context, path):
         return False
+    if context.lineage.upstream_path(path) in context.lineage.published and path not in context.mirror:
+        return False  # it came with a pull request that was left out
     return any(each[1:] == (written, path) for each in _named(context, context.mirror[file.path]))
 
 

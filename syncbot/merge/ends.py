@@ -1,0 +1,110 @@
+"""Composes the two ends of a merge, so that it brings neither what the fork has picked nor what it leaves out.
+
+Both go into the base. Git then sees a picked change as one that all three sides have, and a change that is left out as
+one that the fork took back. That is also how later merges see it, and whatever builds on its lines is a conflict.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from syncbot.fork.merge_report import LeftOutCommit
+from syncbot.fork.repository import Fork
+from syncbot.fork.taken import TakenCommits
+from syncbot.git.diffs import tree_diffs
+from syncbot.git.history import Commit
+from syncbot.git.runner import Git
+from syncbot.git.upstream import Range
+from syncbot.merge.landed_picks import landed_picks
+from syncbot.rules.rule import Treatment
+from syncbot.rules.ruleset import RuleSet
+from syncbot.translate.mirror import Mirror
+
+_IN_A_PICK: dict[Treatment, Treatment] = {"theirs": "carried", "dropped": "excluded"}
+"""These would make a whole file as upstream has it, which is more than one pull request did."""
+
+
+@dataclass
+class Ends:
+    """Paths are upstream's. By default the ends are just the range's two commits."""
+
+    git: Git
+    span: Range
+    base: str | None = None
+    theirs: str | None = None
+    is_pick: bool = False
+    left_out: list[LeftOutCommit] = field(default_factory=list)
+    landed: list[str] = field(default_factory=list)
+    in_base: set[str] = field(default_factory=set)
+    """Those of the landed picks that the base has in whole."""
+    lacking_paths: set[str] = field(default_factory=set)
+    """The files that a commit which is left out, now or earlier, changed."""
+    picked_paths: set[str] = field(default_factory=set)
+    """The files of the picks that are still to come."""
+    tangled: dict[str, list[str]] = field(default_factory=dict)
+    """The files in which `theirs` still has lines of a commit that is left out, with the labels of those commits.
+
+    An earlier commit of the range and a later one both changed the same lines, so they fit neither end.
+    """
+    untangled: str | None = None
+    """`theirs` without those lines, and without what was built on them."""
+
+    def mirrors(self, rules: RuleSet) -> tuple[Mirror, Mirror]:
+        old = self.base_mirror(rules)
+        return old, self.adjusted(old.at(self.span.new, self.theirs))
+
+    def base_mirror(self, rules: RuleSet) -> Mirror:
+        return self.adjusted(Mirror(self.git, self.span.old, rules, self.base))
+
+    def adjusted(self, mirror: Mirror) -> Mirror:
+        """A file that is as a rule overwritten with upstream's is merged, where that would undo a choice."""
+        chosen = self.lacking_paths | self.picked_paths
+        for path, file in mirror.files.items() if self.is_pick or chosen else ():
+            if file.treatment in _IN_A_PICK and (self.is_pick or (file.is_in_fork and file.upstream_path in chosen)):
+                mirror.files[path] = file._replace(treatment=_IN_A_PICK[file.treatment])
+        return mirror
+
+
+def ends_of_a_pick(fork: Fork, taken: TakenCommits, span: Range, pr: int | None) -> Ends:
+    ends = Ends(fork.upstream.git, span, is_pick=True)
+    _compose(taken, ends, landed_picks(fork, taken, span, pr), [])
+    return ends
+
+
+def ends_of_a_merge(fork: Fork, taken: TakenCommits, span: Range, commits: Sequence[Commit]) -> Ends:
+    ends, git = Ends(fork.upstream.git, span), fork.upstream.git
+    bans = [(commit, ban) for commit in commits if commit.parent and (ban := taken.ban(commit))]
+    ends.left_out = [
+        LeftOutCommit(commit=each.id, label=each.label, title=each.title, why=ban.why) for each, ban in bans
+    ]
+    banned, landed = [commit for commit, _ in bans], landed_picks(fork, taken, span)
+    ends.lacking_paths = {path for commit in (*taken.left_out, *banned) for path in commit.paths}
+    to_come = (pick.span for pick in taken.picks if pick.change and pick.is_at_hand and pick.span.new not in landed)
+    ends.picked_paths = {diff.path for each in to_come for diff in tree_diffs(git, *each)}
+    _compose(taken, ends, landed, [commit for commit in banned if commit.id not in landed])
+    return ends
+
+
+def _compose(taken: TakenCommits, ends: Ends, landed: dict[str, Range], banned: list[Commit]) -> None:
+    if not landed and not banned:
+        return
+    composer, base = taken.composer, ends.span.old
+    ends.git, ends.landed = composer.git, list(landed)
+    for end, change in landed.items():
+        base, clashes = composer.apply(change, base)
+        ends.in_base |= set() if clashes else {end}
+    rests = []
+    for commit in banned:
+        assert commit.parent is not None
+        before, base = base, composer.apply(Range(commit.parent, commit.id), base).tree
+        # What builds on an earlier commit of the range does not fit the base, so it is taken out of the other end.
+        fitted = composer.apply(Range(before, base), commit.parent).tree
+        rests += [] if composer.are_alike(fitted, commit.id) else [(commit, Range(commit.id, fitted))]
+    for end in [end for end in landed if banned and end not in ends.in_base]:  # it may build on one that is left out
+        base = composer.apply(landed[end], base).tree
+    ends.base = base
+    ends.theirs = ends.untangled = ends.span.new
+    for commit, rest in reversed(rests):
+        ends.theirs, clashes = composer.apply(rest, ends.theirs)
+        ends.untangled = composer.apply(rest, ends.untangled, winner="theirs").tree
+        for path in clashes:
+            ends.tangled.setdefault(path, []).insert(0, commit.label)

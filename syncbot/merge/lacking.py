@@ -1,0 +1,45 @@
+"""Says where a merge builds on pull requests that the fork does not have, and which of those it could now take."""
+
+from collections.abc import Iterator
+
+from syncbot.fork.merge_report import MergeReport, Notice
+from syncbot.fork.taken import TakenCommits
+from syncbot.git.dependencies import Dependencies
+from syncbot.git.history import Commit
+from syncbot.ledgers.dispositions import Dispositions
+from syncbot.merge.tangles import LEFT_OUT
+from syncbot.text.wording import listing
+from syncbot.translate.mirror import Mirror
+
+
+def explain_lacking(report: MergeReport, commits: list[Commit], needs: Dependencies, new: Mirror) -> None:
+    """Changes `report`. `commits` is those that the merge brings."""
+    own = {commit.id for commit in commits}
+    for file in report.having("conflict"):
+        is_tangled = any(conflict.kind == LEFT_OUT for conflict in file.conflicts)
+        for conflict in file.conflicts:
+            behind = [commit for commit in commits if commit.label in conflict.upstream_commits] or commits
+            found = (each for commit in behind for each in needs.at(commit.id, file.upstream_path or file.path))
+            conflict.builds_on = list(dict.fromkeys(each.label for each in found if each.id not in own))
+            conflict.suggestion = None if is_tangled else conflict.suggestion
+    merged = {file.path for file in report.files if file.status != "held"}
+    for commit in commits:
+        places: dict[tuple[str, str], list[str]] = {}
+        for used in needs.names(commit.id):
+            if used.source.id not in own and (path := new.translator.place(used.path).path) in merged:
+                places.setdefault((path, used.source.label), []).append(used.name)
+        for (path, source), names in places.items():
+            reason = f"{commit.label} uses what {source} added, and the fork does not have {source}."
+            report.notices.append(Notice(action="review", path=path, reason=reason, detail=listing(names)))
+
+
+def decision_notices(taken: TakenCommits, report: MergeReport, landed: list[str]) -> Iterator[Notice]:
+    for commit in filter(taken.is_offered, taken.left_out):
+        decision = taken.decision(commit)
+        since = f"{decision.gap} no longer blocks it" if decision and decision.gap else "nothing keeps it out now"
+        reason = f"{commit.label} was left out, and {since}. Take it with `syncbot pick {commit.pr or commit.label}`."
+        yield Notice(action="note", path=Dispositions.FILE, reason=reason)
+    for each in report.left_out:
+        if each.commit in landed:
+            reason = f"{each.label} is left out, but it was picked earlier. Revert that commit, or decide again."
+            yield Notice(action="review", path=Dispositions.FILE, reason=reason)

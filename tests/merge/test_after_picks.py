@@ -1,0 +1,160 @@
+"""What a merge makes of the pull requests that were picked before it."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tests.merge.pull_requests import backlog, done, forked, land, problems, rows
+from tests.repos import Repo
+
+
+@pytest.fixture
+def pair(tmp_path):
+    return forked(tmp_path, ours={"a.txt": rows(n19="the fork's")})
+
+
+def quiet_merge(fork, *words):
+    assert done(fork, "merge", *words, "--commit")["notices"] == []
+
+
+@pytest.mark.parametrize("later", ["row 1", "rewritten"])
+def test_a_pick_that_upstream_reverts_or_rewrites_follows(pair, later):
+    upstream, fork = pair
+    land(upstream, 1, {"b.txt": "other\n"})
+    land(upstream, 2, {"a.txt": rows(n1="picked")})
+    done(fork, "pick", "2")
+    land(upstream, 3, {"a.txt": rows(n1=later)})
+
+    quiet_merge(fork, "--without", "all")
+
+    assert fork.read("a.txt") == rows(n1=later, n19="the fork's")
+
+
+def test_the_answer_to_a_picks_conflict_is_not_asked_for_again(pair):
+    upstream, fork = pair
+    land(upstream, 1, {"a.txt": rows(n19="upstream's")})
+    fork.syncbot("pick", "1")
+    fork.write({"a.txt": rows(n19="both")})
+    fork.syncbot("pick", "--continue")
+
+    quiet_merge(fork, "--without", "all")
+
+    assert fork.read("a.txt") == rows(n19="both")
+
+
+def test_a_pick_outlasts_a_merge_that_stops_short_of_it(pair):
+    upstream, fork = pair
+    first = land(upstream, 1, {"b.txt": rows(n1="one")}, "Same title")
+    land(upstream, 2, {"b.txt": rows(n1="one", n9="two")}, "Same title")
+    done(fork, "pick", "2")
+
+    quiet_merge(fork, first)
+
+    assert (fork.read("b.txt"), backlog(fork)) == (rows(n1="one", n9="two"), {})
+    assert [path for _, path in problems(fork) if path == "b.txt"] == []
+
+
+def on_a_branch(upstream):
+    upstream.git("switch", "--quiet", "--create", "topic")
+    commits = (
+        land(upstream, None, {"b.txt": rows(n1="draft")}, "Begin"),
+        land(upstream, None, {"b.txt": rows(n1="good")}, "Improve"),
+    )
+    upstream.git("switch", "--quiet", "main")
+    land(upstream, 1, {"b.txt": rows(n15="meanwhile")})
+    return commits
+
+
+@pytest.mark.parametrize(
+    ("how", "is_forgotten"), [("squashed", False), ("rebased", False), ("rebased", True), ("merged", False)]
+)
+def test_picks_from_a_branch_are_known_however_it_lands(pair, how, is_forgotten):
+    upstream, fork = pair
+    commits = on_a_branch(upstream)
+    done(fork, "pick", *reversed(commits))
+    if how == "squashed":
+        land(upstream, 2, {"b.txt": rows(n1="good", n15="meanwhile")}, "Another title", author="M <m@example.org>")
+    elif how == "rebased":
+        upstream.git("cherry-pick", *commits)
+    else:
+        upstream.git("merge", "--no-ff", "topic", "--message", "Merge pull request #2 from x/topic")
+    if is_forgotten:
+        upstream.git("branch", "-D", "topic")
+        upstream.git("reflog", "expire", "--expire=now", "--all")
+        upstream.git("gc", "--quiet", "--prune=now")
+    waiting = backlog(fork)
+    land(upstream, 3, {"b.txt": rows(n1="better", n15="meanwhile")})
+
+    quiet_merge(fork, "--without", "all")
+
+    assert (waiting, fork.read("b.txt")) == ({1: "clean"}, rows(n1="better", n15="meanwhile"))
+    assert [path for _, path in problems(fork) if path == "b.txt"] == []
+
+
+def test_a_squash_that_went_on_from_the_pick_replaces_it(pair):
+    upstream, fork = pair
+    done(fork, "pick", on_a_branch(upstream)[0])
+    land(upstream, 2, {"b.txt": rows(n1="good", n15="meanwhile")}, "All of it", "* Begin\n\n* Improve")
+
+    assert backlog(fork) == {1: "clean", 2: "conflicts"}
+    done(fork, "pick", "2")
+    quiet_merge(fork)
+    assert fork.read("b.txt") == rows(n1="good", n15="meanwhile")
+
+
+def test_a_pick_that_never_lands_stays(pair):
+    upstream, fork = pair
+    done(fork, "pick", on_a_branch(upstream)[0])
+    land(upstream, 2, {"b.txt": rows(n9="unrelated", n15="meanwhile")}, "Begin", author="Other <o@example.org>")
+
+    done(fork, "merge", "--commit")
+
+    assert fork.read("b.txt") == rows(n1="draft", n9="unrelated", n15="meanwhile")
+
+
+_EDIT = st.tuples(st.sampled_from(["set", "add", "cut", "undo", "move", "file"]), st.integers(0, 1), st.integers(0, 17))
+
+
+def edited(states, number, edits):
+    """Upstream's files after one more pull request."""
+    files = dict(states[-1])
+    for kind, which, line in edits:
+        name = sorted(files)[which % len(files)]
+        lines = files[name].splitlines(keepends=True)
+        at, new = line % len(lines), [f"acme {number} {kind} {line}\n"]
+        if kind == "undo":
+            files = dict(states[max(len(states) - 2, 0)])
+        elif kind == "move":
+            files[f"{name}{number}"] = files.pop(name)
+        elif kind == "file":
+            files[f"z{number}"] = "".join(f"new {number} {n}\n" for n in range(9))
+        else:
+            lines[at : at + (kind != "add")] = [] if kind == "cut" else new
+            files[name] = "".join(lines)
+    return files
+
+
+@settings(max_examples=20, deadline=None, suppress_health_check=list(HealthCheck), derandomize=True)
+@given(
+    st.lists(st.lists(_EDIT, min_size=1, max_size=2), min_size=3, max_size=5),
+    st.lists(st.integers(1, 5), min_size=1, max_size=3, unique=True),
+)
+def test_picking_some_and_then_merging_gives_the_tree_of_the_plain_merge(pull_requests, picks):
+    states = [{name: "".join(f"{name} {n}\n" for n in range(24)) for name in "ab"}]
+    with tempfile.TemporaryDirectory() as folder:
+        upstream, fork = forked(Path(folder), states[0], {"a": states[0]["a"] + "the fork's\n"})
+        for number, edits in enumerate(pull_requests, 1):
+            states.append(edited(states, number, edits))
+            land(upstream, number, dict.fromkeys(states[-2]) | states[-1])
+        plain = Repo(shutil.copytree(fork.root, Path(folder, "plain")))
+        for number in picks:
+            if fork.syncbot("pick", number).status == 1:
+                fork.syncbot("pick", "--abort")
+        statuses = {each.syncbot("merge", "--commit").status for each in (plain, fork)}
+
+        assert statuses <= {0, 1}
+        assert statuses != {0} or fork.files() == plain.files()

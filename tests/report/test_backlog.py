@@ -1,0 +1,71 @@
+"""What `status` says of each pull request that waits."""
+
+import shutil
+
+import pytest
+
+from tests.merge.pull_requests import decide, done, forked, land, rows
+from tests.repos import Repo
+
+OWN = "version: 1\nrules:\n  - {id: own, kind: own, reason: Ours., scope: /c.txt}\n"
+
+
+@pytest.fixture
+def fork(tmp_path):
+    base = {"a.txt": rows(), "b.txt": rows(), "c.txt": rows(), "app.py": "Y = 1\n", "old.txt": rows(n0="old")}
+    ours = {"b.txt": rows(n1="the fork's", n9="by hand"), "old.txt": rows(n0="old", n9="the fork's")}
+    upstream, fork = forked(tmp_path, base, ours, rules=OWN)
+    land(upstream, 1, {"a.txt": rows(n1="acme")})
+    land(upstream, 2, {"a.txt": rows(n1="acme", n2="beside")})
+    land(upstream, 3, {"a.txt": rows(n1="again", n2="beside")})
+    land(upstream, 4, {"a.txt": rows(n1="again", n2="beside", n15="far")})
+    land(upstream, 5, {"b.txt": rows(n1="upstream's")})
+    land(upstream, 6, {"b.txt": rows(n1="upstream's", n9="by hand")})
+    land(upstream, 7, {"c.txt": "owned\n"})
+    land(upstream, 8, {"lib.py": "def helper():\n    return 2\n"})
+    land(upstream, 9, {"app.py": "from lib import helper\n\nY = helper()\n"})
+    land(upstream, 10, {"old.txt": None, "moved.txt": rows(n0="old")})
+    land(upstream, 11, {"x.txt": "x\n"})
+    decide(fork, "11", "excluded")
+    return fork
+
+
+def outlooks(fork):
+    return {row["pr"]: (row["state"], *row["needs"], *row["conflicts"]) for row in done(fork, "status")["waiting"]}
+
+
+def test_each_says_whether_it_applies_and_what_blocks_it(fork):
+    assert outlooks(fork) == {
+        1: ("clean",),
+        2: ("needs", "#1"),
+        3: ("needs", "#2"),
+        4: ("clean",),
+        5: ("conflicts", "b.txt"),
+        6: ("present",),
+        7: ("kept-out",),
+        8: ("clean",),
+        9: ("needs", "#8"),
+        10: ("clean",),
+        11: ("excluded",),
+    }
+
+
+def test_a_pick_bears_it_out(fork, tmp_path):
+    expected = {"clean": 0, "kept-out": 0, "needs": 1, "conflicts": 1, "present": 2, "excluded": 2}
+    for number, (state, *_) in outlooks(fork).items():
+        copy = Repo(shutil.copytree(fork.root, tmp_path / str(number)))
+        assert copy.syncbot("pick", number, "--dry-run").status == expected[state], number
+
+
+def test_a_pick_frees_those_that_needed_it(fork):
+    done(fork, "pick", "1", "8")
+    now = outlooks(fork)
+    assert (1 in now, now[2], now[3], now[9]) == (False, ("clean",), ("needs", "#2"), ("clean",))
+
+
+def test_the_text_lists_the_first_and_counts_all(fork):
+    shown, whole = fork.syncbot("status").out, fork.syncbot("status", "--all").out
+    assert "[needs #1]" in shown
+    assert "[conflicts with the fork in b.txt]" in shown
+    assert "In all: 4 clean, 3 in need of earlier ones, 1 in conflict with the fork" in shown
+    assert ("[excluded: Decided.]" in shown, "[excluded: Decided.]" in whole) == (False, True)
