@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from syncbot.audit.prs.todo import Todo
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.fork.repository import Fork
 from syncbot.formats.finding import commit_label
@@ -35,7 +36,7 @@ def status(
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
-    """Show the cutoff, the pull requests that wait and what blocks them, a merge in progress and the last verify."""
+    """Show the cutoff, the pull requests that wait or are left to port, a merge in progress and the last verify."""
     result = fork_status(Fork(repo))
     describe = partial(_describe, most=None if everything else _SHOWN)
     show(result, output, describe, needs_a_person=bool(result.merge and result.merge.blockers))
@@ -58,6 +59,16 @@ def _rows(rows: list[Waiting], most: int | None) -> Iterator[str]:
         yield f"  In all: {', '.join(f'{states[name]} {words}' for name, words in _STATES.items() if states[name])}"
 
 
+def _todo_rows(todos: list[Todo], most: int | None) -> Iterator[str]:
+    yield f"To port by hand, or dismiss: {len(todos)}"
+    for todo in todos[:most]:
+        kept_out = f"{', '.join(todo.rules)} kept out {first_few(todo.paths, 1)}"
+        yield f"  {todo.label}  {excerpt(todo.title)}  [{kept_out}]"
+    if more := len(todos) - len(todos[:most]):
+        yield f"  and {more} later ones, which --all lists"
+    yield f"  For upstream's diff: syncbot ledger diff {todos[0].pr or todos[0].commit[:12]} --todo"
+
+
 def _describe(status: ForkStatus, most: int | None) -> Iterator[str]:
     yield f"Cutoff: {status.upstream} {status.cutoff[:9]}"
     if status.waiting:
@@ -74,6 +85,7 @@ def _describe(status: ForkStatus, most: int | None) -> Iterator[str]:
     if blocked := [row for row in status.left_out if row.reason is not None]:
         yield f"Left out: {len(blocked)}"
         yield from _rows(sorted(blocked, key=lambda row: row.state == "excluded"), most)
+    yield from _todo_rows(status.todo, most) if status.todo else ()
     yield f"Open gaps: {len(status.gaps) or 'none'}"
     width = max((len(gap.id) for gap in status.gaps), default=0)
     yield from (f"  {gap.id:<{width}}  {gap.status:<7}  {' '.join(gap.capability.split())}" for gap in status.gaps)

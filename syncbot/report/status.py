@@ -2,8 +2,10 @@
 
 import msgspec
 
+from syncbot.audit.prs.todo import Todo, open_todos
 from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import Fork
+from syncbot.fork.state import ForkState
 from syncbot.ledgers.gaps import Gaps, GapStatus
 from syncbot.ledgers.runs import VERIFY_SUITE, Runs
 from syncbot.merge.blockers import blockers
@@ -37,15 +39,16 @@ class ForkStatus(msgspec.Struct):
     verify: SuiteResult
     left_out: list[Waiting] = []
     """Those before the cutoff that a decision kept out. One that nothing keeps out any longer can be picked."""
+    todo: list[Todo] = []
+    """Those of which an `own` or excluding rule kept out something that is neither ported nor dismissed."""
 
 
 def fork_status(fork: Fork) -> ForkStatus:
     span = fork.upstream.range(None, fork.cutoff)
     waiting, left_out = backlog(fork, span)
     gaps = [OpenGap(gap.id, gap.status, gap.capability) for gap in fork.ledgers.read(Gaps).walk() if gap.is_active]
-    return ForkStatus(
-        fork.config.upstream.name, span.old, span.new, waiting, _in_progress(fork), gaps, _verified(fork), left_out
-    )
+    name, todo = fork.config.upstream.name, open_todos(ForkState(fork))
+    return ForkStatus(name, span.old, span.new, waiting, _in_progress(fork), gaps, _verified(fork), left_out, todo)
 
 
 def _verified(fork: Fork) -> SuiteResult:

@@ -1,5 +1,7 @@
 """Each command that a release ran is run again, in the checkout that the release had left, and must do the same."""
 
+import re
+
 import pytest
 
 from tests.compatibility import steps
@@ -9,10 +11,20 @@ COMMANDS = [(*each, command) for each in SCENARIOS for command in recorded(*each
 CORRECTED = {
     # The release swapped the name in NOTICE, which is legal text.
     ("e3411aa", "ported", "translate"): [
-        "`translate v2 --out ../mirror` in ready: json.files[0].status was 'translated', and is 'identical'"
+        r"`translate v2 --out ../mirror` in ready: json.files\[0\].status was 'translated', and is 'identical'"
+    ],
+    # It said that #7 waits after the fork had taken it.
+    ("e3411aa", "ported", "status"): [
+        r"`status` in picked: json.waiting was .*'pr': 7.*, and is (?:.*'pr': [1-6]){6}(?!.*'pr').*"
+    ],
+    # It merged #5, which waits on a gap. #6 builds on that, and so is a conflict.
+    ("e3411aa", "ported", "merge"): [
+        r"`merge v2` in ready: git_status was \[(.*)'A  elm/warmup.py'(.*), and is \[\1'DU elm/warmup.py'\2",
+        r"`merge v2 --commit` in ready: git_status was \[(.*)\], and is \[\1, 'DU elm/warmup.py'\]",
+        r"`merge v2` in remembered: git_status was \[(.*)'A  elm/warmup.py'(.*), and is \[\1'DU elm/warmup.py'\2",
     ],
 }
-"""Where a release gave a wrong result, the differences that must show."""
+"""Where a release gave a wrong result, a pattern for each difference that must show."""
 
 
 @pytest.mark.parametrize(("release", "scenario", "command"), COMMANDS)
@@ -25,7 +37,9 @@ def test_a_command_does_what_it_did_and_prints_every_json_key(release, scenario,
         keys |= printed
         faults += [f"`{step['run']}` in {step.get('from')}: {each}" for each in _differences(step["outcome"], outcome)]
 
-    assert faults == CORRECTED.get((release, scenario, command), [])
+    corrected = CORRECTED.get((release, scenario, command), [])
+    assert len(faults) == len(corrected), faults
+    assert all(map(re.fullmatch, corrected, faults)), faults
     assert [key for key in released["keys"] if not any(steps.says_as_much(key, other) for other in keys)] == []
 
 

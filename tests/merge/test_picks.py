@@ -167,4 +167,5 @@ def test_a_pick_that_its_branch_took_back_before_the_merge_commit(pair):
     upstream.git("switch", "--quiet", "main")
     upstream.git("merge", "--quiet", "--no-ff", "--no-edit", "proposal")
 
-    assert reviewed(fork) == ["a.txt"]
+    assert reviewed(fork) == []
+    assert fork.read("a.txt") == text(n11="the fork's")

@@ -285,12 +285,12 @@ def test_picking_an_unmerged_branch_leaves_the_cutoff(clean):
     assert (cutoff(fork), fork.read("fix.txt")) == (old, "fix\n")
 
 
-def test_a_picked_change_that_upstream_reverted_is_pointed_out(clean):
+def test_a_picked_change_that_upstream_reverted_is_taken_out(clean):
     upstream, fork = clean
     upstream.commit({"b.txt": "b\n"})
     fork.syncbot("merge", "HEAD^..HEAD", "--commit")
     upstream.commit({"b.txt": None})
 
-    notices = fork.syncbot("merge", "--format", "json").json["notices"]
+    files = fork.syncbot("merge", "--format", "json").json["files"]
 
-    assert [(notice["action"], notice["path"]) for notice in notices] == [("review", "b.txt")]
+    assert [file["path"] for file in files if file["status"] == "deleted"] == ["b.txt"]

@@ -205,3 +205,30 @@ def test_versions_and_changelog_entries_are_no_work_to_port(tmp_path):
 
     assert (todos(fork), questions(fork)) == ({}, {})
     assert [pr["disposition"] for pr in result(fork, "audit", "prs")["prs"]] == ["held", "ported"]
+
+
+def test_status_lists_what_is_left_to_port(held):
+    _, fork = held
+
+    assert [(each["pr"], each["files"][0]["path"]) for each in result(fork, "status")["todo"]] == [(1, "own/tool.py")]
+    assert "#1  Warm up  [ours kept out own/tool.py]" in fork.syncbot("status").out
+
+    fork.syncbot("ledger", "decide", "1", "held", *SIGNED)
+    assert "To port" not in fork.syncbot("status").out
+
+
+def test_a_pull_request_that_was_left_out_is_offered_whole_and_not_as_a_to_do(pair):
+    upstream, fork = pair
+    upstream.commit({"own/tool.py": TOOL + "acme.warm_up()\n", "lib.py": "SIZE = 2\n"}, "Warm up (#1)")
+    fork.syncbot("ledger", "add", "gap", "Warming up")
+    fork.syncbot("ledger", "decide", "1", "waiting-on-gap", "--gap", "G1", *SIGNED)
+    fork.commit({})
+    sync(fork)
+    fork.syncbot("ledger", "decide", "G1", "closed", *SIGNED)
+    fork.commit({})
+
+    assert todos(fork) == {}
+    assert [(pr["merged"], pr["computed"]) for pr in result(fork, "audit", "prs")["prs"]] == [(False, "waiting")]
+
+    assert fork.syncbot("pick", "1").status == 0
+    assert todos(fork) == {"#1": (["own/tool.py"], ["ours"])}

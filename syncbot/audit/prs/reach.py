@@ -20,4 +20,5 @@ def taken_early(state: ForkState) -> set[str]:
 
 
 def left_out(state: ForkState) -> set[str]:
-    return set()
+    """The commits that the cutoff has passed, and that a decision kept out."""
+    return {commit.id for commit in state.left_out}
