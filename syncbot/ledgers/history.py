@@ -1,5 +1,6 @@
 """The sync history. Its last entry holds the cutoff: the upstream commit that the fork has taken in."""
 
+import itertools
 from typing import Literal
 
 from syncbot.errors import InvalidValueError
@@ -72,3 +73,9 @@ class History(Ledger, kw_only=True):
     def __post_init__(self) -> None:
         if not self.syncs:
             raise InvalidValueError("the history records no cutoff", "Add `- cutoff: COMMIT` under `syncs`.")
+        # A pick that was made on a branch may land after a later sync. It must not take the cutoff back.
+        states: set[tuple[str, str | None]] = set()
+        for before, sync in itertools.pairwise(self.syncs):
+            states.add((before.cutoff, before.rules))
+            if sync.change and (sync.cutoff, sync.rules) in states:
+                sync.cutoff, sync.rules = before.cutoff, before.rules

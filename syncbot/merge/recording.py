@@ -22,7 +22,17 @@ def record_sync(fork: Fork, pending: PendingMerge, dropped: list[DroppedChanges]
         if last.cutoff != sync.cutoff:
             fork.ledgers.edit(History, lambda content: _extend(content["syncs"][-1], last, sync))
     elif (last.fork, last.previous) != (sync.fork, sync.previous):
-        fork.ledgers.edit(History, lambda content: editing.append(content, "syncs", sync))
+        fork.ledgers.edit(History, lambda content: editing.append(content, "syncs", _entry(sync)))
+
+
+def _entry(sync: Sync) -> dict[str, Any]:
+    """Two picks on two branches conflict. With their keys in this order git makes one block of it, to keep whole."""
+    entry: dict[str, Any] = msgspec.to_builtins(sync)
+    if not sync.change:
+        return entry
+    first = {key: entry.pop(key) for key in ("picked", "cutoff", "date", "previous", "pr") if key in entry}
+    last = {"change": entry.pop("change")}
+    return first | entry | last
 
 
 def _extend(entry: Any, last: Sync, step: Sync) -> None:

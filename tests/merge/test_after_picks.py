@@ -1,5 +1,6 @@
 """What a merge makes of the pull requests that were picked before it."""
 
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -158,3 +159,44 @@ def test_picking_some_and_then_merging_gives_the_tree_of_the_plain_merge(pull_re
 
         assert statuses <= {0, 1}
         assert statuses != {0} or fork.files() == plain.files()
+
+
+def join_keeping_both(fork, branch):
+    """As a person does who accepts both sides of each conflict."""
+    with pytest.raises(AssertionError):  # git reports the conflict
+        fork.git("-c", "merge.conflictStyle=merge", "merge", branch)
+    path = ".syncbot/ledgers/history.yaml"
+    fork.commit({path: re.sub(r"(?m)^[<=>]{7}.*\n", "", fork.read(path))})
+
+
+@pytest.mark.parametrize("numbers", [(2, 3), (None, None)])
+def test_picks_from_two_branches_are_both_known(tmp_path, numbers):
+    upstream, fork = forked(tmp_path)
+    land(upstream, 1, {"a.txt": rows(n1="one")})
+    second = land(upstream, numbers[0], {"b.txt": rows(n1="two")})
+    third = land(upstream, numbers[1], {"c.txt": rows(n1="three")})
+    fork.git("branch", "other")
+    done(fork, "pick", second)
+    fork.git("switch", "--quiet", "other")
+    done(fork, "pick", third)
+
+    join_keeping_both(fork, "main")
+
+    assert backlog(fork) == {1: "clean"}
+    assert problems(fork) == []
+
+
+def test_a_pick_that_lands_after_a_later_sync_leaves_the_cutoff(tmp_path):
+    upstream, fork = forked(tmp_path)
+    first = land(upstream, 1, {"a.txt": rows(n1="one")})
+    land(upstream, 2, {"b.txt": rows(n1="two")})
+    land(upstream, 3, {"c.txt": rows(n1="three")})
+    fork.git("branch", "other")
+    done(fork, "merge", first, "--commit")
+    fork.git("switch", "--quiet", "other")
+    done(fork, "pick", "3")
+    fork.git("switch", "--quiet", "main")
+
+    join_keeping_both(fork, "other")
+
+    assert (done(fork, "status")["cutoff"], backlog(fork)) == (first, {2: "clean"})
