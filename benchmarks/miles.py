@@ -1,6 +1,7 @@
 """Replays a renamed fork's syncs with syncbot, beside word substitution plus diff3.
 
     python benchmarks/miles.py SLIME_CLONE MILES_CLONE [--last N] [--chained] [--without RESOLVER]... [--verbose]
+    python benchmarks/miles.py SLIME_CLONE MILES_CLONE [--last N] [--chained] --table WINDOWS.tsv
 
 A sync is a commit whose subject has "update code". Its upstream window is found by content: the upstream commits,
 no later than the sync, that fit its parent and itself best. The fork also sends changes upstream, which can make a
@@ -8,7 +9,7 @@ parent fit late; with --chained, each window starts where the last one ended ins
 
 For each sync, syncbot adopts the parent with one rename and merges for real. One scorer, which shares no code with
 syncbot, scores both results over the files that upstream changed. The totals of `syncbot rules replay` for the same
-syncs stand beside them.
+syncs stand beside them. With --table it merges nothing, and writes the windows for a scorer of any pair of forks.
 """
 
 import argparse
@@ -32,6 +33,7 @@ from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.translator import Translator
 
 OLD_NAME, NEW_NAME = "slime", "miles"
+RENAME = ("--rename", f"{OLD_NAME}={NEW_NAME}")
 SYNCS = ("--first-parent", r"--grep=update code\b", "--since=2025-10-01", "--until=2026-02-01")
 COLUMNS = ("files", "exact", "differs", "conflict", "blocks", "lost", "unparsable")
 BASELINE, MERGE, REPLAY = "word substitution + diff3", "syncbot merge", "rules replay's own count"
@@ -74,6 +76,12 @@ def windows(upstream: Path, fork: Path, is_chained: bool) -> Iterator[Window]:
             yield Window(old, new, before, after)
         else:
             print(f"{after[:9]}  left out: its window is empty")
+
+
+def write_table(found: list[Window], path: Path) -> None:
+    heading = ("upstream_old", "upstream_new", "fork_before", "fork_after", "init_options")
+    rows = [heading, *((*window, " ".join(RENAME)) for window in found)]
+    path.write_text("".join("\t".join(row) + "\n" for row in rows))
 
 
 def swapped(data: bytes) -> bytes:
@@ -128,8 +136,7 @@ def with_syncbot(
     without = [f"--without={name}" for name in options.without]
     past = ("--before", window.before, "--after", window.after)
     with tempfile.TemporaryDirectory(dir=folder) as name:
-        rename = f"--rename={OLD_NAME}={NEW_NAME}"
-        checkout = adopted(options.fork, window.before, options.upstream, window.old, Path(name), rename)
+        checkout = adopted(options.fork, window.before, options.upstream, window.old, Path(name), *RENAME)
         replay = syncbot(checkout, folder / "cache", "rules", "replay", window.new, *past, *without).result
         report = syncbot(checkout, folder / "cache", "merge", window.new, *without).result
         files = {path: data for path in paths if (data := content(checkout / path)) is not None}
@@ -203,8 +210,12 @@ def main() -> None:
     parser.add_argument("--chained", action="store_true", help="start each window where the one before it ended")
     parser.add_argument("--without", action="append", default=[], metavar="RESOLVER", help="switch a resolver off")
     parser.add_argument("--verbose", action="store_true", help="list the files on which the two score differently")
+    parser.add_argument("--table", type=Path, metavar="WINDOWS.tsv", help="only write the windows to this file")
     options = parser.parse_args()
     found = list(windows(options.upstream, options.fork, options.chained))[-options.last :]
+    if options.table:
+        write_table(found, options.table)
+        return
     totals = {label: Counter[str]() for label in (BASELINE, MERGE, REPLAY)}
     with tempfile.TemporaryDirectory() as folder:
         for window in found:
