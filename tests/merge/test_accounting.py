@@ -146,6 +146,25 @@ def test_what_may_be_given_twice_merges_cleanly(tmp_path, path, base, first, las
     assert (merge(fork).statuses, fork.read(path)) == ({path: "merged"}, base.format(first, last))
 
 
+def fields(**widths):
+    return "".join(f"field(\n    {name!r},\n    width={width},\n)\n" for name, width in widths.items())
+
+
+def test_a_common_line_that_both_added_may_be_changed_elsewhere(tmp_path):
+    theirs = fields(a=2, b=1, c=1, new=1)
+    _, fork = pair(tmp_path, "a.py", fields(a=1, b=1, c=1), fields(a=1, b=1, c=1, new=1), theirs)
+
+    assert (merge(fork).statuses, fork.read("a.py")) == ({"a.py": "merged"}, theirs)
+
+
+def test_a_common_line_that_both_added_hides_no_loss_of_it():
+    versions = fields(a=1, b=1), fields(a=1, b=1, new=1), fields(a=2, b=1, new=1), fields(a=2, b=1, new=2)
+
+    assert ("upstream", "missing", "    width=1,") in [
+        each.identity for each in unaccounted("a.py", MergeVersions(*versions))
+    ]
+
+
 @pytest.mark.parametrize(
     ("base", "ours", "theirs", "answer", "listed"),
     [

@@ -52,8 +52,7 @@ def _compare(path: str, language: Language, texts: MergeVersions, items: list[li
     named = {each.text for each in found}
     if moved := [each for text, each in in_file.items() if text not in named and is_telling(text)]:
         # A line that is written in many places was only moved if it stayed under the same function or key.
-        under = [list(zip(version.holders, version.texts, strict=True)) for version in versions]
-        confirmed = {each.text for each in _miscounted(versions, under)}
+        confirmed = {each.text for each in _miscounted(versions, _under_holders(versions))}
         found += (each for each in moved if counts[0][each.text] <= 1 or each.text in confirmed)
     base, ours, theirs, result = versions
     found += (Unaccounted("fork", "misplaced", *item[:2]) for item in _strayed(base, ours, result))
@@ -61,6 +60,19 @@ def _compare(path: str, language: Language, texts: MergeVersions, items: list[li
     found += contradictions(path, language, versions)
     found += rival_edits(versions)
     return list({(each.side, each.text): each for each in reversed(found)}.values())[::-1]
+
+
+def _under_holders(versions: list[CountedFile]) -> list[list[Hashable]]:
+    """What both sides added at one place is counted apart, or it would cancel a removal of its like elsewhere."""
+    base, ours, theirs, _ = (Counter(version.places) for version in versions)
+    added_alike = {place for place, count in ours.items() if count == theirs[place] > base[place]}
+    return [
+        [
+            (place,) if place in added_alike else (holder, text)
+            for place, holder, text in zip(version.places, version.holders, version.texts, strict=True)
+        ]
+        for version in versions
+    ]
 
 
 def _miscounted(versions: list[CountedFile], keys: Sequence[Sequence[Hashable]]) -> Iterator[Unaccounted]:
