@@ -14,12 +14,27 @@ class DroppedChanges(Record, kw_only=True):
     path: str
     side: Literal["upstream", "fork"]
     by: str
-    """`person`, the name of a resolver, or `rule` and the id of a release rule."""
+    """`person`, `program`, the name of a resolver, or `rule` and the id of a release rule."""
     reason: str
     count: int
     """How many lines; 0 where it is about the whole file."""
     lines: list[str]
     """The first of them: `+` marks one that the side added, `-` one that it removed, `~` one that is elsewhere."""
+
+
+class Settlement(Record, kw_only=True):
+    """The conflicts of one file that were settled in one way."""
+
+    path: str
+    by: str
+    """`person`, `program`, or the name of a resolver."""
+    who: str | None = None
+    """The person's name, or the program's."""
+    reason: str
+    blocks: int
+    """How many conflicts. One over the whole file counts as one."""
+    places: list[str] = []
+    """The functions or sections around those that a person or a program settled."""
 
 
 class LostNames(Record, kw_only=True):
@@ -56,6 +71,7 @@ class Sync(Record, kw_only=True):
     """The fork's commit before the sync."""
     rules: str | None = None
     """The git tree id of the rules that it used; absent for the adoption."""
+    settled: list[Settlement] = []
     dropped: list[DroppedChanges] = []
     lost: LostNames | None = None
     """With it the audit knows that these were the fork's own, even in a clone that lacks the commit `fork`."""
