@@ -182,8 +182,8 @@ def cited(commit: Commit) -> str:
 
 
 def _swapped_in_lines(first: str, second: str, names: re.Pattern[str]) -> set[str]:
-    """The names that took the other's place on a line which is otherwise the same."""
-    old, new = ({line for line in distinct_lines(text) if names.search(line)} for text in (first, second))
+    """The names that took the other's place on a line which is otherwise the same, if only in some of its copies."""
+    old, new = (Counter(map(str.strip, filter(names.search, text.split("\n")))) for text in (first, second))
     gone = {names.sub("\0", line): names.findall(line) for line in old - new}
     pairs = (zip(gone.get(names.sub("\0", line), ()), names.findall(line), strict=False) for line in new - old)
     return {now for line in pairs for was, now in line if was != now}

@@ -78,6 +78,17 @@ def test_a_skipped_rename_is_known_although_its_commit_also_added_uses_of_the_ea
     assert "(#1)" in rejections(fork)["fetch -> grab"]
 
 
+def test_a_skipped_rename_is_known_although_it_changed_only_some_copies_of_a_line(tmp_path):
+    def pages(word, end=""):
+        steps = "".join(f"Step {n}.\nEmpty the {each} now.\n\n" for n, each in enumerate(("store", word, word)))
+        return {f"{name}.md": steps + end for name in "ab"}
+
+    _, fork = adopted_after(
+        tmp_path, [pages("store"), pages("depot", "One store, or another store.\n")], pages("store")
+    )
+    assert "(#1)" in rejections(fork)["depot -> store"]
+
+
 def test_a_skipped_move_is_no_rule(tmp_path):
     old, new = ({f"{folder}/{name}.md": page(name) for name in "abc"} for folder in ("guides", "manual"))
     _, fork = adopted_after(tmp_path, [PROJECT | old, dict.fromkeys(old) | new], PROJECT | old)
