@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 
+from syncbot.git.history import Commit
 from syncbot.learn.comparison import TreeComparison
 from syncbot.learn.past_of_files import PastOfFiles
 from syncbot.learn.proposal import Occurrence, Proposal, RuleEvidence, propose, slug
@@ -25,24 +26,27 @@ _HEADING = re.compile(
 )
 _LEAST_LEFT_BEHIND = 2
 """One missing entry may only be waiting for its port."""
+_RECENT_EDITS = 5
 
 
 def is_changelog(path: str) -> bool:
     return _NAME.fullmatch(posixpath.basename(path)) is not None
 
 
-def learn_changelogs(comparison: TreeComparison, fork: PastOfFiles) -> list[Proposal]:
+def learn_changelogs(comparison: TreeComparison, upstream: PastOfFiles, fork: PastOfFiles) -> list[Proposal]:
     known = [*comparison.given.of(OwnRule), *(rule for rule in comparison.given.of(ReleaseRule) if rule.changelog)]
     return [
         proposal
         for path in filter(is_changelog, comparison.carried)
         if path in comparison.twins and comparison.pairs[path] == comparison.placed(path) and can_be_written(path)
         if not any(rule.covers(path, comparison.placed(path)) for rule in known)
-        for proposal in _proposal(comparison, path, fork)
+        for proposal in _proposal(comparison, path, upstream, fork)
     ]
 
 
-def _proposal(comparison: TreeComparison, path: str, past: PastOfFiles) -> Iterator[Proposal]:
+def _proposal(
+    comparison: TreeComparison, path: str, upstreams_past: PastOfFiles, past: PastOfFiles
+) -> Iterator[Proposal]:
     fork_path = comparison.pairs[path]
     translation = comparison.translator.translate(path, comparison.upstream.data[path])
     mirror, ours = decode(translation.data), comparison.fork.texts[fork_path]
@@ -57,6 +61,11 @@ def _proposal(comparison: TreeComparison, path: str, past: PastOfFiles) -> Itera
     if len(left_behind) < _LEAST_LEFT_BEHIND and not (own and own == fork[: len(own)]):
         return
     if not left_behind and _took_entries_since(own[-1], upstream, past, fork_path):
+        return
+    shared = {commit.id for commit in upstreams_past.of(path)}
+    own_edits = [commit for commit in past.of(fork_path) if commit.id not in shared][-_RECENT_EDITS:]
+    head_end = sum(len(entry.text) for entry in left_behind) + upstream[0].start
+    if _ports_notes(own_edits, _telling(mirror[:head_end]) - _telling(mirror[head_end:])):
         return
 
     def upstream_line(entry: Entry) -> int:
@@ -108,3 +117,9 @@ def _took_entries_since(first_own: Entry, upstream: list[Entry], past: PastOfFil
             return True
         has_begun = has_begun or any(own_heading == line.strip() for file in commit.files for line in file.added)
     return False
+
+
+def _ports_notes(edits: list[Commit], notes: set[str]) -> bool:
+    """A fork that ports single changes may take the note of each, and still lack most of every entry."""
+    growing = (file for commit in edits for file in commit.files if file.old and len(file.added) > len(file.removed))
+    return any(line.strip() in notes for file in growing for line in {*file.added} - {*file.removed})

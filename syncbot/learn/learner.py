@@ -10,7 +10,7 @@ from syncbot.learn.changelogs import learn_changelogs
 from syncbot.learn.comparison import Snapshot, TreeComparison
 from syncbot.learn.files import learn_exclusions, learn_moves, learn_ownership
 from syncbot.learn.flags import learn_flags
-from syncbot.learn.names import learn_names
+from syncbot.learn.names import learn_longer_words, learn_names
 from syncbot.learn.past_of_files import PastOfFiles
 from syncbot.learn.proposal import Proposal, Rejection
 from syncbot.learn.stamps import learn_stamps
@@ -53,14 +53,16 @@ def learn(
             "Check the upstream in .syncbot/config.yaml, and that the fork's files are committed.",
         )
     before = comparison.divergence()
-    work = UpstreamWork(comparison, _tip(fork) or commit)
-    pasts = PastOfFiles(fork.upstream.git, commit), PastOfFiles(fork.git, head)
+    tip = _tip(fork) or commit
+    work = UpstreamWork(comparison, tip)
+    pasts = PastOfFiles(fork.upstream.git, commit, tip), PastOfFiles(fork.git, head)
     proposals = [
         *learn_names(comparison, work, min_support),
+        *learn_longer_words(comparison, min_support),
         *learn_moves(comparison, work),
         *learn_flags(comparison, work, min_support),
         *learn_exclusions(comparison, work),
-        *learn_changelogs(comparison, pasts[1]),
+        *learn_changelogs(comparison, *pasts),
         *learn_ownership(comparison, work),
         *learn_stamps(comparison, *pasts),
     ]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from syncbot.rules.kinds.text import TextRule
 from syncbot.rules.rule import Example
 
 _MAX_TRIALS = 200
+_ONE_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _RIVAL = 2 / 3
 """A longer reading with this share of the votes is tried beside the shorter one."""
 
@@ -43,6 +44,11 @@ class _Candidate:
     def is_rival_of(self, other: "_Candidate") -> bool:
         return other.old in self.old and other.new in self.new and len(self.places) >= _RIVAL * len(other.places)
 
+    def follows(self, renames: Iterable[tuple[str, str]]) -> bool:
+        """Whether it is one word, and all that changes in it is one of these names."""
+        is_one_word = all(_ONE_WORD.fullmatch(swap.old) for swap in self.swaps)
+        return is_one_word and any(self.old.replace(old, new) == self.new for old, new in renames)
+
 
 class _Reading(NamedTuple):
     """One way to read some swaps as a rule."""
@@ -60,12 +66,32 @@ def learn_names(comparison: TreeComparison, work: UpstreamWork, min_support: int
     yield from learn_module_paths(comparison, work, min_support)
     tried: set[tuple[str, str]] = set()
     while len(tried) < _MAX_TRIALS and (found := _next_rename(comparison, work, min_support, tried)):
-        comparison.adopt(found.trial)
-        if any(place.line is None for place in found.trial.evidence.agreeing):
-            comparison.pair()
-        yield propose(found.rule, _summary(found.rule), found.trial.evidence)
-        if found.headers:
-            yield found.headers
+        yield from _adopted(comparison, found)
+
+
+def learn_longer_words(comparison: TreeComparison, min_support: int | None = None) -> Iterator[Proposal]:
+    """Words such as `libtadpole`, in which the fork made a swap that is known from elsewhere.
+
+    That is no chance, so one file is enough, and the lines that the fork lacks do not count against it.
+    """
+    rules = comparison.translator.rules.of(NameRule)
+    known = {(squashed(old), squashed(new)) for rule in rules for old, new in spellings(rule).items()}
+    min_support = min_support or MIN_SUPPORT
+    longer = [each for each in _swapped(comparison) if len(each.places) >= min_support and each.follows(known)]
+    for candidate in longer[:_MAX_TRIALS]:
+        if not _is_translated(comparison, candidate.places[0].swap):
+            found = _read(comparison, candidate, KeptUses(comparison))
+            if found.trial.evidence.outweighs_kept(min_support):
+                yield from _adopted(comparison, found)
+
+
+def _adopted(comparison: TreeComparison, found: _Reading) -> Iterator[Proposal]:
+    comparison.adopt(found.trial)
+    if any(place.line is None for place in found.trial.evidence.agreeing):
+        comparison.pair()
+    yield propose(found.rule, _summary(found.rule), found.trial.evidence)
+    if found.headers:
+        yield found.headers
 
 
 def _support_beyond_chance(comparison: TreeComparison) -> int:
@@ -117,6 +143,16 @@ def _read(comparison: TreeComparison, candidate: _Candidate, kept: KeptUses) -> 
 
 
 def _candidates(comparison: TreeComparison, min_support: int) -> list[_Candidate]:
+    return [
+        candidate
+        for candidate in _swapped(comparison)
+        if len(candidate.places) >= min_support
+        and len({place.path for place in candidate.places}) >= min(min_support, MIN_FILES)
+        and not _is_translated(comparison, candidate.places[0].swap)
+    ]
+
+
+def _swapped(comparison: TreeComparison) -> list[_Candidate]:
     """By their votes, and the shorter reading first. Flags and their attributes are left to the flag rules."""
     flags = {squashed(flag) for text in comparison.upstream.texts.values() for flag in flags_in(text)}
     known = {squashed(old) for rule in comparison.translator.rules.of(NameRule) for old in spellings(rule)}
@@ -128,14 +164,7 @@ def _candidates(comparison: TreeComparison, min_support: int) -> list[_Candidate
             spells_a_flag = attribute.startswith("--") or ("_" in attribute and squashed(attribute) in flags)
             if not spells_a_flag and key[0] not in known:
                 found.setdefault(key, _Candidate(*key)).places.append(SwapPlace(path, old_line, new_line, swap))
-    frequent = [
-        candidate
-        for candidate in found.values()
-        if len(candidate.places) >= min_support
-        and len({place.path for place in candidate.places}) >= min(min_support, MIN_FILES)
-        and not _is_translated(comparison, candidate.places[0].swap)
-    ]
-    return sorted(frequent, key=lambda candidate: (-len(candidate.places), len(candidate.old), candidate.old))
+    return sorted(found.values(), key=lambda candidate: (-len(candidate.places), len(candidate.old), candidate.old))
 
 
 def _is_translated(comparison: TreeComparison, swap: Swap) -> bool:

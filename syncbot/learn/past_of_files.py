@@ -1,7 +1,7 @@
 """Reads the lines that one side's commits wrote into a few of its files."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from syncbot.git.diffs import tree_diffs
@@ -12,10 +12,10 @@ _COMMITS_READ = 500
 
 
 class PastOfFiles:
-    """One side's history, up to the commit that is compared."""
+    """One side's history, up to the commit that is compared. `tip` is where it has got to since."""
 
-    def __init__(self, git: Git, commit: str) -> None:
-        self._git, self._commit = git, commit
+    def __init__(self, git: Git, commit: str, tip: str | None = None) -> None:
+        self._git, self._commit, self._tip = git, commit, tip or commit
         self.of = cache(self._read)
 
     def _read(self, path: str) -> list[Commit]:
@@ -40,4 +40,11 @@ class PastOfFiles:
         return commits
 
     def added_lines(self, path: str) -> Iterator[tuple[Commit, str]]:
-        return ((commit, line) for commit in self.of(path) for file in commit.files for line in file.added)
+        return _added_lines(self.of(path))
+
+    def later_lines(self, path: str) -> Iterator[tuple[Commit, str]]:
+        return _added_lines(read_commits(self._git, f"{self._commit}..{self._tip}", detail="lines", paths=[path]))
+
+
+def _added_lines(commits: Iterable[Commit]) -> Iterator[tuple[Commit, str]]:
+    return ((commit, line) for commit in commits for file in commit.files for line in file.added)

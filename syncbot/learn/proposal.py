@@ -49,10 +49,13 @@ class RuleEvidence(msgspec.Struct):
         """Of two renames that explain about the same lines, this favours the one that touches fewer others."""
         return len(self.agreeing) - _AGREEING_PER_KEPT * len(self.kept) - len(self.otherwise) / _OTHERWISE_PER_AGREEING
 
+    def outweighs_kept(self, min_support: int) -> bool:
+        return len(self.agreeing) >= max(min_support, _AGREEING_PER_KEPT * len(self.kept))
+
     def is_convincing(self, min_support: int) -> bool:
         """Whether it is enough for a rename."""
         return (
-            len(self.agreeing) >= max(min_support, _AGREEING_PER_KEPT * len(self.kept))
+            self.outweighs_kept(min_support)
             and len(self.agreeing) * _OTHERWISE_PER_AGREEING >= len(self.otherwise)
             and self.files >= min(min_support, MIN_FILES)
         )

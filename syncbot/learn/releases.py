@@ -1,8 +1,10 @@
 """Finds where a project declares its own version, and which versions each side has released so far."""
 
 import re
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from syncbot.git.history import Commit
 from syncbot.learn.comparison import TreeComparison
 from syncbot.learn.past_of_files import PastOfFiles
 from syncbot.rules.kinds.release.forms import SUFFIX, VALUES
@@ -61,7 +63,8 @@ def own_releases(comparison: TreeComparison, upstream: PastOfFiles, fork: PastOf
         path = comparison.pairs.get(declared.path, "")
         if own := _declaration(path, comparison.fork.texts.get(path, "")):
             both = BothReleases(declarations, _releases(upstream, declared), _releases(fork, own))
-            return both if _goes_its_own_way(both.fork, both.upstream) else None
+            early = _taken_early(_settings(upstream.later_lines, declared), _settings(fork.added_lines, own))
+            return both if _goes_its_own_way(both.fork, {*both.upstream.values, *early}) else None
     return None
 
 
@@ -96,21 +99,31 @@ def _declares(path: str, line: str) -> re.Match[str] | None:
     return _ASSIGNED.match(line) or (None if path in MANIFESTS else _ALONE.match(line))
 
 
+def _settings(
+    lines_of: Callable[[str], Iterator[tuple[Commit, str]]], declared: Declaration
+) -> list[tuple[Commit, str]]:
+    """Each commit that set the version, and its value."""
+    path = declared.path
+    return [(commit, match["value"]) for commit, line in lines_of(path) if (match := _declares(path, line))]
+
+
 def _releases(past: PastOfFiles, declared: Declaration) -> Releases:
-    settings = [
-        (commit.id, match["value"])
-        for commit, line in past.added_lines(declared.path)
-        if (match := _declares(declared.path, line))
-    ]
+    settings = _settings(past.added_lines, declared)
     values = [value for value in dict.fromkeys(value for _, value in settings) if value != declared.value]
-    return Releases(declared.value, [*values, declared.value], {commit for commit, _ in settings})
+    return Releases(declared.value, [*values, declared.value], {commit.id for commit, _ in settings})
 
 
-def _goes_its_own_way(fork: Releases, upstream: Releases) -> bool:
+def _taken_early(later: list[tuple[Commit, str]], fork: list[tuple[Commit, str]]) -> set[str]:
+    """Upstream's versions after the cutoff that the fork has had too. One that the fork had first is its own."""
+    first_set = {value: commit.commit_date for commit, value in reversed(fork)}
+    return {value for commit, value in later if commit.commit_date <= first_set.get(value, "")}
+
+
+def _goes_its_own_way(fork: Releases, upstreams: set[str]) -> bool:
     """Its version may equal one of upstream's by chance, as dates do. Then most of its last ones must be its own."""
-    if fork.current not in upstream.values:
+    if fork.current not in upstreams:
         return True
     numbers = (re.sub(_VERSION, r"\g<release>", value) for value in fork.values[-_RECENT:])
-    are_own = [number not in upstream.values for number in numbers]
+    are_own = [number not in upstreams for number in numbers]
     since_first = are_own[are_own.index(True) :] if True in are_own else []
     return 2 * sum(since_first) > len(since_first)

@@ -113,3 +113,28 @@ def test_the_projects_name_is_renamed_even_where_one_word_alone_has_it(tmp_path,
     base = {f"{n}.js": f"throw new TadpoleError({n})\n" for n in range(5)}
     _, fork = adopt(tmp_path, base | {path: top}, ported(base) | {path: top})
     assert list(proposals(fork)) == ["rename-tadpole"]
+
+
+def test_a_known_swap_inside_a_longer_word_is_learned_from_one_file_whatever_the_fork_lacks(tmp_path):
+    own = "libtadpole = load()\nlibtadpole.start()\n"
+    unported = "".join(f"libtadpole.tune({n})\n" for n in range(9))
+    ours = ported(PROJECT | {"a.py": own})
+    upstream, fork = adopt(tmp_path, PROJECT | {"a.py": own + unported}, ours)
+    found = proposals(fork, "--accept")
+    assert list(found) == ["rename-tadpole", "rename-libtadpole"]
+    assert [place["fork"] for place in found["rename-libtadpole"]["supporting_examples"]] == ["libnewt = load()"]
+
+    fork.commit()
+    upstream.commit({"b.py": "from a import libtadpole\n"})
+    fork.syncbot("merge")
+    assert fork.read("b.py") == "from a import libnewt\n"
+
+
+@pytest.mark.parametrize(("swapped", "kept"), [(1, 0), (2, 1)])
+def test_a_longer_word_that_the_fork_swapped_once_or_also_kept_is_not_learned(tmp_path, swapped, kept):
+    changed, same = (
+        {f"{name}{n}.txt": "Count the tadpoles.\n" for n in range(files)}
+        for name, files in (("a", swapped), ("b", kept))
+    )
+    _, fork = adopt(tmp_path, PROJECT | changed | same, ported(PROJECT | changed) | same)
+    assert list(proposals(fork)) == ["rename-tadpole"]

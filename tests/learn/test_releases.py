@@ -126,6 +126,18 @@ def test_the_forks_history_says_whether_it_numbers_its_own_releases(tmp_path, ve
     assert bool(learned(fork)) == is_own
 
 
+@pytest.mark.parametrize(("released_in", "is_own"), [(2020, False), (2022, True)])
+def test_a_version_after_the_cutoff_is_upstreams_unless_the_fork_had_it_first(
+    tmp_path, monkeypatch, released_in, is_own
+):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2021-06-01T12:00:00Z")
+    upstream, fork = adopted(tmp_path, released(VERSION, "1.0"), released(VERSION, "1.0", "2.0"))
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{released_in}-06-01T12:00:00Z")
+    upstream.commit(at(VERSION, "2.0"))
+
+    assert bool(learned(fork)) == is_own
+
+
 def test_the_history_is_followed_through_a_rename(tmp_path):
     earlier = released({"eft/version.py": VERSION["tadpole/version.py"]}, "0.7", "0.8")
     upstream, fork = Repo(tmp_path / "upstream"), Repo(tmp_path / "fork")
@@ -169,6 +181,18 @@ def test_a_changelog_is_proposed_if_the_fork_does_not_take_upstreams_entries(tmp
     _, fork = adopted(tmp_path, [log("1.2", "1.1", "1.0")], [log(*entries) for entries in history])
 
     assert learned(fork).get("/CHANGELOG.md") == forms
+
+
+@pytest.mark.parametrize("note", ["- Fault 1.2b is gone", "- Fault 1.3 is gone", "- A fault of our own is gone"])
+def test_a_changelog_is_not_proposed_if_the_fork_takes_single_notes_with_its_ports(tmp_path, note):
+    def entry(version):
+        return f"## {version}\n" + "".join(f"- Fault {version}{part} is gone\n" for part in "abc")
+
+    theirs = "## Unreleased\n- Fault 1.3 is gone\n" + "".join(map(entry, ("1.2", "1.1", "1.0")))
+    ours = [entry("1.0"), f"## Unreleased\n{note}\n{entry('1.0')}"]
+    _, fork = adopted(tmp_path, [{"CHANGELOG.md": theirs}], [{"CHANGELOG.md": text} for text in ours])
+
+    assert bool(learned(fork)) == ("our own" in note)
 
 
 def test_a_changelog_that_is_mostly_the_forks_is_bookkeeping_and_not_owned(tmp_path):
