@@ -1,10 +1,8 @@
 """`syncbot audit`: whether the fork is its mirror plus what the ledgers explain."""
 
-import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,6 +20,7 @@ from syncbot.commands.common import (
 )
 from syncbot.commands.engine_help import is_in_a_fork_without_engine
 from syncbot.commands.options import ByOption, ReasonOption
+from syncbot.commands.paths import from_the_top
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.git.locks import exclusive
@@ -75,7 +74,7 @@ def whole_tree(
         raise SyncbotError("--dry-run has no meaning without --fix", "Add --fix, or leave --dry-run out.")
     fork = Fork(repo)
     with exclusive(fork.git) if fix and not dry_run else nullcontext(), step("Auditing"):
-        audit = _audit(fork, [_from_the_top(fork, repo, path) for path in paths or ()], since)
+        audit = _audit(fork, [from_the_top(fork, repo, path) for path in paths or ()], since)
         report = audit.fix(write=not dry_run) if fix else audit.report()
     _print_report(report, output, notes=notes, classes=classes)
     if report.counts["error"] or (fail_on is FailOn.WARNING and report.counts["warning"]):
@@ -136,7 +135,7 @@ def accept(
         raise SyncbotError("it is unclear which findings to accept", "Give PATH[:LINE] or --cause, or else --all.")
     fork = Fork(repo)
     sign_off = SignOff.today(fork, reason, by)
-    wanted = [accepting.PathOrLine.parse(_from_the_top(fork, repo, place)) for place in places or ()]
+    wanted = [accepting.PathOrLine.parse(from_the_top(fork, repo, place)) for place in places or ()]
     with exclusive(fork.git):
         audit = _audit(fork)
         findings = accepting.select(audit.report().findings, wanted, check or (), subject, cause or ())
@@ -169,7 +168,7 @@ def accept_divergence(
     sign_off = SignOff.today(fork, reason, by)
     with exclusive(fork.git):
         audit = _audit(fork)
-        chosen = accepting.diverging(audit, [_from_the_top(fork, repo, path) for path in paths or ()])
+        chosen = accepting.diverging(audit, [from_the_top(fork, repo, path) for path in paths or ()])
         accepting.accept_divergences(audit, chosen, sign_off)
     show({"paths": chosen}, output, lambda _: [f"Accepted {count(len(chosen), 'divergence')} in {Divergences.FILE}."])
 
@@ -196,14 +195,3 @@ def checks(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
         output,
         lambda _: (f"{name:<26} {meaning}" for name, meaning in AUDIT_FINDINGS.items() if name not in idle),
     )
-
-
-def _from_the_top(fork: Fork, repo: Path, given: str) -> str:
-    """A path is read from the current folder, as git does, or else from the top, as findings give it."""
-    place = Path(os.path.normpath(repo.resolve() / given))
-    if not place.is_relative_to(fork.root):
-        raise SyncbotError(f"{given} is outside the fork at {fork.root}", "Give a path in the fork.")
-    plain = given.rpartition(":")[0] or given
-    if not (repo / plain).exists() and not Path(given).is_absolute() and (fork.root / plain).exists():
-        return Path(given).as_posix()
-    return place.relative_to(fork.root).as_posix()

@@ -15,7 +15,6 @@ from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import decode
 from syncbot.text.language import language_of
 
-_HUNK = re.compile(rb"(?m)^(?:@@)? -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _DEFINITION = re.compile(
     r"(?m)^[ \t]*(?:(?:export|default|async|pub) )*(?:def|class|function|func|fn|struct|interface|enum|trait) (\w{4,})"
     r"|^([A-Z][A-Z\d_]{3,})(?::[^=\n]+)? ?=[^=]"
@@ -103,11 +102,9 @@ class _FileOwners:
 
     def change(self, diff: FileDiff, owner: int) -> int:
         """Makes a change, and returns the owners of what it touched."""
-        touched, cells, hunks = self._whole, self._cells, _HUNK.findall(diff.hunks)
-        for first, removed, added in reversed(hunks):
-            removed, added = int(removed or 1), int(added or 1)
-            start = 2 * (int(first) - bool(removed))
-            end = start + 2 * removed + 1
+        touched, cells, hunks = self._whole, self._cells, diff.ranges
+        for hunk in reversed(hunks):
+            start, end, added = 2 * hunk.start, 2 * hunk.end + 1, hunk.new_end - hunk.new_start
             cells += [0] * (end - len(cells))
             touched = reduce(or_, cells[start:end], touched)
             inner = reduce(or_, cells[start + 1 : end - 1], owner)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.system.cache import digest
 from syncbot.system.encoding import decode
+from syncbot.text.lines import Hunk
 
 RenameDetection = Literal["none", "exact", "similar"]
 """Only `similar` reads the files' content."""
@@ -19,6 +20,7 @@ _LINE_OPTIONS = (
     *("--no-ext-diff", "--no-textconv", "--submodule=short"),
 )
 _RECORD = re.compile(rb":(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|[A-Z])\0([^\0]+)\0")
+_HUNK = re.compile(rb"(?m)^(?:@@)? -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _PATCH_START = b"diff --git "
 _SHORTEST_ID = 7
 
@@ -44,6 +46,15 @@ class FileDiff(NamedTuple):
     @property
     def removed(self) -> list[str]:
         return self._lines("-")
+
+    @property
+    def ranges(self) -> list[Hunk]:
+        """Where the removed and the added lines are, counted from 0."""
+        found = []
+        for old, removed, new, added in (map(int, hunk.groups(b"1")) for hunk in _HUNK.finditer(self.hunks)):
+            start, new_start = old - bool(removed), new - bool(added)
+            found.append(Hunk(start, start + removed, new_start, new_start + added))
+        return found
 
     def _lines(self, sign: str) -> list[str]:
         return [line[1:] for line in decode(self.hunks).split("\n") if line.startswith(sign)]

@@ -21,14 +21,13 @@ def reformat_mirrors(fork: Fork, store: BlobStore, sides: Sides, merged: Merged,
     """Change `sides`, and return the paths that are worth merging again."""
     done = []
     for path, conflict in merged.unmerged.items():
-        formatter = next((each for each in fork.config.merge.formatters if in_scope(listed(each.scope), path)), None)
-        if formatter is None or path not in sides.base or path not in sides.theirs:
+        command = formatter_command(fork, path)
+        if command is None or path not in sides.base or path not in sides.theirs:
             continue
         if not any(map(_is_laid_out_anew, conflict.blocks)):
             continue
-        command = [word.replace("{path}", f"./{path}") for word in shlex.split(formatter.run)]
         try:
-            base, theirs = (_run(command, fork, store.read(side[path])) for side in (sides.base, sides.theirs))
+            base, theirs = (run_formatter(command, fork, store.read(side[path])) for side in (sides.base, sides.theirs))
         except (OSError, subprocess.SubprocessError) as error:
             detail = decode(getattr(error, "stderr", None) or b"").strip()[-200:] or str(error)
             notices.append(Notice(action="note", path=path, reason="The fork's formatter did not run.", detail=detail))
@@ -45,7 +44,12 @@ def _is_laid_out_anew(block: Block) -> bool:
     return any(line.strip() not in kept and skeleton([line]) in whole for line in block.base if len(line.strip()) > 2)
 
 
-def _run(command: list[str], fork: Fork, data: bytes) -> bytes:
+def formatter_command(fork: Fork, path: str) -> list[str] | None:
+    formatter = next((each for each in fork.config.merge.formatters if in_scope(listed(each.scope), path)), None)
+    return [word.replace("{path}", f"./{path}") for word in shlex.split(formatter.run)] if formatter else None
+
+
+def run_formatter(command: list[str], fork: Fork, data: bytes) -> bytes:
     done = subprocess.run(command, input=data, cwd=fork.root, capture_output=True, check=True, timeout=_TIMEOUT_SECONDS)
     if data.strip() and not done.stdout.strip():
         raise subprocess.SubprocessError("it wrote nothing to standard output")

@@ -53,8 +53,8 @@ class Plan:
     """The earlier picks that the range brings."""
 
 
-def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = ()) -> Plan:
-    """Merge a range into the fork's HEAD, going on from the last sync in its history."""
+def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = (), revision: str = "HEAD") -> Plan:
+    """Merge a range into a commit of the fork, going on from the last sync in its history."""
     cutoff = next_cutoff(fork, span)
     is_whole = cutoff.commit == span.new
     recorded = fork.ledgers.read(History).syncs[-1].rules
@@ -63,7 +63,7 @@ def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = ())
     # Commits that are picked out of turn leave a change of the rules to the next whole sync.
     taken, commits = TakenCommits(fork), fork.upstream.commits(*span)
     ends = ends_of_a_merge(fork, taken, span, commits)
-    plan = _plan(fork, git, "HEAD", ends, commits, earlier if is_whole else fork.rules, without)
+    plan = _plan(fork, git, revision, ends, commits, earlier if is_whole else fork.rules, without)
     report = plan.report
     report.cutoff = cutoff.commit
     report.notices += cutoff.notices
