@@ -122,17 +122,34 @@ class TakenCommits:
         return self._ledgers.read(Dispositions).of(commit)
 
     def ban(self, commit: Commit) -> Decision | None:
-        """The decision that keeps a commit out today. A gap that the ledger lacks has not been seen to close."""
+        """The decision that keeps a commit out today."""
         decision = self.decision(commit)
-        if decision and decision.disposition == "waiting-on-gap":
+        return decision if decision and self.keeps_out(decision) else None
+
+    def keeps_out(self, decision: Decision) -> bool:
+        """A gap that the ledger lacks has not been seen to close."""
+        if decision.disposition == "waiting-on-gap":
             gap = self._ledgers.read(Gaps).get(decision.gap or "")
-            return decision if gap is None or gap.is_blocking else None
-        return decision if decision and decision.disposition == "excluded" else None
+            return gap is None or gap.is_blocking
+        return decision.disposition == "excluded"
 
     def is_offered(self, commit: Commit) -> bool:
         """Whether nothing stands any longer against a commit that was left out."""
         decision = self.decision(commit)
-        return not decision or (decision.disposition in ("waiting-on-gap", "omitted") and not self.ban(commit))
+        is_free = not decision or (decision.disposition in ("waiting-on-gap", "omitted") and not self.ban(commit))
+        return is_free and not (commit.parent and self.was_taken_back(Range(commit.parent, commit.id)))
+
+    def as_it_stands(self, span: Range) -> Range:
+        """What is left at the cutoff of an earlier change that the fork lacks, as two trees of the composer's."""
+        tree = self.cutoff
+        for commit in reversed(self.left_out):
+            if commit.parent and commit.id != span.new:
+                tree = self.composer.apply(Range(commit.id, commit.parent), tree).tree
+        return Range(self.composer.apply(Range(span.new, span.old), tree, winner="theirs").tree, tree)
+
+    def was_taken_back(self, span: Range) -> bool:
+        """Whether upstream undid all of such a change before the cutoff."""
+        return self.composer.are_alike(*self.as_it_stands(span))
 
     def history(self, end: str) -> list[Commit]:
         """With their lines, the commits up to `end` from the first that the fork lacks."""

@@ -6,6 +6,7 @@ work tree and no settings of upstream's, so none of its merge drivers can run.
 
 import os
 import tempfile
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -57,6 +58,16 @@ class Composer:
         tree = store.write_tree(merged.tree)
         cache.put({key: msgspec.msgpack.encode((tree, list(map(encode, merged.unmerged))))})
         return Composed(tree, tuple(merged.unmerged))
+
+    def apply_outside(self, change: Range, onto: str, paths: Collection[str]) -> str:
+        """The tree that `apply` gives, with these paths as they were."""
+        tree = self.apply(change, onto).tree
+        if not paths:
+            return tree
+        entries = {path: entry for path, entry in self._own.tree(tree).items() if path not in paths}
+        return self._own.write_tree(
+            entries | {path: old for path, old in self._own.tree(onto).items() if path in paths}
+        )
 
     def are_alike(self, first: str, second: str) -> bool:
         """Whether two commits or trees have the same files."""

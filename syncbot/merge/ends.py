@@ -66,7 +66,10 @@ class Ends:
 
 def ends_of_a_pick(fork: Fork, taken: TakenCommits, span: Range, pr: int | None) -> Ends:
     ends = Ends(fork.upstream.git, span, is_pick=True)
-    _compose(taken, ends, landed_picks(fork, taken, span, pr), [])
+    if fork.upstream.git.is_ancestor(span.new, taken.cutoff):  # no later merge will bring what upstream did to it
+        ends.git, (ends.base, ends.theirs) = taken.composer.git, taken.as_it_stands(span)
+    else:
+        _compose(taken, ends, landed_picks(fork, taken, span, pr), [])
     return ends
 
 
@@ -78,20 +81,32 @@ def ends_of_a_merge(fork: Fork, taken: TakenCommits, span: Range, commits: Seque
     ]
     banned, landed = [commit for commit, _ in bans], landed_picks(fork, taken, span)
     ends.lacking_paths = {path for commit in (*taken.left_out, *banned) for path in commit.paths}
-    to_come = (pick.span for pick in taken.picks if pick.change and pick.is_at_hand and pick.span.new not in landed)
-    ends.picked_paths = {diff.path for each in to_come for diff in tree_diffs(git, *each)}
-    _compose(taken, ends, landed, [commit for commit in banned if commit.id not in landed])
+    to_come = (pick.span for pick in taken.picks if pick.is_at_hand and pick.span.new not in landed)
+    paths = {each: {diff.path for diff in tree_diffs(git, *each)} for each in to_come}
+    ends.picked_paths = {path for pick in taken.picks if pick.change for path in paths.get(pick.span, ())}
+    touched = {path for commit in commits for path in commit.paths}
+    crossed = [each for each in paths if paths[each] & touched]
+    followed = taken.past_the_cutoff([fork.upstream.tip()]) if crossed and span.old == taken.cutoff else set()
+    ahead = [each for each in crossed if each.new in followed]
+    _compose(taken, ends, landed, [commit for commit in banned if commit.id not in landed], ahead)
     return ends
 
 
-def _compose(taken: TakenCommits, ends: Ends, landed: dict[str, Range], banned: list[Commit]) -> None:
-    if not landed and not banned:
+def _compose(
+    taken: TakenCommits, ends: Ends, landed: dict[str, Range], banned: list[Commit], ahead: Sequence[Range] = ()
+) -> None:
+    """`ahead` is the picks past the range. They go into both ends, or a revert on the way to one would take it out."""
+    if not landed and not banned and not ahead:
         return
-    composer, base = taken.composer, ends.span.old
+    composer, base, theirs = taken.composer, ends.span.old, ends.span.new
     ends.git, ends.landed = composer.git, list(landed)
-    for end, change in landed.items():
-        base, clashes = composer.apply(change, base)
-        ends.in_base |= set() if clashes else {end}
+    for pick in taken.picks:
+        if pick.span.new in landed:
+            base, clashes = composer.apply(landed[pick.span.new], base)
+            ends.in_base |= set() if clashes else {pick.span.new}
+        elif pick.span in ahead:
+            clashes = composer.apply(pick.span, theirs).clashes  # there it stays the fork's own edit
+            base, theirs = (composer.apply_outside(pick.span, each, clashes) for each in (base, theirs))
     rests = []
     for commit in banned:
         assert commit.parent is not None
@@ -102,7 +117,7 @@ def _compose(taken: TakenCommits, ends: Ends, landed: dict[str, Range], banned: 
     for end in [end for end in landed if banned and end not in ends.in_base]:  # it may build on one that is left out
         base = composer.apply(landed[end], base).tree
     ends.base = base
-    ends.theirs = ends.untangled = ends.span.new
+    ends.theirs = ends.untangled = theirs
     for commit, rest in reversed(rests):
         ends.theirs, clashes = composer.apply(rest, ends.theirs)
         ends.untangled = composer.apply(rest, ends.untangled, winner="theirs").tree

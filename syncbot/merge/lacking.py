@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 
+from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import MergeReport, Notice
+from syncbot.fork.repository import Fork
 from syncbot.fork.taken import TakenCommits
 from syncbot.git.dependencies import Dependencies
-from syncbot.git.history import Commit
+from syncbot.git.diffs import change_id
+from syncbot.git.history import Commit, read_commits
+from syncbot.git.upstream import Range
 from syncbot.ledgers.dispositions import Dispositions
 from syncbot.merge.tangles import LEFT_OUT
 from syncbot.text.wording import listing
@@ -31,6 +35,29 @@ def explain_lacking(report: MergeReport, commits: list[Commit], needs: Dependenc
         for (path, source), names in places.items():
             reason = f"{commit.label} uses what {source} added, and the fork does not have {source}."
             report.notices.append(Notice(action="review", path=path, reason=reason, detail=listing(names)))
+
+
+def stray_decisions(fork: Fork, taken: TakenCommits, span: Range) -> Iterator[Notice]:
+    """A decision that names a commit by its id misses it after a rebase. Refuses if the range has the same change."""
+    git = fork.upstream.git
+    for decision in fork.ledgers.read(Dispositions).decisions:
+        if decision.pr.removeprefix("#").isdigit() or not taken.keeps_out(decision):
+            continue
+        found = git.resolve(decision.pr)
+        if found is None:
+            reason = (
+                f"Upstream has no commit {decision.pr[:9]} now. If it has a new id, this merge does not leave it out."
+            )
+            yield Notice(action="review", path=Dispositions.FILE, reason=reason)
+        elif not git.is_ancestor(found, span.new):
+            old, *_ = read_commits(git, found, detail="lines", follow_renames=True, limit=1)
+            for new in read_commits(git, "..".join(span), detail="lines", follow_renames=True):
+                is_alike = (new.author, new.date, new.subject) == (old.author, old.date, old.subject)
+                if (is_alike or change_id(new.files) == change_id(old.files)) and not taken.decision(new):
+                    raise SyncbotError(
+                        f"{old.label} is left out, but upstream now has it as {new.label}",
+                        f"Decide that one too, and commit: `syncbot ledger decide {new.pr or new.id[:12]} CHOICE`.",
+                    )
 
 
 def decision_notices(taken: TakenCommits, report: MergeReport, landed: list[str]) -> Iterator[Notice]:

@@ -12,8 +12,10 @@ from syncbot.git.diffs import change_id, tree_diffs
 from syncbot.git.history import Commit, read_commit, read_commits
 from syncbot.git.upstream import Range
 from syncbot.ledgers.history import History
+from syncbot.system.encoding import decode
 
 _COMMITS_TRIED = 20
+_BRANCHES_TRIED = 5
 
 
 def landed_picks(fork: Fork, taken: TakenCommits, span: Range, pr: int | None = None) -> dict[str, Range]:
@@ -56,6 +58,7 @@ def _in_another_form(
             pick.pr in numbers
             or pick.change in copies
             or _is_named(read_commit(git, pick.span.new, "files"), commits)
+            or not copies.keys().isdisjoint(_changes_of_its_branches(fork, pick.span.new, span))
             or _has_come(taken, pick.span, _touching(fork, pick.span, commits), span)
         ):
             yield pick.span.new, pick.span
@@ -65,6 +68,15 @@ def _in_another_form(
             while end != run.old:
                 yield end, by_end[end].span
                 end = by_end[end].span.old
+
+
+def _changes_of_its_branches(fork: Fork, commit: str, span: Range) -> Iterator[str]:
+    """What a squash of each branch with this commit would change. The branch may have taken some of it back."""
+    git = fork.upstream.git
+    options = (f"--contains={commit}", f"--count={_BRANCHES_TRIED}", "--format=%(objectname)")
+    for tip in dict.fromkeys(git.text("for-each-ref", *options).split()):
+        if start := decode(git.attempt("merge-base", span.new, tip).output).strip():
+            yield change_id(tree_diffs(git, start, tip, "similar", with_lines=True))
 
 
 def _is_named(picked: Commit, commits: Sequence[Commit]) -> bool:

@@ -90,7 +90,16 @@ def _require_wanted(fork: Fork, taken: TakenCommits, item: SeriesItem, is_alone:
         )
     if item.new in taken.picked or (is_whole and taken.picked_among([commit])):
         raise SyncbotError(f"{label} is already in the fork: it was picked", "Leave it out.")
+    for pick in taken.picks:
+        if (
+            pick.is_at_hand
+            and git.is_ancestor(item.new, pick.span.new)
+            and not git.is_ancestor(item.new, pick.span.old)
+        ):
+            whole = commit_label(pick.span.new, pick.pr)
+            raise SyncbotError(f"{label} is already in the fork: it was picked with {whole}", "Leave it out.")
     decision, is_left_out = taken.decision(commit), any(each.id == item.new for each in taken.left_out)
+    change = Range(item.old, item.new)
     if git.is_ancestor(item.new, taken.cutoff):
         if taken.was_picked(item.new) and not is_left_out:
             raise SyncbotError(f"{label} is already in the fork: it was picked", "Leave it out.")
@@ -99,7 +108,13 @@ def _require_wanted(fork: Fork, taken: TakenCommits, item: SeriesItem, is_alone:
                 f"{label} is already in the fork: it lies before the cutoff {taken.cutoff[:9]}",
                 f"If the fork lacks it, say so first: `syncbot ledger decide {name} omitted --reason TEXT`.",
             )
-    if try_alone(fork, [Range(item.old, item.new)])[0].is_present and (is_alone or not _builds_on_others(taken, item)):
+        if taken.was_taken_back(change):
+            raise SyncbotError(
+                f"nothing is left of {label}: upstream took it back before the cutoff",
+                f"Leave it out, and run `syncbot ledger decide {name} superseded --reason TEXT`.",
+            )
+        git, change = taken.composer.git, taken.as_it_stands(change)
+    if try_alone(fork, git, change).is_present and (is_alone or not _builds_on_others(taken, item)):
         raise SyncbotError(f"{label} is already in the fork: picking it would change nothing", "Leave it out.")
 
 

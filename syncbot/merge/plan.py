@@ -19,7 +19,7 @@ from syncbot.merge.cutoff import next_cutoff
 from syncbot.merge.ends import Ends, ends_of_a_merge, ends_of_a_pick
 from syncbot.merge.explanations import Explainer
 from syncbot.merge.file_results import FileReporter
-from syncbot.merge.lacking import decision_notices, explain_lacking
+from syncbot.merge.lacking import decision_notices, explain_lacking, stray_decisions
 from syncbot.merge.landed_picks import settled_picks
 from syncbot.merge.lifted_rules import LiftedRules
 from syncbot.merge.picks import PickReviewer
@@ -62,11 +62,12 @@ def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = (),
     earlier = RuleSet.from_tree(fork.git, recorded, f"{RULES} at the last sync") if recorded and is_at_hand else None
     # Commits that are picked out of turn leave a change of the rules to the next whole sync.
     taken, commits = TakenCommits(fork), fork.upstream.commits(*span)
+    strays = list(stray_decisions(fork, taken, span))
     ends = ends_of_a_merge(fork, taken, span, commits)
     plan = _plan(fork, git, revision, ends, commits, earlier if is_whole else fork.rules, without)
     report = plan.report
     report.cutoff = cutoff.commit
-    report.notices += cutoff.notices
+    report.notices += [*cutoff.notices, *strays]
     reviewer = PickReviewer(fork, BlobStore(git), plan.mirrors, plan.before, plan.after)
     report.notices += reviewer.notices(report, settled_picks(fork, taken, ends.landed, ends.in_base))
     if ends.lacking_paths:

@@ -10,7 +10,7 @@ from syncbot.fork.repository import Fork
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.diffs import FileDiff, tree_diffs
 from syncbot.git.ort import merge_trees
-from syncbot.git.runner import SUBMODULE, TreeEntry
+from syncbot.git.runner import SUBMODULE, Git, TreeEntry
 from syncbot.git.upstream import Range
 from syncbot.merge.own_text import OwnText, own_text_rules
 from syncbot.system.cache import Cache, digest
@@ -36,12 +36,12 @@ class _FileTrial(NamedTuple):
     ours: TreeEntry | None
 
 
-def try_alone(fork: Fork, changes: Sequence[Range]) -> list[Trial]:
-    return try_diffs(fork, [tree_diffs(fork.upstream.git, *each, "similar") for each in changes])
+def try_alone(fork: Fork, upstream: Git, change: Range) -> Trial:
+    return try_diffs(fork, upstream, [tree_diffs(upstream, *change, "similar")])[0]
 
 
-def try_diffs(fork: Fork, changes: Sequence[Sequence[FileDiff]]) -> list[Trial]:
-    """Each change is the files of one commit, with whole ids."""
+def try_diffs(fork: Fork, upstream: Git, changes: Sequence[Sequence[FileDiff]]) -> list[Trial]:
+    """Each change is the files of one commit, with whole ids that `upstream` has."""
     translator, head = Translator(fork.rules), fork.git.tree("HEAD") if fork.git.resolve("HEAD") else {}
     translator.paths.place_all({path for diffs in changes for diff in diffs for path in (diff.old_path, diff.path)})
     files = [[_file_trial(translator, head, diff) for diff in diffs] for diffs in changes]
@@ -49,7 +49,7 @@ def try_diffs(fork: Fork, changes: Sequence[Sequence[FileDiff]]) -> list[Trial]:
     cache = Cache("trials")
     known = cache.get(keys.values())
     if unknown := [each for each, key in keys.items() if key not in known]:
-        fresh = {keys[each]: outcome.encode() for each, outcome in _outcomes(fork, translator, unknown)}
+        fresh = {keys[each]: outcome.encode() for each, outcome in _outcomes(fork, upstream, translator, unknown)}
         cache.put(fresh)
         known |= fresh
     trials = []
@@ -73,12 +73,14 @@ def _file_trial(translator: Translator, head: dict[str, TreeEntry], diff: FileDi
     return _FileTrial(old, new, ours)
 
 
-def _outcomes(fork: Fork, translator: Translator, trials: list[_FileTrial]) -> Iterator[tuple[_FileTrial, _Outcome]]:
+def _outcomes(
+    fork: Fork, upstream: Git, translator: Translator, trials: list[_FileTrial]
+) -> Iterator[tuple[_FileTrial, _Outcome]]:
     """All files go through one merge, each under a number for its path."""
     merged = [each for each in trials if (file := each.new or each.old) and file.treatment in ("carried", "theirs")]
     yield from ((each, "kept-out") for each in set(trials) - set(merged))
     files = {file for each in merged for file in (each.old, each.new) if file and file.source.mode != SUBMODULE}
-    texts = translate_files(fork.upstream.git, translator, files, "Translating what waits")
+    texts = translate_files(upstream, translator, files, "Translating what waits")
     with fork.git.scratch() as git:
         store = BlobStore(git)
         store.load(each.ours for each in merged)

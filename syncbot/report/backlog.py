@@ -10,7 +10,7 @@ from syncbot.git.dependencies import Dependencies
 from syncbot.git.history import Commit, read_commits
 from syncbot.git.upstream import Range
 from syncbot.ledgers.dispositions import Decision
-from syncbot.merge.trial import Trial, try_diffs
+from syncbot.merge.trial import Trial, try_alone, try_diffs
 from syncbot.system.cache import Cache
 
 WaitingState = Literal["clean", "needs", "conflicts", "present", "kept-out", "waiting-on-gap", "excluded"]
@@ -43,8 +43,11 @@ def backlog(fork: Fork, span: Range) -> tuple[list[Waiting], list[Waiting]]:
     commits = read_commits(git, "..".join(span), follow_renames=True, cache=Cache("history"))
     ahead = [commit for commit in commits if commit.id not in picked]
     bans = {commit.id: taken.ban(commit) for commit in (*behind, *ahead)}
-    free = [commit for commit in (*behind, *ahead) if not bans[commit.id]]
-    trials = dict(zip((each.id for each in free), try_diffs(fork, [each.files for each in free]), strict=True))
+    free = [commit for commit in ahead if not bans[commit.id]]
+    trials = dict(zip((each.id for each in free), try_diffs(fork, git, [each.files for each in free]), strict=True))
+    for commit in behind:
+        if commit.parent and not bans[commit.id]:
+            trials[commit.id] = try_alone(fork, taken.composer.git, taken.as_it_stands(Range(commit.parent, commit.id)))
     present = {commit for commit, trial in trials.items() if trial.is_present}
     needs = taken.dependencies(history, [commit.id for commit in ahead], also_taken=present)
     rows = {each.id: _waiting(each, bans[each.id], trials.get(each.id), needs) for each in (*behind, *ahead)}

@@ -117,6 +117,49 @@ def test_a_pick_that_never_lands_stays(pair):
     assert fork.read("b.txt") == rows(n1="draft", n9="unrelated", n15="meanwhile")
 
 
+@pytest.mark.parametrize("picks", [["3"], ["3", "2"]])
+@pytest.mark.parametrize("way", ["--each", "one by one"])
+def test_a_revert_on_the_way_to_a_pick_does_not_take_it_out(tmp_path, picks, way):
+    upstream, fork = forked(tmp_path)
+    commits = [land(upstream, number, {"a.txt": rows(n1=text)}) for number, text in enumerate(("X", "row 1", "X"), 1)]
+    for number in picks:
+        done(fork, "pick", number)
+
+    for words in [[way]] if way == "--each" else [[commit, "--commit"] for commit in commits]:
+        done(fork, "merge", *words)
+
+    assert fork.read("a.txt") == rows(n1="X")
+
+
+def branch_that_takes_a_line_back(upstream):
+    upstream.git("switch", "--quiet", "--create", "feature")
+    first = land(upstream, None, {"a.txt": rows(n1="kept", n15="tried")}, "First")
+    land(upstream, None, {"a.txt": rows(n1="kept", n8="later")}, "Second")
+    upstream.git("switch", "--quiet", "main")
+    return first
+
+
+def test_a_squash_of_the_picks_branch_takes_out_what_the_branch_took_back(tmp_path):
+    upstream, fork = forked(tmp_path)
+    done(fork, "pick", branch_that_takes_a_line_back(upstream))
+    land(upstream, 1, {"a.txt": rows(n1="kept", n8="later")}, "The feature")
+
+    quiet_merge(fork)
+
+    assert fork.read("a.txt") == rows(n1="kept", n8="later")
+
+
+def test_a_commit_of_a_picked_pull_request_is_not_picked_again(tmp_path):
+    upstream, fork = forked(tmp_path)
+    first = branch_that_takes_a_line_back(upstream)
+    upstream.git("merge", "--quiet", "--no-ff", "feature", "--message", "Merge pull request #2 from a/b")
+    done(fork, "pick", "2")
+
+    run = fork.syncbot("pick", first)
+
+    assert (run.status, "it was picked with #2" in run.err) == (2, True)
+
+
 _EDIT = st.tuples(st.sampled_from(["set", "add", "cut", "undo", "move", "file"]), st.integers(0, 1), st.integers(0, 17))
 
 
@@ -143,8 +186,9 @@ def edited(states, number, edits):
 @given(
     st.lists(st.lists(_EDIT, min_size=1, max_size=2), min_size=3, max_size=5),
     st.lists(st.integers(1, 5), min_size=1, max_size=3, unique=True),
+    st.sampled_from(["--commit", "--each"]),
 )
-def test_picking_some_and_then_merging_gives_the_tree_of_the_plain_merge(pull_requests, picks):
+def test_picking_some_and_then_merging_gives_the_tree_of_the_plain_merge(pull_requests, picks, way):
     states = [{name: "".join(f"{name} {n}\n" for n in range(24)) for name in "ab"}]
     with tempfile.TemporaryDirectory() as folder:
         upstream, fork = forked(Path(folder), states[0], {"a": states[0]["a"] + "the fork's\n"})
@@ -155,7 +199,7 @@ def test_picking_some_and_then_merging_gives_the_tree_of_the_plain_merge(pull_re
         for number in picks:
             if fork.syncbot("pick", number).status == 1:
                 fork.syncbot("pick", "--abort")
-        statuses = {each.syncbot("merge", "--commit").status for each in (plain, fork)}
+        statuses = {plain.syncbot("merge", "--commit").status, fork.syncbot("merge", way).status}
 
         assert statuses <= {0, 1}
         assert statuses != {0} or fork.files() == plain.files()

@@ -154,3 +154,67 @@ def test_one_that_is_excluded_after_its_pick_is_listed_and_not_taken_out_unasked
     decide(fork, "1", "excluded")
     notices = done(fork, "merge", "--commit")["notices"]
     assert (fork.read("a.txt"), "picked earlier" in notices[0]["reason"]) == (rows(n1="one"), True)
+
+
+def left_out_until_now(folder, *later):
+    """#1 waited on a gap through a merge of `later`, whose conflicts kept the fork's side. The gap has closed."""
+    upstream, fork = forked(folder)
+    land(upstream, 1, {"a.txt": rows(n1="first", n15="too"), "new.txt": "new\n"})
+    for number, files in enumerate(later, 2):
+        land(upstream, number, files)
+    fork.syncbot("ledger", "add", "gap", "Something", "--id", "g")
+    decide(fork, "1", "waiting-on-gap", "--gap", "g")
+    if fork.syncbot("merge").status:
+        fork.git("checkout", "--ours", "a.txt")
+    done(fork, "merge", "--continue")
+    decide(fork, "g", "closed")
+    return fork
+
+
+def test_a_decision_to_wait_is_spent_once_the_pull_request_is_picked(tmp_path):
+    fork = left_out_until_now(tmp_path)
+    assert [item["id"] for item in fork.syncbot("ledger", "review", "--format", "json").json["items"]] == ["#1"]
+
+    done(fork, "pick", "1")
+
+    assert done(fork, "ledger", "review")["items"] == done(fork, "ledger", "check")["findings"] == []
+    assert [pr["disposition"] for pr in done(fork, "audit", "prs")["prs"]] == ["ported"]
+
+
+def test_one_that_upstream_reverted_meanwhile_is_neither_offered_nor_picked(tmp_path):
+    fork = left_out_until_now(tmp_path, {"a.txt": rows(), "new.txt": None})
+
+    run = fork.syncbot("pick", "1")
+
+    assert backlog(fork, "left_out") == {}
+    assert (run.status, "upstream took it back" in run.err) == (2, True)
+
+
+@pytest.mark.parametrize("line", ["row 1", "second"])
+def test_a_late_pick_brings_what_upstream_has_made_of_it_since(tmp_path, line):
+    fork = left_out_until_now(tmp_path, {"a.txt": rows(n1=line, n15="too"), "new.txt": None})
+
+    done(fork, "pick", "1")
+
+    assert (fork.read("a.txt"), "new.txt" in fork.files()) == (rows(n1=line, n15="too"), False)
+
+
+def test_a_commit_that_is_excluded_by_its_id_does_not_come_in_under_another(tmp_path):
+    upstream, fork = forked(tmp_path)
+    decide(fork, land(upstream, None, {"a.txt": rows(n1="unwanted")}, "Direct"), "excluded")
+    upstream.git("reset", "--quiet", "--hard", "HEAD^")
+    land(upstream, 1, {"b.txt": rows(n1="wanted")})
+    rebased = land(upstream, None, {"a.txt": rows(n1="unwanted")}, "Direct")
+
+    run = fork.syncbot("merge")
+    assert (run.status, rebased[:12] in run.err) == (2, True)
+
+    decide(fork, rebased, "excluded")
+    done(fork, "merge", "--commit")
+    assert (fork.read("a.txt"), fork.read("b.txt")) == (rows(), rows(n1="wanted"))
+
+
+def test_one_that_was_left_out_is_tried_in_the_file_where_its_lines_are_now(tmp_path):
+    fork = left_out_until_now(tmp_path, {"a.txt": None, "moved.txt": rows(n1="first", n15="too")})
+
+    assert backlog(fork, "left_out") == {1: "clean"}

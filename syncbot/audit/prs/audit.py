@@ -11,7 +11,7 @@ from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding, Origin, Severity
 from syncbot.git.history import Commit, read_commits
 from syncbot.git.upstream import Range
-from syncbot.ledgers.dispositions import Dispositions
+from syncbot.ledgers.dispositions import Decision, Dispositions
 from syncbot.text.wording import listing
 
 PR_FINDINGS = {
@@ -43,6 +43,8 @@ def audit_prs(state: ForkState, span: Range) -> PrReport:
 def _pull_request(state: ForkState, commit: Commit, files: list[FileEvidence], is_merged: bool) -> PullRequest:
     decision = state.ledgers.read(Dispositions).of(commit)
     computed, summary = weigh(files, is_merged, state.fork.config.ci)
+    if decision and is_merged and computed not in LACKING and _was_only_for_a_time(state, commit, decision):
+        decision = None
     if decision:
         summary = f"decided by {decision.decided_by}: {decision.reason}"
     for file in files:
@@ -62,6 +64,13 @@ def _pull_request(state: ForkState, commit: Commit, files: list[FileEvidence], i
         summary=summary,
         files=files,
     )
+
+
+def _was_only_for_a_time(state: ForkState, commit: Commit, decision: Decision) -> bool:
+    """Such a decision is spent once the fork has taken the pull request."""
+    if decision.disposition == "waiting-on-gap":
+        return not state.taken.ban(commit)
+    return decision.disposition == "omitted" and state.taken.was_picked(commit.id)
 
 
 def _findings(pr: PullRequest, origin: Origin) -> Iterator[Finding]:

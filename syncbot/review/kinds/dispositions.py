@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
+from syncbot.audit.prs.audit import audit_prs
 from syncbot.audit.prs.report import DISPOSITIONS, LACKING, PrReport
 from syncbot.audit.prs.todo import Todo, open_todos
 from syncbot.fork.ledgers import LedgerSpot
 from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding
+from syncbot.git.upstream import Range
 from syncbot.ledgers.dispositions import PR_OR_COMMIT, Decision, Disposition, Dispositions, is_named
 from syncbot.ledgers.gaps import Gaps
 from syncbot.review.claims import Claim, EntryKey, EntryReference
@@ -29,9 +31,15 @@ def _claims(ledger: Dispositions, top: LedgerSpot) -> Iterator[Claim]:
 def _check(state: ForkState, ledger: Dispositions, top: LedgerSpot) -> Iterator[Finding]:
     closed = state.ledgers.read(Gaps).closed_ids()
     for decision, spot in top.each("decisions", ledger.decisions):
-        if decision.gap in closed and decision.disposition == "waiting-on-gap":
+        if decision.gap in closed and decision.disposition == "waiting-on-gap" and not _is_spent(state, decision):
             message = f"{decision.gap} is closed, so `{decision.pr}` can be ported and decided again"
             yield spot.finding("closed-gap-in-use", severity="warning", message=message, subject=decision.pr)
+
+
+def _is_spent(state: ForkState, decision: Decision) -> bool:
+    """Whether the fork has since taken the pull request that waited."""
+    commit = state.find_commit(decision.pr)
+    return bool(commit and commit.parent and not audit_prs(state, Range(commit.parent, commit.id)).prs[0].decision)
 
 
 def _is_upstreams(state: ForkState, name: str) -> bool:
@@ -51,7 +59,7 @@ def _questions(state: ForkState, report: PrReport | None) -> Iterator[Question]:
     for decision in state.ledgers.read(Dispositions).decisions:
         gap = state.ledgers.read(Gaps).get(decision.gap or "")
         is_free = decision.disposition == "waiting-on-gap" and gap and not gap.is_blocking
-        if gap and is_free and (commit := state.find_commit(decision.pr)):
+        if gap and is_free and (commit := state.find_commit(decision.pr)) and not _is_spent(state, decision):
             ask(commit.id, commit.label, commit.title, f"it waits on {gap.id}, which is now {gap.status}")
     for todo in open_todos(state):
         ask(todo.commit, todo.label, todo.title, *_held_back(todo))
