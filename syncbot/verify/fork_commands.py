@@ -9,6 +9,7 @@ from typing import Literal
 
 import msgspec
 
+from syncbot.fork.processes import run_script
 from syncbot.fork.repository import Fork
 from syncbot.fork.run_coverage import edited
 from syncbot.fork.verify_config import ForkCommand
@@ -16,7 +17,6 @@ from syncbot.git.runner import Git
 from syncbot.system.cache import digest
 from syncbot.system.progress import step
 from syncbot.text.wording import count, first_few
-from syncbot.verify.processes import run_script
 
 _BYTES_SHOWN = 4000
 
