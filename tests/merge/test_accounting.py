@@ -146,6 +146,26 @@ def test_what_may_be_given_twice_merges_cleanly(tmp_path, path, base, first, las
     assert (merge(fork).statuses, fork.read(path)) == ({path: "merged"}, base.format(first, last))
 
 
+def moved_by_both(tmp_path, base, ours, theirs):
+    upstream, fork = adopt(tmp_path, {"old.txt": base}, {"old.txt": base})
+    fork.commit({"old.txt": None, "new.txt": ours}, "Move it early")
+    upstream.commit({"old.txt": None, "new.txt": theirs}, "Move it (#4)")
+    return fork
+
+
+@pytest.mark.parametrize("end", ["", "upstream's end\n"], ids=["only moved", "moved and edited"])
+def test_a_file_that_both_sides_moved_keeps_its_base(tmp_path, end):
+    fork = moved_by_both(tmp_path, f"limit = 1\n{ROWS}", f"limit = 2\n{ROWS}", f"limit = 1\n{ROWS}{end}")
+
+    assert (merge(fork).status, fork.read("new.txt")) == (0, f"limit = 2\n{ROWS}{end}")
+
+
+def test_a_file_that_both_sides_moved_is_still_checked(tmp_path):
+    fork = moved_by_both(tmp_path, f"keep me out\n{ROWS}", ROWS, f"{ROWS}keep me out\n")
+
+    assert [each["kind"] for file in merge(fork).json["files"] for each in file["conflicts"]] == ["lost-change"]
+
+
 def fields(**widths):
     return "".join(f"field(\n    {name!r},\n    width={width},\n)\n" for name, width in widths.items())
 

@@ -46,7 +46,8 @@ def _merged_by_content(store: BlobStore, sides: Sides, merged: Merged) -> Iterat
     """The clean files that both sides changed, each in its own way."""
     base, ours, theirs = sides.base, sides.ours, sides.theirs
     ours_at, theirs_at = _renamed(store, base, ours, theirs), _renamed(store, base, theirs, ours)
-    for old in sorted(base.keys() | (ours.keys() & theirs.keys())):
+    moved_alike = {new for _, new in ours_at.items() & theirs_at.items()}
+    for old in sorted(base.keys() | ((ours.keys() & theirs.keys()) - moved_alike)):
         path = ours_at.get(old) or theirs_at.get(old) or old
         entries = {
             BASE: base.get(old),
@@ -61,10 +62,10 @@ def _merged_by_content(store: BlobStore, sides: Sides, merged: Merged) -> Iterat
 
 
 def _renamed(store: BlobStore, base: TreeEntries, side: TreeEntries, other: TreeEntries) -> dict[str, str]:
-    """Where a side moved the files that the other edited."""
-    edited = {path: base[path] for path in base.keys() - side.keys() if other.get(path, base[path]) != base[path]}
+    """Where a side moved the files that the other edited or took away too."""
+    touched = {path: base[path] for path in base.keys() - side.keys() if other.get(path) != base[path]}
     arrived = {path: side[path] for path in side.keys() - base.keys()}
-    return {old: new for new, old in renames_between(store, edited, arrived).items()}
+    return {old: new for new, old in renames_between(store, touched, arrived).items()}
 
 
 def _loss(store: BlobStore, path: str, stages: Stages, result: TreeEntry) -> str:
