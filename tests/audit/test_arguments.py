@@ -1,6 +1,7 @@
 import pytest
 
 from syncbot.audit.checks import arguments, variables
+from tests.audit.engines import audit
 from tests.audit.helpers import brief, run
 
 PARSER = "def add(parser):\n    parser.add_argument('--batch-size')\n"
@@ -81,3 +82,13 @@ def test_a_namespace_beside_a_container_is_still_checked(code):
     assert brief(run(arguments, {"cli.py": PARSER, "use.py": code})) == [
         ("undefined-args-attribute", "use.py", 4, "args.count")
     ]
+
+
+def test_an_option_that_the_engine_adds_need_not_be_defined_by_the_fork():
+    theirs = PARSER + "".join(f"    parser.add_argument('{flag}')\n" for flag in ("--motor-max-batch", "--motor-pool"))
+    use = "def f(args):\n    return args.motor_max_batch, args.motor_pool\n"
+    fork = {"cli.py": PARSER, "use.py": use, "run.sh": "train --motor-max-batch 2 --motor-pool 3\n"}
+
+    findings = audit(arguments, fork, {"cli.py": theirs, "use.py": use})
+
+    assert {finding.subject for finding in findings} == {"args.motor_pool", "--motor-pool"}

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
+from syncbot.audit.engine.context import engine_of
+from syncbot.audit.engine.own_flags import embedded_flags
 from syncbot.audit.engine_text import EngineText
 from syncbot.audit.python.namespaces import namespace_reads
 from syncbot.audit.python.project import Project, is_test
@@ -48,7 +50,7 @@ def _attributes(context: Context) -> Iterator[Finding]:
             if (name not in lost and _is_another_packages(context, name)) or _is_defined(project, name):
                 continue
             line = context.cached(context.fork[path], namespace_reads, dict[str, int]).get(name)
-            if line is None:
+            if line is None or (name in lost and name in map(field_of, context.shared(_from_the_engine))):
                 continue
             if name in lost:
                 message = f"reads `args.{name}`, which the fork does not define; it belongs in {lost[name]}"
@@ -71,6 +73,16 @@ def _attributes(context: Context) -> Iterator[Finding]:
                     message=message,
                     subject=f"args.{name}",
                 )
+
+
+def _from_the_engine(context: Context) -> set[str]:
+    """The engine's programs add these flags, so the fork may stop defining one of them itself."""
+    engine = context.shared(engine_of)
+    return (
+        {flag for name, _, _ in engine.programs() for flag in embedded_flags(engine, name).settings}
+        if engine
+        else set()
+    )
 
 
 def _is_defined(project: Project, name: str) -> bool:
@@ -114,6 +126,7 @@ def _options(context: Context) -> Iterator[Finding]:
         for flag in _flags(summary.contributed_options) - _flags(project.modules[path].options)
         if not engine.marks(flag) and not project.modules.may_have(flag, lambda each: _flags(each.options))
     }
+    lost = {flag: path for flag, path in lost.items() if flag not in context.shared(_from_the_engine)}
     if not lost:
         return
     pattern = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(lost)))})(?![\w-])")
