@@ -32,9 +32,10 @@ VERBS = {
     "ci": "Generate CI pipelines.",
     "rules": "Test the rules, or learn them from the fork.",
     "engine": "Record the flags and routes that the engine has.",
+    "runtime": "Move a fork that was ported by hand onto the runtime.",
     "schema": "Print a file format's JSON Schema, for editors.",
 }
-_GROUPS = ("audit", "report", "ledger", "ci", "rules", "engine")
+_GROUPS = ("audit", "report", "ledger", "ci", "rules", "engine", "runtime")
 _SHARED_OPTIONS = ("--repo", "--format")
 
 

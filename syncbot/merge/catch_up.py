@@ -28,7 +28,7 @@ class CaughtUp(NamedTuple):
     """What today's rules did on the lines that the fork now has from them."""
 
 
-def _by_origin(translation: Translation) -> Lines:
+def lines_by_origin(translation: Translation) -> Lines:
     grouped: Lines = {}
     for number, line in enumerate(lines.split(translation.data), 1):
         grouped.setdefault(translation.upstream_line(number), []).append(line)
@@ -98,7 +98,7 @@ def _without_half_renames(units: list[set[int]], before: Lines, after: Lines, ou
 
 
 def catch_up(path: str, ours: bytes, was: Translation, now: Translation, rules: RuleSet, adopted: bool) -> CaughtUp:
-    before, after = _by_origin(was), _by_origin(now)
+    before, after = lines_by_origin(was), lines_by_origin(now)
     fork_lines = lines.split(ours)
     outdated = (line for origin, group in before.items() if group != after.get(origin) for line in group)
     if adopted and set(fork_lines).isdisjoint(outdated):  # the common case, and it needs no diff

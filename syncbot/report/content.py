@@ -98,7 +98,8 @@ def gather(state: ForkState, span: Range, image: str | None = None) -> Content:
 
 def _dropped(state: ForkState, span: Range) -> list[DroppedChanges]:
     commits = {commit.id for commit in state.commits(*span)}
-    finished = (sync for sync in state.fork.ledgers.read(History).syncs if (sync.picked or sync.cutoff) in commits)
+    syncs = state.fork.ledgers.read(History).syncs
+    finished = (sync for sync in syncs if sync.previous and (sync.picked or sync.cutoff) in commits)
     in_progress = state.merge.dropped if state.merge and state.merge.new in commits else []
     return [*(each for sync in finished for each in sync.dropped), *in_progress]
 

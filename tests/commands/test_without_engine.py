@@ -15,7 +15,14 @@ from tests.ported_fork import ledger, ported
 from tests.repos import Repo, adopt, syncbot
 
 ENGINE_WORDS = re.compile(r"(?i)engine|vllm|sglang|slime|vime|gpu|cuda|runtime|rollout|surface|\bpatches\b|\bpinned\b")
-ABOUT_ENGINES = {("engine",), ("engine", "snapshot"), ("audit", "patches"), ("ledger", "add", "patch")}
+ABOUT_ENGINES = {
+    ("runtime",),
+    ("runtime", "adopt"),
+    ("engine",),
+    ("engine", "snapshot"),
+    ("audit", "patches"),
+    ("ledger", "add", "patch"),
+}
 RULES = """\
 version: 1
 rules:

@@ -1,6 +1,17 @@
 # `syncbot init --runtime` for any project on SGLang. Add --rename for the project's own name.
 version: 1
 packs: [sglang-vllm/environment.yaml, sglang-vllm/flags.yaml, sglang-vllm/names.yaml, sglang-runtime]
+# To `runtime adopt`, an edit that took one of these away is part of the port. With a list, only if one of those is used.
+protocol_words:
+  X-SMG-Routing-Key: []
+  input_ids: [token_ids, prompt_token_ids]
+  input_token_logprobs: []
+  logprob_start_len: []
+  max_new_tokens: [max_tokens]
+  meta_info: []
+  output_token_logprobs: []
+  return_logprob: []
+  serialized_named_tensors: []
 config:
   audit:
     engine_words: [vllm, sglang]
