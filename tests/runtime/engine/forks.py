@@ -7,8 +7,8 @@ from pathlib import Path
 SYNCBOT = Path(__file__).parents[3] / ".venv/bin/syncbot"
 
 
-def syncbot(*arguments):
-    """Its JSON report. It must find nothing that needs a person."""
+def syncbot(*arguments, statuses=(0,)):
+    """Its JSON report. By default it must find nothing that needs a person."""
     done = subprocess.run([SYNCBOT, *map(str, arguments), "--format", "json"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr + done.stdout[-3000:]
+    assert done.returncode in statuses, done.stderr + done.stdout[-3000:]
     return json.loads(done.stdout)

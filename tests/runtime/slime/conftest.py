@@ -6,6 +6,7 @@ import importlib
 import json
 import multiprocessing
 import os
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +25,7 @@ from rollout_runtime.process import kill_process_tree
 class Fork:
     root: Path
     merge: dict | None
+    adoption: dict | None
 
     def module(self, name):
         module = importlib.import_module(f"vime.{name}")
@@ -31,20 +33,46 @@ class Fork:
         return module
 
 
-@pytest.fixture(scope="session")
-def fork(tmp_path_factory):
-    """Started at a897e1f4, or started at 44d29ee5 and merged through 624b824a."""
-    root = tmp_path_factory.mktemp("fork")
-    is_merged = os.environ["SLIME_FORK"] == "merged"
+def git(root, *arguments):
+    identity = ("-c", "user.name=check", "-c", "user.email=check@localhost")
+    subprocess.run(["git", "-C", root, *identity, *arguments], check=True)
+
+
+def started(root, is_merged):
+    """At a897e1f4, or at 44d29ee5 and then merged through 624b824a."""
     start = ("--upstream", os.environ["SLIME_CLONE"], "--at", "44d29ee5" if is_merged else "a897e1f4")
     syncbot("init", "--runtime", "--profile", "slime-vime", "--repo", root, *start)
-    merge = syncbot("merge", "624b824a", "--commit", "--repo", root) if is_merged else None
+    return Fork(root, syncbot("merge", "624b824a", "--commit", "--repo", root) if is_merged else None, None)
+
+
+def adopted(root, is_merged):
+    """vime's hand port of a897e1f4. In the merge through 624b824a, each file with a conflict becomes upstream's."""
+    git(root, "clone", "--quiet", "--shared", "--no-checkout", os.environ["VIME_CLONE"], ".")
+    git(root, "checkout", "--quiet", "--detach", "d16d1dc8a")
+    start = ("--upstream", os.environ["SLIME_CLONE"], "--at", "a897e1f4")
+    syncbot("init", "--profile", "slime-vime", "--repo", root, *start)
+    git(root, "add", ".syncbot")
+    git(root, "commit", "--quiet", "--message", "Adopt syncbot")
+    adoption = syncbot("runtime", "adopt", "--repo", root, statuses=[1])  # vime's own tests of its port now fail
+    git(root, "commit", "--quiet", "--message", "Adopt the runtime")
+    merge = syncbot("merge", "624b824a", "--repo", root, statuses=[1]) if is_merged else None
+    for path in (file["path"] for file in (merge["files"] if merge else ()) if file["status"] == "conflict"):
+        stages = subprocess.check_output(["git", "-C", root, "ls-files", "--unmerged", "--", path], text=True)
+        git(root, *(("checkout", "--quiet", "--theirs") if " 3\t" in stages else ("rm", "--quiet")), "--", path)
+    git(root, "commit", "--quiet", "--all", "--allow-empty", "--message", "Take upstream's side")
+    return Fork(root, merge, adoption)
+
+
+@pytest.fixture(scope="session")
+def fork(tmp_path_factory):
+    root, kind = tmp_path_factory.mktemp("fork"), os.environ["SLIME_FORK"]
+    fork = (adopted if kind.startswith("adopted") else started)(root, kind.endswith("merged"))
     sys.path.insert(0, str(root))
     path = os.pathsep.join(filter(None, (str(root), os.environ.get("PYTHONPATH"))))
     # Without its host address, slime would look for one through a public address.
     os.environ.update(VIME_HOST_IP=LOOPBACK, GLOO_SOCKET_IFNAME="lo", PYTHONPATH=path)
     os.environ.update(WANDB_MODE="disabled", WANDB_ERROR_REPORTING="false")
-    return Fork(root, merge)
+    return fork
 
 
 @pytest.fixture(scope="session")

@@ -24,6 +24,8 @@ def assert_made(weights, sample):
 
 
 def test_the_fork_is_the_runtime_and_the_mirror_with_every_engine_call_accounted_for(fork):
+    if fork.adoption:
+        pytest.skip("a hand port has work of its own")
     if fork.merge:
         assert (fork.merge["state"], len(fork.merge["upstream_commits"])) == ("finished", 125)
         assert {"conflict", "resolved"}.isdisjoint(file["status"] for file in fork.merge["files"])
@@ -33,6 +35,20 @@ def test_the_fork_is_the_runtime_and_the_mirror_with_every_engine_call_accounted
     assert "engine-call-under-gap" in {finding["check"] for finding in audit["findings"]}
     sglang_import = re.compile(r"^\s*(?:import|from) +(?:sglang|sgl_)", re.MULTILINE)
     assert [path for path in fork.root.rglob("*.py") if sglang_import.search(path.read_text())] == []
+
+
+def test_an_adopted_fork_has_no_new_error_in_its_package_and_no_unbound_call(fork):
+    if not fork.adoption:
+        pytest.skip("this fork was started on the runtime")
+    assert [
+        each for each in fork.adoption["findings"] if each["severity"] == "error" and each["path"].startswith("vime/")
+    ] == []
+    assert [
+        each for each in fork.adoption["dependents"] if each["path"].startswith("vime/") and not each["is_prose"]
+    ] == []
+    findings = syncbot("audit", "whole-tree", "vime", "--repo", fork.root, statuses=[0, 1])["findings"]
+    assert "engine-call-under-gap" in {each["check"] for each in findings}
+    assert [each for each in findings if each["check"] == "uncovered-engine-call"] == []
 
 
 def test_the_engine_class_launches_vllm_and_joins_the_router(engine, router):
