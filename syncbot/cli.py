@@ -23,6 +23,8 @@ VERBS = {
     "status": "Show where the fork stands and what to do next.",
     "merge": "Translate upstream's new commits and merge them in.",
     "pick": "Port single pull requests, a commit for each.",
+    "conflicts": "List the conflicts that are left, with all that deciding them takes.",
+    "resolve": "Answer conflicts, or have a program answer them.",
     "translate": "Write upstream to a folder, as the rules translate it.",
     "explain": "Say where a file or a line of the fork comes from.",
     "audit": "Find faults, and differences that nothing explains.",
@@ -33,6 +35,7 @@ VERBS = {
     "rules": "Test the rules, or learn them from the fork.",
     "engine": "Record the flags and routes that the engine has.",
     "runtime": "Move a fork that was ported by hand onto the runtime.",
+    "guide": "Print a short guide for coding agents that work in the fork.",
     "schema": "Print a file format's JSON Schema, for editors.",
 }
 _GROUPS = ("audit", "report", "ledger", "ci", "rules", "engine", "runtime")

@@ -12,6 +12,8 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import FileResult
 from syncbot.fork.pending_merge import MergeRecords, PendingMerge
 from syncbot.fork.repository import Fork
+from syncbot.fork.taken import TakenCommits
+from syncbot.git.diffs import tree_diffs
 from syncbot.git.history import blame, last_change
 from syncbot.git.index import not_checked_out
 from syncbot.git.runner import Git
@@ -21,6 +23,7 @@ from syncbot.system.encoding import decode
 from syncbot.text import lines
 from syncbot.text.enclosing import enclosing
 from syncbot.translate.mirror import Mirror, MirrorFile
+from syncbot.translate.translator import Translator
 
 LineSource = Literal["upstream", "translated", "fork", "edited", "conflict", "absent"]
 
@@ -72,11 +75,27 @@ def explain(fork: Fork, place: str) -> Explanation:
         result.where = enclosing(path, ours[: line - 1], ours[line - 1])
     if file:
         _trace(result, mirror, file, ours)
+    if line is not None and result.origin in ("fork", "edited") and not pending:
+        result = _from_a_pick(fork, result, ours) or result
     if pending:
         _add_conflicts(result, pending, ours)
     if result.origin in ("fork", "edited", "absent"):
         result.fork_change = _last_change(fork.git, None, path, line)
     return result
+
+
+def _from_a_pick(fork: Fork, result: Explanation, ours: list[str]) -> Explanation | None:
+    """A line that the cutoff does not have may be that of a pull request which was picked."""
+    translator = Translator(fork.rules)
+    for pick in (each for each in reversed(TakenCommits(fork).picks) if each.is_at_hand):
+        if any(translator.place(diff.path).path == result.path for diff in tree_diffs(fork.upstream.git, *pick.span)):
+            mirror = fork.mirror(pick.span.new)
+            traced = msgspec.structs.replace(result, upstream_commit=mirror.commit, rules=[])
+            if file := mirror.files.get(result.path):
+                _trace(traced, mirror, file, ours)
+            if traced.origin in ("upstream", "translated"):
+                return traced
+    return None
 
 
 def _content(fork: Fork, path: str) -> bytes | None:

@@ -19,6 +19,8 @@ _BRANCHES_LISTED = 3
 
 app = typer.Typer()
 
+_GUIDE = "  syncbot guide >> AGENTS.md    # if coding agents work in the fork"
+
 
 @app.command()
 def init(
@@ -65,6 +67,7 @@ def _describe_new_fork(fork: NewFork) -> Iterator[str]:
     yield f"  docker build -f {FOLDER}/Dockerfile .    # or an image instead"
     yield "  syncbot audit whole-tree"
     yield "  syncbot merge --dry-run"
+    yield _GUIDE
 
 
 def _describe(adoption: Adoption) -> Iterator[str]:
@@ -81,6 +84,7 @@ def _describe(adoption: Adoption) -> Iterator[str]:
         yield "  syncbot rules learn"
     is_apart = adoption.branch and not adoption.branch.has_cutoff
     yield f"  syncbot merge --dry-run{f' {adoption.cutoff[:9]}..' if is_apart else ''}"
+    yield _GUIDE
 
 
 def _describe_branch(branch: FollowedBranch) -> Iterator[str]:

@@ -17,6 +17,7 @@ from syncbot.commands.merge_details import (
 from syncbot.fork.merge_report import FileResult, MergeReport, Notice
 from syncbot.formats.finding import Finding
 from syncbot.merge.accounting.dropped import PERSON
+from syncbot.merge.lacking import BROUGHT_IN
 from syncbot.text.wording import count, excerpt, first_few
 
 _MOST_ROWS = 58
@@ -100,9 +101,10 @@ def describe_finish(report: MergeReport, *, verbose: bool, given: Invocation) ->
         yield from (f"  {blocker}" for blocker in report.blockers)
         yield given.next_line(given.command, "--continue")
         return
-    by_hand = [each for each in report.dropped if each.by == PERSON]
+    by_hand = [each for each in report.dropped if each.by.split()[0] in (PERSON, "program")]
     sections = [*describe_findings(report.findings), *describe_dropped(by_hand, None if verbose else _LEAST_ROWS)]
     yield from (*sections[1:], "") if sections else ()
+    yield from (f"{each.path}: {each.reason} {each.detail}" for each in report.notices if each.reason == BROUGHT_IN)
     if report.unchecked:
         yield f"The fast checks could not be run on the finished merge: {report.unchecked}"
     if errors := _errors(report):
@@ -209,7 +211,7 @@ def _next_step(report: MergeReport, given: Invocation) -> tuple[str, str]:
         return "Nothing was changed.", given.next_line(given.command, *given.merge_arguments)
     done = f"Committed {report.commit[:9]} as it is" if report.commit else f"The {given.command} is staged"
     if report.having("conflict"):
-        todo = "Resolve the conflicts and `git add` them."
+        todo = "Resolve the conflicts and `git add` them, or see `syncbot conflicts`."
     else:
         todo = "Mend the errors and `git add` them." if report.needs_a_person else "Read it with `git diff --cached`."
     undo = f"`syncbot {given.command} --abort` undoes it{', and the commits before it' if report.ported[1:] else ''}"

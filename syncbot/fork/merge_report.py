@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from syncbot.formats.finding import Finding
-from syncbot.ledgers.history import DroppedChanges
+from syncbot.ledgers.history import DroppedChanges, Settlement
 
 FileStatus = Literal["added", "merged", "deleted", "renamed", "resolved", "conflict", "held", "unchanged"]
 Cause = Literal["upstream", "rules", "runtime"]
@@ -29,7 +29,7 @@ class Conflict(msgspec.Struct, kw_only=True):
     moved_to: str | None = None
     """Where upstream moved the code that the fork had edited."""
     suggestion: str | None = None
-    """Text that would join both sides' edits. It is never applied, since nothing proves it right."""
+    """Text that would join both sides' edits. Only `resolve` applies it, since nothing proves it right."""
 
 
 class Resolution(msgspec.Struct, kw_only=True):
@@ -37,6 +37,8 @@ class Resolution(msgspec.Struct, kw_only=True):
 
     resolver: str
     line: int | None = None
+    reason: str | None = None
+    """For a remembered answer, who gave it and why."""
 
 
 class FileResult(msgspec.Struct, kw_only=True):
@@ -109,6 +111,8 @@ class MergeReport(msgspec.Struct, kw_only=True):
     notices: list[Notice] = []
     findings: list[Finding] = []
     """What the fast audit checks found that the fork did not have before."""
+    settled: list[Settlement] = []
+    """How each conflict was settled. Until the merge is finished, it has only those that resolvers settled."""
     dropped: list[DroppedChanges] = []
     """The changes of either side that the result is without, with who dropped them and why."""
     unchecked: str | msgspec.UnsetType = msgspec.UNSET

@@ -17,7 +17,7 @@ from syncbot.fork.repository import HOME, Fork
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.formats.editing import write_atomically
 from syncbot.git.runner import TreeEntry
-from syncbot.ledgers.history import Sync
+from syncbot.ledgers.history import DroppedChanges, Sync
 from syncbot.text.conflict_blocks import Labels
 
 PENDING = f"{HOME}/merge.json"
@@ -57,6 +57,23 @@ class CommitSeries(msgspec.Struct, kw_only=True):
     change: str | None = None
 
 
+class RecordedAnswer(msgspec.Struct, kw_only=True):
+    """What `resolve` wrote for a conflict."""
+
+    path: str
+    numbers: list[int]
+    """Which of the file's conflicts in the report it settles."""
+    by: str
+    who: str | None
+    reason: str
+    text: str | None
+    """What took the block's place. Absent for an answer for the whole file."""
+    blob: str | None
+    """That whole file. Absent if it was removed."""
+    dropped: list[DroppedChanges] = []
+    """Of the fork's changes. Those of upstream's are found when the merge is finished."""
+
+
 class PendingMerge(msgspec.Struct, kw_only=True):
     version: int
     start: str
@@ -74,6 +91,7 @@ class PendingMerge(msgspec.Struct, kw_only=True):
     report: MergeReport
     landed: list[str] = []
     series: CommitSeries | None = None
+    answers: list[RecordedAnswer] = []
 
     @property
     def command(self) -> str:

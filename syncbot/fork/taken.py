@@ -92,10 +92,11 @@ class TakenCommits:
         elsewhere = [pick for pick in self.picks if pick.change and pick.span.new not in ids]
         if not elsewhere:
             return ids & self.picked
-        git, changes = self._fork.upstream.git, {pick.change for pick in elsewhere}
-        changes |= {change_id(tree_diffs(git, *span, "similar", with_lines=True)) for span in runs_of(elsewhere)}
-        copies = {commit.id for commit in commits if commit.files and change_id(commit.files) in changes}
-        return (ids & self.picked) | copies
+        git, spans = self._fork.upstream.git, {it.change: it.span if it.is_at_hand else None for it in elsewhere}
+        spans |= {change_id(tree_diffs(git, *span, "similar", with_lines=True)): span for span in runs_of(elsewhere)}
+        alike = {it.id: spans[change] for it in commits if it.files and (change := change_id(it.files)) in spans}
+        # The same lines may be changed in another place of the file.
+        return (ids & self.picked) | {it for it, span in alike.items() if not (span and self.composer.lacks(it, span))}
 
     @cached_property
     def left_out(self) -> list[Commit]:
@@ -145,7 +146,17 @@ class TakenCommits:
         for commit in reversed(self.left_out):
             if commit.parent and commit.id != span.new:
                 tree = self.composer.apply(Range(commit.id, commit.parent), tree).tree
-        return Range(self.composer.apply(Range(span.new, span.old), tree, winner="theirs").tree, tree)
+        return Range(self.composer.apply(self._undoing(span), tree, winner="theirs").tree, tree)
+
+    def _undoing(self, span: Range) -> Range:
+        """Under the last names of its files. In one step, git could take a later copy for the renamed file."""
+        git, undoing = self._fork.upstream.git, Range(span.new, span.old)
+        paths = {diff.path for diff in tree_diffs(git, *span)}
+        for commit in read_commits(git, f"{span.new}..{self.cutoff}", follow_renames=True, cache=Cache("history")):
+            if moved := {diff.path for diff in commit.files if diff.is_rename and diff.old_path in paths}:
+                paths |= moved
+                undoing = Range(commit.id, self.composer.apply(undoing, commit.id, winner="theirs").tree)
+        return undoing
 
     def was_taken_back(self, span: Range) -> bool:
         """Whether upstream undid all of such a change before the cutoff."""

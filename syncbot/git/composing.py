@@ -73,6 +73,11 @@ class Composer:
         """Whether two commits or trees have the same files."""
         return len(set(self._own.text("rev-parse", f"{first}^{{tree}}", f"{second}^{{tree}}").split())) == 1
 
+    def lacks(self, revision: str, change: Range) -> bool:
+        """Whether a commit is plainly without a change. Where the two clash, neither this nor `has` is true."""
+        composed = self.apply(change, revision)
+        return not composed.clashes and not self.are_alike(composed.tree, revision)
+
     def has(self, revision: str, change: Range) -> bool:
         """Whether a commit has all of a change already."""
         composed = self.apply(change, revision)

@@ -27,7 +27,11 @@ _SHORTEST_COMMIT = 7
 
 def is_named(commit: Commit, name: str) -> bool:
     """Whether a pull request's number, with or without `#`, or the start of a commit's id names a commit."""
-    return name.removeprefix("#") == str(commit.pr) or (len(name) >= _SHORTEST_COMMIT and commit.id.startswith(name))
+    return _names(name, commit.id, commit.pr)
+
+
+def _names(name: str, commit_id: str, pr: int | None) -> bool:
+    return name.removeprefix("#") == str(pr) or (len(name) >= _SHORTEST_COMMIT and commit_id.startswith(name))
 
 
 class Decision(Record, kw_only=True):
@@ -61,4 +65,7 @@ class Dispositions(Ledger, kw_only=True):
     decisions: list[Decision] = []
 
     def of(self, commit: Commit) -> Decision | None:
-        return next((each for each in reversed(self.decisions) if is_named(commit, each.pr)), None)
+        return self.of_either(commit.id, commit.pr)
+
+    def of_either(self, commit_id: str, pr: int | None) -> Decision | None:
+        return next((each for each in reversed(self.decisions) if _names(each.pr, commit_id, pr)), None)

@@ -60,5 +60,6 @@ def _with_trailers(text: str, trailers: list[str]) -> str:
     head, _, last = text.rpartition("\n\n")
     has_trailers = head and all(map(_TRAILER.fullmatch, last.splitlines()))
     known = last.splitlines() if has_trailers else []
-    added = "".join(f"{each}\n" for each in dict.fromkeys(trailers) if each not in known)
-    return text + ("\n" if has_trailers else "\n\n") + added
+    added = [each for each in dict.fromkeys(trailers) if each not in known]
+    text = "\n".join(line for line in text.split("\n") if line not in added).rstrip()
+    return text + ("\n" if has_trailers else "\n\n") + "".join(f"{each}\n" for each in added)

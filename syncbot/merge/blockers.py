@@ -31,9 +31,10 @@ def work_tree_text(fork: Fork, path: str) -> str | None:
     return decode(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
 
 
-def _blocked(
+def blocked(
     fork: Fork, pending: PendingMerge, was_staged_here: bool, kept: Collection[str]
 ) -> Iterator[tuple[str, str]]:
+    """Each path that keeps the merge from being finished, with why."""
     unmerged, marked = checkout.unmerged(fork.git), with_markers(pending)
     unstaged = checkout.unstaged(fork.git, [*pending.paths, PENDING])
     if PENDING in unstaged and (fork.root / PENDING).exists():
@@ -42,11 +43,11 @@ def _blocked(
     paths = sorted({*pending.paths, *pending.stages, *unmerged})
     hidden = {path: entry for path, entry in not_checked_out(fork.git).items() if path in pending.stages}
     blobs = fork.git.blobs(entry.oid for entry in hidden.values() if entry.is_file)
-    sizes = marker_sizes(fork.git, pending.stages)
+    sizes, answered = marker_sizes(fork.git, pending.stages), {each.path for each in pending.answers}
     for path in paths:
         text = decode(blobs.get(hidden[path].oid, b"")) if path in hidden else work_tree_text(fork, path) or ""
         resolve = "add it to the sparse checkout, and resolve them" if path in hidden else "resolve them"
-        was_in_the_index = was_staged_here and bool(pending.stages.get(path))
+        was_seen = path in answered or (was_staged_here and bool(pending.stages.get(path)))
         if line := pending.labels.first_marker(text):
             yield path, f"{path}:{line} still has conflict markers: {resolve}"
         elif path in sizes and path not in kept and (line := _stray_marker(fork, pending, path, text, sizes[path])):
@@ -60,7 +61,7 @@ def _blocked(
             continue
         elif path in unmerged:
             yield path, f"{path} is still in conflict: keep it with `git add`, or remove it with `git rm`"
-        elif path in pending.stages and not was_in_the_index and _is_untouched(fork, pending, path):
+        elif path in pending.stages and not was_seen and _is_untouched(fork, pending, path):
             yield path, f"{path} has a conflict without markers: change it, or accept it with --keep {path}"
         elif path in unstaged:
             yield path, f"{path} has changes that are not staged: `git add` them, or undo them"
@@ -68,12 +69,12 @@ def _blocked(
 
 def blockers(fork: Fork, pending: PendingMerge, was_staged_here: bool, kept: Collection[str] = ()) -> list[str]:
     """What a person has still to do. `kept` is the paths that they accept as they are."""
-    return list(dict.fromkeys(message for _, message in _blocked(fork, pending, was_staged_here, kept)))
+    return list(dict.fromkeys(message for _, message in blocked(fork, pending, was_staged_here, kept)))
 
 
 def settled(fork: Fork, pending: PendingMerge, was_staged_here: bool) -> set[str]:
     """The conflicted paths that a person has resolved."""
-    return pending.stages.keys() - {path for path, _ in _blocked(fork, pending, was_staged_here, ())}
+    return pending.stages.keys() - {path for path, _ in blocked(fork, pending, was_staged_here, ())}
 
 
 def _stray_marker(fork: Fork, pending: PendingMerge, path: str, text: str, size: int) -> int | None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from syncbot.errors import SyncbotError
-from syncbot.fork.pending_merge import Authorship
+from syncbot.fork.pending_merge import Authorship, PendingMerge
 from syncbot.fork.repository import CONFIG, HOME
 from syncbot.git import lfs
 from syncbot.git.diffs import tree_diffs
@@ -156,6 +156,12 @@ def snapshot(git: Git, paths: Collection[str]) -> str:
         aside.run("read-tree", "HEAD")
         _stage(aside, paths, read_index(git))
         return git.synthetic_commit(aside.text("write-tree", "--missing-ok"), ["HEAD"])
+
+
+def snapshot_of_merge(git: Git, pending: PendingMerge) -> str:
+    """A commit with what `--continue` would commit, conflict markers and all."""
+    staged = git.records("diff", "--cached", "--name-only", "-z", "--no-renames")
+    return snapshot(git, sorted({*pending.paths, *staged}))
 
 
 def restore(git: Git, commit: str, paths: Collection[str]) -> None:

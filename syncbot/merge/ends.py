@@ -15,6 +15,7 @@ from syncbot.git.history import Commit
 from syncbot.git.runner import Git
 from syncbot.git.upstream import Range
 from syncbot.merge.landed_picks import landed_picks
+from syncbot.merge.survival import surviving
 from syncbot.rules.rule import Treatment
 from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.mirror import Mirror
@@ -73,7 +74,9 @@ def ends_of_a_pick(fork: Fork, taken: TakenCommits, span: Range, pr: int | None)
     return ends
 
 
-def ends_of_a_merge(fork: Fork, taken: TakenCommits, span: Range, commits: Sequence[Commit]) -> Ends:
+def ends_of_a_merge(
+    fork: Fork, taken: TakenCommits, span: Range, commits: list[Commit], *, has_new_rules: bool
+) -> Ends:
     ends, git = Ends(fork.upstream.git, span), fork.upstream.git
     bans = [(commit, ban) for commit in commits if commit.parent and (ban := taken.ban(commit))]
     ends.left_out = [
@@ -87,18 +90,41 @@ def ends_of_a_merge(fork: Fork, taken: TakenCommits, span: Range, commits: Seque
     touched = {path for commit in commits for path in commit.paths}
     crossed = [each for each in paths if paths[each] & touched]
     followed = taken.past_the_cutoff([fork.upstream.tip()]) if crossed and span.old == taken.cutoff else set()
-    ahead = [each for each in crossed if each.new in followed]
-    _compose(taken, ends, landed, [commit for commit in banned if commit.id not in landed], ahead)
+    ahead = [each for each in paths if (each.new in followed if each in crossed else has_new_rules)]
+    kept_out = [(it, surviving(taken, it, commits[commits.index(it) + 1 :])) for it in banned if it.id not in landed]
+    ends.base = _without_reverted(taken, span, touched)
+    _compose(taken, ends, landed, kept_out, ahead)
     return ends
 
 
+def _without_reverted(taken: TakenCommits, span: Range, touched: set[str]) -> str | None:
+    """The base without what the range takes back of the commits that were left out earlier."""
+    concerned = [each for each in taken.left_out if each.parent and not touched.isdisjoint(each.paths)]
+    if not concerned or span.old != taken.cutoff:
+        return None
+    base, history = span.old, taken.history(span.new)
+    ids = [each.id for each in history]
+    for commit in (each for each in reversed(concerned) if each.id in ids and span.old in ids):
+        start = ids.index(commit.id) + 1
+        then, now = (surviving(taken, commit, history[start:end]) for end in (ids.index(span.old) + 1, None))
+        base = base if taken.composer.are_alike(then, now) else taken.composer.apply(Range(then, now), base).tree
+    return None if base == span.old else base
+
+
 def _compose(
-    taken: TakenCommits, ends: Ends, landed: dict[str, Range], banned: list[Commit], ahead: Sequence[Range] = ()
+    taken: TakenCommits,
+    ends: Ends,
+    landed: dict[str, Range],
+    banned: list[tuple[Commit, str]],
+    ahead: Sequence[Range] = (),
 ) -> None:
-    """`ahead` is the picks past the range. They go into both ends, or a revert on the way to one would take it out."""
-    if not landed and not banned and not ahead:
+    """`banned` has each commit with the tree of what survives of it.
+
+    `ahead` is picks past the range. In both ends, a revert on the way cannot take one out, and new rules reach it.
+    """
+    if not (landed or banned or ahead or ends.base):
         return
-    composer, base, theirs = taken.composer, ends.span.old, ends.span.new
+    composer, base, theirs = taken.composer, ends.base or ends.span.old, ends.span.new
     ends.git, ends.landed = composer.git, list(landed)
     for pick in taken.picks:
         if pick.span.new in landed:
@@ -108,12 +134,12 @@ def _compose(
             clashes = composer.apply(pick.span, theirs).clashes  # there it stays the fork's own edit
             base, theirs = (composer.apply_outside(pick.span, each, clashes) for each in (base, theirs))
     rests = []
-    for commit in banned:
+    for commit, tree in banned:
         assert commit.parent is not None
-        before, base = base, composer.apply(Range(commit.parent, commit.id), base).tree
+        before, base = base, composer.apply(Range(commit.parent, tree), base).tree
         # What builds on an earlier commit of the range does not fit the base, so it is taken out of the other end.
         fitted = composer.apply(Range(before, base), commit.parent).tree
-        rests += [] if composer.are_alike(fitted, commit.id) else [(commit, Range(commit.id, fitted))]
+        rests += [] if composer.are_alike(fitted, tree) else [(commit, Range(tree, fitted))]
     for end in [end for end in landed if banned and end not in ends.in_base]:  # it may build on one that is left out
         base = composer.apply(landed[end], base).tree
     ends.base = base

@@ -4,16 +4,25 @@ from collections.abc import Iterator
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import MergeReport, Notice
+from syncbot.fork.pending_merge import PendingMerge
 from syncbot.fork.repository import Fork
 from syncbot.fork.taken import TakenCommits
 from syncbot.git.dependencies import Dependencies
 from syncbot.git.diffs import change_id
 from syncbot.git.history import Commit, read_commits
+from syncbot.git.ort import OURS, THEIRS
 from syncbot.git.upstream import Range
 from syncbot.ledgers.dispositions import Dispositions
 from syncbot.merge.tangles import LEFT_OUT
+from syncbot.system.encoding import decode
+from syncbot.text.moves import distinct_lines
 from syncbot.text.wording import listing
 from syncbot.translate.mirror import Mirror
+from syncbot.translate.translator import Translator
+
+BROUGHT_IN = "As it was resolved, it has lines of a pull request that is left out."
+
+_LINES_NAMED = 3
 
 
 def explain_lacking(report: MergeReport, commits: list[Commit], needs: Dependencies, new: Mirror) -> None:
@@ -35,6 +44,26 @@ def explain_lacking(report: MergeReport, commits: list[Commit], needs: Dependenc
         for (path, source), names in places.items():
             reason = f"{commit.label} uses what {source} added, and the fork does not have {source}."
             report.notices.append(Notice(action="review", path=path, reason=reason, detail=listing(names)))
+
+
+def brought_in_by_hand(fork: Fork, pending: PendingMerge) -> Iterator[Notice]:
+    """Upstream's side of a conflict still has what is left out. For a merge that has just been committed."""
+    taken = TakenCommits(fork)
+    if pending.command == "pick" or not pending.stages or not taken.left_out:
+        return
+    tree, translator = fork.git.tree("HEAD"), Translator(fork.rules)
+    labels: dict[str, list[str]] = {}
+    for commit in taken.left_out:
+        for path in {translator.place(each).path for each in commit.paths} & pending.stages.keys() & tree.keys():
+            labels.setdefault(path, []).append(commit.label)
+    wanted = taken.mirror().read(labels) if labels else {}
+    for path, names in labels.items():
+        entries = (pending.stages[path].get(OURS), pending.stages[path].get(THEIRS), tree[path])
+        blobs = fork.git.blobs(entry.oid for entry in entries if entry and entry.is_file)
+        ours, theirs, result = (distinct_lines(decode(blobs.get(it.oid, b"") if it else b"")) for it in entries)
+        if brought := (result & theirs) - ours - distinct_lines(decode(wanted.get(path, b""))):
+            detail = f"{' or '.join(names)}: {listing(sorted(brought), _LINES_NAMED)}"
+            yield Notice(action="review", path=path, reason=BROUGHT_IN, detail=detail)
 
 
 def stray_decisions(fork: Fork, taken: TakenCommits, span: Range) -> Iterator[Notice]:

@@ -4,6 +4,7 @@ One that is found goes into the base of the merge, and the fork then gets upstre
 find would take a change out of the fork, and each sign that is trusted here is a strong one.
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 from syncbot.fork.repository import Fork
@@ -51,14 +52,19 @@ def _in_another_form(
     copies = {change_id(each.files): Range(each.parent, each.id) for each in commits if each.parent and each.files}
     numbers = {pr, *(commit.pr for commit in commits)} - {None}
     by_end = {pick.span.new: pick for pick in picks}
+
+    def is_copied(change: Range, name: str | None) -> bool:
+        """The same lines may be changed in another place of the file."""
+        return name is not None and name in copies and not taken.composer.lacks(copies[name].new, change)
+
     for pick in picks:
         if not pick.is_at_hand:
             yield from [(pick.span.new, copies[pick.change])] if pick.change in copies else []
         elif (
             pick.pr in numbers
-            or pick.change in copies
-            or _is_named(read_commit(git, pick.span.new, "files"), commits)
-            or not copies.keys().isdisjoint(_changes_of_its_branches(fork, pick.span.new, span))
+            or is_copied(pick.span, pick.change)
+            or _is_named(read_commit(git, pick.span.new, "lines"), commits)
+            or any(is_copied(*each) for each in _changes_of_its_branches(fork, pick.span.new, span))
             or _has_come(taken, pick.span, _touching(fork, pick.span, commits), span)
         ):
             yield pick.span.new, pick.span
@@ -70,24 +76,35 @@ def _in_another_form(
                 end = by_end[end].span.old
 
 
-def _changes_of_its_branches(fork: Fork, commit: str, span: Range) -> Iterator[str]:
+def _changes_of_its_branches(fork: Fork, commit: str, span: Range) -> Iterator[tuple[Range, str]]:
     """What a squash of each branch with this commit would change. The branch may have taken some of it back."""
     git = fork.upstream.git
     options = (f"--contains={commit}", f"--count={_BRANCHES_TRIED}", "--format=%(objectname)")
     for tip in dict.fromkeys(git.text("for-each-ref", *options).split()):
         if start := decode(git.attempt("merge-base", span.new, tip).output).strip():
-            yield change_id(tree_diffs(git, start, tip, "similar", with_lines=True))
+            yield Range(start, tip), change_id(tree_diffs(git, start, tip, "similar", with_lines=True))
 
 
 def _is_named(picked: Commit, commits: Sequence[Commit]) -> bool:
-    """A rebase keeps the author, the date and the subject. A squash lists the subjects of what it joins."""
+    """A rebase keeps the author, the date and the subject. A squash lists the subjects of what it joins.
+
+    An author may use a subject twice, so it must also have changed one of the same lines.
+    """
     for commit in commits:
         is_rebased = (commit.date, commit.subject) == (picked.date, picked.subject)
         is_listed = commit.title == picked.subject or f"* {picked.subject}" in commit.body.splitlines()
         is_squashed = commit.pr is not None and is_listed
-        if commit.author == picked.author and (is_rebased or is_squashed) and {*picked.paths} <= {*commit.paths}:
+        is_alike = commit.author == picked.author and (is_rebased or is_squashed) and {*picked.paths} <= {*commit.paths}
+        if is_alike and not _changed(picked).isdisjoint(_changed(commit)):
             return True
     return False
+
+
+def _changed(commit: Commit) -> set[tuple[str, str, str]]:
+    sides = (
+        (diff.path, sign, side) for diff in commit.files for sign, side in (("+", diff.added), ("-", diff.removed))
+    )
+    return {(path, sign, line.strip()) for path, sign, side in sides for line in side if re.search(r"\w", line)}
 
 
 def _touching(fork: Fork, change: Range, commits: Sequence[Commit]) -> list[Commit]:

@@ -4,6 +4,7 @@ Git's rerere matches the text of a conflict, which any change of the rules alter
 upstream's untranslated blob, and whatever has changed on either side since is carried over onto it.
 """
 
+import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,16 +12,20 @@ from typing import NamedTuple
 
 import msgspec
 
+from syncbot.errors import SyncbotError
+from syncbot.fork.repository import HOME
 from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.formats.editing import write_atomically
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.ort import BASE, OURS, THEIRS
-from syncbot.git.runner import Git, TreeEntry
+from syncbot.git.runner import EXECUTABLE, FILE, Git, TreeEntry
 from syncbot.merge.catch_up import find_run
 from syncbot.system.cache import digest
-from syncbot.system.encoding import decode
+from syncbot.system.encoding import decode, encode
 from syncbot.text import lines
 from syncbot.text.language import is_binary
+
+SHARED_ANSWERS = f"{HOME}/answers"
 
 
 class _Memo(msgspec.Struct):
@@ -30,6 +35,20 @@ class _Memo(msgspec.Struct):
     theirs_source: str
     mode: str
     result: bytes | None
+    reason: str = ""
+
+
+class _SharedMemo(msgspec.Struct, kw_only=True):
+    """A memo as text that a reviewer can read. The two sides are given as edits of the answer."""
+
+    version: int
+    path: str
+    reason: str
+    theirs_source: str
+    mode: str
+    ours: list[lines.Edit] | None
+    theirs: list[lines.Edit] | None
+    result: list[str] | None
 
 
 class Recalled(NamedTuple):
@@ -38,10 +57,12 @@ class Recalled(NamedTuple):
     then: tuple[str, str, str]
     """The fork's file, upstream's and the answer, as the person had them."""
     is_upstream_the_same: bool
+    reason: str
+    """Who gave the answer and why, if they said."""
 
 
 class Memory:
-    """Kept in the git directory, and shared by its work trees."""
+    """Kept in the git directory, and shared by its work trees. The fork's own folder has those that were shared."""
 
     def __init__(self, git: Git) -> None:
         self._git = git
@@ -49,29 +70,86 @@ class Memory:
             git.text("rev-parse", "--path-format=absolute", "--git-common-dir"), "syncbot", "resolutions"
         )
 
-    def _file(self, path: str, sources: tuple[str, str]) -> Path:
-        return self._folder / digest(path, sources[0])
+    def _file(self, path: str, source: str) -> Path:
+        return self._folder / digest(path, source)
+
+    def shared_file(self, path: str, source: str) -> Path:
+        """`source` is upstream's blob at the start of the range."""
+        return self._git.directory / SHARED_ANSWERS / f"{digest(path, source)}.json"
+
+    def _own(self, path: str, source: str) -> _Memo | None:
+        try:
+            return msgspec.msgpack.decode(self._file(path, source).read_bytes(), type=_Memo)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def _shared(self, path: str, source: str) -> _Memo | None:
+        file = self.shared_file(path, source)
+        try:
+            memo = msgspec.convert(json.loads(file.read_bytes()), _SharedMemo)
+            ours, theirs = (_edited(memo.result or [], edits) for edits in (memo.ours, memo.theirs))
+            result = _edited(memo.result or [], None if memo.result is None else [])
+            if result is not None and memo.mode not in (FILE, EXECUTABLE):
+                raise ValueError(f"{memo.mode} is not the mode of a file")
+        except FileNotFoundError:
+            return None
+        except (ValueError, RecursionError) as error:
+            raise SyncbotError(
+                f"a shared answer cannot be read: {error}", "Remove that file.", file=str(file)
+            ) from None
+        return _Memo(memo.version, ours, theirs, memo.theirs_source, memo.mode, result, memo.reason)
+
+    def share(self, path: str, source: str) -> bool:
+        """Write this clone's answer into the fork's folder, if it has one."""
+        memo = self._own(path, source)
+        if memo is None:
+            return False
+        result = lines.split(decode(memo.result or b""))
+        ours, theirs = (
+            None if it is None else lines.edits(result, lines.split(decode(it))) for it in (memo.ours, memo.theirs)
+        )
+        shared = _SharedMemo(
+            version=memo.version,
+            path=path,
+            reason=memo.reason,
+            theirs_source=memo.theirs_source,
+            mode=memo.mode,
+            ours=ours,
+            theirs=theirs,
+            result=None if memo.result is None else result,
+        )
+        write_atomically(
+            self.shared_file(path, source), f"{json.dumps(msgspec.to_builtins(shared), indent=1)}\n".encode()
+        )
+        return True
 
     def remember(
-        self, path: str, stages: Mapping[int, TreeEntry], sources: tuple[str, str], result: TreeEntry | None
+        self,
+        path: str,
+        stages: Mapping[int, TreeEntry],
+        sources: tuple[str, str],
+        result: TreeEntry | None,
+        reason: str = "",
     ) -> None:
         entries = (stages.get(OURS), stages.get(THEIRS), result)
         blobs = self._git.blobs(entry.oid for entry in entries if entry)
         if not stages or any(entry and not (entry.is_file and entry.oid in blobs) for entry in entries):
             return
         ours, theirs, data = (blobs[entry.oid] if entry else None for entry in entries)
-        memo = _Memo(FORMAT_VERSION, ours, theirs, sources[1], result.mode if result else "", data)
+        memo = _Memo(FORMAT_VERSION, ours, theirs, sources[1], result.mode if result else "", data, reason)
         with suppress(OSError):
-            write_atomically(self._file(path, sources), msgspec.msgpack.encode(memo))
+            write_atomically(self._file(path, sources[0]), msgspec.msgpack.encode(memo))
 
     def recall(
         self, store: BlobStore, path: str, stages: Mapping[int, TreeEntry], sources: tuple[str, str]
     ) -> Recalled | None:
-        try:
-            memo = msgspec.msgpack.decode(self._file(path, sources).read_bytes(), type=_Memo)
-        except (OSError, msgspec.DecodeError):
-            return None
-        if memo.version != FORMAT_VERSION or not stages or not all(entry.is_file for entry in stages.values()):
+        memo = self._own(path, sources[0]) or self._shared(path, sources[0])
+        if (
+            memo is None
+            or memo.version != FORMAT_VERSION
+            or not stages
+            or not all(entry.is_file for entry in stages.values())
+        ):
             return None
         if memo.mode and BASE in stages and {entry.mode for entry in stages.values()} - {stages[BASE].mode, memo.mode}:
             return None  # a side changed the mode, and the answer does not have that change
@@ -86,7 +164,16 @@ class Memory:
                 return None
         mine, others, answer = (decode(data or b"") for data in (memo.ours, memo.theirs, memo.result))
         entry = None if result is None else store.add(memo.mode, result)
-        return Recalled(entry, (mine, others, answer), only_rules_changed)
+        return Recalled(entry, (mine, others, answer), only_rules_changed, memo.reason)
+
+
+def _edited(text_lines: list[str], edits: list[lines.Edit] | None) -> bytes | None:
+    if edits is None:
+        return None
+    result = list(text_lines)
+    for start, end, new in reversed(edits):
+        result[start:end] = new
+    return encode("".join(result))
 
 
 def _lines(data: bytes | None) -> set[bytes]:

@@ -25,6 +25,7 @@ from syncbot.merge.lifted_rules import LiftedRules
 from syncbot.merge.picks import PickReviewer
 from syncbot.merge.resolvers import switched_on
 from syncbot.merge.runtime_update import add_runtime_update
+from syncbot.merge.settlements import by_resolvers
 from syncbot.merge.settling import Settler, merge_sides
 from syncbot.merge.sides import SideBuilder, TreeEntries
 from syncbot.merge.tangles import mark_tangles
@@ -63,7 +64,8 @@ def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = (),
     # Commits that are picked out of turn leave a change of the rules to the next whole sync.
     taken, commits = TakenCommits(fork), fork.upstream.commits(*span)
     strays = list(stray_decisions(fork, taken, span))
-    ends = ends_of_a_merge(fork, taken, span, commits)
+    has_new_rules = is_whole and fork.rules.followed_since(earlier).digest != fork.rules.digest
+    ends = ends_of_a_merge(fork, taken, span, commits, has_new_rules=has_new_rules)
     plan = _plan(fork, git, revision, ends, commits, earlier if is_whole else fork.rules, without)
     report = plan.report
     report.cutoff = cutoff.commit
@@ -148,7 +150,7 @@ def _plan(
         brought = [each for each in commits if all(each.id != other.commit for other in ends.left_out)]
         reporter = FileReporter(store, before, sides, merged, old, new)
         report.files = reporter.files(brought, settler.resolutions)
-        report.dropped = settler.dropped()
+        report.settled, report.dropped = by_resolvers(report.files), settler.dropped()
         report.notices = [*dict.fromkeys(reporter.notices(report.files)), *settler.notices, *runtime_notices]
         Explainer(fork, store, sides, (old, new), commits, start).explain(report.having("conflict"), merged)
     pointers = large_files.arriving_pointers(store, before, merged)

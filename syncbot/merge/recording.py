@@ -11,13 +11,20 @@ from syncbot.fork.pending_merge import PendingMerge
 from syncbot.fork.repository import Fork
 from syncbot.formats import editing
 from syncbot.formats.finding import Finding
-from syncbot.ledgers.history import DroppedChanges, History, LostNames, Sync
+from syncbot.ledgers.history import DroppedChanges, History, LostNames, Settlement, Sync
 
 
-def record_sync(fork: Fork, pending: PendingMerge, dropped: list[DroppedChanges], findings: Sequence[Finding]) -> None:
+def record_sync(
+    fork: Fork,
+    pending: PendingMerge,
+    settled: list[Settlement],
+    dropped: list[DroppedChanges],
+    findings: Sequence[Finding],
+) -> None:
     """It may have been done already, before an interruption."""
     sync, last = pending.as_sync(), fork.ledgers.read(History).syncs[-1]
     sync.dropped, sync.lost, sync.date = dropped, lost_names(findings), datetime.date.today().isoformat()
+    sync.settled = settled
     if pending.series and pending.command == "merge" and pending.series.start == last.fork:
         if last.cutoff != sync.cutoff:
             fork.ledgers.edit(History, lambda content: _extend(content["syncs"][-1], last, sync))
@@ -38,7 +45,7 @@ def _entry(sync: Sync) -> dict[str, Any]:
 def _extend(entry: Any, last: Sync, step: Sync) -> None:
     step.previous, step.fork, step.lost = last.previous, last.fork, _joined(last.lost, step.lost)
     step.dropped, step.landed = last.dropped + step.dropped, last.landed + step.landed
-    step.left_out = last.left_out + step.left_out
+    step.left_out, step.settled = last.left_out + step.left_out, last.settled + step.settled
     entry.update(msgspec.to_builtins(step))
 
 

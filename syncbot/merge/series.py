@@ -13,6 +13,7 @@ from syncbot.fork.pending_merge import CommitSeries, MergeRecords, SeriesItem
 from syncbot.fork.repository import Fork
 from syncbot.fork.taken import TakenCommits
 from syncbot.git.history import read_commits
+from syncbot.ledgers.dispositions import Dispositions
 from syncbot.merge import session
 from syncbot.merge.cutoff import next_cutoff
 from syncbot.merge.pick_targets import pick_targets
@@ -67,6 +68,8 @@ def merge_each(fork: Fork, range_text: str | None = None, without: Collection[st
 def finish(fork: Fork, keep: Collection[str] = ()) -> MergeReport:
     """Commit the merge in progress, and go on with its series if it has one."""
     pending = MergeRecords(fork).pending()
+    if pending and pending.series:
+        _require_still_wanted(fork, pending.series)
     report = session.finish(fork, keep)
     if pending is None or pending.series is None or report.state != "finished" or not pending.series.items[1:]:
         return report
@@ -75,13 +78,28 @@ def finish(fork: Fork, keep: Collection[str] = ()) -> MergeReport:
     return _run(Fork(fork.root), rest, [report])
 
 
+def _require_still_wanted(fork: Fork, series: CommitSeries) -> None:
+    """A person may decide against the pull request at which a series has stopped."""
+    item = series.items[0]
+    ban = fork.ledgers.read(Dispositions).of_either(item.new, item.pr)
+    if item.label and ban and TakenCommits(fork).keeps_out(ban):
+        raise SyncbotError(
+            f"{item.label} is in progress, but it is now left out: {ban.why}",
+            f"Run `syncbot {series.command} --abort`, commit that decision, and start again.",
+        )
+
+
 def _run(fork: Fork, series: CommitSeries, reports: list[MergeReport]) -> MergeReport:
+    has_answers = bool(reports)
     for index in range(len(series.items)):
         step = msgspec.structs.replace(series, items=series.items[index:])
         try:
             report = session.take(fork, step)
         except SyncbotError as error:
-            raise _with_progress(error, reports, step) from None
+            if not reports or has_answers or MergeRecords(fork).pending():
+                raise _with_progress(error, reports, step) from None
+            fork.git.run("reset", "--quiet", "--keep", series.start)  # a refusal changes nothing
+            raise SyncbotError(f"{error.message}. That stopped it at {step.items[0].label}", error.fix) from None
         reports += [report] if report.state != "up-to-date" or not step.items[1:] else []
         if report.state == "in-progress":
             break
@@ -120,6 +138,6 @@ def _joined(reports: list[MergeReport]) -> MergeReport:
         notices=list(dict.fromkeys(notice for report in reports for notice in report.notices)),
         **{
             name: [each for report in reports for each in getattr(report, name)]
-            for name in ("upstream_commits", "left_out", "ported", "findings", "dropped")
+            for name in ("upstream_commits", "left_out", "ported", "findings", "settled", "dropped")
         },
     )

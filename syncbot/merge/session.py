@@ -21,14 +21,14 @@ from syncbot.git.locks import check_index_is_free, exclusive, private_index
 from syncbot.git.ort import OURS
 from syncbot.git.runner import FILE
 from syncbot.git.upstream import Range
-from syncbot.ledgers.history import DroppedChanges, History
+from syncbot.ledgers.history import History
 from syncbot.merge import checkout, messages
-from syncbot.merge.accounting.dropped import dropped_by_hand
 from syncbot.merge.authorship import authorship
 from syncbot.merge.blockers import blockers, settled, with_markers
-from syncbot.merge.memory import Memory
+from syncbot.merge.lacking import brought_in_by_hand
 from syncbot.merge.plan import Plan, plan_merge, plan_pick
 from syncbot.merge.recording import record_sync
+from syncbot.merge.settlements import NOTHING_BY_HAND, ByHand, by_hand, remember
 from syncbot.merge.upstream_parent import upstream_parent
 
 SAVED_REF = "refs/syncbot/aborted"
@@ -197,12 +197,6 @@ def _save_edits(fork: Fork, pending: PendingMerge, target: str) -> None:
     fork.git.run("update-ref", "--create-reflog", SAVED_REF, saved)
 
 
-def _remember(fork: Fork, pending: PendingMerge, commit: str, paths: Collection[str]) -> None:
-    memory, tree = Memory(fork.git), fork.git.tree(commit) if paths else {}
-    for path in paths:
-        memory.remember(path, pending.stages[path], pending.sources[path], tree.get(path))
-
-
 def _undo_target(fork: Fork, pending: PendingMerge) -> str:
     """The commit to go back to. Only the merge's own commits are dropped: the final one, and one with its record."""
     own_commits = int(_is_committed(fork, pending))
@@ -241,35 +235,26 @@ def finish(fork: Fork, keep: Collection[str] = ()) -> MergeReport:
         pending.report.blockers = blockers(fork, pending, records.was_staged_here(pending), keep)
         if pending.report.blockers:
             return pending.report
-        report = _conclude(fork, records, pending, keep, _findings_now(fork, pending), _dropped_by_hand(fork, pending))
-    _check_again(fork, pending.start, report)
+        report = _conclude(fork, records, pending, keep, _findings_now(fork, pending), by_hand(fork, pending))
+    _check_again(fork, pending)
     return report
-
-
-def _dropped_by_hand(fork: Fork, pending: PendingMerge) -> list[DroppedChanges]:
-    if not fork.git.resolve(pending.start):  # a shallow clone of the merge's commit
-        pending.written = {}
-    if pending.paths and not pending.written:
-        reason = "What was dropped by hand is not listed, since this clone or record lacks what the merge started from."
-        pending.report.notices.append(Notice(action="note", path=".", reason=reason))
-        return []
-    return list(dropped_by_hand(fork.git, pending, fork.git.tree(checkout.snapshot(fork.git, pending.paths))))
 
 
 def _findings_now(fork: Fork, pending: PendingMerge) -> list[Finding]:
     """Those of what is about to be committed, or else those that the merge started with."""
-    staged = fork.git.records("diff", "--cached", "--name-only", "-z", "--no-renames")
     try:
-        result = checkout.snapshot(fork.git, sorted({*pending.paths, *staged}))
+        result = checkout.snapshot_of_merge(fork.git, pending)
         return merge_findings(fork, fork.mirror(pending.report.new), pending.start, result)
     except SyncbotError:  # `_check_again` tells why
         return pending.report.findings
 
 
-def _check_again(fork: Fork, start: str, report: MergeReport) -> None:
+def _check_again(fork: Fork, pending: PendingMerge) -> None:
     """The files in conflict were not checked, and faults may have been mended since. The commit stands either way."""
+    report = pending.report
     try:
-        report.findings = merge_findings(fork, fork.mirror(report.new), start, "HEAD")
+        report.findings = merge_findings(fork, fork.mirror(report.new), pending.start, "HEAD")
+        report.notices += brought_in_by_hand(fork, pending)
     except SyncbotError as error:  # another clone may lack upstream, or the commit that the merge started from
         report.unchecked = error.message
         reason = "The fast checks could not be run on the finished merge."
@@ -282,14 +267,14 @@ def _conclude(
     pending: PendingMerge,
     keep: Collection[str],
     findings: Sequence[Finding],
-    by_hand: Sequence[DroppedChanges] = (),
+    answers: ByHand = NOTHING_BY_HAND,
 ) -> MergeReport:
-    dropped = [*pending.report.dropped, *by_hand]
+    settlements, dropped = [*pending.report.settled, *answers.settled], [*pending.report.dropped, *answers.dropped]
     history, record = (fork.root / History.FILE).read_bytes(), to_json(pending)
     edited = with_markers(pending) | {path for path in keep if pending.stages.get(path)}
     records.begin(Journal(version=FORMAT_VERSION, phase="finishing", pending=pending))
     try:
-        record_sync(fork, pending, dropped, findings)
+        record_sync(fork, pending, settlements, dropped, findings)
         (fork.root / PENDING).unlink(missing_ok=True)
         with private_index(fork.git) as git:
             checkout.stage(git, [*edited, History.FILE, PENDING])
@@ -304,8 +289,8 @@ def _conclude(
             records.end()
         raise
     records.end()
-    _remember(fork, pending, "HEAD", pending.stages)
-    pending.report.dropped = dropped
+    remember(fork, pending, "HEAD", pending.stages)
+    pending.report.settled, pending.report.dropped = settlements, dropped
     pending.report.state, pending.report.commit = "finished", fork.git.text("rev-parse", "HEAD")
     for each in pending.report.ported:
         each.commit = pending.report.commit
@@ -313,10 +298,11 @@ def _conclude(
 
 
 def _answered(fork: Fork, records: MergeRecords, pending: PendingMerge) -> set[str]:
-    """A file that is back as the fork had it may only have been thrown away before the abort, so it is no answer."""
+    """A file that is back as the fork had it may only have been thrown away before the abort, so it needs a record."""
     saved = fork.git.tree(SAVED_REF)
     paths = settled(fork, pending, records.was_staged_here(pending))
-    return {path for path in paths if saved.get(path) != pending.stages[path].get(OURS)}
+    recorded = {each.path for each in pending.answers}
+    return {path for path in paths if path in recorded or saved.get(path) != pending.stages[path].get(OURS)}
 
 
 def abort(fork: Fork) -> MergeReport:
@@ -329,7 +315,7 @@ def abort(fork: Fork) -> MergeReport:
             target = pending.series.start
         if journal is None or journal.phase != "aborting":
             _save_edits(fork, pending, target)
-            _remember(fork, pending, SAVED_REF, () if journal else _answered(fork, records, pending))
+            remember(fork, pending, SAVED_REF, () if journal else _answered(fork, records, pending))
             if journal and journal.phase == "finishing":
                 pending.paths.append(History.FILE)
             records.begin(Journal(version=FORMAT_VERSION, phase="aborting", pending=pending))

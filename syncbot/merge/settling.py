@@ -133,11 +133,13 @@ class Settler:
             merged.tree.pop(path, None)
             if recalled.entry:
                 merged.tree[path] = recalled.entry
-            self.resolutions.setdefault(path, []).append(Resolution(resolver=REMEMBERED))
+            self.resolutions.setdefault(path, []).append(
+                Resolution(resolver=REMEMBERED, reason=recalled.reason or None)
+            )
 
     def _may_stand(self, path: str, conflict: Unmerged, recalled: Recalled) -> bool:
         """Lists what a remembered answer drops, or else says why it is not used."""
-        reason = "You resolved it so in an earlier merge."
+        reason = printable(recalled.reason) or "It was resolved so in an earlier merge."
         if recalled.entry is None or not conflict.blocks:
             if recalled.entry != conflict.stages.get(THEIRS):
                 whole = DroppedChanges(

@@ -15,7 +15,7 @@ from syncbot.git.upstream import Range
 from syncbot.merge.own_text import OwnText, own_text_rules
 from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import decode, encode
-from syncbot.translate.mirror import MirrorFile, translate_files
+from syncbot.translate.mirror import MirrorFile, translate_versions
 from syncbot.translate.translator import Translator
 
 _Outcome = Literal["applies", "present", "kept-out", "conflict"]
@@ -68,8 +68,8 @@ def _file_trial(translator: Translator, head: dict[str, TreeEntry], diff: FileDi
 
     old, new = placed(diff.old_path, diff.old), placed(diff.path, diff.new)
     ours = next((head[file.path] for file in (old, new) if file and file.path in head), None)
-    if old and new and old.path != new.path and old.path not in head:
-        old = old._replace(path=new.path)  # the fork has moved it too, or lacks it
+    if old and new and old.path != new.path and old.path not in head and new.path in head:
+        old = old._replace(path=new.path)  # the fork has moved it too
     return _FileTrial(old, new, ours)
 
 
@@ -80,7 +80,7 @@ def _outcomes(
     merged = [each for each in trials if (file := each.new or each.old) and file.treatment in ("carried", "theirs")]
     yield from ((each, "kept-out") for each in set(trials) - set(merged))
     files = {file for each in merged for file in (each.old, each.new) if file and file.source.mode != SUBMODULE}
-    texts = translate_files(upstream, translator, files, "Translating what waits")
+    texts = translate_versions(upstream, translator, files, "Translating what waits", [fork.upstream.tip()])
     with fork.git.scratch() as git:
         store = BlobStore(git)
         store.load(each.ours for each in merged)

@@ -15,7 +15,8 @@ from syncbot.formats.finding import Finding
 from syncbot.git.upstream import Range
 from syncbot.ledgers.approvals import Approval, Approvals
 from syncbot.ledgers.gaps import Gap, Gaps
-from syncbot.ledgers.history import DroppedChanges, History
+from syncbot.ledgers.history import DroppedChanges, History, Settlement
+from syncbot.merge.settlements import settled_so_far
 from syncbot.report.validation import Validation, validate
 
 _BY_CLASS = {
@@ -51,6 +52,8 @@ class Content(msgspec.Struct, kw_only=True):
     prs: PrReport
     files: list[File]
     notices: list[Notice]
+    settled: list[Settlement]
+    """How the conflicts of the syncs of this range were settled."""
     dropped: list[DroppedChanges]
     """The changes of either side that the syncs of this range left out of their result."""
     classes: dict[str, int]
@@ -73,6 +76,11 @@ def gather(state: ForkState, span: Range, image: str | None = None) -> Content:
     prs = audit_prs(state, span)
     tree = Audit(state.fork, cutoff=state.cutoff).report()
     merge = state.merge if state.merge and span == state.last_sync else None
+    commits = {commit.id for commit in state.commits(*span)}
+    syncs = [
+        sync for sync in state.ledgers.read(History).syncs if sync.previous and (sync.picked or sync.cutoff) in commits
+    ]
+    ongoing = state.merge if state.merge and state.merge.new in commits else None
     return Content(
         fork=config.name,
         upstream=config.upstream.name,
@@ -85,7 +93,8 @@ def gather(state: ForkState, span: Range, image: str | None = None) -> Content:
         prs=prs,
         files=_files(state, prs, tree, merge),
         notices=merge.notices if merge else [],
-        dropped=_dropped(state, span),
+        settled=[*(each for sync in syncs for each in sync.settled), *(settled_so_far(state.fork) if ongoing else ())],
+        dropped=[*(each for sync in syncs for each in sync.dropped), *(ongoing.dropped if ongoing else ())],
         classes={status: tree.counts[status] for status in STATUSES},
         counts={name: number for name, number in tree.counts.items() if name not in STATUSES},
         findings=[finding for finding in tree.findings if finding.severity != "note"],
@@ -94,14 +103,6 @@ def gather(state: ForkState, span: Range, image: str | None = None) -> Content:
         approvals=[each for each in state.ledgers.read(Approvals).approvals if not each.is_settled],
         validation=validation,
     )
-
-
-def _dropped(state: ForkState, span: Range) -> list[DroppedChanges]:
-    commits = {commit.id for commit in state.commits(*span)}
-    syncs = state.fork.ledgers.read(History).syncs
-    finished = (sync for sync in syncs if sync.previous and (sync.picked or sync.cutoff) in commits)
-    in_progress = state.merge.dropped if state.merge and state.merge.new in commits else []
-    return [*(each for sync in finished for each in sync.dropped), *in_progress]
 
 
 def _progress(prs: PrReport) -> str:

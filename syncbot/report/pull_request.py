@@ -14,6 +14,7 @@ GITHUB_LIMIT = 65_536
 
 SECTIONS = (
     "window",
+    "settled",
     "dropped",
     "prs",
     "files",
@@ -26,7 +27,16 @@ SECTIONS = (
     "evidence",
 )
 # The order in which sections give way to a shorter form. Level 0 is whole, and the last level only points elsewhere.
-_SHORTENING = (("evidence", 1), ("tree", 1), ("notices", 1), ("files", 1), ("dropped", 1), ("prs", 1), ("prs", 2))
+_SHORTENING = (
+    ("evidence", 1),
+    ("tree", 1),
+    ("notices", 1),
+    ("files", 1),
+    ("settled", 1),
+    ("dropped", 1),
+    ("prs", 1),
+    ("prs", 2),
+)
 _MOVED = 3
 
 

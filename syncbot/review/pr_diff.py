@@ -13,7 +13,7 @@ from syncbot.git.diffs import tree_patch
 from syncbot.git.history import read_commits
 from syncbot.git.runner import SUBMODULE, TreeEntry
 from syncbot.system.encoding import decode
-from syncbot.translate.mirror import MirrorFile, translate_files
+from syncbot.translate.mirror import MirrorFile, translate_versions
 
 
 class PrDiff(msgspec.Struct, kw_only=True):
@@ -53,13 +53,15 @@ def _diff(state: ForkState, commit_id: str, upstream_paths: Collection[str] | No
         if all(file.treatment != "unsafe" for file in (change.old, change.new) if file)
     ]
     paths = [change.file.path for change in changes]
-    return PrDiff(commit=commit.id, pr=commit.pr, title=commit.title, paths=paths, diff=decode(_patch(state, changes)))
+    return PrDiff(
+        commit=commit.id, pr=commit.pr, title=commit.title, paths=paths, diff=decode(_patch(state, commit.id, changes))
+    )
 
 
-def _patch(state: ForkState, changes: Sequence[FileChange]) -> bytes:
+def _patch(state: ForkState, commit: str, changes: Sequence[FileChange]) -> bytes:
     old, new = [each.old for each in changes if each.old], [each.new for each in changes if each.new]
     files = (file for file in old + new if file.source.mode != SUBMODULE)
-    translations = translate_files(state.mirror.upstream, state.mirror.translator, files, "Translating")
+    translations = translate_versions(state.mirror.upstream, state.mirror.translator, files, "Translating", [commit])
     with state.fork.git.scratch() as git:
         store = BlobStore(git)
 

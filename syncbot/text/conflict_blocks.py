@@ -49,18 +49,19 @@ def parse(text: str, labels: Labels, base: str, theirs: str) -> list[Segment]:
     segments: list[Segment] = []
     position = 0
     for match in re.finditer(pattern, text):
-        old, new = _split_at_rule(match[3], len(match[1]), base, theirs)
-        block = Block(*(tuple(lines.split(side)) for side in (match[2], old, new)))
+        if not (sides := _split_at_rule(match[3], len(match[1]), base, theirs)):
+            continue  # a person took the middle marker out
+        block = Block(*(tuple(lines.split(side)) for side in (match[2], *sides)))
         segments += (text[position : match.start()], block)
         position = match.end()
     return [*segments, text[position:]]
 
 
-def _split_at_rule(text: str, size: int, base: str, theirs: str) -> tuple[str, str]:
+def _split_at_rule(text: str, size: int, base: str, theirs: str) -> tuple[str, str] | None:
     """The middle marker has no label, and an underline looks the same. It is the one that leaves both sides real."""
     splits = [(text[: rule.start()], text[rule.end() :]) for rule in re.finditer(rf"(?m)^={{{size}}}\r?\n", text)]
     real = (pair for pair in splits if pair[0].rstrip("\r\n") in base and pair[1].rstrip("\r\n") in theirs)
-    return next(real, splits[0])
+    return next(real, splits[0] if splits else None)
 
 
 def render(segments: list[Segment], labels: Labels, size: int = MARKER_SIZE) -> str:

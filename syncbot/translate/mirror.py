@@ -98,18 +98,11 @@ class Mirror:
         files = [self.files[path] for path in paths]
         self.load(files)
         files = [file for file in files if file in self._translations]
-        self._keep_foreign_packages(files)
+        if pending := {
+            it: self._translations[it] for it in files if it not in self._corrected and self._translations[it].packages
+        }:
+            self._corrected |= _with_foreign_packages(self.upstream, self.translator, pending, self._modules)
         return {file.path: self._corrected.get(file) or self._translations[file] for file in files}
-
-    def _keep_foreign_packages(self, files: list[MirrorFile]) -> None:
-        """A file is translated alone, so that commits share the result. Only the tree says whose a package is."""
-        pending: dict[frozenset[str], list[MirrorFile]] = {}
-        for file in files:
-            packages = () if file in self._corrected else self._translations[file].packages
-            if packages and (foreign := frozenset(packages) - self._modules):
-                pending.setdefault(foreign, []).append(file)
-        for foreign, group in pending.items():
-            self._corrected |= translate_files(self.upstream, self.translator, group, "Translating", foreign)
 
     @cached_property
     def _modules(self) -> frozenset[str]:
@@ -180,6 +173,31 @@ def translate_files(
     cache.put(fresh)
     stored |= fresh
     return {file: _DECODER.decode(stored[key]) for file, key in keys.items() if key in stored}
+
+
+def translate_versions(
+    upstream: Git, translator: Translator, files: Iterable[MirrorFile], label: str, trees: Iterable[str]
+) -> dict[MirrorFile, Translation]:
+    """As a mirror would, for files of any commits. A package is upstream's own if they or one of `trees` have it."""
+    found = translate_files(upstream, translator, files, label)
+    if pending := {file: each for file, each in found.items() if each.packages}:
+        paths = {*(file.upstream_path for file in found), *(path for tree in trees for path in upstream.tree(tree))}
+        found |= _with_foreign_packages(upstream, translator, pending, module_names(paths))
+    return found
+
+
+def _with_foreign_packages(
+    upstream: Git, translator: Translator, translations: Mapping[MirrorFile, Translation], own: frozenset[str]
+) -> dict[MirrorFile, Translation]:
+    """A file is translated alone, so that commits share the result. Only the tree says whose a package is."""
+    groups: dict[frozenset[str], list[MirrorFile]] = {}
+    for file, translation in translations.items():
+        if foreign := frozenset(translation.packages) - own:
+            groups.setdefault(foreign, []).append(file)
+    corrected: dict[MirrorFile, Translation] = {}
+    for foreign, group in groups.items():
+        corrected |= translate_files(upstream, translator, group, "Translating", foreign)
+    return corrected
 
 
 def _collision(first: str, second: str, path: str) -> SyncbotError:

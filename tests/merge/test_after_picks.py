@@ -244,3 +244,89 @@ def test_a_pick_that_lands_after_a_later_sync_leaves_the_cutoff(tmp_path):
     join_keeping_both(fork, "other")
 
     assert (done(fork, "status")["cutoff"], backlog(fork)) == (first, {2: "clean"})
+
+
+def test_another_change_under_the_picks_subject_is_not_the_pick(pair):
+    upstream, fork = pair
+    done(fork, "pick", on_a_branch(upstream)[0])
+    land(upstream, 2, {"b.txt": rows(n9="unrelated", n15="meanwhile")}, "Begin")
+
+    done(fork, "merge", "--commit")
+
+    assert fork.read("b.txt") == rows(n1="draft", n9="unrelated", n15="meanwhile")
+
+
+def test_a_new_rule_reaches_a_pick_that_the_merge_has_not_come_to(tmp_path):
+    upstream, fork = forked(tmp_path)
+    land(upstream, 1, {"a.txt": rows(n1="foo")})
+    land(upstream, 2, {"b.txt": rows(n1="foo")})
+    done(fork, "pick", "2")
+    fork.commit(
+        {".syncbot/rules/x.yaml": "version: 1\nrules: [{id: x, kind: text, reason: r, pattern: foo, to: bar}]\n"}
+    )
+
+    done(fork, "merge", "--each")
+
+    assert fork.read("a.txt") == fork.read("b.txt") == rows(n1="bar")
+
+
+def test_a_refusal_halfway_takes_back_the_picks_before_it(tmp_path):
+    upstream, fork = forked(tmp_path)
+    land(upstream, 1, {"a.txt": rows(n1="one")})
+    land(upstream, 2, {"new.txt": "theirs\n"})
+    fork.write({"new.txt": "not tracked\n"})
+    head, files = fork.head, fork.files()
+
+    assert fork.syncbot("pick", "1", "2").status == 2
+    assert (fork.head, fork.files()) == (head, files)
+
+
+def test_the_audit_and_the_diff_keep_another_projects_name_as_the_merge_does(tmp_path):
+    upstream, fork = forked(tmp_path)
+    land(upstream, 1, {"use.py": "from lib import Client\n\nCLIENT = Client.from_acme_args(1)\n"})
+    fork.syncbot("merge", "--commit")
+
+    assert "from_acme_args" in fork.read("use.py")
+    assert [pr["disposition"] for pr in done(fork, "audit", "prs")["prs"]] == ["ported"]
+    assert "+CLIENT = Client.from_acme_args(1)" in done(fork, "ledger", "diff", "1")["diff"]
+
+
+def test_the_same_edit_in_another_place_is_not_the_pick(tmp_path):
+    def twins(first, second):
+        return "".join(f"{name}\n{rows(9, n4=line)}" for name, line in (("first", first), ("second", second)))
+
+    upstream, fork = forked(tmp_path, {"a.txt": twins("old", "old")})
+    upstream.git("switch", "--quiet", "--create", "side")
+    picked = land(upstream, None, {"a.txt": twins("new", "old")}, "One")
+    upstream.git("switch", "--quiet", "main")
+    done(fork, "pick", picked)
+    land(upstream, 1, {"a.txt": twins("old", "new")}, "Another")
+
+    assert backlog(fork) == {1: "clean"}
+    done(fork, "merge", "--commit")
+    assert fork.read("a.txt") == twins("new", "new")
+
+
+def test_a_credit_in_the_middle_of_a_message_is_moved_and_not_doubled(tmp_path):
+    upstream, fork = forked(tmp_path)
+    credit = "Co-authored-by: Two <two@example.org>"
+    land(upstream, 1, {"a.txt": rows(n1="one")}, body=f"{credit}\n\n* One more step")
+
+    done(fork, "pick", "1")
+
+    assert fork.git("log", "-1", "--format=%B").count(credit) == 1
+    assert credit in fork.git("log", "-1", "--format=%(trailers)")
+
+
+def test_a_picked_line_is_explained_as_upstreams(tmp_path):
+    upstream, fork = forked(tmp_path)
+    land(upstream, 1, {"a.txt": rows(n1="acme")})
+    done(fork, "pick", "1")
+
+    explained = done(fork, "explain", "a.txt:2")
+
+    assert (explained["origin"], explained["upstream_text"], "#1" in explained["upstream_change"]) == (
+        "translated",
+        "acme",
+        True,
+    )

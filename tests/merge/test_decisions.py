@@ -218,3 +218,55 @@ def test_one_that_was_left_out_is_tried_in_the_file_where_its_lines_are_now(tmp_
     fork = left_out_until_now(tmp_path, {"a.txt": None, "moved.txt": rows(n1="first", n15="too")})
 
     assert backlog(fork, "left_out") == {1: "clean"}
+
+
+@pytest.mark.parametrize("stop", [None, 0, 1])
+def test_a_change_that_lands_again_after_its_excluded_self_was_reverted_comes_in(tmp_path, stop):
+    upstream, fork = forked(tmp_path)
+    texts = (rows(n1="X", n15="unwanted"), rows(n15="unwanted"), rows(n1="X", n15="unwanted"))
+    commits = [land(upstream, number, {"a.txt": text}) for number, text in enumerate(texts, 1)]
+    decide(fork, "1", "excluded")
+
+    if stop is not None:
+        done(fork, "merge", commits[stop], "--commit")
+    done(fork, "merge", "--commit")
+
+    assert fork.read("a.txt") == rows(n1="X")
+
+
+def test_an_answer_that_takes_in_what_is_left_out_is_pointed_out(tmp_path):
+    upstream, fork = forked(tmp_path, ours={"a.txt": rows(n15="mine")})
+    land(upstream, 1, {"a.txt": rows(n1="unwanted")})
+    land(upstream, 2, {"a.txt": rows(n1="unwanted", n15="theirs")})
+    decide(fork, "1", "excluded")
+    fork.syncbot("merge")
+    fork.git("checkout", "--theirs", "a.txt")
+
+    assert "a pull request that is left out. #1: `unwanted`" in fork.syncbot("merge", "--continue").out
+
+
+def test_a_series_does_not_commit_what_was_excluded_while_it_stood(tmp_path):
+    upstream, fork = forked(tmp_path, ours={"a.txt": rows(n1="mine")})
+    land(upstream, 1, {"a.txt": rows(n1="theirs")})
+    fork.syncbot("merge", "--each")
+    fork.syncbot("resolve", "a.txt", "--take", "ours")
+    fork.syncbot("ledger", "decide", "1", "excluded", "--reason", "No.")
+
+    run = fork.syncbot("merge", "--continue")
+
+    assert (run.status, "it is now left out" in run.err) == (2, True)
+
+
+def test_a_late_pick_goes_to_the_renamed_file_and_not_to_its_copy(tmp_path):
+    text = rows(n1="first", n15="too")
+    upstream, fork = forked(tmp_path)
+    land(upstream, 1, {"a.txt": text})
+    decide(fork, "1", "excluded")
+    for number, files in ((2, {"a.txt": None, "renamed.txt": text}), (3, {"copy.txt": text})):
+        land(upstream, number, files)
+        done(fork, "merge", "--commit")
+    decide(fork, "1", "omitted")
+
+    done(fork, "pick", "1")
+
+    assert fork.read("renamed.txt") == fork.read("copy.txt") == text

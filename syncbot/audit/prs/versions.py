@@ -14,7 +14,7 @@ from syncbot.rules.rule import Rule
 from syncbot.text.conflict_blocks import markers, with_our_side
 from syncbot.text.moves import LineIndex, distinct_lines
 from syncbot.text.source import SourceFile
-from syncbot.translate.mirror import MirrorFile, translate_files
+from syncbot.translate.mirror import MirrorFile, translate_versions
 
 _SHARE_OF_A_RENAME = 0.5
 
@@ -51,11 +51,12 @@ class Versions:
         self._texts: dict[object, FileVersion] = {}
         judged = (change for change in changes if is_carried(change.last.file) or is_held_by_a_rule(change.last.file))
         files = {file: None for change in judged for each in change.thread for file in (each.old, each.new) if file}
-        self.translations = translate_files(
+        self.translations = translate_versions(
             state.mirror.upstream,
             state.mirror.translator,
             (file for file in files if file.source.mode != SUBMODULE),
             "Translating",
+            [state.mirror.tree],
         )
 
     def source(self, file: MirrorFile | None) -> SourceFile | None:

@@ -24,20 +24,32 @@ _SIGNS = {"missing": "+", "misplaced": "~", "restored": "-"}
 _MOST_PAIRS_COMPARED = 200_000
 _WORD = re.compile(r"\w+|\S")
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|<!--)")
-_BY_HAND = "It was resolved or edited by hand."
+BY_HAND = "It was resolved or edited by hand."
 
 
 def dropped_lines(
     path: str, faults: Sequence[Unaccounted], *, by: str, reason: str, base: str = ""
 ) -> Iterator[DroppedChanges]:
     """One entry for each side that lost something. With `base`, an edit that was joined with another is not lost."""
+    lost = not_joined(faults, base)
+    for side in ("upstream", "fork"):
+        changes = [(_SIGNS[each.fate], each.text) for each in lost if each.side == side]
+        yield from dropped_entry(path, side, changes, by=by, reason=reason)
+
+
+def not_joined(faults: Sequence[Unaccounted], base: str) -> list[Unaccounted]:
+    """Without the lines that were written anew, and the edits that one of those has in it."""
     written_anew = _written_anew(faults)
     old = base.split("\n")
     if len(faults) * (len(written_anew) + len(old)) > _MOST_PAIRS_COMPARED:
         written_anew = []
-    for side in ("upstream", "fork"):
-        lost = (each for each in faults if each.side == side and not _was_joined(each, old, written_anew))
-        yield from dropped_entry(path, side, [(_SIGNS[each.fate], each.text) for each in lost], by=by, reason=reason)
+    return [each for each in faults if each.fate != "invented" and not _was_joined(each, old, written_anew)]
+
+
+def faults_around(path: str, before: str, merged: str, result: str) -> list[Unaccounted]:
+    """Around the blocks, upstream's changes are what the merge did to the fork's file. `merged` has the fork's side."""
+    faults = faults_of(path, Sources(before, before, merged), result)
+    return [each for each in faults if each.side == "upstream" and each.fate != "misplaced"]
 
 
 def _written_anew(faults: Sequence[Unaccounted]) -> list[str]:
@@ -116,8 +128,6 @@ def _lines_dropped(
     segments = conflict_blocks.parse(written, pending.labels, before, result)
     base, ours, theirs = (conflict_blocks.taking(segments, side) for side in ("base", "ours", "theirs"))
     in_blocks = faults_of(path, Sources(base, ours, theirs), result)
-    # Around the blocks, upstream's changes are what the merge did to the fork's file.
-    around = faults_of(path, Sources(before, before, ours), result)
-    around = [each for each in around if each.side == "upstream" and each.fate != "misplaced"]
+    around = faults_around(path, before, ours, result)
     faults = {each.identity: each for each in (*in_blocks, *around) if each.side != "fork"}
-    return dropped_lines(path, list(faults.values()), by=PERSON, reason=_BY_HAND, base=base)
+    return dropped_lines(path, list(faults.values()), by=PERSON, reason=BY_HAND, base=base)
