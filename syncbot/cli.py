@@ -28,6 +28,7 @@ VERBS = {
     "translate": "Write upstream to a folder, as the rules translate it.",
     "explain": "Say where a file or a line of the fork comes from.",
     "audit": "Find faults, and differences that nothing explains.",
+    "divergence": "List the fork's own edits, and take needless ones back.",
     "verify": "Run every check that a commit must pass.",
     "report": "Write the pull request of a sync.",
     "ledger": "Check and record what the fork does on purpose.",
@@ -38,7 +39,7 @@ VERBS = {
     "guide": "Print a short guide for coding agents that work in the fork.",
     "schema": "Print a file format's JSON Schema, for editors.",
 }
-_GROUPS = ("audit", "report", "ledger", "ci", "rules", "engine", "runtime")
+_GROUPS = ("audit", "divergence", "report", "ledger", "ci", "rules", "engine", "runtime")
 _SHARED_OPTIONS = ("--repo", "--format")
 
 

@@ -47,12 +47,16 @@ def _hidden_edits(git: Git, index: Mapping[str, IndexEntry]) -> set[str]:
     return {path for path, oid in zip(paths, oids, strict=True) if oid != index[path].entry.oid}
 
 
-def require_clean(git: Git) -> None:
+def require_no_operation(git: Git) -> None:
     folder = git.private_path("HEAD").parent
     absent = git.missing(_OPERATION_REFS)
     for name, operation in (_OPERATIONS | _OPERATION_REFS).items():
         if (folder / name).exists() or name in _OPERATION_REFS.keys() - absent:
             raise SyncbotError(f"a git {operation} is in progress", f"Finish it, or run `git {operation} --abort`.")
+
+
+def require_clean(git: Git) -> None:
+    require_no_operation(git)
     if git.attempt("cat-file", "-e", f"HEAD:{CONFIG}").status != 0:
         raise SyncbotError(f"{HOME} is not committed", f"Run: git add {HOME} && git commit -m 'Adopt syncbot'")
     if dirty := uncommitted(git):

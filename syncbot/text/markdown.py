@@ -113,6 +113,13 @@ def fences(text: str) -> list[Fence]:
     return found
 
 
+def rendered(text: str) -> str:
+    """The page as HTML, by CommonMark with tables."""
+    from markdown_it import MarkdownIt
+
+    return str(MarkdownIt("commonmark").enable("table").render(text))
+
+
 def links(text: str) -> list[Link]:
     """Links, images, link definitions and HTML's `href` and `src`, outside code and comments."""
     page = _blocks(text)

@@ -49,6 +49,10 @@ BEFORE_THE_MERGE = """
     rules check
     rules learn
     audit checks
+    divergence list --verbose
+    divergence restore --dry-run
+    divergence export zenith/clock.py --onto main~2
+    divergence rules
     ledger add gap 'Tell the time' --id time --test tests/test_other.py
     ledger add overlay run.sh --reason Ours.
     ledger add test tests/test_clock.py --suite nightly
