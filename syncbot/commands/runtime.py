@@ -7,7 +7,7 @@ import typer
 
 from syncbot.adoption.hand_port import staging
 from syncbot.adoption.hand_port.files import Overrides
-from syncbot.adoption.hand_port.report import AdoptedFile, RuntimeAdoption
+from syncbot.adoption.hand_port.report import AdoptedFile, RuntimeAdoption, in_short
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, print_lines, show
 from syncbot.commands.merge_details import grouped, place
 from syncbot.errors import SyncbotError
@@ -20,7 +20,7 @@ from syncbot.text.wording import count, printable
 _FINDINGS_OF_A_FILE = 3
 _HEADINGS = {
     "returned": "These files return to the mirror, without the fork's edits of what is named:",
-    "mixed": "These files lose the fork's edits of what is named, and keep its others:",
+    "mixed": "These files lose the edits of what is named. Check that none of those that stay is the port:",
     "added": "These files of upstream's are added:",
     "updated": "In these files, only lines change that rules write:",
 }
@@ -107,6 +107,7 @@ def _section(heading: str, rows: list[str]) -> list[str]:
 def _describe_file(file: AdoptedFile, verbose: bool) -> Iterator[str]:
     if not verbose:
         yield ": ".join(filter(None, (file.path, ", ".join(file.undone_names))))
+        yield from [f"  These stay: {', '.join(in_short(file.kept))}"] if file.kept else ()
         return
     yield file.path
     for edit in file.undone:

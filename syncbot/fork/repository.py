@@ -80,6 +80,12 @@ class Fork:
         """The upstream commit that the fork has taken in, as the ledger gives it."""
         return self.ledgers.read(History).syncs[-1].cutoff
 
+    def rules_of_last_sync(self) -> RuleSet | None:
+        """None for a fork that was only adopted, and in a clone that lacks them."""
+        tree = self.ledgers.read(History).syncs[-1].rules
+        is_at_hand = tree is not None and self.git.resolve(tree, "tree") is not None
+        return RuleSet.from_tree(self.git, tree, f"{RULES} at the last sync") if tree and is_at_hand else None
+
     def mirror(self, revision: str | None = None) -> Mirror:
         """Upstream at a revision, by default the cutoff, under today's rules."""
         commit = self.upstream.resolve(revision) if revision else self.upstream.resolve(self.cutoff, "cutoff")

@@ -58,9 +58,7 @@ def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = (),
     """Merge a range into a commit of the fork, going on from the last sync in its history."""
     cutoff = next_cutoff(fork, span)
     is_whole = cutoff.commit == span.new
-    recorded = fork.ledgers.read(History).syncs[-1].rules
-    is_at_hand = recorded is not None and fork.git.resolve(recorded, "tree") is not None
-    earlier = RuleSet.from_tree(fork.git, recorded, f"{RULES} at the last sync") if recorded and is_at_hand else None
+    earlier = fork.rules_of_last_sync()
     # Commits that are picked out of turn leave a change of the rules to the next whole sync.
     taken, commits = TakenCommits(fork), fork.upstream.commits(*span)
     strays = list(stray_decisions(fork, taken, span))
@@ -79,7 +77,7 @@ def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = (),
         report.notices += decision_notices(taken, report, ends.landed)
     if is_whole and earlier and earlier.digest != fork.rules.digest:
         LiftedRules(fork, earlier, plan.mirrors[1]).add_to(report, plan.after)
-    if recorded and not is_at_hand:
+    if earlier is None and fork.ledgers.read(History).syncs[-1].rules:
         reason = "This clone lacks the rules of the last sync, so the fork's edits won over any change of the rules."
         report.notices.append(Notice(action="note", path=RULES, reason=reason))
     return plan

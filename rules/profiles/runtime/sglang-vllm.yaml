@@ -11,6 +11,7 @@ protocol_words:
   meta_info: []
   output_token_logprobs: []
   return_logprob: []
+  sampling_seed: []
   serialized_named_tensors: []
 config:
   audit:

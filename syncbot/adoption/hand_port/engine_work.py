@@ -67,6 +67,7 @@ class EngineWork:
         tests = (self._is_rewritten, self._is_needed, self._is_in_the_way, self._needs_what_goes, self._served_the_port)
         while sum(map(self._mark, tests)):
             pass
+        self._mark(self._is_only_spacing)
 
     def _mark(self, test: Callable[[Piece], str | None]) -> int:
         marked = 0
@@ -138,6 +139,13 @@ class EngineWork:
         else:
             stays = piece.is_added and bool(piece.fork.binds)
         return None if stays else f"The rule {file.watched_by} watches this file, and other edits of it are the port."
+
+    def _is_only_spacing(self, piece: Piece) -> str | None:
+        """The port's imports and functions leave empty lines behind, which would conflict for nothing."""
+        mirror, fork = piece.mirror.text, piece.fork.text
+        is_spacing = mirror != fork and mirror.lstrip("\r\n") == fork.lstrip("\r\n")
+        has_port = is_spacing and any(each.reason for each in self._files[piece.path].pieces)
+        return "Only the empty lines above it differ." if has_port else None
 
     def _is_needed(self, piece: Piece) -> str | None:
         for name in sorted(piece.mirror.provides - piece.fork.provides):

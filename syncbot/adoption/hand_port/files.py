@@ -85,10 +85,11 @@ class FileChanges:
     def _require_matches(self) -> None:
         for option, patterns in self._overrides._asdict().items():
             for pattern in patterns:
-                if not any(in_scope([pattern], path) for path in self._new.files):
+                is_named = self._is_kept if option == "keep" else self._is_asked_for
+                if not any(in_scope([pattern], path) and is_named(path) for path in self._new.files):
                     raise SyncbotError(
-                        f"--{option} {pattern} matches no file that upstream has",
-                        "Give the fork's path from its top folder. The files that only the fork has always stay.",
+                        f"--{option} {pattern} matches no file that the fork has from upstream",
+                        "Give the path from the top folder, and in full for a file that a rule keeps out.",
                     )
         if both := next((path for path in self._new.files if self._is_kept(path) and self._is_asked_for(path)), None):
             raise SyncbotError(f"--keep and --restore both name {both}", "Leave it out of one of them.")
@@ -97,7 +98,10 @@ class FileChanges:
         return in_scope(self._overrides.keep, path)
 
     def _is_asked_for(self, path: str) -> bool:
-        return in_scope(self._overrides.restore, path)
+        """A file that a rule keeps out must be named by its path, so that a pattern lifts no rule by chance."""
+        if self._is_followed(path):
+            return in_scope(self._overrides.restore, path)
+        return any(each.removeprefix("/") == path for each in self._overrides.restore)
 
     def work_out(self) -> None:
         self._signs.learn_reexports(self._mirror.written_in("python"))

@@ -1,7 +1,7 @@
 """Works out the whole move onto the runtime, without touching the work tree, the index or any ref."""
 
 import posixpath
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from syncbot.adoption.hand_port.checks import context_on_the_runtime, new_findings
@@ -26,8 +26,8 @@ from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import FILE, Git
 from syncbot.git.trees import stored_tree
 from syncbot.ledgers.gaps import Gap, Gaps
-from syncbot.ledgers.history import History
 from syncbot.ledgers.patches import Patches
+from syncbot.merge import large_files
 from syncbot.merge.runtime_bundle import BUNDLE, FOLDER, Bundle, shipped_bundle
 from syncbot.merge.sides import TreeEntries
 from syncbot.rules.ruleset import RuleSet
@@ -40,6 +40,7 @@ class AdoptionPlan(NamedTuple):
     before: TreeEntries
     after: TreeEntries
     tree: str
+    lfs_objects: set[str]
     report: RuntimeAdoption
 
 
@@ -65,20 +66,17 @@ def plan_adoption(fork: Fork, git: Git, profile_name: str | None, overrides: Ove
     rules = rule_change.rules()
     new = new if rules.digest == new.translator.rules.digest else _under(rules, old)
 
-    old_rules = {f"{RULES}/{name}" for name in fork.rules.files}
-    after = {path: entry for path, entry in before.items() if path not in old_rules}
-    after |= {f"{RULES}/{name}": store.add(FILE, data) for name, data in rules.files.items()}
     runtime = {path: text for path, text in bundle.files.items() if is_within(path, FOLDER)}
+    after = _with_rules(store, before, fork.rules, rules) | {BUNDLE: store.add(FILE, bundle.to_json())}
     after |= {path: store.add(FILE, text.encode()) for path, text in runtime.items()}
-    after[BUNDLE] = store.add(FILE, bundle.to_json())
-    for path, data in changes.contents.items():
-        is_same_kind = path in before and before[path].is_file and new.files[path].source.is_file
-        after[path] = store.add((before[path] if is_same_kind else new.files[path].source).mode, data)
+    after |= _entries(store, before, new, changes.contents)
     tree = store.write_tree(after)
+    _require_nothing_lost(after, git.tree(tree))
 
     report = RuntimeAdoption(state="dry-run", start=start, runtime=bundle.release, cutoff=old.commit)
     report.files = list(changes.listed())
-    records.add_gaps(documents.parse(bundle.files[Gaps.FILE].encode(), Gaps.FILE).convert(Gaps).gaps)
+    runtime_gaps = documents.parse(bundle.files[Gaps.FILE].encode(), Gaps.FILE).convert(Gaps).gaps
+    records.set_new_gaps(runtime_gaps)
     adopted = stored_tree(git, tree, like=files)
     with step("Checking"), context_on_the_runtime(fork, config, records.files, new, files, adopted) as context:
         report.findings = new_findings(hand_port, context)
@@ -87,12 +85,40 @@ def plan_adoption(fork: Fork, git: Git, profile_name: str | None, overrides: Ove
     report.dependents = list(losses.dependents())
     report.notices = [*remarks(hand_port, context, changes, signs), *rule_change.notices(), *records.notices]
 
-    records.add_gaps(report.gaps)
+    records.set_new_gaps([*report.gaps, *runtime_gaps])  # The runtime's come last, as later releases add to them.
     records.remove_sign_offs({rule.id for rule in fork.rules.rules if rules.get(rule.id) is None})
     records.remove_divergences({path for path in changes.contents if context.mirror.holds(adopted[path])})
     records.add_sync(start, git.text("rev-parse", f"{tree}:{RULES}"), report.files, report.findings)
     after |= {path: store.add(FILE, data) for path, data in records.files.items()}
-    return AdoptionPlan(before, after, store.write_tree(after), report)
+    pointers = large_files.pointers(store, ((path, after[path]) for path in changes.contents))
+    report.notices += large_files.dangling(fork.upstream.git, store, after, pointers)
+    return AdoptionPlan(before, after, store.write_tree(after), set(pointers.values()), report)
+
+
+def _with_rules(store: BlobStore, tree: TreeEntries, old: RuleSet, new: RuleSet) -> TreeEntries:
+    going = {f"{RULES}/{name}" for name in old.files.keys() - new.files.keys()}
+    changed = {f"{RULES}/{name}": data for name, data in new.files.items() if old.files.get(name) != data}
+    staying = {path: entry for path, entry in tree.items() if path not in going}
+    return staying | {path: store.add(FILE, data) for path, data in changed.items()}
+
+
+def _entries(store: BlobStore, tree: TreeEntries, mirror: Mirror, contents: Mapping[str, bytes]) -> TreeEntries:
+    """A file keeps the mode that the fork gave it."""
+    entries = {}
+    for path, data in contents.items():
+        upstreams = mirror.files[path].source
+        is_same_kind = path in tree and tree[path].is_file and upstreams.is_file
+        entries[path] = store.add((tree[path] if is_same_kind else upstreams).mode, data)
+    return entries
+
+
+def _require_nothing_lost(wanted: TreeEntries, written: TreeEntries) -> None:
+    """Where one path is a file and a folder at once, git keeps one of them without a word."""
+    if lost := sorted(wanted.keys() - written.keys()):
+        raise SyncbotError(
+            f"{lost[0]} clashes with a file or folder of the same name, since a file of upstream's would be added",
+            "Move the fork's away and commit, or leave upstream's out with --keep.",
+        )
 
 
 def _under(rules: RuleSet, mirror: Mirror) -> Mirror:
@@ -102,10 +128,7 @@ def _under(rules: RuleSet, mirror: Mirror) -> Mirror:
 
 def _followed(fork: Fork, old: Mirror) -> Iterator[Mirror]:
     """The mirror under the rules of the last sync, if those are not today's."""
-    recorded = fork.ledgers.read(History).syncs[-1].rules
-    is_at_hand = recorded is not None and fork.git.resolve(recorded, "tree") is not None
-    earlier = RuleSet.from_tree(fork.git, recorded, f"{RULES} at the last sync") if recorded and is_at_hand else None
-    rules = fork.rules.followed_since(earlier)
+    rules = fork.rules.followed_since(fork.rules_of_last_sync())
     if rules.digest != fork.rules.digest:
         yield _under(rules, old)
 

@@ -52,9 +52,10 @@ class Records:
         self._edit(CONFIG, Config, change)
         return documents.parse(self.files[CONFIG], CONFIG).convert(Config)
 
-    def add_gaps(self, gaps: Iterable[Gap]) -> None:
-        data = self.files.get(Gaps.FILE)
-        ledger = documents.parse(data, Gaps.FILE).convert(Gaps) if data else self._fork.ledgers.read(Gaps)
+    def set_new_gaps(self, gaps: Iterable[Gap]) -> None:
+        """In place of those of an earlier call."""
+        ledger = self._fork.ledgers.read(Gaps)
+        self.files.pop(Gaps.FILE, None)
         if new := [msgspec.to_builtins(gap) for gap in gaps if ledger.get(gap.id) is None]:
             self._edit(Gaps.FILE, Gaps, lambda content: content.setdefault("gaps", []).extend(new))
 

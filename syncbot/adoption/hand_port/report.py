@@ -34,10 +34,13 @@ class AdoptedFile(msgspec.Struct, kw_only=True):
 
     @property
     def undone_names(self) -> list[str]:
-        """The imports are only counted."""
-        names = [edit.name for edit in self.undone if not edit.name.startswith("import ")]
-        imports = len(self.undone) - len(names)
-        return [*names, count(imports, "import")] if imports else names
+        return in_short([edit.name for edit in self.undone])
+
+
+def in_short(edits: list[str]) -> list[str]:
+    """The imports are only counted."""
+    names = [name for name in edits if not name.startswith("import ")]
+    return [*names, count(len(edits) - len(names), "import")] if names != edits else names
 
 
 class Dependent(msgspec.Struct, kw_only=True):

@@ -54,6 +54,7 @@ class EngineSigns:
         self._runtime_packages = runtime_packages
         self._protocol_words = protocol_words
         self._native = native
+        self._settings = {name for program in config.programs.values() for name in program.own_fields}
         commands = (command for program in config.programs.values() for command in program.commands if "." in command)
         self._engine_packages = {config.name, *(command.partition(".")[0] for command in commands)}
         self._clients = {rule.to.partition(".")[0] for rule in rules.of(CallRule) if rule.to and rule.imports}
@@ -111,7 +112,7 @@ class EngineSigns:
         return self._routes.get(route_or_dotted) or next(modules, None)
 
     def replaced_words(self, piece: Piece) -> set[str]:
-        """The fields of upstream's requests and replies, and the settings and functions named after the engine."""
+        """The fields and settings of upstream's engine, and the attributes and functions named after the engine."""
         mirror, fork = piece.mirror, piece.fork
         named = filter(self._is_named_after_the_engine, mirror.attributes | mirror.calls.keys())
         fields = (
@@ -119,4 +120,6 @@ class EngineSigns:
             for word, counterparts in self._protocol_words.items()
             if word in mirror.uses and (not counterparts or not fork.uses.isdisjoint(counterparts))
         )
-        return {*named, *fields} - fork.uses
+        settings = (self._settings & (mirror.strings | mirror.keywords)) - fork.uses - fork.keywords
+        # One alone, such as `log_level`, may well be something else's.
+        return {*named, *fields, *(settings if len(settings) > 1 else ())} - fork.uses

@@ -9,6 +9,7 @@ from syncbot.adoption.hand_port.report import RuntimeAdoption
 from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import Notice
 from syncbot.fork.repository import CONFIG, HOME, Fork
+from syncbot.git import lfs
 from syncbot.git.diffs import tree_diffs
 from syncbot.git.locks import check_index_is_free, exclusive, private_index
 from syncbot.git.runner import Git
@@ -47,6 +48,7 @@ def stage(
         with private_index(fork.git) as git:
             checkout.require_room(git, plan.before, plan.after, plan.tree)
         announce(plan.report)
+        lfs.copy_content(fork.upstream.git, fork.git, plan.lfs_objects)
         fork.git.run("update-ref", _STAGED_REF, fork.git.synthetic_commit(plan.tree, [plan.report.start]))
         try:
             with private_index(fork.git) as git:

@@ -258,3 +258,24 @@ def test_keep_and_restore_overrule_it(tmp_path):
         "zenith/engine.py": "returned",
     }
     assert report["files"][0]["undone"][0]["lines"][-1] == "+ train --vllm-gpu-memory-utilization 0.9"
+
+
+def test_a_pattern_restores_no_file_that_a_rule_keeps_out(tmp_path):
+    rules = "rules:\n  - {id: words, kind: own, reason: Ours., scope: /README.md}\n"
+    upstream, fork = hand_port(tmp_path, {"guide.md": "Old.\n"}, {"guide.md": "Ours.\n"}, rules=rules)
+
+    assert undone(adopted(fork, "--dry-run", "--restore", "*.md"), "README.md") == []
+    assert undone(adopted(fork, "--restore", "README.md"), "README.md") == ["the whole file"]
+
+    fork.commit()
+    upstream.commit({"README.md": "More.\n"})
+    assert fork.syncbot("merge", "--commit").status == 0 and fork.read("README.md") == "More.\n"
+
+
+def test_a_list_of_upstreams_engine_settings_is_the_port_but_one_such_word_is_not(tmp_path):
+    base = 'SKIPPED = ["model_path", "tp_size"]\nSHOWN = ["log_level"]\n'
+    _, fork = hand_port(tmp_path, {"acme/x.py": base}, {"zenith/x.py": 'SKIPPED = ["model"]\nSHOWN = []\n'})
+
+    adopted(fork)
+
+    assert fork.read("zenith/x.py") == base.replace('"log_level"', "")

@@ -260,3 +260,9 @@ def test_the_text_names_each_undone_edit_and_shows_its_lines_when_asked(fork):
     assert "  zenith/rollout.py: _native_body, generate, logprobs\n" in short
     assert "    logprobs: It replaced upstream's use of `meta_info`, `output_token_logprobs`.\n" in long
     assert '      +     return reply["choices"][0]["logprobs"]\n' in long
+
+
+def test_a_file_that_would_replace_a_folder_of_the_forks_is_refused(tmp_path):
+    _, fork = hand_port(tmp_path, {"notes": "Upstream's.\n"}, {"notes/mine.md": "Mine.\n"})
+
+    assert_refused(fork, "clashes with a file or folder", "--restore", "notes")

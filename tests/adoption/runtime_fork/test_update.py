@@ -1,3 +1,5 @@
+from tests.hand_port import adopted, hand_port
+
 ERRORS = "runtime/rollout_runtime/errors.py"
 FIRST_LINE = '"""What the runtime raises.'
 
@@ -66,3 +68,18 @@ def test_a_damaged_record_is_refused(fork):
     fork.commit({".syncbot/runtime.json": "{"})
     run = fork.syncbot("merge")
     assert run.status == 2 and ".syncbot/runtime.json" in run.err
+
+
+def test_a_hand_port_that_adopted_the_runtime_gets_the_next_one_too(next_release, tmp_path):
+    _, port = hand_port(tmp_path / "port")
+    adopted(port)
+    port.commit()
+    gaps = next_release / "runtime/rollout_runtime/gaps.yaml"
+    edit(gaps, "  - id: multimodal\n", "  - {id: smell, status: unmapped, summary: No smells.}\n  - id: multimodal\n")
+    edit(next_release / "rules/sglang-runtime/http.yaml", "# Binds", "# It binds")
+
+    assert port.syncbot("merge", "--commit").status == 0
+
+    ledger = port.read(".syncbot/ledgers/gaps.yaml")
+    assert "id: smell" in ledger and "id: port-option-request-priority" in ledger
+    assert port.read(".syncbot/rules/2-sglang-runtime/http.yaml").startswith("# It binds")
