@@ -91,7 +91,7 @@ def _ranking_lines(ranking: "Ranking", everything: bool, verbose: bool) -> Itera
     files = count(len({edit.path for edit in edits}), "file")
     kinds = ", ".join(f"{number} {kind}" for kind, number in Counter(edit.kind for edit in edits).most_common())
     yield f"The fork has {count(len(edits), 'edit')} in {files}: {kinds}." if edits else "The fork has no edits there."
-    if ranking.until != ranking.cutoff:
+    if ranking.waiting_conflicts is not None:
         yield f"A merge up to {ranking.until[:9]} would have {count(ranking.waiting_conflicts, 'conflict')}."
     if edits:
         yield from ("", "id        past  waiting  touches  kind         place")

@@ -44,7 +44,7 @@ class WaitingConflicts:
                 entries = (plan.after[file.path], *map(plan.stages[file.path].get, (BASE, THEIRS)))
                 merged, base, theirs = (decode(store.read(entry)) if entry else "" for entry in entries)
                 segments = conflict_blocks.parse(merged, plan.labels, base, theirs)
-            self._files[file.path] = len(file.conflicts) - blocks, segments
+            self._files[file.renamed_from or file.path] = len(file.conflicts) - blocks, segments
 
     def charge(self, edits: Sequence[PlacedEdit], names: set[str]) -> None:
         """`edits` are all those of one file, which goes by these names."""

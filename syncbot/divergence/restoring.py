@@ -8,7 +8,7 @@ from contextlib import nullcontext
 import msgspec
 
 from syncbot.audit.merge_checks import merge_findings
-from syncbot.divergence.costs import PlacedEdit, WaitingConflicts
+from syncbot.divergence.costs import PlacedEdit
 from syncbot.divergence.edit import Consent, ForkEdit
 from syncbot.divergence.file_lines import FileLines
 from syncbot.divergence.survey import Survey
@@ -60,11 +60,11 @@ def restore(
         survey = Survey(fork, until)
         restorer = _Restorer(survey, scratch, *survey.select(targets), also)
         result, tree = restorer.plan()
-        if result.restored and survey.waiting.old != survey.waiting.new:
-            head = survey.differences.head
-            commits = (head, scratch.synthetic_commit(tree, [head]))
-            counts = (WaitingConflicts(fork, scratch, survey.waiting, commit).count for commit in commits)
-            result.conflicts_before, result.conflicts_after = counts
+        head = survey.differences.head
+        before = survey.conflicts(scratch, head) if result.restored else None
+        if before and (after := survey.conflicts(scratch, scratch.synthetic_commit(tree, [head]))):
+            result.conflicts_before, result.conflicts_after = before.count, after.count
+        result.notes = list(dict.fromkeys(survey.notes))
         if result.restored and not dry_run:
             with private_index(fork.git) as git:
                 checkout.check_out(git, restorer.write_tree(git))
@@ -113,7 +113,6 @@ class _Restorer:
             left=sorted(self._left, key=lambda each: (each.edit.path, each.edit.line or 0)),
             diff=decode(tree_patch(self._git, head, tree)),
             findings=findings,
-            notes=list(dict.fromkeys(survey.notes)),
         )
         return result, tree
 

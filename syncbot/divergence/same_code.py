@@ -1,5 +1,6 @@
 """Finds the hunks that change no code, alone or together: wrapping a call or moving an import takes several."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -16,6 +17,7 @@ HunkGroup = tuple[Hunk, ...]
 _LONGEST_RUN = 12
 _MOST_GROUPS = 200
 """Each try reads the whole file."""
+_FEWEST_TOGETHER = 4
 _NEAR = 3
 
 
@@ -31,6 +33,10 @@ def same_code_groups(file: DivergingFile, prover: Prover) -> dict[HunkGroup, Jud
             for hunk in file.hunks
             if hunk not in taken
         }
+        plain = [hunk for hunk, balance in balances.items() if not balance and _is_closed(file, hunk)]
+        if theirs is file.theirs.lines and (laid_out := _laid_out_anew(plain, prover)) and (layout := prover.judge(())):
+            found |= {(hunk,): layout for hunk in laid_out}
+            taken.update(laid_out)
         tries = 0
         for group in _balanced(balances):
             if group not in tried and taken.isdisjoint(group) and (len(group) == 1 or tries < _MOST_GROUPS):
@@ -42,6 +48,28 @@ def same_code_groups(file: DivergingFile, prover: Prover) -> dict[HunkGroup, Jud
     own = [hunk for hunk in file.hunks if hunk not in taken]
     own += [hunk for group, judgement in found.items() if judgement.kind == "own-comment" for hunk in group]
     return {group: _minding_neighbours(file, group, judgement, own) for group, judgement in found.items()}
+
+
+def _laid_out_anew(hunks: Sequence[Hunk], prover: Prover) -> Sequence[Hunk]:
+    """A formatter leaves hundreds in one file. They are tried together, and by halves only if that fails."""
+    if len(hunks) < _FEWEST_TOGETHER:
+        return []
+    if prover.judge(hunks) == prover.judge(()):
+        return hunks
+    half = len(hunks) // 2
+    return [*_laid_out_anew(hunks[:half], prover), *_laid_out_anew(hunks[half:], prover)]
+
+
+def _is_closed(file: DivergingFile, hunk: Hunk) -> bool:
+    """Whether the lines around a hunk read the same with either side of it."""
+
+    def edges(text_lines: Sequence[str]) -> tuple[object, ...]:
+        text = "".join(text_lines)
+        depth = sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
+        indent = re.match(r"[ \t]*", text.lstrip("\n"))
+        return depth, text.count('"""') % 2, text.count("'''") % 2, text.endswith("\\\n"), indent and indent[0]
+
+    return edges(file.fork_lines([hunk])) == edges(file.mirror_lines([hunk]))
 
 
 def _code(file: SourceFile) -> list[str]:

@@ -20,6 +20,7 @@ from syncbot.divergence.upstream_past import UpstreamPast
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.fork.state import ForkState
+from syncbot.git.runner import Git
 from syncbot.git.upstream import Range
 from syncbot.ledgers.history import History
 from syncbot.merge.session import require_previewable
@@ -40,7 +41,8 @@ class Ranking(msgspec.Struct, kw_only=True):
     cutoff: str
     until: str
     """The end of the commits that wait."""
-    waiting_conflicts: int
+    waiting_conflicts: int | None
+    """Absent if no merge waits, or if it cannot be made."""
     edits: list[ForkEdit]
     """The costliest first."""
     notes: list[str]
@@ -68,7 +70,7 @@ class Survey:
         try:
             return self.state.tip
         except SyncbotError as error:
-            self.notes.append(f"The commits that wait are not counted: {error.message}")
+            self.notes.append(f"Upstream's tip cannot be read, so the cutoff stands in for it: {error.message}")
             return self.state.cutoff
 
     @cached_property
@@ -147,13 +149,19 @@ class Survey:
             if folder == "." or is_within(file.path, folder):
                 yield from self.edits(file)
 
+    def conflicts(self, git: Git, commit: str) -> WaitingConflicts | None:
+        """Those of a merge into a commit of the fork. None if nothing waits, or if that merge would be refused."""
+        try:
+            return WaitingConflicts(self.state.fork, git, self.waiting, commit) if len({*self.waiting}) > 1 else None
+        except SyncbotError as error:
+            self.notes.append(f"The conflicts that wait are not counted: {error.message}")
+            return None
+
     def ranking(self, targets: Sequence[str] = ()) -> Ranking:
         chosen, _ = self.select(targets)
         fork, files = self.state.fork, {each.file.path: each.file for each in chosen}
-        waiting = None
-        if self.waiting.old != self.waiting.new:
-            with fork.git.scratch() as git:
-                waiting = WaitingConflicts(fork, git, self.waiting, self.differences.head)
+        with fork.git.scratch() as git:
+            waiting = self.conflicts(git, self.differences.head)
         settled = [each for sync in self.state.ledgers.read(History).syncs for each in sync.settled]
         for file in files.values():
             edits, names, past = self.edits(file), self.past.names(file), self.past.of(file)
@@ -170,7 +178,7 @@ class Survey:
             fork_commit=self.differences.head,
             cutoff=self.waiting.old,
             until=self.waiting.new,
-            waiting_conflicts=waiting.count if waiting else 0,
+            waiting_conflicts=waiting.count if waiting else None,
             edits=sorted((each.edit for each in chosen), key=lambda e: (-e.cost, -e.touches, e.path, e.line or 0)),
             notes=self.notes,
         )

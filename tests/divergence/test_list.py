@@ -25,14 +25,25 @@ def test_conflicts_rank_first_and_then_how_often_upstream_touches_the_place(tmp_
 
 
 def test_past_conflicts_count_for_the_edits_of_their_place(tmp_path):
-    _, fork = forked(tmp_path, {"a.py": settings()}, {"a.py": settings(FIRST=100, THIRD=300)})
-    history = yaml.safe_load(fork.read(".syncbot/ledgers/history.yaml"))
-    by_hand = {"path": "a.py", "by": "person", "reason": "Ours.", "blocks": 1, "places": ["third"]}
-    by_resolver = {"path": "a.py", "by": "imports", "reason": "Certain.", "blocks": 4}
-    history["syncs"] += [history["syncs"][0] | {"settled": [by_hand, by_resolver]} for _ in range(2)]
-    fork.commit({".syncbot/ledgers/history.yaml": yaml.safe_dump(history)})
+    ours = "import os\nimport re\n\n\n" + settings(FIRST=100, THIRD=300)
+    upstream, fork = forked(tmp_path, {"a.py": "import os\n\n\n" + settings()}, {"a.py": ours})
+    for value in (30, 31):
+        upstream.commit({"a.py": "import os\nimport sys\n\n\n" + settings(THIRD=value)})
+        assert fork.syncbot("merge").status == 1
+        fork.syncbot("resolve", "a.py", "--take", "ours", "--reason", "Ours is needed.")
+        assert fork.syncbot("merge", "--continue").status == 0
 
-    assert figures(listed(fork)) == [("third", 2, 0, 0), ("first", 0, 0, 0)]
+    assert figures(listed(fork)) == [("third", 2, 0, 2), (None, 0, 0, 1), ("first", 0, 0, 0)]
+
+
+def test_a_merge_that_would_be_refused_is_only_a_note(tmp_path):
+    upstream, fork = forked(tmp_path, {"a.py": "x = 1\n"}, {"a.py": "x = 2\n"})
+    upstream.commit({"acme.txt": "One.\n", "zenith.txt": "Two.\n"})
+
+    result = fork.syncbot("divergence", "list", "--format", "json").json
+
+    assert (len(result["edits"]), result["waiting_conflicts"]) == (1, None)
+    assert "both translate to zenith.txt" in result["notes"][0]
 
 
 def test_a_conflict_over_a_whole_file_is_shared_among_its_edits(tmp_path):

@@ -24,6 +24,8 @@ PROVED = [
         "def b():\n    return 2\ndef a():\n    return 1\n",
         "order",
     ),
+    ("dotted.py", "import os.path\nimport re\nimport os\n", "import os\nimport os.path\nimport re\n", "order"),
+    ("licensed.py", "# Copyright Them\nx = [1,2]\n", "# Copyright Them\nx = [1, 2]\n", "layout"),
     ("continued.sh", "ls -l /tmp\n", "ls \\\n  -l /tmp\n", "layout"),
     ("remark.sh", "# List it.\nls\n", "ls\n", "comment"),
     ("indented.yaml", "a:\n  - 1\n", "a:\n- 1\n", "layout"),
@@ -41,6 +43,8 @@ UNPROVED = [
     ("model.py", 'class A(Model):\n    """a row"""\n', 'class A(Model):\n    """A row"""\n', "comment"),
     ("tool.py", 'def ask():\n    """say"""\nrun([ask])\n', 'def ask():\n    """Say"""\nrun([ask])\n', "comment"),
     ("tested.py", FUNCTION.format(">>> 'a'\n    'a'"), FUNCTION.format(">>> 'a'\n    'A'"), "comment"),
+    ("plugin.py", 'def greet():\n    """say"""\n', 'def greet():\n    """Say"""\n', "comment"),
+    ("members.py", 'def wave():\n    """say"""\n', 'def wave():\n    """Say"""\n', "comment"),
     ("inspected.py", "x = [1,2]\n", "x = [1, 2]\n", "layout"),
     ("opened.py", "x = [1,2]\n", "x = [1, 2]\n", "layout"),
     ("tests/fixtures/input.py", "x = [1,2]\n", "x = [1, 2]\n", "layout"),
@@ -83,6 +87,9 @@ OWN = [
     ("cut_by_remark.sh", "ls \\\n  # all\n  -l\n", "ls \\\n  -l\n"),
     ("assigned.sh", "A=b c\n", "A= b c\n"),
     ("descriptor.sh", "ls 10>x\n", "ls 10 >x\n"),
+    ("pattern.sh", "[[ $a =~ (b  c) ]]\n", "[[ $a =~ (b c) ]]\n"),
+    ("key.sh", "a[b  c]=1\n", "a[b c]=1\n"),
+    ("front.md", "---\nabout: |\n  a\n  b\n---\n", "---\nabout: |\n  a b\n---\n"),
     ("nested.yaml", "a:\n  b: 1\nc: 2\n", "a:\n  b: 1\n  c: 2\n"),
     ("number.yaml", "a: 1\n", "a: '1'\n"),
     ("block.yaml", "a: |\n  # b\n  c\n", "a: |\n  c\n"),
@@ -94,6 +101,8 @@ OWN = [
 AROUND = {
     "shadow/csv.py": "print('mine')\n",
     "checks.py": "import inspect, inspected\nassert ',2' not in inspect.getsource(inspected)\n",
+    "loader.py": "load('plugin.greet')\n",
+    "manual.py": "import members\nprint([each.__doc__ for each in vars(members).values()])\n",
     "version.py": "text = open('opened.py').read()\n",
 }
 
@@ -130,3 +139,15 @@ def test_no_option_takes_back_the_forks_own_work(fork):
 
     assert [path for path, _, text in OWN if fork.read(path) != text] == []
     assert fork.read("third_party.py") == "import gevent\nimport socket\n"
+
+
+def test_among_many_edits_of_layout_the_one_that_only_looks_so_stays(tmp_path):
+    def module(comma):
+        calls = [f"f{number}(1{comma}2)\npass\n" for number in range(300)]
+        calls[123] = f"f('1{comma}2')\npass\n"
+        return "".join(calls)
+
+    _, fork = forked(tmp_path, {"a.py": module(",")}, {"a.py": module(", ")})
+
+    assert len(restored(fork)["restored"]) == 299
+    assert fork.read("a.py") == module(",").replace("'1,2'", "'1, 2'")

@@ -13,12 +13,13 @@ _TOOLS = (
     "|shellcheck|shfmt|yamllint|hadolint|eslint|prettier|markdownlint|cspell|doctest|renovate|yaml-language-server"
 )
 _DIRECTIVE = re.compile(
-    rf"(?i:\b(?:{_TOOLS})|coding[:=]|\b(?:copyright|spdx-|licen[cs]e)|©)"
+    rf"(?i:\b(?:{_TOOLS})|coding[:=])"
     r"|^#(?:[!$@%:]|[A-Z]{2,}\b|\s*(?:%%|-\*-|\[(?:START|END)|(?:BEGIN|END|REQUIRE|PROVIDE|RUN|CHECK)\b))"
     r"|^#[a-z]+(?:-[a-z]+)*\b(?! *[=(.])"
     r"|#\s*(?!(?:todo|note|fixme|https?|e\.g|i\.e)\b)[a-z][\w.-]*(?::|=\S)"
 )
-"""Besides the known tools, whatever looks like `#word`, `# word: value` or `# word=value`. Legal notices count too."""
+"""Besides the known tools, whatever looks like `#word`, `# word: value` or `# word=value`."""
+_NOTICE = re.compile(r"(?i)\b(?:copyright|spdx-|licen[cs]e)|©")
 _STRETCH = re.compile(
     r"(?ms)^[ \t]*#\s*(?:(?:fmt|yapf|isort):\s*(?:off|disable)\b.*?(?:#\s*\w+:\s*(?:on|enable)\b|\Z)"
     r"|/// \w.*?^# ///$|### BEGIN INIT INFO.*?END INIT INFO)"
@@ -48,10 +49,12 @@ class Meaning:
 
 
 def directives(text: str, comments: Iterable[Span]) -> list[object]:
-    """The comments that a program may read, each with the code that it applies to."""
+    """The comments that a program may read, each with the code that it applies to; and the legal notices."""
     found: list[object] = list(_STRETCH.findall(text))
     for start, end in comments:
-        if _DIRECTIVE.search(text[start:end]):
+        if _NOTICE.search(text[start:end]):
+            found.append(text[start:end].rstrip())
+        elif _DIRECTIVE.search(text[start:end]):
             before = text[text.rfind("\n", 0, start) + 1 : start]
             below = re.compile(r"(?m)^[ \t]*[^#\s].*").search(text, end)
             is_at_top = re.match(r"#!|.*coding[:=]", text[start:end]) is not None

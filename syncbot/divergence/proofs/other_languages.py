@@ -14,9 +14,12 @@ from syncbot.text.shell.words import Lexer, comment_spans
 
 _HASH_COMMENT = re.compile(r"(?m)(?:^|(?<=[ \t]))#.*")
 _TEMPLATE = re.compile(r"(?<!\$)\{\{|\{%|<%")
+_SPACES_COUNT = re.compile(r"=~.*|\w\[[^\]\n]*\]")
+"""In a regular expression and in an array's key, the shell reads spaces that are not quoted."""
+_FRONT_MATTER = re.compile(r"(?s)\A(---|\+\+\+)\n.*?\n\1\n")
 _VERBATIM = re.compile(r"(?s)(<(pre|code|script|style|textarea)\b.*?</\2>)|[ \t\n]+")
 _BEYOND_COMMONMARK = re.compile(r"(?m)^(?:[ \t>]*(?::::|!!!|\?\?\?|===|\$\$|\[\^|\[!|[%:|]|\w[\w-]*:)| {4}|\t).*\n")
-"""Lines to which front matter, or one of Markdown's dialects, may give a meaning of its own."""
+"""Lines to which one of Markdown's dialects may give a meaning of its own."""
 
 
 def shell_meaning(text: str) -> Meaning | None:
@@ -29,7 +32,8 @@ def shell_meaning(text: str) -> Meaning | None:
         if each.words or each.separator.strip()
     ]
     # The lexer does not keep which words touch an operator, and `10>x` is not `10 >x`.
-    pieces = re.findall(r"[^ \t\n]+", without_comments(text).replace("\\\n", ""))
+    code = without_comments(text).replace("\\\n", "")
+    pieces = re.findall(r"[^ \t\n]+", code), [each.rstrip() for each in _SPACES_COUNT.findall(code)]
     comments = comment_spans(text)
     return Meaning(
         code=(commands, pieces, [text[start:end] for start, end in lexer.heredocs]),
@@ -70,4 +74,7 @@ def page_meaning(text: str) -> Meaning | None:
     if _TEMPLATE.search(text) or "$$" in text:
         return None
     page = _VERBATIM.sub(lambda match: match[1] or " ", rendered(text))
-    return Meaning(code=(page, _BEYOND_COMMONMARK.findall(text)), proof="Both render as the same page.")
+    front = _FRONT_MATTER.match(text)
+    return Meaning(
+        code=(page, front and front[0], _BEYOND_COMMONMARK.findall(text)), proof="Both render as the same page."
+    )

@@ -32,7 +32,7 @@ class Prover:
         """None where the code itself differs."""
         if self._ours is None:
             return self._by_looks(hunks)
-        theirs = self._meaning(self._file.text_without(hunks))
+        theirs = self._meaning(self._file.text_without(hunks)) if hunks else self._ours
         return (self._compare(self._ours, theirs) if theirs else None) or self._moved_options(hunks)
 
     @cached_property

@@ -69,8 +69,14 @@ def _sorted_runs(
 
 
 def _are_independent(run: Sequence[ast.stmt]) -> bool:
-    bound = [each.local_name for node in run if isinstance(node, ImportNode) for each in imports_of(node)]
-    bound += [node.name for node in run if isinstance(node, DefinitionNode)]
+    """`import a.b` and `import a.c` bind one name, but to the same thing."""
+    imports = {
+        (each.local_name, each.target.dotted)
+        for node in run
+        if isinstance(node, ImportNode)
+        for each in imports_of(node)
+    }
+    bound = [*(name for name, _ in imports), *(node.name for node in run if isinstance(node, DefinitionNode))]
     heads = (part for node in run if isinstance(node, FunctionNode) for part in _head(node))
     return len(set(bound)) == len(bound) and not any(isinstance(each, ast.Name) and each.id in bound for each in heads)
 

@@ -71,11 +71,11 @@ class TextReaders:
             bases = (*owner.bases, *(each.value for each in owner.keywords)) if isinstance(owner, ast.ClassDef) else ()
             if unknown := sorted(set(map(last_name, bases)) - _PLAIN_BASES):
                 return f"The base class `{unknown[0]}` may read the docstring."
-        names = [owner.name for owner in docstring.owners] or [_module_name(file.path)]
+        names = [owner.name for owner in docstring.owners]
         for reader in self._docstring_readers:
-            if reader is file or not reader.words.isdisjoint(names):
+            if reader is file or not reader.words.isdisjoint([*names, _module_name(file.path)]):
                 return f"{reader.path} may read the docstring."
-        handed_on = next((name for name in names if docstring.owners and name in self._values), None)
+        handed_on = next((name for name in names if name in self._values), None)
         return f"`{handed_on}` is handed to other code, which may read the docstring." if handed_on else None
 
     @cached_property
@@ -90,15 +90,17 @@ class TextReaders:
 
     @cached_property
     def _docstring_readers(self) -> list[SourceFile]:
-        return [file for file in self.tree.written_in("python") if _DOCSTRING_READER.search(file.text)]
+        files = self.tree.written_in("python")
+        return [file for file in files if _DOCSTRING_READER.search(file.text) or _DOCSTRING_LIBRARY.search(file.text)]
 
     @cached_property
     def _values(self) -> set[str]:
-        """The names that are passed, stored or returned without being called."""
+        """The names that are passed, stored or returned without being called, also as a dotted path in a string."""
+        dotted = re.compile(r"""\w[.:](\w+)["']""")
         value = re.compile(r"(?:[(\[{,=:]|\breturn\b|\bin\b)\s*(?:\w+\.)*(\w+)\b(?![ \t]*[(.=])")
         imports = re.compile(r"(?m)^(?:from \S+ )?import (?:\([^)]*\)|.*)")
         texts = ("\n".join(code_lines(file)) for file in self.tree.written_in("python"))
-        return {name for text in texts for name in value.findall(imports.sub("", text))}
+        return {name for text in texts for name in (*value.findall(imports.sub("", text)), *dotted.findall(text))}
 
 
 def _module_name(path: str) -> str:
