@@ -100,7 +100,7 @@ class EngineWork:
 
     def _is_the_port(self, piece: Piece) -> str | None:
         file = self._files[piece.path]
-        if piece.is_added or piece.mirror.shape == piece.fork.shape:
+        if piece.is_added or not piece.has_other_code:
             return None
         signs = file.signs_of(piece)
         kept = file.still_bound.routes_in(piece.written)

@@ -1,10 +1,11 @@
 """What the fork could do before the adoption and may not afterwards, and the files that relied on it."""
 
 import ast
-import posixpath
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
 
 from syncbot.adoption.hand_port.engine_work import EditedFile
 from syncbot.adoption.hand_port.pieces import Code, Piece
@@ -35,14 +36,15 @@ def patch_paths(files: SourceTree, globs: Iterable[str], listed: Iterable[Patch]
     return [path for path in files if any(fnmatchcase(path, pattern) for pattern in patterns)]
 
 
-def patch_gaps(files: SourceTree, paths: Iterable[str], ledger: Gaps) -> Iterator[Gap]:
+def patch_gaps(files: SourceTree, paths: Collection[str], ledger: Gaps) -> Iterator[Gap]:
+    stems = Counter(PurePosixPath(path).stem for path in paths)
     for path in paths:
-        name = posixpath.basename(path)
+        name, stem = PurePosixPath(path).name, PurePosixPath(path).stem
         targets = re.findall(r"(?m)^\+\+\+ (?:b/)?(\S+)", files[path].text)
         evidence = [f"The runtime installs the engine without {path}, which changes {listing(targets) or 'it'}."]
         if provided := [gap.id for gap in ledger.walk() if gap.is_active and {path, name} & {*gap.patches}]:
             evidence.append(f"The ledger relies on it for {', '.join(provided)}.")
-        gap = _gap("patch", posixpath.splitext(name)[0], f"What the engine patch {name} provides", *evidence)
+        gap = _gap("patch", stem if stems[stem] == 1 else path, f"What the engine patch {name} provides", *evidence)
         gap.patches = [path]
         yield gap
 
@@ -69,8 +71,8 @@ class Losses:
         self._runtime = "\n".join(text for path, text in runtime.items() if path.endswith(".py"))
 
     def gaps(self) -> list[Gap]:
-        found = [*self._options(), *self._unread_options(), *self._routes(), *self._refusals(), *self._functions()]
-        return list({gap.id: gap for gap in found}.values())
+        kinds = (self._undefined_options, self._unread_options, self._routes, self._refusals, self._functions)
+        return list({gap.id: gap for kind in kinds for gap in kind()}.values())
 
     def _lost_options(self) -> Iterator[tuple[Piece, ParserOption]]:
         defined = {
@@ -81,9 +83,12 @@ class Losses:
                 if each.flags and not any(flag in defined or flag in self._flags for flag in each.flags):
                     yield piece, each
 
-    def _options(self) -> Iterator[Gap]:
-        for piece, each in {each.dest: (piece, each) for piece, each in [*self._lost_options()][::-1]}.values():
-            yield _option_gap(each, f"{_place(piece)} defined it.")
+    def _undefined_options(self) -> Iterator[Gap]:
+        """Options that set one value, such as a switch and its opposite, are one gap."""
+        by_value: dict[str, Gap] = {}
+        for piece, each in self._lost_options():
+            by_value.setdefault(each.dest, _option_gap(each, f"{_place(piece)} defined it."))
+        yield from by_value.values()
 
     def _unread_options(self) -> Iterator[Gap]:
         """These are the worst, since a run takes them without a word."""
@@ -106,7 +111,7 @@ class Losses:
     def _refusals(self) -> Iterator[Gap]:
         ported: dict[str, list[str]] = {}
         for file in self._files:
-            for piece in (it for it in file.pieces if it.reason and it.fork.calls):
+            for piece in (it for it in file.pieces if it.reason and it.has_other_code and it.fork.calls):
                 for gap in {gap for sign in file.signs_of(piece) if (gap := self._signs.gap_of(sign))}:
                     ported.setdefault(gap, []).append(f"The fork had ported {_place(piece)}, which meets that gap.")
         for gap, evidence in sorted(ported.items()):
@@ -118,8 +123,8 @@ class Losses:
             defined = (it.name for it in added if isinstance(it.fork.statements[0], DefinitionNode))
             if names := [name for name in defined if not any(part.startswith("_") for part in name.split("."))]:
                 path = file.paired.path
-                evidence = f"The port had added them to {path}, and only the port called them or they needed it."
-                yield _gap("code", posixpath.splitext(path)[0], f"The fork's {listing(names, len(names))}", evidence)
+                evidence = f"The fork had added that to {path}, and it goes with the port."
+                yield _gap("code", path.removesuffix(".py"), f"The fork's {listing(names, len(names))}", evidence)
 
     def dependents(self) -> Iterator[Dependent]:
         """A plain word such as `start` counts only where it is imported."""

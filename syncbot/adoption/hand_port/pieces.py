@@ -144,6 +144,11 @@ class Piece:
         return self.owner is not None and (self.owner.fork.function is not None or self.owner.is_local)
 
     @property
+    def has_other_code(self) -> bool:
+        """Whether the two sides differ in more than comments and layout."""
+        return self.is_edited and self.mirror.shape != self.fork.shape
+
+    @property
     def is_added(self) -> bool:
         return not self.mirror.text
 

@@ -54,7 +54,8 @@ def _users_of_what_returns(
 ) -> Iterator[Notice]:
     """These were written against the fork's version of a function, and now get upstream's under the same name."""
     changed: dict[str, set[str]] = {}
-    for piece in (each for each in undone if each.mirror.function and each.fork.function and not each.is_local):
+    functions = (each for each in undone if each.mirror.function and each.fork.function)
+    for piece in (each for each in functions if each.has_other_code and not each.is_local):
         changed.setdefault(piece.path, set()).update(name for name in piece.mirror.binds if not name.startswith("__"))
     for path, modules in imports.items():
         is_own = path not in after.mirror or not after.lineage.is_carried(path)

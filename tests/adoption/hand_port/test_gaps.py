@@ -78,3 +78,11 @@ def test_the_gaps_are_printed_first_even_if_the_checkout_then_fails(tmp_path, mo
     assert run.status == 2 and "No space left" in run.err
     assert run.out.startswith("Gaps: ") and "--request-priority" in run.out.splitlines()[1]
     assert fork.state() == before
+
+
+def test_patches_of_one_name_are_two_gaps(tmp_path):
+    _, fork = hand_port(tmp_path, ours={"old/a.patch": PATCH, "new/a.patch": PATCH})
+    listed = [{"path": f"{folder}/a.patch", "reason": "Faster."} for folder in ("old", "new")]
+    fork.commit({".syncbot/ledgers/patches.yaml": yaml.safe_dump({"version": 1, "patches": listed})})
+
+    assert gaps(adopted(fork)).keys() >= {"port-patch-old-a-patch", "port-patch-new-a-patch"}
