@@ -68,7 +68,7 @@ def describe_conflict(file: FileResult, conflict: Conflict) -> Iterator[str]:
     )
     yield from (f"      {label}: {text}" for label, text in remarks if text)
     if conflict.suggestion is not None:
-        yield "      suggestion, unchecked:"
+        yield "      suggestion, to read before you take it:"
         yield from (f"      | {line}" for line in conflict.suggestion.splitlines())
 
 

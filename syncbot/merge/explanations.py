@@ -1,4 +1,4 @@
-"""Explains each conflict that is left: where it is, who is behind each side, and what might be done."""
+"""Explains each conflict that is left: where it is, and who is behind each side."""
 
 import math
 import re
@@ -14,7 +14,6 @@ from syncbot.git.history import Commit, read_commits
 from syncbot.git.ort import BASE, Merged, Unmerged
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.merge.sides import Sides
-from syncbot.merge.suggestions import suggest
 from syncbot.system.encoding import decode
 from syncbot.text import conflict_blocks, lines
 from syncbot.text.conflict_blocks import Block
@@ -127,7 +126,6 @@ class Explainer:
             conflict.upstream_commits = [self._labels.get(commit.id, commit.one_line) for commit in behind]
             conflict.fork_commits = [commit.one_line for commit in _behind(fork_changes, ours - base, base - ours)]
             conflict.moved_to = self._moved_to(base - theirs)
-            conflict.suggestion = suggest(block)
             conflicts.append(conflict)
             above += block.ours
         return conflicts

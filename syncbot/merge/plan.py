@@ -28,6 +28,7 @@ from syncbot.merge.runtime_update import add_runtime_update
 from syncbot.merge.settlements import by_resolvers
 from syncbot.merge.settling import Settler, merge_sides
 from syncbot.merge.sides import SideBuilder, TreeEntries
+from syncbot.merge.suggestions import add_suggestions
 from syncbot.merge.tangles import mark_tangles
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.progress import step
@@ -151,6 +152,7 @@ def _plan(
         report.settled, report.dropped = by_resolvers(report.files), settler.dropped()
         report.notices = [*dict.fromkeys(reporter.notices(report.files)), *settler.notices, *runtime_notices]
         Explainer(fork, store, sides, (old, new), commits, start).explain(report.having("conflict"), merged)
+        add_suggestions(report.having("conflict"), merged, store, lambda tree: settler.check(start, tree))
     pointers = large_files.arriving_pointers(store, before, merged)
     report.notices += large_files.dangling(upstream.git, store, merged.tree, pointers)
     store.flush()

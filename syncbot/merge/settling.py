@@ -1,5 +1,6 @@
 """Merges, lets the resolvers settle what they can, and takes back any resolution that fails the checks."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -10,27 +11,29 @@ from syncbot.formats.finding import Finding
 from syncbot.git.attributes import marker_sizes
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.history import Commit
-from syncbot.git.ort import BASE, THEIRS, Merged, Unmerged, merge_trees
+from syncbot.git.ort import BASE, OURS, THEIRS, Merged, Unmerged, merge_trees
 from syncbot.ledgers.history import DroppedChanges
 from syncbot.merge.accounting.clean_merges import sources_of, turn_losses_into_conflicts
 from syncbot.merge.accounting.dropped import dropped_lines
-from syncbot.merge.accounting.gate import GateVerdict, faults_of, judge_answers, unseen_change, with_answers
+from syncbot.merge.accounting.gate import GateVerdict, Sources, faults_of, judge_answers, unseen_change, with_answers
 from syncbot.merge.accounting.versions import MergeVersions, Unaccounted
 from syncbot.merge.formatter import reformat_mirrors
 from syncbot.merge.memory import Memory, Recalled
 from syncbot.merge.resolvers import BLOCK_RESOLVERS, REMEMBERED, formatting
 from syncbot.merge.resolving.earlier_versions import EarlierVersions
-from syncbot.merge.resolving.resolver import Answer
+from syncbot.merge.resolving.resolver import Answer, WholeFile
 from syncbot.merge.resolving.site import ConflictedFile, Site
-from syncbot.merge.sides import Sides
+from syncbot.merge.sides import Sides, TreeEntries
 from syncbot.system.encoding import decode, encode
 from syncbot.text import conflict_blocks
 from syncbot.text.conflict_blocks import Labels, Segment
-from syncbot.text.language import language_of
+from syncbot.text.language import language_of, language_of_bytes
 from syncbot.text.python.parsing import compiles
 from syncbot.text.syntax_faults import is_well_formed
 from syncbot.text.wording import printable
 from syncbot.translate.mirror import Mirror
+
+_DELETION = {"modify/delete"}
 
 
 def merge_sides(store: BlobStore, sides: Sides, labels: Labels) -> Merged:
@@ -85,11 +88,11 @@ class Settler:
         for path, conflict in list(merged.unmerged.items()):
             if conflict.blocks and BASE in conflict.stages and not conflict.messages:
                 self._resolve(merged, path, conflict)
-        findings = self._check(start, merged)
-        failed = {finding.path: finding for finding in findings if finding.severity == "error"}
-        for path in sorted(failed.keys() & self.resolutions.keys()):
-            if self.resolutions[path][-1].resolver == REMEMBERED:  # a person's answer stays, and the fault is reported
-                continue
+            elif file := self._whole_file(path, conflict):
+                self._resolve_file(merged, file)
+        findings = self.check(start, merged.tree)
+        failed = self._faults_of_resolvers(start, raw, merged, findings)
+        for path in sorted(failed):
             names = ", ".join(dict.fromkeys(resolution.resolver for resolution in self.resolutions.pop(path)))
             merged.tree[path], merged.unmerged[path] = raw.tree[path], raw.unmerged[path]
             reason = "A resolver's result failed a check, so the conflict stays."
@@ -98,8 +101,23 @@ class Settler:
             )
         return merged, [finding for finding in findings if not merged.unmerged.get(finding.path, Unmerged()).blocks]
 
-    def _check(self, start: str, merged: Merged) -> list[Finding]:
-        return merge_findings(self._fork, self._new, start, self._store.write_tree(merged.tree), self._store.git)
+    def check(self, start: str, tree: TreeEntries) -> list[Finding]:
+        """What the fast checks find in a tree, and the fork's commit `start` did not have."""
+        return merge_findings(self._fork, self._new, start, self._store.write_tree(tree), self._store.git)
+
+    def _faults_of_resolvers(self, start: str, raw: Merged, merged: Merged, found: list[Finding]) -> dict[str, Finding]:
+        """An error in each settled file, unless either side of its blocks has that too. A person's answer stays."""
+        settled = {path for path, each in self.resolutions.items() if each[-1].resolver != REMEMBERED}
+        errors = [each for each in found if each.severity == "error" and each.path in settled]
+        conflicts = {each.path: raw.unmerged[each.path] for each in errors if raw.unmerged[each.path].blocks}
+        anyway = Counter(_identity(each) for each in errors if each.path in conflicts)
+        for side in ("ours", "theirs"):
+            if anyway:
+                texts = {path: conflict_blocks.taking(each.segments, side) for path, each in conflicts.items()}
+                taken = {path: self._store.add(raw.tree[path].mode, encode(text)) for path, text in texts.items()}
+                anyway &= Counter(map(_identity, self.check(start, merged.tree | taken)))
+        new = Counter(map(_identity, errors)) - anyway
+        return {each.path: each for each in errors if _identity(each) in new}
 
     def _merge_trees(self) -> Merged:
         merged = merge_sides(self._store, self._sides, self._labels)
@@ -163,11 +181,11 @@ class Settler:
         self.notices.append(Notice(action="note", path=path, reason=reason, detail=f"{resolver}: {lost}"))
 
     def _resolve(self, merged: Merged, path: str, conflict: Unmerged) -> None:
-        file = ConflictedFile(path, conflict.segments, self._new.translator.rules, self._earlier_versions)
+        sources, rules = sources_of(self._store, conflict.stages), self._new.translator.rules
+        file = ConflictedFile(path, conflict.segments, rules, self._earlier_versions, sources._asdict())
         asked = {index: found for index in file.blocks if (found := self._ask(Site(file, index)))}
         names = {index: name for index, (name, _) in asked.items()}
         answers = {index: answer for index, (_, answer) in asked.items()}
-        sources = sources_of(self._store, conflict.stages)
         verdict = judge_answers(path, sources, conflict.segments, answers)
         for index, lost in verdict.refused.items():
             self._refuse(path, names[index], lost)
@@ -187,7 +205,7 @@ class Settler:
         ):
             return
         text = conflict_blocks.render(segments, self._labels, self._marker_sizes[path])
-        if is_whole and not sources.ours.endswith("\n") and not sources.theirs.endswith("\n"):
+        if not conflict.segments[-1] and len(conflict.segments) - 2 in answers and not _has_a_last_newline(sources):
             text = text.removesuffix("\n").removesuffix("\r")  # git ends each block's last line
         self._write(merged, path, text)
         if is_whole:
@@ -196,9 +214,37 @@ class Settler:
             merged.unmerged[path] = replace(conflict, segments=segments)
         self._record(path, conflict.segments, names, answers, verdict)
 
+    def _whole_file(self, path: str, conflict: Unmerged) -> WholeFile | None:
+        """A text file that one side deleted or both added, where neither its mode nor its path is in question."""
+        entries = conflict.stages.values()
+        if len(entries) != 2 or len({entry.mode for entry in entries}) > 1 or conflict.messages.keys() - _DELETION:
+            return None
+        if not all(entry.is_file and language_of_bytes(path, self._store.read(entry)) != "binary" for entry in entries):
+            return None
+        texts = {stage: decode(self._store.read(entry)) for stage, entry in conflict.stages.items()}
+        source = self.sources(path)[0] if THEIRS not in texts else ""
+        original = self._old.upstream.blobs([source]).get(source) if source else None
+        untranslated = None if original is None else decode(original)
+        ours, base, theirs = map(texts.get, (OURS, BASE, THEIRS))
+        return WholeFile(path, self._new.translator.rules, ours, base, theirs, untranslated)
+
+    def _resolve_file(self, merged: Merged, file: WholeFile) -> None:
+        for resolver in BLOCK_RESOLVERS:
+            if resolver.name in self._resolvers and (answer := resolver.resolve_file(file)):
+                theirs = merged.unmerged.pop(file.path).stages.get(THEIRS)
+                del merged.tree[file.path]
+                merged.tree.update({file.path: theirs} if theirs else {})
+                self.resolutions[file.path] = [Resolution(resolver=resolver.name)]
+                self._dropped[file.path] = [
+                    DroppedChanges(
+                        path=printable(file.path), side="fork", by=resolver.name, reason=answer.why, count=0, lines=[]
+                    )
+                ]
+                return
+
     def _ask(self, site: Site) -> tuple[str, Answer] | None:
         for resolver in BLOCK_RESOLVERS:
-            if resolver.name in self._resolvers and (answer := resolver.resolve(site)) is not None:
+            if resolver.name in self._resolvers and (answer := resolver.ask(site)) is not None:
                 return resolver.name, answer
         return None
 
@@ -223,6 +269,16 @@ class Settler:
             for (name, why), faults in by_cause.items()
             for each in dropped_lines(path, faults, by=name, reason=why)
         ]
+
+
+def _identity(finding: Finding) -> tuple[str, str, str]:
+    return finding.check, finding.path, finding.message
+
+
+def _has_a_last_newline(sources: Sources) -> bool:
+    """As the side has it that changed this. An empty file has no say."""
+    base, ours, theirs = (text.endswith("\n") if text else None for text in sources)
+    return bool(theirs if ours in (base, None) and theirs is not None else ours)
 
 
 def _breaks(path: str, before: list[Segment], after: list[Segment]) -> bool:

@@ -1,33 +1,156 @@
-"""Joins two sides' edits that do not overlap. That is too often wrong to apply, so it is only shown."""
+"""Offers a join of two sides' edits that do not overlap. That is too often wrong to apply, so it is only shown.
+
+A suggestion is offered only if its file then compiles or parses, and passes the fast checks.
+"""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from syncbot.text.conflict_blocks import Block
-from syncbot.text.lines import edits
+from syncbot.fork.merge_report import FileResult
+from syncbot.formats.finding import Finding
+from syncbot.git.blob_store import BlobStore
+from syncbot.git.ort import Merged
+from syncbot.merge.accounting.clean_merges import sources_of
+from syncbot.merge.accounting.gate import Sources, judge_answers
+from syncbot.merge.resolving.joins import applied, joins, touched
+from syncbot.merge.resolving.resolver import Answer
+from syncbot.merge.sides import TreeEntries
+from syncbot.system.encoding import encode
+from syncbot.text import conflict_blocks, lines
+from syncbot.text.conflict_blocks import Block, Segment
+from syncbot.text.language import language_of
+from syncbot.text.python.parsing import compiles
+from syncbot.text.shell.words import QUOTED_JSON
+from syncbot.text.syntax_faults import is_well_formed, syntax_fault
 
 _MAX_CHARACTERS = 6000
 """A larger block is not compared word by word."""
+_MOST_IN_A_FILE = 20
+"""Each costs a reading of the whole file."""
+_ROUNDS = 3
+"""Of the fast checks. A file with more suggestions has several tried at once."""
 
 
-def _join(ours: Sequence[str], base: Sequence[str], theirs: Sequence[str]) -> str | None:
-    changes = sorted(dict.fromkeys([*edits(base, ours), *edits(base, theirs)]), key=lambda edit: edit[:2])
-    if any(second[0] < first[1] for first, second in pairwise(changes)):
+class _Trial(NamedTuple):
+    """A file with some suggestions taken, and one side of its other blocks."""
+
+    path: str
+    segments: list[Segment]
+    taken: dict[int, list[str]]
+    side: str
+
+    def pieces(self) -> Iterator[str]:
+        for index, segment in enumerate(self.segments):
+            yield "".join(self.taken[index]) if index in self.taken else conflict_blocks.taking([segment], self.side)
+
+    def segment_at(self, line: int | None) -> int | None:
+        passed = 0
+        for index, piece in enumerate(self.pieces()):
+            passed += piece.count("\n")
+            if line is not None and line <= passed:
+                return index
         return None
-    result = list(base)
-    for start, end, new in reversed(changes):
-        result[start:end] = new
-    return "".join(result)
+
+    def is_refuted_by(self, finding: Finding) -> bool:
+        if finding.path != self.path:  # such as a caller of what the suggestion changes
+            blocks = (each for index in self.taken if isinstance(each := self.segments[index], Block))
+            changed = "".join(
+                line for ours, base, theirs in blocks for s in (ours, theirs) for line in touched(base, s)
+            )
+            names = re.findall(r"[\w-]+", finding.subject)[-1:]
+            return finding.severity == "error" and all(name in changed for name in names)
+        index = self.segment_at(finding.line)
+        is_in_another_block = index is not None and isinstance(self.segments[index], Block)
+        hides_the_rest = finding.check == "syntax-error"
+        return index in self.taken or hides_the_rest or (finding.severity == "error" and not is_in_another_block)
+
+
+def add_suggestions(
+    files: Iterable[FileResult], merged: Merged, store: BlobStore, check: Callable[[TreeEntries], list[Finding]]
+) -> None:
+    """Changes the files' conflicts. `check` gives the fast checks' findings in a tree."""
+    by_path = {file.path: file for file in files if merged.unmerged[file.path].blocks}
+    rounds: list[dict[str, _Trial]] = [{} for _ in range(_ROUNDS)]
+    for path in by_path:
+        conflict = merged.unmerged[path]
+        for number, trial in enumerate(_parsing(path, conflict.segments, sources_of(store, conflict.stages))):
+            together = rounds[number % _ROUNDS].setdefault(path, trial)
+            together.taken.update(trial.taken)
+    for trials in filter(None, rounds):
+        for trial in _passing(trials, merged, store, check):
+            starts = conflict_blocks.starting_lines(trial.segments)
+            texts = {starts[index]: "".join(text_lines) for index, text_lines in trial.taken.items()}
+            for each in by_path[trial.path].conflicts:
+                each.suggestion = texts.get(each.line or 0, each.suggestion)
+
+
+def _parsing(path: str, segments: list[Segment], sources: Sources) -> Iterator[_Trial]:
+    """A trial for each block that has a join with which the file parses, whichever side the other blocks take."""
+    blocks = {index: each for index, each in enumerate(segments) if isinstance(each, Block)}
+    joined = [(index, *found) for index, block in blocks.items() if (found := _candidates(block))[0]]
+    others = ("ours", "theirs") if len(blocks) > 1 and joined else ()
+    sides = [side for side in others if _parses(_Trial(path, segments, {}, side))] or ["ours"]
+    for index, candidates, is_by_lines in joined[:_MOST_IN_A_FILE]:
+        for candidate in candidates:
+            trials = [_Trial(path, segments, {index: candidate}, side) for side in sides]
+            answers = {index: Answer(candidate)}
+            if all(map(_parses, trials)) and not (
+                is_by_lines and judge_answers(path, sources, segments, answers).refused
+            ):
+                yield trials[0]
+                break
+
+
+def _parses(trial: _Trial) -> bool:
+    text = "".join(trial.pieces())
+    language = language_of(trial.path, text)
+    if language == "shell" and trial.taken:
+        plain = (conflict_blocks.taking(trial.segments, side) for side in ("ours", "theirs"))
+        if _broken_json(text) > min(map(_broken_json, plain)):
+            return False
+    try:
+        return compiles(text) if language == "python" else syntax_fault(language, text) is None
+    except RecursionError:
+        return False
+
+
+def _broken_json(script: str) -> int:
+    """How many of a script's quoted JSON values do not parse. To the shell they are only strings."""
+    values = (
+        match[0][1:-1].replace('\\"', '"') if match[0][0] == '"' else match[0][1:-1]
+        for match in QUOTED_JSON.finditer(script)
+    )
+    return sum(not is_well_formed("json", value) for value in values)
+
+
+def _passing(
+    trials: Mapping[str, _Trial], merged: Merged, store: BlobStore, check: Callable[[TreeEntries], list[Finding]]
+) -> list[_Trial]:
+    tried = {path: store.add(merged.tree[path].mode, encode("".join(each.pieces()))) for path, each in trials.items()}
+    known = {(each.check, each.path, each.subject) for each in check(merged.tree)}
+    findings = [each for each in check(merged.tree | tried) if (each.check, each.path, each.subject) not in known]
+    return [trial for trial in trials.values() if not any(map(trial.is_refuted_by, findings))]
+
+
+def _candidates(block: Block) -> tuple[list[list[str]], bool]:
+    """By lines if that works, or else by words; and whether it was by lines."""
+    if by_lines := joins(*block):
+        return by_lines, True
+    is_small = sum(len(line) for side in block for line in side) <= _MAX_CHARACTERS
+    text = _join_words(*map(_words, block)) if is_small else None
+    return [lines.split(text)] if text and text.endswith("\n") else [], False
 
 
 def _words(text_lines: Sequence[str]) -> list[str]:
     return re.findall(r"\w+|\s+|\S", "".join(text_lines))
 
 
-def suggest(block: Block) -> str | None:
-    """By lines if that works, or else by words."""
-    by_lines = _join(*block)
-    if by_lines is not None or sum(len(line) for side in block for line in side) > _MAX_CHARACTERS:
-        return by_lines
-    return _join(*map(_words, block))
+def _join_words(ours: Sequence[str], base: Sequence[str], theirs: Sequence[str]) -> str | None:
+    """Edits that touch would run together into one word. So would the scraps that are left of a rewritten line."""
+    mine = lines.edits(base, ours)
+    others = [edit for edit in lines.edits(base, theirs) if edit not in mine]
+    if any(one[0] <= other[1] and other[0] <= one[1] for one in mine for other in others):
+        return None
+    removed = sum(end - start for start, end, _ in (*mine, *others))
+    return "".join(applied(base, [*mine, *others])) if 2 * removed <= len(base) else None

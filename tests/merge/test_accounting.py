@@ -199,7 +199,7 @@ def test_a_common_line_that_both_added_hides_no_loss_of_it():
 def test_what_a_persons_answer_drops(tmp_path, base, ours, theirs, answer, listed):
     around = "start()\n{}def end():\n    pass\n"
     _, fork = pair(tmp_path, "a.py", *map(around.format, (base, ours, theirs)))
-    merge(fork)
+    merge(fork, "--without", "insertions")
     fork.write({"a.py": around.format(answer)})
     fork.git("add", "a.py")
 

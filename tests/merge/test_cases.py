@@ -1,7 +1,8 @@
 """Each folder of `cases/` is one merge: upstream's `base` and `theirs`, the fork's `ours`, and `expected`.
 
 `case.yaml` gives the status of every reported path and, where needed, the options of `init`, the resolvers that act
-and the exit status. `rules.yaml` holds the fork's own rules.
+and the exit status. Under `next` are the resolvers that would answer in place of the first.
+`rules.yaml` holds the fork's own rules.
 """
 
 import re
@@ -53,6 +54,7 @@ def test_case(case, tmp_path):
 def test_each_resolver_has_a_switch(case, tmp_path):
     settings, fork = prepare(case, tmp_path)
 
-    run = fork.syncbot("merge", "--dry-run", "--without", settings["resolvers"][0], "--format", "json")
+    switches = (f"--without={name}" for name in (settings["resolvers"][0], *settings.get("next", ())))
+    run = fork.syncbot("merge", "--dry-run", *switches, "--format", "json")
 
     assert set(run.statuses.values()) == {"conflict"}

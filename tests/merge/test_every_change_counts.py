@@ -9,8 +9,11 @@ import copy
 import random
 import subprocess
 from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
 
 import pytest
+import yaml
 
 from syncbot.merge.accounting import gate
 from tests.repos import adopt
@@ -146,6 +149,97 @@ class Requirements:
         return [pairs_once(line.split("==") for line in each) for each in lines]
 
 
+class Keyed:
+    """Entries in an order. Each is a value, a comment above it, and a layout."""
+
+    def start(self, rng):
+        return {f"k{number}": (self.value(rng, []), self.remark(rng), False) for number in range(rng.randint(2, 3))}
+
+    def value(self, rng, earlier):
+        return str(rng.randrange(10**6))
+
+    def remark(self, rng):
+        return rng.choice(["", f"About {rng.randrange(10**6)}."])
+
+    def edit(self, rng, model):
+        items, at = [*model.items()], rng.randrange(len(model))
+        key, (value, remark, is_wrapped) = items[at]
+        match rng.randrange(7):
+            case 0 | 1:
+                at = rng.choice([at, len(items)])
+                items.insert(at, (f"k{rng.randrange(10**6)}", (self.value(rng, [*model][:at]), "", False)))
+            case 2 | 3:
+                items[at] = (key, (self.value(rng, [*model][:at]), remark, is_wrapped))
+            case 4:
+                items[at] = (key, (value, self.remark(rng), is_wrapped))
+            case 5 if len(items) > 1:
+                del items[at]
+            case 6:
+                items[at] = (key, (value, remark, not is_wrapped))
+        model.clear()
+        model.update(items)
+
+    def write(self, model):
+        entries = (f"# {each[1]}\n" * bool(each[1]) + self.entry(key, *each[::2]) for key, each in model.items())
+        return "".join(entries)
+
+    def meaning(self, model):
+        return {key: value for key, (value, _, _) in model.items()}
+
+
+class Module(Keyed):
+    """Constants, some of which read an earlier one or draw a ticket, so that their order matters."""
+
+    suffix = "module.py"
+
+    def value(self, rng, earlier):
+        number = rng.randrange(10**6)
+        return rng.choice([str(number)] * 3 + [f"input({number})", *(f"{key} + {number}" for key in earlier[-1:])])
+
+    def entry(self, key, value, is_wrapped):
+        return f"{key} = (\n    {value}\n)\n" if is_wrapped else f"{key} = {value}\n"
+
+    def read(self, files):
+        bodies = (ast.parse(file.read_text()).body for file in files)
+        return [pairs_once((node.targets[0].id, ast.unparse(node.value)) for node in body) for body in bodies]
+
+
+class Unended(Module):
+    """The same, where a side that wraps the last entry also takes the file's last newline away."""
+
+    suffix = "unended.py"
+
+    def entry(self, key, value, is_wrapped):
+        return f"{key} = {value}\n"
+
+    def write(self, model):
+        return super().write(model)[: -1 if [*model.values()][-1][2] else None]
+
+
+class Settings(Keyed):
+    suffix = "yaml"
+
+    def entry(self, key, value, is_wrapped):
+        return f"{key}:\n  {value}\n" if is_wrapped else f"{key}: {value}\n"
+
+    def read(self, files):
+        pages = (yaml.compose(file.read_text()) for file in files)
+        return [pairs_once((key.value, value.value) for key, value in getattr(page, "value", ())) for page in pages]
+
+
+class Page(Keyed):
+    suffix = "md"
+
+    def remark(self, rng):
+        return ""
+
+    def entry(self, key, value, is_wrapped):
+        return f"- {key}: {value}\n"
+
+    def read(self, files):
+        return [pairs_once(line[2:].split(": ") for line in file.read_text().splitlines()) for file in files]
+
+
 def pairs_once(pairs):
     """A key that is given twice has no one meaning, unless both say the same."""
     found = {}
@@ -154,8 +248,15 @@ def pairs_once(pairs):
     return found
 
 
+class Outcome(NamedTuple):
+    wrong: list
+    """The versions of each file that came out clean but wrong."""
+    clean: int
+    settled: dict
+    """For each clean file that a resolver settled: its versions, the resolvers, and the lines listed as dropped."""
+
+
 def merge_generated(kind, seed, folder):
-    """The files that came out clean but wrong, and how many were clean and how many of those a resolver settled."""
     rng, models = random.Random(seed), {}
     for number in range(FILES):
         base = kind.start(rng)
@@ -174,8 +275,17 @@ def merge_generated(kind, seed, folder):
     clean = [path for path in models if path not in told]
     results = dict(zip(clean, kind.read([fork.root / path for path in clean]), strict=True))
     wrong = [path for path in clean if results[path] != by_key(*map(kind.meaning, models[path]))]
-    settled = sum(file["status"] == "resolved" and file["path"] not in told for file in report["files"])
-    return [(base[path], ours[path], theirs[path], fork.read(path)) for path in wrong], len(clean), settled
+    versions = {path: (base[path], ours[path], theirs[path], fork.read(path)) for path in clean}
+    settled = {
+        path: (
+            versions[path],
+            {each["resolver"] for each in file["resolutions"]},
+            {line[2:] for each in report["dropped"] if each["path"] == path for line in each["lines"]},
+        )
+        for file in report["files"]
+        if file["status"] == "resolved" and (path := file["path"]) not in told
+    }
+    return Outcome([versions[path] for path in wrong], len(clean), settled)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -184,7 +294,37 @@ def test_a_clean_file_has_every_change_of_both_sides(kind, seed, tmp_path):
     wrong, clean, settled = merge_generated(kind, seed, tmp_path)
 
     assert wrong == []
-    assert clean > FILES / 3 and settled > 0, "a merge that refuses everything would pass too"
+    assert clean > FILES / 3 and settled, "a merge that refuses everything would pass too"
+
+
+@pytest.mark.parametrize(
+    ("kind", "reached"),
+    [
+        (Module(), {"comments", "neighbours", "insertions"}),
+        (Unended(), {"last-newline"}),
+        (Settings(), {"comments", "neighbours", "removed"}),
+        (Page(), {"page-items"}),
+    ],
+    ids=lambda each: getattr(each, "suffix", ""),
+)
+def test_what_a_resolver_settles_is_right_and_what_it_overrules_is_listed(kind, reached, tmp_path):
+    outcomes = [merge_generated(kind, seed, tmp_path / str(seed)) for seed in range(2)]
+    settled = [each for outcome in outcomes for each in outcome.settled.values()]
+
+    assert [each for outcome in outcomes for each in outcome.wrong] == []
+    assert reached <= {name for _, names, _ in settled for name in names}
+    for versions, _, listed in settled:
+        base, ours, theirs, result = ([line.strip() for line in text.splitlines()] for text in versions)
+        assert {*ours, *theirs} - {*base, *result} <= listed, versions
+        assert not is_an_order_guessed(base, ours, theirs, result), versions
+
+
+def is_an_order_guessed(base, ours, theirs, result):
+    """Whether each side added a variable that draws a ticket, and no line of the base says which draws first."""
+    names = [{line.partition(" ")[0] for line in side} for side in (base, ours, theirs)]
+    drawn = [line.partition(" ")[0] if " = input(" in line else "" for line in result if not line.startswith("#")]
+    mine, others = names[1] - names[0], names[2] - names[0]
+    return any(mine & {*pair} and others & {*pair} for pair in pairwise(drawn))
 
 
 def test_without_the_gate_the_oracle_finds_wrong_merges(tmp_path, monkeypatch):

@@ -1,11 +1,8 @@
 """The fork's lines differ only in which names are translated, and upstream only removed some of them."""
 
-from collections.abc import Sequence
-
+from syncbot.merge.resolving.plain_forms import renamed
 from syncbot.merge.resolving.resolver import Answer, Resolver
 from syncbot.merge.resolving.site import Site
-from syncbot.rewrite.draft import Draft
-from syncbot.rules.kinds.name import NameRule, Names
 from syncbot.text import lines
 
 
@@ -14,17 +11,12 @@ def resolve(site: Site) -> Answer | None:
     if len(ours) != len(base) or len(theirs) >= len(base):
         return None
     kept = lines.matches(base, theirs)
-    if len(kept) < len(theirs) or _renamed(site, ours) != _renamed(site, base):
+    texts = (renamed(site.file.rules, site.path, site.language, "".join(side)) for side in (ours, base))
+    if len(kept) < len(theirs) or len(set(texts)) > 1:
         return None
     return Answer(
         [ours[index] for index in kept], "fork", "The fork only differed in names, on lines that upstream removed."
     )
-
-
-def _renamed(site: Site, text_lines: Sequence[str]) -> str:
-    draft = Draft(site.path, "".join(text_lines), site.language)
-    Names([rule.unguarded() for rule in site.file.rules.of(NameRule)]).apply(draft)
-    return draft.text
 
 
 RESOLVER = Resolver(

@@ -1,9 +1,12 @@
 """What a resolver is. Each module under `resolvers/` has one, as `RESOLVER`."""
 
+import json
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from syncbot.merge.resolving.site import Site
+from syncbot.rules.ruleset import RuleSet
+from syncbot.system.cache import Cache, digest
 
 
 class Answer(NamedTuple):
@@ -14,6 +17,24 @@ class Answer(NamedTuple):
     why: str = ""
 
 
+class WholeFile(NamedTuple):
+    """A text file that one side deleted or that both added. A version is None where it lacks the file."""
+
+    path: str
+    rules: RuleSet
+    ours: str | None
+    base: str | None
+    theirs: str | None
+    untranslated: str | None
+    """The base as upstream wrote it."""
+
+
+class FileAnswer(NamedTuple):
+    """Takes upstream's file, or its deletion. The fork's version is then listed as dropped."""
+
+    why: str
+
+
 class Resolver(NamedTuple):
     name: str
     """In reports, and for `--without`."""
@@ -22,3 +43,13 @@ class Resolver(NamedTuple):
     resolve: Callable[[Site], Answer | None]
     rank: int = 100
     """The lowest is asked first. Those that take one side whole come before those that join the two."""
+    resolve_file: Callable[[WholeFile], FileAnswer | None] = lambda file: None
+    is_cached: bool = False
+    """For one that parses whole files. Its answer must follow from the file's versions and the rules alone."""
+
+    def ask(self, site: Site) -> Answer | None:
+        if not self.is_cached or site.file.is_too_large:
+            return self.resolve(site)
+        key = digest(self.name, site.file.digest, str(site.index))
+        stored = json.loads(Cache("answers").text_of(key, lambda: json.dumps(self.resolve(site))))
+        return Answer(*stored) if stored else None

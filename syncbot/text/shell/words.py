@@ -17,7 +17,7 @@ _REDIRECTION = re.compile(r"(?:(?<!\S)\d)?(<<<|<<-?|<>|[<>]&|>[>|]?|<|&>>?)")
 _SEPARATOR = re.compile(r";;&?|;&|&&|\|[|&]?|[;&()]")
 _END_OF_TEST = re.compile(r"\]\](?![^\s;&|<>()])")
 _FLAG_LINE = re.compile(r"(?:\s|#[^\n]*\n)*+--\w")
-_QUOTED_JSON = re.compile(r"""(?<=[\s=])(?:'\{\s*"[^']*\}\s*'|"\{\s*\\"(?:[^"\\]|\\.)*\}\s*")""", re.DOTALL)
+QUOTED_JSON = re.compile(r"""(?<=[\s=])(?:'\{\s*"[^']*\}\s*'|"\{\s*\\"(?:[^"\\]|\\.)*\}\s*")""", re.DOTALL)
 _SINGLE = re.compile(r"'[^']*'|\$'(?:[^'\\]|\\.)*'", re.DOTALL)
 _BACKTICKS = re.compile(r"(`++)(?:[^`\\]|\\.)+?\1", re.DOTALL)
 _INSIDE = {
@@ -204,7 +204,7 @@ class Lexer:
         if end := closing_of(self.text, start, limit, self._depth, found):
             self.substitutions += found
             return end
-        if self.is_loose and (json := _QUOTED_JSON.match(self.text, start, self.end)):  # no apostrophe looks like this
+        if self.is_loose and (json := QUOTED_JSON.match(self.text, start, self.end)):  # no apostrophe looks like this
             return json.end()
         return self._unclosed(start)
 

@@ -1,3 +1,3 @@
-# Edits to neighbouring lines of code are only a suggestion.
+# Neighbouring statements that share a name are only a suggestion.
 statuses:
   a.py: conflict

@@ -3,3 +3,4 @@ init: --profile sglang-vllm
 statuses:
   a.py: resolved
 resolvers: [spelling]
+next: [comments]

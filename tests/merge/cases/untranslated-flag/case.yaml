@@ -3,3 +3,4 @@ init: --profile sglang-vllm
 resolvers: [untranslated]
 statuses:
   run.sh: resolved
+next: [removed]

@@ -1,2 +1,2 @@
 B = "sglang"
-A = 1
+A = B, 1

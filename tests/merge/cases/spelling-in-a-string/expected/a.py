@@ -1,10 +1,10 @@
 <<<<<<< ours
 B = "vLLM"
-A = 1
+A = B, 1
 ||||||| base
 B = "vllm"
-A = 1
+A = B, 1
 =======
 B = "vllm"
-A = 2
+A = B, 2
 >>>>>>> theirs

@@ -1,2 +1,2 @@
 B = "sglang"
-A = 2
+A = B, 2

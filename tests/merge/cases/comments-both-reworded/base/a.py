@@ -1,0 +1,3 @@
+def wait():
+    """Wait."""
+    return 1

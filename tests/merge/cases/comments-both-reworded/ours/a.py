@@ -1,0 +1,3 @@
+def wait():
+    """Wait here."""
+    return 1

@@ -1,0 +1,3 @@
+# The scheduler reads these comments.
+statuses:
+  a.sh: conflict

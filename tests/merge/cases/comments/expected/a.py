@@ -1,0 +1,3 @@
+def wait():
+    # In seconds.
+    return 2

@@ -1,0 +1,3 @@
+def wait():
+    # Seconds.
+    return 2

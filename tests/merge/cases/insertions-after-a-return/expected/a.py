@@ -1,0 +1,8 @@
+def run(job):
+    print(job)
+<<<<<<< ours
+    return job
+||||||| base
+=======
+    print("done")
+>>>>>>> theirs

@@ -1,0 +1,3 @@
+def run(job):
+    print(job)
+    print("done")

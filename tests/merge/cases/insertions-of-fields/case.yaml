@@ -1,0 +1,3 @@
+# The order of fields is the order of positional arguments.
+statuses:
+  a.py: conflict

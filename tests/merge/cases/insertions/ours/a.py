@@ -1,0 +1,6 @@
+def start():
+    return 1
+
+
+def pause():
+    return 2

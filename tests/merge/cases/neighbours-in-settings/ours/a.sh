@@ -1,0 +1,2 @@
+export A=2
+export B=1

@@ -1,0 +1,4 @@
+import os
+
+os.chdir("b")
+open("x")

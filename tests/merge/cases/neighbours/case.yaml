@@ -1,0 +1,4 @@
+# Each side changed a statement of its own, and they share no name.
+statuses:
+  a.py: resolved
+resolvers: [neighbours]

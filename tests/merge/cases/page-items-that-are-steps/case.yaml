@@ -1,0 +1,3 @@
+# Numbered items have an order.
+statuses:
+  a.md: conflict

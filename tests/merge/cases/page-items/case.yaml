@@ -1,0 +1,4 @@
+# Each side added an item to a bullet list.
+statuses:
+  a.md: resolved
+resolvers: [page-items]

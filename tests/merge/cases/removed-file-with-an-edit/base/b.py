@@ -1,0 +1,6 @@
+import acme
+import os
+
+# Start Acme.
+acme.run(os.name, 'x')
+B = 1

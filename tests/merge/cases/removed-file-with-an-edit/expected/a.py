@@ -1,0 +1,9 @@
+import os
+
+import zenith
+
+# Start ZENITH.
+zenith.run(
+    os.name,
+    "y",
+)

@@ -1,0 +1,5 @@
+import acme
+import os
+
+# Start Acme.
+acme.run(os.name, 'x')

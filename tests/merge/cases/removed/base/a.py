@@ -1,0 +1,3 @@
+print(0)
+print("acme", 1)
+print(2)

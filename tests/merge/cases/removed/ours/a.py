@@ -1,0 +1,6 @@
+print(0)
+print(
+    "acme",
+    1,
+)
+print(2)

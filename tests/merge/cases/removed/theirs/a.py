@@ -1,0 +1,2 @@
+print(0)
+print(2)

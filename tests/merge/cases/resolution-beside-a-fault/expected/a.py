@@ -1,0 +1,10 @@
+# Sizes.
+A = 2
+B = 3
+
+
+print(A)
+
+
+
+print(B, OLD)

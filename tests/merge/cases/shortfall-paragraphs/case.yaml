@@ -1,0 +1,3 @@
+# Known shortfall: a person would keep both, but nothing shows that two paragraphs are independent.
+statuses:
+  a.md: conflict
