@@ -37,6 +37,8 @@ class Ends:
     landed: list[str] = field(default_factory=list)
     in_base: set[str] = field(default_factory=set)
     """Those of the landed picks that the base has in whole."""
+    has_picks_ahead: bool = False
+    """Whether both ends have picks that the range does not bring."""
     lacking_paths: set[str] = field(default_factory=set)
     """The files that a commit which is left out, now or earlier, changed."""
     picked_paths: set[str] = field(default_factory=set)
@@ -125,7 +127,7 @@ def _compose(
     if not (landed or banned or ahead or ends.base):
         return
     composer, base, theirs = taken.composer, ends.base or ends.span.old, ends.span.new
-    ends.git, ends.landed = composer.git, list(landed)
+    ends.git, ends.landed, ends.has_picks_ahead = composer.git, list(landed), bool(ahead)
     for pick in taken.picks:
         if pick.span.new in landed:
             base, clashes = composer.apply(landed[pick.span.new], base)

@@ -69,7 +69,8 @@ def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = (),
     report = plan.report
     report.cutoff = cutoff.commit
     report.notices += [*cutoff.notices, *strays]
-    reviewer = PickReviewer(fork, BlobStore(git), plan.mirrors, plan.before, plan.after)
+    mirrors = (plan.mirrors[0].at(span.old), plan.mirrors[0].at(span.new)) if ends.has_picks_ahead else plan.mirrors
+    reviewer = PickReviewer(fork, BlobStore(git), mirrors, plan.before, plan.after)
     report.notices += reviewer.notices(report, settled_picks(fork, taken, ends.landed, ends.in_base))
     if ends.lacking_paths:
         lacking = {each.commit for each in ends.left_out} - {*ends.landed}

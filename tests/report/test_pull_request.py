@@ -27,7 +27,9 @@ def rows(text):
 
 
 def row(fork, first, *options):
-    return next(each for each in rows(fork.syncbot("report", "pr", *options).out) if each[0] == first)
+    """From any table but that of the settled conflicts, which names files too."""
+    text = re.sub(r"(?s)## How the conflicts were settled.*?\n(?=## )", "", fork.syncbot("report", "pr", *options).out)
+    return next(each for each in rows(text) if each[0] == first)
 
 
 def test_it_has_every_section_during_a_merge_and_after_it(pair):
@@ -51,6 +53,9 @@ def test_it_has_every_section_during_a_merge_and_after_it(pair):
     fork.write({"zenith/a.py": "A = 3\n"})
     assert row(fork, "zenith/a.py")[1] == "resolved by hand"
     fork.syncbot("merge", "--continue")
+    assert ["zenith/a.py", "1", "person", "It was resolved or edited by hand."] in rows(
+        fork.syncbot("report", "pr").out
+    )
     assert (row(fork, "State")[1], row(fork, "#1")[2]) == ("merged", "ported")
     assert (row(fork, "zenith/a.py")[1], row(fork, "README.md")[1]) == ("taken from upstream", "kept from the fork")
 
