@@ -1,6 +1,6 @@
 """Finds stale copies: the fork has what upstream had before a commit, and nothing shows that this is a choice."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
@@ -10,14 +10,14 @@ from syncbot.divergence.upstream_past import EarlierText, UpstreamPast
 from syncbot.fork.state import ForkState
 from syncbot.git.diffs import FileDiff
 from syncbot.git.history import read_commits
+from syncbot.git.line_history import COMMITS_READ
 from syncbot.learn.pairing import telling
 from syncbot.ledgers.history import History
+from syncbot.system.cache import Cache
 from syncbot.system.encoding import decode, encode
 from syncbot.text.lines import Hunk
 from syncbot.text.wording import printable
 from syncbot.translate.translator import Translator
-
-_FORK_COMMITS_READ = 1000
 
 
 class StaleCopies:
@@ -27,7 +27,7 @@ class StaleCopies:
         self._lineage = differences.context.lineage
         self._diverging = {file.source.upstream_path: file for file in differences.files if file.source}
         self._unique_lines = cache(self._read_unique_lines)
-        self._removed_by_the_fork = cache(self._read_removed_by_the_fork)
+        self._head = differences.head
 
     def find(self, file: DivergingFile, hunks: Sequence[Hunk]) -> dict[Hunk, Judgement]:
         found: dict[Hunk, Judgement] = {}
@@ -76,18 +76,20 @@ class StaleCopies:
             for each in (each for each in sync.dropped if (each.path, each.side) == (path, "upstream")):
                 if each.count != len(each.lines) or concerned & _telling(line[1:] for line in each.lines):
                     return True
-        return not concerned.isdisjoint(self._removed_by_the_fork(path, upstream_path))
+        return any(concerned & self._removed_by_the_fork.get(each, set()) for each in (path, upstream_path))
 
-    def _read_removed_by_the_fork(self, *paths: str) -> set[str]:
-        """The fork may share upstream's history, whose commits are not its own."""
-        commits = read_commits(self._state.fork.git, "HEAD", detail="lines", paths=paths, limit=_FORK_COMMITS_READ)
-        own = self._state.fork.upstream.git.missing(commit.id for commit in commits)
-        removed: set[str] = set()
-        for files in (commit.files for commit in commits if commit.id in own):
-            gone, come = (
-                _telling(line for diff in files for line in getattr(diff, side)) for side in ("removed", "added")
-            )
-            removed |= gone - come if all(diff.new for diff in files) else set()  # otherwise the file was renamed
+    @cached_property
+    def _removed_by_the_fork(self) -> dict[str, set[str]]:
+        """By path. The fork may share upstream's history, whose commits are not its own."""
+        fork, stored = self._state.fork, Cache("history")
+        commits = read_commits(
+            fork.git, self._head, detail="lines", limit=COMMITS_READ, follow_renames=True, cache=stored
+        )
+        own = fork.upstream.git.missing(commit.id for commit in commits)
+        removed: dict[str, set[str]] = defaultdict(set)
+        for diff in (diff for commit in commits if commit.id in own for diff in commit.files if diff.new):
+            removed[diff.path] |= removed[diff.old_path] if diff.is_rename else set()
+            removed[diff.path] |= _telling(diff.removed) - _telling(diff.added)
         return removed
 
     def _has_the_commit(self, path: str, earlier: EarlierText) -> bool:

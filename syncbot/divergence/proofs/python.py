@@ -2,6 +2,7 @@
 
 import ast
 import posixpath
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -25,7 +26,8 @@ def python_meaning(path: str, text: str, tree: SourceTree) -> Meaning | None:
     if module is None:
         return None
     docstrings = _take_docstrings(module)
-    spans = [(token.start, token.end) for token in CodeMap(text).commentary() if token.kind == "comment"]
+    at_hashes = map(CodeMap(text).token_at, (sign.start() for sign in re.finditer("#", text)))
+    spans = sorted({(token.start, token.end) for token in at_hashes if token and token.kind == "comment"})
     comments = [*(text[start:end] for start, end in spans), *(each.text for each in docstrings.values())]
     try:
         shapes = [(statement, ast.dump(statement)) for statement in module.body]
