@@ -3,7 +3,7 @@
 from syncbot.formats.editing import write_atomically
 from syncbot.git.diffs import tree_diffs
 from syncbot.git.index import is_on_disk
-from syncbot.git.locks import private_index
+from syncbot.git.locks import check_index_is_free, private_index
 from syncbot.git.runner import Git
 from syncbot.merge import checkout
 
@@ -17,6 +17,7 @@ class Guard:
     """It saves the checkout as it is now. Files that git ignores, and large untracked ones, are not saved."""
 
     def __init__(self, git: Git) -> None:
+        check_index_is_free(git)
         self._git = git
         self._head = self._where_head_is()
         self._index = git.private_path("index").read_bytes()
@@ -26,7 +27,7 @@ class Guard:
         self._paths = {path for path in present if (git.directory / path).lstat().st_size <= _LARGEST_UNTRACKED}
         self._paths |= self._differing("HEAD")
         self._saved = checkout.snapshot(git, self._paths)
-        git.run("update-ref", BEFORE_REF, self._saved)
+        git.run("update-ref", "--create-reflog", BEFORE_REF, self._saved)
 
     def _where_head_is(self) -> tuple[str, str | None]:
         return self._git.attempt("symbolic-ref", "--quiet", "HEAD").output.decode().strip(), self._git.resolve("HEAD")
@@ -38,6 +39,7 @@ class Guard:
     def put_back(self) -> list[str]:
         """What had changed. The program's version of it is kept under a ref. New untracked files stay."""
         git, (branch, commit) = self._git, self._head
+        git.private_path("index.lock").unlink(missing_ok=True)  # it was free before, and the program has been ended
         changed = ["HEAD"] if self._where_head_is() != self._head else []
         if changed and commit:
             git.run("update-ref", "--no-deref", "-m", "syncbot resolve", branch or "HEAD", commit)

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from syncbot.conflicts.answers import Credit, Outcome
+from syncbot.conflicts.hidden_losses import badly_joined, made_idle
 from syncbot.conflicts.open_merge import OpenFile
 from syncbot.git.ort import BASE, OURS, THEIRS
 from syncbot.ledgers.history import DroppedChanges
@@ -12,6 +13,7 @@ from syncbot.merge.accounting.dropped import dropped_lines, faults_around, not_j
 from syncbot.merge.accounting.gate import Sources, faults_of
 from syncbot.merge.accounting.versions import MergeVersions
 from syncbot.text.conflict_blocks import Block, taking
+from syncbot.text.language import language_of
 from syncbot.text.wording import printable
 
 _SIDES: dict[Literal["fork", "upstream"], int] = {"fork": OURS, "upstream": THEIRS}
@@ -29,7 +31,10 @@ def losses(outcome: Outcome, credit: Credit) -> Omissions:
     if sources is None or result is None:
         return _of_the_whole(outcome, credit)
     faults = faults_of(file.path, sources, result)
-    lost = {each.identity: (each, sources) for each in not_joined(faults, sources.base)}
+    found = not_joined(faults, sources.base)
+    found += badly_joined([it for it in faults if it.fate != "invented" and it not in found], faults, sources.base)
+    found += made_idle(sources, result) if language_of(file.path, result) == "python" else ()
+    lost = {each.identity: (each, sources) for each in found}
     if file.segments and not outcome.texts and (before := file.side_text(OURS)) is not None:
         merged = Sources(before, before, sources.ours)
         around = [

@@ -131,6 +131,7 @@ GOOD = """echo '{"text": "    return dict(size=2, depth=3)", "reason": "Both."}'
         ("kill -SEGV $$", "exited with"),
         (f"echo x > a.txt; rm old.txt notes; {GOOD}", "it changed a.txt, notes, old.txt"),
         (f"echo x > kept.txt; {GOOD}", "it changed kept.txt"),
+        ("echo x > a.txt; touch .git/index.lock; exit 1", "it changed a.txt"),
         (f"git add --update; {GOOD}", "it changed the index"),
         (f"git reset --quiet --hard; {GOOD}", "it changed .syncbot/merge.json"),
         (f"git commit --quiet --all -m x; git switch --quiet -c other; {GOOD}", "HEAD"),
@@ -172,3 +173,30 @@ def test_an_error_that_is_named_is_kept_and_reported_unless_the_file_does_not_pa
 
     assert [each["reason"] for each in report["answered"]] == ["So. It knowingly leaves 1 error: `nowhere`."] * is_kept
     assert [each["subject"] for each in report["errors"]] == ["nowhere"] * is_kept
+
+
+def test_a_change_whose_words_are_there_but_do_nothing_counts_as_dropped(tmp_path, program):
+    call, added = ("x = g(x)", "x = g(x, fork=True)", "x = g(x, up=False)"), ("pass", "x.lock()", "g.run()")
+    cases = {
+        "comment.py": (call, "x = g(x, fork=True)  # up=False"),
+        "swapped.py": (call, "x = g(x, fork=False, up=True)"),
+        "argument.py": (call, "x = g(fork=True, up=False)"),
+        "string.py": (added, 'x.lock()\n    """\n    g.run()\n    """'),
+        "dead.py": (added, "x.lock()\n    return x\n    g.run()"),
+        "joined.py": (call, "x = g(\n        x,\n        up=False,\n        fork=True,\n    )"),
+        "both.py": (added, "g.run()\n    x.lock()"),
+    }
+    base, ours, theirs = (
+        {path: f"def f(x, g):\n    {sides[n]}\n    print(x)\n" for path, (sides, _) in cases.items()} for n in range(3)
+    )
+    upstream, fork = forked(tmp_path, base, ours)
+    land(upstream, 1, theirs)
+    fork.syncbot("merge", "--without", "all")
+    texts = {path: f"    {text}" for path, (_, text) in cases.items()}
+
+    report = resolve(
+        fork, "--with", program(f'{{"text": {texts!r}[asked["path"]], "reason": "So."}}'), "--tries", "1", status=1
+    )
+
+    assert report["staged"] == ["both.py", "joined.py"]
+    assert all("drops what" in each["why"] for each in report["unanswered"])

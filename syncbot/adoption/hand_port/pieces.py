@@ -305,12 +305,20 @@ def _body_start(node: DefinitionNode, source: Sequence[str]) -> int:
 
 
 def _label(statement: ast.stmt) -> str:
+    """Statements under one label are one piece. One that builds on an earlier value of its name has its own."""
     if isinstance(statement, DefinitionNode):
-        return statement.name
+        roles = (
+            it.attr
+            for it in statement.decorator_list
+            if isinstance(it, ast.Attribute) and last_name(it.value) == statement.name
+        )
+        return ".".join([statement.name, *roles])
     if isinstance(statement, ImportNode):
         return f"import {source_of(statement) if isinstance(statement, ast.ImportFrom) else statement.names[0].name}"
     if names := assigned_names(statement):
-        return ", ".join(names)
+        read = {it.id for it in ast.walk(statement) if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Load)}
+        is_derived = isinstance(statement, ast.AugAssign) or not read.isdisjoint(names)
+        return ", ".join(names) + (" (changed)" if is_derived else "")
     if _is_docstring(statement):
         return "__doc__"
     if isinstance(statement, ast.Try):

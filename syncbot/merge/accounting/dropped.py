@@ -39,11 +39,11 @@ def dropped_lines(
 
 def not_joined(faults: Sequence[Unaccounted], base: str) -> list[Unaccounted]:
     """Without the lines that were written anew, and the edits that one of those has in it."""
-    written_anew = _written_anew(faults)
+    new_lines = written_anew(faults)
     old = base.split("\n")
-    if len(faults) * (len(written_anew) + len(old)) > _MOST_PAIRS_COMPARED:
-        written_anew = []
-    return [each for each in faults if each.fate != "invented" and not _was_joined(each, old, written_anew)]
+    if len(faults) * (len(new_lines) + len(old)) > _MOST_PAIRS_COMPARED:
+        new_lines = []
+    return [each for each in faults if each.fate != "invented" and not _was_joined(each, old, new_lines)]
 
 
 def faults_around(path: str, before: str, merged: str, result: str) -> list[Unaccounted]:
@@ -52,7 +52,7 @@ def faults_around(path: str, before: str, merged: str, result: str) -> list[Unac
     return [each for each in faults if each.side == "upstream" and each.fate != "misplaced"]
 
 
-def _written_anew(faults: Sequence[Unaccounted]) -> list[str]:
+def written_anew(faults: Sequence[Unaccounted]) -> list[str]:
     """The lines that neither side has, and each run of them as one line, since a person may have wrapped it."""
     invented = sorted((each.line, each.text) for each in faults if each.fate == "invented")
     runs = groupby(enumerate(invented), key=lambda pair: pair[1][0] - pair[0])
@@ -64,9 +64,9 @@ def _words(line: str) -> Counter[str]:
     return Counter(_WORD.findall(line))
 
 
-def _was_joined(change: Unaccounted, old: list[str], written_anew: list[str]) -> bool:
+def _was_joined(change: Unaccounted, old: list[str], new_lines: list[str]) -> bool:
     """Whether a line of the result has each word that the change added to its line, and none that it took out."""
-    if change.fate != "missing" or not (alike := get_close_matches(change.text, written_anew)):
+    if change.fate != "missing" or not (alike := get_close_matches(change.text, new_lines)):
         return False
     now, before = _words(change.text), _words(next(iter(get_close_matches(change.text, old, n=1)), ""))
     added, removed = now - before, before - now

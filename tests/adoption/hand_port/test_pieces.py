@@ -56,3 +56,22 @@ def test_members_and_inner_functions_are_pieces_unless_the_indentation_differs(m
     pieces = paired(VERSIONS[mirror], VERSIONS[fork]).pieces
 
     assert {piece.name for piece in pieces if piece.is_edited} == set(edited)
+
+
+@pytest.mark.parametrize(
+    ("mirror", "own", "name"),
+    [
+        ("def a():\n    return 1\n", "ALL = [a]\na = with_retries(a)\n", "a"),
+        (
+            "class E:\n    @property\n    def p(self):\n        return 1\n",
+            "    @p.setter\n    def p(self, v): ...\n",
+            "E.p",
+        ),
+    ],
+)
+def test_what_the_fork_builds_on_a_name_stays_when_its_definition_returns(mirror, own, name):
+    file = paired(mirror, mirror.replace("1", "2") + own)
+
+    next(piece for piece in file.pieces if piece.name == name).reason = "It is the port."
+
+    assert file.text() == mirror + own
