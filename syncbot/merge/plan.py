@@ -153,7 +153,7 @@ def _plan(
         report.settled, report.dropped = by_resolvers(report.files), settler.dropped()
         report.notices = [*dict.fromkeys(reporter.notices(report.files)), *settler.notices, *runtime_notices]
         Explainer(fork, store, sides, (old, new), commits, start).explain(report.having("conflict"), merged)
-        add_suggestions(report.having("conflict"), merged, store, lambda tree: settler.check(start, tree))
+        add_suggestions(report, merged, store, lambda tree: settler.check(start, tree))
     pointers = large_files.arriving_pointers(store, before, merged)
     report.notices += large_files.dangling(upstream.git, store, merged.tree, pointers)
     store.flush()

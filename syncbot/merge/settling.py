@@ -109,15 +109,15 @@ class Settler:
         """An error in each settled file, unless either side of its blocks has that too. A person's answer stays."""
         settled = {path for path, each in self.resolutions.items() if each[-1].resolver != REMEMBERED}
         errors = [each for each in found if each.severity == "error" and each.path in settled]
-        conflicts = {each.path: raw.unmerged[each.path] for each in errors if raw.unmerged[each.path].blocks}
-        anyway = Counter(_identity(each) for each in errors if each.path in conflicts)
+        failed = {each.path: each for each in errors if not raw.unmerged[each.path].blocks}
         for side in ("ours", "theirs"):
-            if anyway:
-                texts = {path: conflict_blocks.taking(each.segments, side) for path, each in conflicts.items()}
-                taken = {path: self._store.add(raw.tree[path].mode, encode(text)) for path, text in texts.items()}
-                anyway &= Counter(map(_identity, self.check(start, merged.tree | taken)))
-        new = Counter(map(_identity, errors)) - anyway
-        return {each.path: each for each in errors if _identity(each) in new}
+            doubted = [each for each in errors if each.path not in failed]
+            texts = {each.path: conflict_blocks.taking(raw.unmerged[each.path].segments, side) for each in doubted}
+            taken = {path: self._store.add(raw.tree[path].mode, encode(text)) for path, text in texts.items()}
+            anyway = self.check(start, merged.tree | taken) if taken else []
+            new = Counter(map(_identity, doubted)) - Counter(map(_identity, anyway))
+            failed |= {each.path: each for each in doubted if _identity(each) in new}
+        return failed
 
     def _merge_trees(self) -> Merged:
         merged = merge_sides(self._store, self._sides, self._labels)

@@ -4,10 +4,10 @@ A suggestion is offered only if its file then compiles or parses, and passes the
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from syncbot.fork.merge_report import FileResult
+from syncbot.fork.merge_report import MergeReport
 from syncbot.formats.finding import Finding
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.ort import Merged
@@ -67,18 +67,23 @@ class _Trial(NamedTuple):
 
 
 def add_suggestions(
-    files: Iterable[FileResult], merged: Merged, store: BlobStore, check: Callable[[TreeEntries], list[Finding]]
+    report: MergeReport, merged: Merged, store: BlobStore, check: Callable[[TreeEntries], list[Finding]]
 ) -> None:
-    """Changes the files' conflicts. `check` gives the fast checks' findings in a tree."""
-    by_path = {file.path: file for file in files if merged.unmerged[file.path].blocks}
+    """Changes the report's conflicts. `check` gives the fast checks' findings in a tree."""
+    by_path = {file.path: file for file in report.having("conflict") if merged.unmerged[file.path].blocks}
     rounds: list[dict[str, _Trial]] = [{} for _ in range(_ROUNDS)]
     for path in by_path:
         conflict = merged.unmerged[path]
         for number, trial in enumerate(_parsing(path, conflict.segments, sources_of(store, conflict.stages))):
             together = rounds[number % _ROUNDS].setdefault(path, trial)
             together.taken.update(trial.taken)
+    known = {(each.check, each.path, each.subject) for each in report.findings}
     for trials in filter(None, rounds):
-        for trial in _passing(trials, merged, store, check):
+        tried = {
+            path: store.add(merged.tree[path].mode, encode("".join(each.pieces()))) for path, each in trials.items()
+        }
+        findings = [each for each in check(merged.tree | tried) if (each.check, each.path, each.subject) not in known]
+        for trial in (each for each in trials.values() if not any(map(each.is_refuted_by, findings))):
             starts = conflict_blocks.starting_lines(trial.segments)
             texts = {starts[index]: "".join(text_lines) for index, text_lines in trial.taken.items()}
             for each in by_path[trial.path].conflicts:
@@ -122,15 +127,6 @@ def _broken_json(script: str) -> int:
         for match in QUOTED_JSON.finditer(script)
     )
     return sum(not is_well_formed("json", value) for value in values)
-
-
-def _passing(
-    trials: Mapping[str, _Trial], merged: Merged, store: BlobStore, check: Callable[[TreeEntries], list[Finding]]
-) -> list[_Trial]:
-    tried = {path: store.add(merged.tree[path].mode, encode("".join(each.pieces()))) for path, each in trials.items()}
-    known = {(each.check, each.path, each.subject) for each in check(merged.tree)}
-    findings = [each for each in check(merged.tree | tried) if (each.check, each.path, each.subject) not in known]
-    return [trial for trial in trials.values() if not any(map(trial.is_refuted_by, findings))]
 
 
 def _candidates(block: Block) -> tuple[list[list[str]], bool]:

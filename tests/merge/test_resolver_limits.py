@@ -287,6 +287,8 @@ REFUSED = table(
 
     a docstring that is a prompt :: a.py :: | @tool;;| def f():;;b-     '''A.''';;o+     '''B.''';;t+     '''C.'''
 
+    two comments that grew :: a.py :: | A = 1;;b- # Old.;;o+ # Ours,;;o+ # and more.;;t+ # Theirs,;;t+ # and other.
+
     a comment that may go stale :: a.py :: b- T = 60;;o+ T = 60  # a minute;;t+ T = 120
 
     a comment that only one side changed :: a.py :: b- T = 1  # a;;o+ T = 1  # b;;t+ T = 2  # a

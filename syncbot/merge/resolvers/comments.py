@@ -14,7 +14,7 @@ from syncbot.text.lines import Edit, hunks
 from syncbot.text.spans import Span
 
 _GROWTH = 2
-"""A comment that became more than this many times as long says something new, so it is not overruled."""
+"""A comment that grew says something new. It gives way only to a change of its code, and only up to this factor."""
 _WHY = "It only reworded a comment or docstring that the other side changed or removed too."
 
 
@@ -70,14 +70,16 @@ def _join(
     """The leader's side, with each of the follower's edits that is not in its way."""
     leading = [(a, b, tuple(leader.lines[c:d])) for a, b, c, d in hunks(base.lines, leader.lines)]
     kept: list[Edit] = []
-    overrules = None
+    overrules, growth = None, 1 if leader.code == base.code else _GROWTH
     for start, end, new_start, new_end in hunks(base.lines, follower.lines):
         edit = (start, end, tuple(follower.lines[new_start:new_end]))
         is_shared = follower.code != base.code and any(is_tie(edit, other) for other in leading)
         if edit in leading:
             continue
         if is_shared or any(overlap(edit, other) for other in leading):
-            if not _may_be_overruled(base.remarks[start:end], follower.remarks[new_start:new_end], leader.remarks):
+            if not _may_be_overruled(
+                base.remarks[start:end], follower.remarks[new_start:new_end], leader.remarks, growth
+            ):
                 return None
             overrules = name
         elif any(_is_parted(edit, other, base.lines) for other in leading):
@@ -89,12 +91,12 @@ def _join(
     return Answer(lines, overrules, _WHY) if is_sound else None
 
 
-def _may_be_overruled(old: list[str], new: list[str], leaders: list[str]) -> bool:
+def _may_be_overruled(old: list[str], new: list[str], leaders: list[str], growth: int) -> bool:
     """Only a rewording is, and only of text that the leader did not keep either."""
     gone, fresh = set(filter(None, old)) - set(new), set(filter(None, new)) - {*old, *leaders}
     if gone and not any(new) and set(filter(None, leaders)) - set(old):
         return False  # it deleted the comment, which must not come back in other words
-    return gone.isdisjoint(leaders) and len(fresh) <= _GROWTH * len(gone)
+    return gone.isdisjoint(leaders) and len(fresh) <= growth * len(gone)
 
 
 def _is_parted(remark: Edit, other: Edit, base: Sequence[str]) -> bool:
