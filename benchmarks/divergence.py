@@ -21,8 +21,8 @@ from syncbot.fork.repository import Fork
 ALSO = ("own-comment", "unproved", "stale", "rule")
 
 
-def conflicts(checkout: Path, cache: Path, new: str) -> Counter[str]:
-    report = syncbot(checkout, cache, "merge", new, "--dry-run", "--without", "remembered").result
+def conflicts(checkout: Path, cache: Path, new: str, without: str = "remembered") -> Counter[str]:
+    report = syncbot(checkout, cache, "merge", new, "--dry-run", "--without", without).result
     return Counter(file["path"] for file in report["files"] for _ in file["conflicts"])
 
 
@@ -47,11 +47,12 @@ def restore(checkout: Path, cache: Path, new: str, also: tuple[str, ...], before
         p for p in modules if program(git(checkout, "show", f"HEAD:{p}")) != program((checkout / p).read_bytes())
     ]
     git(checkout, "commit", "--quiet", "--allow-empty", "--message", "Restore")
-    after = conflicts(checkout, cache, new)
+    after, plain = conflicts(checkout, cache, new), conflicts(checkout, cache, new, "all")
     git(checkout, "reset", "--quiet", "--hard", "HEAD~")
     print(f"restore {' '.join(f'--also {name}' for name in also)}: {run.seconds:.0f} s")
     print(f"  {len(edits)} edits, {sum(not edit['proof'] for edit in edits)} of them without a proof")
     print(f"  {after.total()} conflicts; gone: {dict(before - after)}; new: {dict(after - before)}")
+    print(f"  {plain.total()} without resolvers")
     print(f"  {len(changed)} of {len(modules)} proved modules changed; {len(run.result['findings'])} new findings")
 
 
@@ -87,6 +88,7 @@ def main() -> None:
         print("edits:", dict(Counter(edit["kind"] for edit in run.result["edits"]).most_common()))
         before = conflicts(checkout, cache, new)
         print(f"{before.total()} conflicts, {sum(edit['cost'] for edit in run.result['edits']):.0f} put down to edits")
+        print(f"{conflicts(checkout, cache, new, 'all').total()} without resolvers")
         for number in range(len(ALSO) + 1):
             restore(checkout, cache, new, ALSO[:number], before)
         if options.exports:
