@@ -55,6 +55,7 @@ UNPROVED = [
     ("old.py", "print  'a'\n", "print 'a'\n", "layout"),
 ]
 OWN = [
+    ("package.yaml", "# @package _global_\na: 1\n", "a: 1\n"),
     ("noqa.py", "import os\n", "import os  # noqa: F401\n"),
     ("typed.py", "x = f()  # type: ignore\n", "x = f()\n"),
     ("covered.py", "f()  # pragma: no cover\n", "f()\n"),

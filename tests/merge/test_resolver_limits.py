@@ -336,6 +336,19 @@ REFUSED = table(
 
     one item in two wordings :: a.md :: | - One;;o+ - Fix the crash on empty input;;t+ - Fix a crash on empty input
 
+    an import that must be first :: a.py :: o+ import zpatch  # first;;t+ import torch;;| import a
+
+    an option and its negation :: a.py :: | p = P();;o+ p.add_argument("--a", action=Optional)
+    t+ p.add_argument("--no-a", action="store_true")
+
+    an alias by arithmetic :: a.py :: | class E(Enum):;;o-     A = 1;;o+     A = 1 << 2;;t-     B = 2;;t+     B = 4
+
+    two reads of one queue :: a.py :: | f(;;o-     a=1,;;o+     a=q.pop(),;;t-     b=2,;;t+     b=q.pop(),;;| )
+
+    a flag after the command's argument :: a.sh :: | run \\;;o+   --entry sh image \\;;t+   --net host \\;;|   --last
+
+    opposite flags :: a.sh :: | ARGS=(;;o+   --enable-x;;t+   --disable-x;;| )
+
     blank lines that YAML keeps :: a.yaml :: | a: |+;;|   x;;o- ;;t+   y
     """,
 )
@@ -374,3 +387,10 @@ def test_a_rewording_gives_way_and_says_so(sketch, stands, overruled, tmp_path):
     versions = sides(sketch)
 
     assert answered(tmp_path, "a.py", versions) == ("comments", versions[stands], overruled)
+
+
+@pytest.mark.parametrize(("path", "own", "new"), [("a.sh", "A=5", "B=7"), ("a.py", "A = 5", "B = 7")])
+def test_a_new_first_line_that_names_the_interpreter_stays_first(path, own, new, tmp_path):
+    found = answered(tmp_path, path, sides(f"o+ {own};;t+ #!/bin/run;;t+ {new};;| exit"))
+
+    assert found is None or found[1].startswith("#!")

@@ -14,7 +14,7 @@ _TOOLS = (
 )
 _DIRECTIVE = re.compile(
     rf"(?i:\b(?:{_TOOLS})|coding[:=])"
-    r"|^#(?:[!$@%:]|[A-Z]{2,}\b|\s*(?:%%|-\*-|\[(?:START|END)|(?:BEGIN|END|REQUIRE|PROVIDE|RUN|CHECK)\b))"
+    r"|^#(?:[!$@%:]|[A-Z]{2,}\b|\s*(?:@\w|%%|-\*-|\[(?:START|END)|(?:BEGIN|END|REQUIRE|PROVIDE|RUN|CHECK)\b))"
     r"|^#[a-z]+(?:-[a-z]+)*\b(?! *[=(.])"
     r"|#\s*(?!(?:todo|note|fixme|https?|e\.g|i\.e)\b)[a-z][\w.-]*(?::|=\S)"
 )

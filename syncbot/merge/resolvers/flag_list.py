@@ -15,6 +15,8 @@ from syncbot.text.source import SourceFile
 
 _IN_SHELL = key_matcher(r"\s*(--\w[\w-]*)(?:[\s=].*\s*)?")
 _IN_PYTHON = key_matcher(rf"""\s*f?"(--\w[\w-]*)(?: (?:(?! --)[^"\\]|\\.)*)? "{COMMENT}""")
+_SWITCH = re.compile(r"(?<=-)(?:(?:no|enable|disable|with|without)-)+")
+_NUMBERS = re.compile(r"\s*--[\w-]+(?:\s+[\d.]+)+\s*")
 _ENDS_A_FLAG = re.compile(r"""$|(?:f?["'])?--?[A-Za-z]|[)\];|&>`~]|2>|"?\$\{\w+\[@\]\}""")
 """The end of the list, another flag, a redirection, or an array of more flags."""
 
@@ -31,7 +33,9 @@ def resolve(site: Site) -> Answer | None:
     else:
         is_continued = site.above.endswith(("\\\n", "\\\r\n"))
         is_list = all(_is_one_flag(line, is_continued) for line in lines) and not _is_quoted(site)
-    return merge_items(site, key_of) if is_list and not _is_followed_by_a_value(site) else None
+    flags = {key_of(line) or "" for line in lines}
+    has_opposites = len({_SWITCH.sub("", flag) for flag in flags}) < len(flags)
+    return merge_items(site, key_of) if is_list and not has_opposites and not _is_followed_by_a_value(site) else None
 
 
 def _is_followed_by_a_value(site: Site) -> bool:
@@ -50,6 +54,8 @@ def _is_one_flag(line: str, is_continued: bool = False) -> bool:
     statement, *others = lexer.statements
     if others or statement.redirections or not lexer.is_whole or (is_continued and lexer.comments):
         return False
+    if is_continued and len(statement.words) > 2 - ("=" in text.split()[0]) and not _NUMBERS.fullmatch(text):
+        return False  # the second word may be the command's own argument, after which flags mean something else
     ends_in_a_backslash = text[slice(*statement.words[-1][-1])].rstrip(" \t").endswith("\\")
     return not ends_in_a_backslash and not any(text[word[0][0]] == "-" for word in statement.words[1:])
 

@@ -69,6 +69,8 @@ def resolve(site: Site) -> Answer | None:
         return None
     try:
         ours, base, theirs = map(_statements, site.block)
+        if _has_a_chosen_order(ours, base, theirs):
+            return None
         sources = merge_values(*map(_sources, (ours, base, theirs)))
         kept = _still_used(site, _sources(ours), sources)
         sources = kept | sources
@@ -80,6 +82,16 @@ def resolve(site: Site) -> Answer | None:
     except ClashError:
         return None
     return Answer(result, "upstream", "The fork still uses the import.") if kept else Answer(result)
+
+
+def _has_a_chosen_order(
+    ours: dict[str, _Statement], base: dict[str, _Statement], theirs: dict[str, _Statement]
+) -> bool:
+    """An import may have to come before another. A comment on a new one may say so, or the fork's reordering."""
+    mine, others = ([each for key, each in side.items() if key not in base] for side in (ours, theirs))
+    is_reordered = [key for key in ours if key in base] != [key for key in base if key in ours]
+    is_remarked = any("#" in each.text for each in (*mine, *others))
+    return bool(others) and (is_reordered or (bool(mine) and is_remarked))
 
 
 def _packages(sources: _Sources) -> set[str]:

@@ -20,8 +20,17 @@ def resolve(site: Site) -> Answer | None:
 
     if site.language != "python" or not all_match(site, key_of) or not site.is_python_code():
         return None
+    ours, base, theirs = site.block
+    if _callers(set(ours) - set(base)) & _callers(set(theirs) - set(base)):
+        return None  # one call may change what the other gets, as with `queue.pop()`
     opening = opening_line(site)
     return merge_items(site, key_of) if re.search(r"\w\($", opening) and not re.search(r"\bdef\b", opening) else None
+
+
+def _callers(written: set[str]) -> set[str]:
+    """The objects whose methods these lines call, or on which they call `next`."""
+    calls = (match for line in written for match in re.finditer(r"([\w.]+)\.\w+\(|\bnext\(([\w.]+)", line))
+    return {match[1] or match[2] for match in calls}
 
 
 RESOLVER = Resolver(

@@ -98,6 +98,9 @@ class Footprint:
         option = syntax.option(node) if callee.endswith(".add_argument") else None
         if option and option.flags:  # not a positional argument, whose place matters
             self.writes |= {*option.flags, f".{option.dest}"}
+            self.writes |= {
+                f"--{flag[5:]}" for flag in option.flags if flag.startswith("--no-")
+            }  # argparse may make it
         elif callee not in _ONLY_READ and (callee not in _MAKE_AN_EMPTY_ONE or node.args):
             self.acts = True
             self.jumps |= syntax.last_name(node) in ("exit", "_exit", "quit", "abort", "skip", "error")

@@ -127,7 +127,7 @@ def _keep_the_fields_sound(first: StatementChange, second: StatementChange) -> b
     if not first.is_in_place and not second.is_in_place:
         return False
     values = [each.value for some in fields for each in some]
-    is_counted = any(value and "auto" in ast.unparse(value) for value in values)
+    is_counted = any(isinstance(value, ast.BinOp) or (value and "auto" in ast.unparse(value)) for value in values)
     has_a_default = {value is not None for value in values}
     return len(has_a_default) == 1 and not is_counted and not _values(first.new) & _values(second.new)
 

@@ -31,4 +31,8 @@ def sound_join(site: Site, candidates: Sequence[Sequence[str]]) -> Answer | None
     mine, others = ({line.strip() for line in written(base, side)} - {""} for side in (ours, theirs))
     if mine and others and (mine <= others or others <= mine):
         return None  # it may be one change, which the sides put in different places
+    if not site.above and (
+        first := next((side[0] for side in (ours, theirs) if side[:1] and side[0][:2] == "#!"), None)
+    ):
+        candidates = [each for each in candidates if each and each[0] == first]
     return next((Answer(each) for each in candidates if _IS_SOUND[site.language](site, each)), None)

@@ -50,7 +50,7 @@ def test_any_one_piece_can_return_alone():
 
 @pytest.mark.parametrize(
     ("mirror", "fork", "edited"),
-    [(4, 5, ["A", "A.size", "A.g", "A.f"]), (8, 9, ["A", "A.other", "A.inner"]), (4, 6, ["A"])],
+    [(4, 5, ["A", "A.size", "A.g", "A.f", "A.f.setter"]), (8, 9, ["A", "A.other", "A.inner"]), (4, 6, ["A"])],
 )
 def test_members_and_inner_functions_are_pieces_unless_the_indentation_differs(mirror, fork, edited):
     pieces = paired(VERSIONS[mirror], VERSIONS[fork]).pieces
