@@ -19,7 +19,7 @@ _BRANCHES_LISTED = 3
 
 app = typer.Typer()
 
-_GUIDE = "  syncbot guide >> AGENTS.md    # if coding agents work in the fork"
+_GUIDE = "If coding agents work in the fork, `syncbot guide >> AGENTS.md` gives them a short guide."
 
 
 @app.command()
@@ -61,13 +61,13 @@ def _describe_new_fork(fork: NewFork) -> Iterator[str]:
     if fork.branch:
         yield from _describe_branch(fork.branch)
     yield from (f"Left out {path}: upstream's clone lacks its content." for path in fork.left_out)
+    yield _GUIDE
     yield ""
     yield "Next:"
     yield f"  pip install -e '{FOLDER}[engine]'    # without a GPU: python {FOLDER}/install_cpu.py"
     yield f"  docker build -f {FOLDER}/Dockerfile .    # or an image instead"
     yield "  syncbot audit whole-tree"
     yield "  syncbot merge --dry-run"
-    yield _GUIDE
 
 
 def _describe(adoption: Adoption) -> Iterator[str]:
@@ -77,6 +77,7 @@ def _describe(adoption: Adoption) -> Iterator[str]:
         yield from _describe_fit(adoption.fit)
     if adoption.branch:
         yield from _describe_branch(adoption.branch)
+    yield _GUIDE
     yield ""
     yield "Next:"
     yield f"  git add {HOME} && git commit -m 'Adopt syncbot'"
@@ -84,7 +85,6 @@ def _describe(adoption: Adoption) -> Iterator[str]:
         yield "  syncbot rules learn"
     is_apart = adoption.branch and not adoption.branch.has_cutoff
     yield f"  syncbot merge --dry-run{f' {adoption.cutoff[:9]}..' if is_apart else ''}"
-    yield _GUIDE
 
 
 def _describe_branch(branch: FollowedBranch) -> Iterator[str]:

@@ -91,7 +91,7 @@ def test_an_option_of_the_forks_own_that_a_resolution_dropped_stays_an_error(tmp
     upstream, fork = adopt(tmp_path, {"cli.py": PARSER}, ours)
     theirs = {"cli.py": PARSER + "    parser.add_argument('--other')\n"}
     upstream.commit(theirs)
-    fork.syncbot("merge")
+    fork.syncbot("merge", "--without", "all")
     fork.write(theirs)
     error = ("undefined-args-attribute", "use.py", "args.mine", "error")
 
@@ -147,7 +147,7 @@ def test_a_value_that_only_the_fork_read_stays_reported(tmp_path):
 def test_an_option_that_came_and_went_upstream_stays_an_error(tmp_path):
     upstream, fork = adopt(tmp_path, {"cli.py": PARSER}, {"cli.py": PARSER + "    pass\n"})
     upstream.commit({"cli.py": PARSER + "    parser.add_argument('--new')\n", "go.sh": "run --new\n"})
-    fork.syncbot("merge")
+    fork.syncbot("merge", "--without", "all")
     fork.write({"cli.py": PARSER + "    return\n"})
     reported = faults(fork, "merge", "--continue")
     upstream.commit({"cli.py": PARSER + "    return\n"})

@@ -15,7 +15,8 @@ from syncbot.text.source import SourceFile
 
 _IN_SHELL = key_matcher(r"\s*(--\w[\w-]*)(?:[\s=].*\s*)?")
 _IN_PYTHON = key_matcher(rf"""\s*f?"(--\w[\w-]*)(?: (?:(?! --)[^"\\]|\\.)*)? "{COMMENT}""")
-_SWITCH = re.compile(r"(?<=-)(?:(?:no|enable|disable|with|without)-)+")
+_SWITCH = re.compile(r"(?<=-)(?:(?:enable|disable|with|without)-)+")
+"""The accounting knows `--no-`."""
 _NUMBERS = re.compile(r"\s*--[\w-]+(?:\s+[\d.]+)+\s*")
 _ENDS_A_FLAG = re.compile(r"""$|(?:f?["'])?--?[A-Za-z]|[)\];|&>`~]|2>|"?\$\{\w+\[@\]\}""")
 """The end of the list, another flag, a redirection, or an array of more flags."""

@@ -35,7 +35,7 @@ def test_an_edit_to_the_same_line_is_a_conflict_and_abort_takes_the_update_back(
     edit(next_release / ERRORS, FIRST_LINE, '"""Theirs.')
     before = fork.state()
 
-    assert fork.syncbot("merge", "--format", "json").statuses[ERRORS] == "conflict"
+    assert fork.syncbot("merge", "--without", "comments", "--format", "json").statuses[ERRORS] == "conflict"
     assert fork.syncbot("merge", "--abort").status == 0
     assert fork.state() == before
 
