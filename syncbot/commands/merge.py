@@ -6,6 +6,7 @@ import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption
 from syncbot.commands.merging import KeepOption, VerboseOption, WithoutOption, abort_or_finish, require_one, show_merge
+from syncbot.commands.options import DryRunOption
 from syncbot.fork.repository import Fork
 from syncbot.merge import series, session
 
@@ -21,7 +22,7 @@ def merge(
             help="Give OLD..NEW or NEW. By default, all that came after the cutoff is merged.",
         ),
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
+    dry_run: DryRunOption = False,
     commit: Annotated[
         bool, typer.Option("--commit", help="Commit the result, with any conflict markers. A clean merge is finished.")
     ] = False,

@@ -1,4 +1,4 @@
-"""The options of the commands that write to a ledger."""
+"""The options that several commands take."""
 
 from typing import Annotated
 
@@ -7,3 +7,4 @@ import typer
 ReasonOption = Annotated[str, typer.Option(metavar="TEXT", help="Say why this is on purpose.")]
 ByOption = Annotated[str | None, typer.Option(metavar="NAME", help="Sign with this name instead of git's user.name.")]
 GapOption = Annotated[str | None, typer.Option("--gap", metavar="ID", help="Name the gap that this concerns.")]
+DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]

@@ -6,6 +6,7 @@ import typer
 
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption
 from syncbot.commands.merging import KeepOption, VerboseOption, WithoutOption, abort_or_finish, require_one, show_merge
+from syncbot.commands.options import DryRunOption
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.merge import series
@@ -18,7 +19,7 @@ def pick(
     names: Annotated[
         list[str] | None, typer.Argument(metavar="PR...", help="Name each as 12, as '#12', or by its commit.")
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
+    dry_run: DryRunOption = False,
     finish: Annotated[
         bool, typer.Option("--continue", help="Commit the resolved pull request, and go on with the rest.")
     ] = False,

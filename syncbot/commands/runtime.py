@@ -10,6 +10,7 @@ from syncbot.adoption.hand_port.files import Overrides
 from syncbot.adoption.hand_port.report import AdoptedFile, RuntimeAdoption, in_short
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, print_lines, show
 from syncbot.commands.merge_details import grouped, place
+from syncbot.commands.options import DryRunOption
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork, work_tree_root
 from syncbot.formats.finding import Finding
@@ -30,7 +31,7 @@ app = typer.Typer(help="Move a fork that was ported by hand onto the runtime.", 
 
 @app.command()
 def adopt(
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")] = False,
+    dry_run: DryRunOption = False,
     abort: Annotated[bool, typer.Option("--abort", help="Undo the adoption that is staged.")] = False,
     keep: Annotated[
         list[str] | None,

@@ -17,10 +17,6 @@ Replacement = str | TreeEntry | None
 """A file's text, an entry of git's, or nothing at that path."""
 
 
-def identity(finding: Finding) -> tuple[str, str, str]:
-    return finding.check, finding.path, finding.subject
-
-
 class MergeChecks:
     def __init__(self, fork: Fork, pending: PendingMerge) -> None:
         self._fork = fork

@@ -6,7 +6,7 @@ import msgspec
 
 from syncbot.conflicts import answers
 from syncbot.conflicts.answers import Credit, Outcome, Take
-from syncbot.conflicts.checks import MergeChecks, identity
+from syncbot.conflicts.checks import MergeChecks
 from syncbot.conflicts.listing import with_side
 from syncbot.conflicts.losses import losses
 from syncbot.conflicts.open_merge import OpenFile, OpenMerge, Unanswered
@@ -98,17 +98,17 @@ class Judge:
         errors = self._checks.errors({path: outcome.entry if outcome.segments is None else outcome.text()})
         errors = [each for each in errors if each.path not in still_open]  # those are judged with their own answers
         if errors and not outcome.is_whole:
-            also = set(map(identity, self._checks.errors({path: outcome.text("theirs")})))
-            errors = [each for each in errors if identity(each) in also]
+            also = {each.identity for each in self._checks.errors({path: outcome.text("theirs")})}
+            errors = [each for each in errors if each.identity in also]
         if errors:
-            known = set(map(identity, self._checks.errors()))
-            errors = [each for each in errors if each.path == path or identity(each) not in known]
+            known = {each.identity for each in self._checks.errors()}
+            errors = [each for each in errors if each.path == path or each.identity not in known]
         if errors:
             sides = (self._checks.errors({path: with_side(self._at_first[path], side)}) for side in _SIDES)
             either_way = set.intersection(
-                *({identity(each) for each in found if each.check != _SYNTAX} for found in sides)
+                *({each.identity for each in found if each.check != _SYNTAX} for found in sides)
             )
-            errors = [each for each in errors if identity(each) not in either_way]
+            errors = [each for each in errors if each.identity not in either_way]
         return errors
 
 

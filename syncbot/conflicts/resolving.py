@@ -7,7 +7,7 @@ import msgspec
 
 from syncbot.conflicts import answers
 from syncbot.conflicts.answers import Credit, Outcome, Take
-from syncbot.conflicts.checks import MergeChecks, identity
+from syncbot.conflicts.checks import MergeChecks
 from syncbot.conflicts.losses import losses
 from syncbot.conflicts.open_merge import OpenMerge
 from syncbot.conflicts.selecting import Selection, select
@@ -98,9 +98,11 @@ def _errors(merge: OpenMerge, paths: Collection[str], before: str) -> list[Findi
     checks = MergeChecks(merge.fork, merge.pending)
     errors = checks.errors()
     known = (
-        set(map(identity, checks.errors(commit=before))) if any(each.path not in paths for each in errors) else set()
+        {each.identity for each in checks.errors(commit=before)}
+        if any(each.path not in paths for each in errors)
+        else set()
     )
-    return [each for each in errors if each.path in paths or identity(each) not in known]
+    return [each for each in errors if each.path in paths or each.identity not in known]
 
 
 def resolve(

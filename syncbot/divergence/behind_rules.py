@@ -6,11 +6,8 @@ from collections.abc import Sequence
 from syncbot.divergence.differences import DivergingFile
 from syncbot.divergence.edit import Judgement
 from syncbot.divergence.file_lines import FileLines
-from syncbot.fork.repository import RULES
 from syncbot.fork.state import ForkState
-from syncbot.ledgers.history import History
 from syncbot.merge.catch_up import catch_up
-from syncbot.rules.ruleset import RuleSet
 from syncbot.text import lines
 from syncbot.text.lines import Hunk
 from syncbot.text.wording import first_few
@@ -26,10 +23,9 @@ class BehindTheRules:
 
     def __init__(self, state: ForkState, files: Sequence[DivergingFile]) -> None:
         self._mirror: Mirror = state.mirror
-        fork, recorded = state.fork, state.ledgers.read(History).syncs[-1].rules
-        earlier: list[RuleSet | None] = [None]
-        if recorded and fork.git.resolve(recorded, "tree"):
-            earlier.append(RuleSet.from_tree(fork.git, recorded, f"{RULES} at the last sync"))
+        fork = state.fork
+        recorded = fork.rules_of_last_sync()
+        earlier = [None, recorded] if recorded else [None]
         sources = [file.source for file in files if file.source and file.hunks]
         self._earlier = [
             translate_files(self._mirror.upstream, Translator(rules), sources, "Translating")

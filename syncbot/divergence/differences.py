@@ -6,7 +6,7 @@ from functools import cached_property
 
 from syncbot.audit.loading import load_context
 from syncbot.divergence.edit import Judgement
-from syncbot.divergence.file_lines import FileLines, LineSplice, spliced
+from syncbot.divergence.file_lines import FileLines
 from syncbot.fork.state import ForkState
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.renames import renames_between
@@ -15,7 +15,7 @@ from syncbot.git.trees import stored_tree
 from syncbot.rewrite.record import Translation
 from syncbot.text import lines
 from syncbot.text.enclosing import enclosing
-from syncbot.text.lines import Hunk
+from syncbot.text.lines import Hunk, LineSplice, spliced
 from syncbot.text.markdown import headings
 from syncbot.text.source import SourceFile
 from syncbot.translate.mirror import MirrorFile

@@ -13,7 +13,7 @@ import msgspec
 from syncbot.divergence.costs import PlacedEdit
 from syncbot.divergence.differences import DivergingFile
 from syncbot.divergence.edit import ForkEdit
-from syncbot.divergence.file_lines import FileLines, LineSplice, spliced
+from syncbot.divergence.file_lines import FileLines
 from syncbot.divergence.restoring import LeftEdit
 from syncbot.divergence.survey import Survey
 from syncbot.divergence.untranslating import GUESSES, Untranslator
@@ -29,7 +29,7 @@ from syncbot.system.encoding import decode
 from syncbot.text import lines
 from syncbot.text.language import is_binary, language_of_bytes
 from syncbot.text.lfs_pointer import lfs_object
-from syncbot.text.lines import Hunk
+from syncbot.text.lines import Hunk, LineSplice, spliced
 from syncbot.text.syntax_faults import syntax_fault
 from syncbot.text.wording import excerpt, first_few
 from syncbot.translate.mirror import module_names

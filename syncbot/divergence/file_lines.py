@@ -1,12 +1,10 @@
 """A file's lines apart from the form in which it was saved, and a way to replace some that keeps that form."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from syncbot.system.encoding import decode, encode, split_byte_order_mark
 from syncbot.text import lines
-
-LineSplice = tuple[int, int, Sequence[str]]
-"""The lines from the first index up to the second, and what takes their place."""
+from syncbot.text.lines import LineSplice, spliced
 
 
 class FileLines:
@@ -28,12 +26,3 @@ class FileLines:
         if self._lacks_last_newline:
             text = text.removesuffix("\r\n" if text.endswith("\r\n") else "\n")
         return encode(self._mark + text)
-
-
-def spliced(old: Sequence[str], splices: Iterable[LineSplice]) -> list[str]:
-    result: list[str] = []
-    position = 0
-    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
-        result += (*old[position:start], *new)
-        position = max(position, end)
-    return [*result, *old[position:]]

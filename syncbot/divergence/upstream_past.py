@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from syncbot.divergence.differences import DivergingFile
-from syncbot.divergence.file_lines import FileLines, spliced
+from syncbot.divergence.file_lines import FileLines
 from syncbot.fork.state import ForkState
 from syncbot.git.history import Commit, read_commits
 from syncbot.git.line_history import COMMITS_READ
 from syncbot.git.renames import FileEvent, follow_files
 from syncbot.system.cache import Cache
 from syncbot.text import lines
-from syncbot.text.lines import Hunk
+from syncbot.text.lines import Hunk, spliced
 from syncbot.text.spans import Span
 
 

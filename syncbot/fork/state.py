@@ -58,11 +58,6 @@ class ForkState:
         return TakenCommits.with_pending(self.fork)
 
     @property
-    def picked(self) -> frozenset[str]:
-        """The commits past the cutoff that were picked."""
-        return self.taken.picked
-
-    @property
     def left_out(self) -> list[Commit]:
         """The commits before the cutoff that a merge kept out, and that the fork still lacks."""
         return self.taken.left_out

@@ -45,3 +45,8 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     """The other lines of the file that are part of it."""
     cause: str | None = None
     """Findings of the audit that have the same one are settled by one decision."""
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """The same when lines move."""
+        return self.check, self.path, self.subject

@@ -168,12 +168,7 @@ class Memory:
 
 
 def _edited(text_lines: list[str], edits: list[lines.Edit] | None) -> bytes | None:
-    if edits is None:
-        return None
-    result = list(text_lines)
-    for start, end, new in reversed(edits):
-        result[start:end] = new
-    return encode("".join(result))
+    return None if edits is None else encode("".join(lines.spliced(text_lines, edits)))
 
 
 def _lines(data: bytes | None) -> set[bytes]:

@@ -13,13 +13,14 @@ from syncbot.git.blob_store import BlobStore
 from syncbot.git.ort import Merged
 from syncbot.merge.accounting.clean_merges import sources_of
 from syncbot.merge.accounting.gate import Sources, judge_answers
-from syncbot.merge.resolving.joins import applied, joins, touched
+from syncbot.merge.resolving.joins import joins, touched
 from syncbot.merge.resolving.resolver import Answer
 from syncbot.merge.sides import TreeEntries
 from syncbot.system.encoding import encode
 from syncbot.text import conflict_blocks, lines
 from syncbot.text.conflict_blocks import Block, Segment
 from syncbot.text.language import language_of
+from syncbot.text.lines import spliced
 from syncbot.text.python.parsing import compiles
 from syncbot.text.shell.words import QUOTED_JSON
 from syncbot.text.syntax_faults import is_well_formed, syntax_fault
@@ -77,12 +78,12 @@ def add_suggestions(
         for number, trial in enumerate(_parsing(path, conflict.segments, sources_of(store, conflict.stages))):
             together = rounds[number % _ROUNDS].setdefault(path, trial)
             together.taken.update(trial.taken)
-    known = {(each.check, each.path, each.subject) for each in report.findings}
+    known = {each.identity for each in report.findings}
     for trials in filter(None, rounds):
         tried = {
             path: store.add(merged.tree[path].mode, encode("".join(each.pieces()))) for path, each in trials.items()
         }
-        findings = [each for each in check(merged.tree | tried) if (each.check, each.path, each.subject) not in known]
+        findings = [each for each in check(merged.tree | tried) if each.identity not in known]
         for trial in (each for each in trials.values() if not any(map(each.is_refuted_by, findings))):
             starts = conflict_blocks.starting_lines(trial.segments)
             texts = {starts[index]: "".join(text_lines) for index, text_lines in trial.taken.items()}
@@ -149,4 +150,4 @@ def _join_words(ours: Sequence[str], base: Sequence[str], theirs: Sequence[str])
     if any(one[0] <= other[1] and other[0] <= one[1] for one in mine for other in others):
         return None
     removed = sum(end - start for start, end, _ in (*mine, *others))
-    return "".join(applied(base, [*mine, *others])) if 2 * removed <= len(base) else None
+    return "".join(spliced(base, [*mine, *others])) if 2 * removed <= len(base) else None

@@ -3,12 +3,15 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import AnyStr, NamedTuple
 
 Edit = tuple[int, int, tuple[str, ...]]
 """The old items from the first index up to the second, and what takes their place."""
+
+LineSplice = tuple[int, int, Sequence[str]]
+"""The same, with any sequence of new items."""
 
 _SHORT = 100
 
@@ -89,3 +92,13 @@ def matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> dict[int, int]:
 
 def edits(base: Sequence[str], side: Sequence[str]) -> list[Edit]:
     return [(hunk.start, hunk.end, tuple(side[hunk.new_start : hunk.new_end])) for hunk in hunks(base, side)]
+
+
+def spliced(old: Sequence[str], splices: Iterable[LineSplice]) -> list[str]:
+    """The inverse of `edits`. Insertions at one place keep the order in which they are given."""
+    result: list[str] = []
+    position = 0
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
+        result += (*old[position:start], *new)
+        position = max(position, end)
+    return [*result, *old[position:]]

@@ -40,10 +40,10 @@ def context_on_the_runtime(
 
 def new_findings(before: Context, after: Context) -> list[Finding]:
     """Each side is judged by its own config, so that a flag which only the old release had is found too."""
-    known = Counter((each.check, each.path, each.subject, each.severity) for each in runner.run(before, FAST_CHECKS))
+    known = Counter((each.identity, each.severity) for each in runner.run(before, FAST_CHECKS))
     new = []
     for finding in runner.run(after, FAST_CHECKS):
-        identity = finding.check, finding.path, finding.subject, finding.severity
+        identity = finding.identity, finding.severity
         known[identity] -= 1
         is_upstreams = finding.inherited or (
             finding.path in after.fork and after.mirror.holds(after.fork[finding.path])

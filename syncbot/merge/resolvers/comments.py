@@ -6,11 +6,11 @@ from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
 from syncbot.merge.resolving.commentary import Commentary
-from syncbot.merge.resolving.joins import applied, are_alike, is_tie, overlap
+from syncbot.merge.resolving.joins import are_alike, is_tie, overlap
 from syncbot.merge.resolving.resolver import Answer, Resolver
 from syncbot.merge.resolving.site import ConflictedFile, Site
 from syncbot.text.conflict_blocks import Block, taking
-from syncbot.text.lines import Edit, hunks
+from syncbot.text.lines import Edit, hunks, spliced
 from syncbot.text.spans import Span
 
 _GROWTH = 2
@@ -86,7 +86,7 @@ def _join(
             return None
         else:
             kept.append(edit)
-    lines = applied(base.lines, [*leading, *kept])
+    lines = spliced(base.lines, [*leading, *kept])
     is_sound = _reads_the_same_here(site, leader, lines) and (not kept or _has_the_same_code(site, leader, lines))
     return Answer(lines, overrules, _WHY) if is_sound else None
 

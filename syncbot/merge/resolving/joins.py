@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
-from syncbot.text.lines import Edit, edits
+from syncbot.text.lines import Edit, edits, spliced
 
 _ALIKE = 0.7
 
@@ -18,14 +18,6 @@ def is_tie(one: Edit, other: Edit) -> bool:
     return one[0] == one[1] == other[0] == other[1]
 
 
-def applied(base: Sequence[str], changes: Iterable[Edit]) -> list[str]:
-    """The changes must not overlap. In a tie they keep the order in which they are given."""
-    result = list(base)
-    for start, end, new in sorted(changes, key=lambda edit: edit[:2])[::-1]:
-        result[start:end] = new
-    return result
-
-
 def joins(ours: Sequence[str], base: Sequence[str], theirs: Sequence[str]) -> list[list[str]]:
     """None if the edits overlap. Two if there is a tie, and the first of them has the fork's lines first."""
     mine = edits(base, ours)
@@ -33,7 +25,7 @@ def joins(ours: Sequence[str], base: Sequence[str], theirs: Sequence[str]) -> li
     if any(overlap(one, other) for one in mine for other in others):
         return []
     has_a_tie = any(is_tie(one, other) for one in mine for other in others)
-    return [applied(base, [*mine, *others]), *([applied(base, [*others, *mine])] if has_a_tie else [])]
+    return [spliced(base, [*mine, *others]), *([spliced(base, [*others, *mine])] if has_a_tie else [])]
 
 
 def written(base: Sequence[str], side: Sequence[str]) -> list[str]:
