@@ -1,13 +1,10 @@
 """Mends the replies of vLLM's token route.
 
 A stream gets no finish reason if it is aborted, and no kept tokens at all. When its reader falls behind, it also loses
-the routed experts. A chunk for each token makes the API process the limit long before the GPU is. And no reply says how
-many draft tokens were accepted.
+the routed experts. And no reply says how many draft tokens were accepted.
 """
 
 import json
-import math
-import time
 from collections.abc import AsyncGenerator
 from typing import Any
 
@@ -16,14 +13,13 @@ from vllm.outputs import RequestOutput
 from vllm.utils.serial_utils import numpy2base64
 from vllm.v1.engine.output_processor import RequestState
 
-from rollout_runtime.plugin import patch
+from rollout_runtime.plugin import pacing, patch
 
 Outputs = AsyncGenerator[RequestOutput, None]
-_CHUNK_SECONDS = 0.1
-"""Tokens that come sooner than this after a chunk go out with a later one."""
 
 
 def install() -> None:
+    pacing.install()  # first, so that the steps whose tokens it holds back are counted too
     make_output, add = RequestState.make_request_output, RequestOutput.add
     serve_plain, serve_stream = ServingTokens.serve_tokens_full_generator, ServingTokens.serve_tokens_stream_generator
 
@@ -45,16 +41,16 @@ def install() -> None:
         if request.sampling_params.n > 1 or not serving.engine_client.vllm_config.speculative_config:
             return await serve_plain(serving, request, outputs, *args)
         end = _End(serving)
-        reply: Any = await serve_plain(serving, request, end.watch(outputs, chunk_seconds=0), *args)
+        reply: Any = await serve_plain(serving, request, end.watch(outputs), *args)
         if getattr(reply, "usage", None):
             reply.usage.speculation = end.speculation
         return reply
 
-    def serve_whole_stream(serving: ServingTokens, request: Any, outputs: Outputs, *args: Any) -> Any:
+    def serve_whole_stream(serving: ServingTokens, request: Any, outputs: Outputs, request_id: str, *args: Any) -> Any:
         if request.sampling_params.n > 1:
-            return serve_stream(serving, request, outputs, *args)
+            return serve_stream(serving, request, outputs, request_id, *args)
         end = _End(serving)
-        return end.complete(serve_stream(serving, request, end.watch(outputs, _CHUNK_SECONDS), *args))
+        return end.complete(serve_stream(serving, request, end.watch(outputs), request_id, *args), request_id)
 
     patch(RequestState, make_request_output=count_and_make_output)
     patch(RequestOutput, add=add_with_last_fields)
@@ -75,24 +71,24 @@ class _End:
             return None
         return {"steps": self._output.steps, "drafts_per_step": self._drafting.num_speculative_tokens}
 
-    async def watch(self, outputs: Outputs, chunk_seconds: float) -> Outputs:
-        held, sent = None, -math.inf
+    async def watch(self, outputs: Outputs) -> Outputs:
         async for output in outputs:
-            if held is None:
-                held = output
-            else:
-                held.add(output, aggregate=True)
-            if held.finished:
-                self._output = held
-            if held.finished or time.monotonic() - sent >= chunk_seconds:
-                yield held
-                held, sent = None, time.monotonic()
+            if output.finished:
+                self._output = output
+            yield output
 
-    async def complete(self, events: AsyncGenerator[str, None]) -> AsyncGenerator[str, None]:
-        async for event in events:
-            if event.startswith("data: [DONE]") and (chunk := self._missing_chunk()):
-                yield f"data: {json.dumps(chunk)}\n\n"
-            yield event
+    async def complete(self, events: AsyncGenerator[str, None], request_id: str) -> AsyncGenerator[str, None]:
+        """The events that follow the last output go out in one write."""
+        ending = []
+        with pacing.paced(request_id):
+            async for event in events:
+                if self._output is None:
+                    yield event
+                    continue
+                if event.startswith("data: [DONE]") and (chunk := self._missing_chunk()):
+                    ending.append(f"data: {json.dumps(chunk)}\n\n")
+                ending.append(event)
+        yield "".join(ending)
 
     def _missing_chunk(self) -> dict[str, Any] | None:
         last = self._output and self._output.outputs[0]
