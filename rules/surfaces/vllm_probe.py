@@ -30,6 +30,8 @@ Json = dict[str, Any]
 LOOPBACK = "127.0.0.1"
 ROUTER_START_SECONDS = 60
 TAKES_BY_NARGS = {None: "one", 0: "nothing", "?": "optional"}
+# Newer releases type these as some words or any text, because a plugin can register more. Other text is still refused.
+PLUGGABLE_FIELDS = {"communicator", "indexer_kv_dtype", "kv_cache_dtype", "method", "moe_backend", "policy"}
 # The router is compiled and cannot list its routes. These and the server's are put to a running one.
 ROUTER_ROUTE_CANDIDATES = [
     "/add_worker",
@@ -88,19 +90,23 @@ class Configs:
             described = self.fields[config.__name__] = {}
             for field in dataclasses.fields(config):
                 if field.init and not field.name.startswith("_"):
-                    described[field.name] = self.describe(field.type)
+                    described[field.name] = self.describe(field.type, field.name in PLUGGABLE_FIELDS)
         return self.fields[config.__name__]
 
-    def describe(self, annotation: Any) -> Json:
+    def describe(self, annotation: Any, pluggable: bool = False) -> Json:
         members = list(alternatives(annotation))
+        words = [member for member in members if typing.get_origin(member) is typing.Literal]
         for member in members:
             if isinstance(member, type) and dataclasses.is_dataclass(member):
                 self.add(member)
                 return {"config": member.__name__}
             if isinstance(member, enum.EnumMeta):
                 return {"choices": enum_spellings(member), "any_case": True}
-        if members and all(typing.get_origin(member) is typing.Literal for member in members):
-            return {"choices": sorted({str(value) for member in members for value in typing.get_args(member)})}
+        choices = sorted({str(value) for member in words for value in typing.get_args(member)})
+        if words and words == members:
+            return {"choices": choices}
+        if words and pluggable:
+            return {"choices": choices, "extensible": True}
         if members in ([int], [float]):
             return {"number": True}
         return {}
@@ -126,8 +132,12 @@ def describe_flags(parser: argparse.ArgumentParser, fields: dict[str, Json]) -> 
         if negatable:
             flag["negatable"] = True
         names = [name for name in action.option_strings if not (negatable and name.startswith("--no-"))]
+        # `--disable-x` beside `--enable-x` is its opposite, so neither is an alias of the other.
+        opposites = [name for name in names if name in getattr(action, "negative_option_strings", ())]
+        flags |= {name: {"takes": "nothing"} for name in opposites}
+        names = [name for name in names if name not in opposites]
         for name in names:
-            main = max(names, key=len)
+            main = max(names, key=lambda each: (each == "--" + action.dest.replace("_", "-"), len(each)))
             flags[name] = dict(flag) if name == main else {**flag, "alias_of": main}
     return flags
 
@@ -158,13 +168,14 @@ def server_routes(parser: argparse.ArgumentParser) -> list[str]:
     """The routes that are mounted with every task and optional feature on. The app is built but never served."""
     from vllm.tasks import SupportedTask
 
-    build_app = find("build_app", "vllm.entrypoints.openai.api_server", "vllm.entrypoints.launchers.app")
+    build_app = find("build_app", "vllm.entrypoints.launchers.app", "vllm.entrypoints.openai.api_server")
     args = parser.parse_args(["--profiler-config", '{"profiler": "cuda"}'])
     for feature in ("enable_scale_out", "enable_fault_tolerance", "enable_tokenizer_info_endpoint"):
         setattr(args, feature, True)
-    embedding_model = types.SimpleNamespace(get_pooling_task=lambda tasks: "embed")
+    embedding_model = types.SimpleNamespace(get_pooling_task=lambda tasks: "embed", enable_sleep_mode=True)
     app = build_app(args, typing.get_args(SupportedTask), embedding_model)
-    return sorted({route.path for route in app.routes if getattr(route, "path", "")} | set(app.openapi()["paths"]))
+    served = [route for route in app.routes if "disabled" not in getattr(route, "tags", ())]  # those only refuse
+    return sorted({route.path for route in served if getattr(route, "path", "")} | set(app.openapi()["paths"]))
 
 
 def describe_server(configs: Configs) -> Json:
@@ -172,13 +183,15 @@ def describe_server(configs: Configs) -> Json:
     from vllm.engine.arg_utils import AsyncEngineArgs
     from vllm.utils.argparse_utils import FlexibleArgumentParser
 
-    homes = ("vllm.entrypoints.openai.cli_args", "vllm.entrypoints.launchers.cli_args")
+    homes = [f"vllm.entrypoints.{package}.cli_args" for package in ("openai", "launchers", "common")]
     frontend_args = find("FrontendArgs", *homes)
     parser = find("make_arg_parser", *homes)(FlexibleArgumentParser())
     fields = configs.add(frontend_args) | configs.add(AsyncEngineArgs) | registered_choices()
     # Typed as a plain dict, and turned into the config class only when the engine starts.
     fields["speculative_config"] = configs.describe(SpeculativeConfig)
     flags = describe_flags(parser, fields)
+    if flags.get("--spec-method") == {"takes": "one"}:  # It fills this field.
+        flags["--spec-method"] |= configs.fields["SpeculativeConfig"]["method"]
     if "--mm-processor-device" in flags:
         flags["--mm-processor-device"].pop("choices", None)  # They depend on the machine.
     mark_standalone(flags, AsyncEngineArgs.add_cli_args(frontend_args.add_cli_args(FlexibleArgumentParser())))

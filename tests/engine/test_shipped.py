@@ -9,7 +9,7 @@ from syncbot.engine.config import EngineConfig
 from syncbot.engine.library import find_description, recorded_releases, snapshot_name, surface_folders
 from syncbot.engine.setup import EngineSetup
 from syncbot.engine.snapshot import take_snapshot
-from syncbot.engine.surface import read_surface, write_surface
+from syncbot.engine.surface import Setting, read_surface, write_surface
 from syncbot.formats import documents
 from syncbot.rulecheck.pinned_targets import check_targets
 from syncbot.rules.ruleset import RuleSet, rule_files
@@ -21,7 +21,7 @@ RELEASES = recorded_releases("vllm", FOLDERS)
 DEFINED_BY_VIME = ["config", "router-ip", "router-port", "server-concurrency", "enable-deterministic-inference"]
 
 
-@pytest.mark.parametrize("release", sorted({*RELEASES, "0.23.0", "0.25.1", "0.28.0"}))
+@pytest.mark.parametrize("release", sorted({*RELEASES, "0.23.0", "0.25.1", "0.28.0", "0.36.0"}))
 def test_a_snapshot_is_whole_and_as_the_writer_leaves_it(release, tmp_path):
     surface = read_surface(RELEASES[release])
     server, router = surface.programs["server"], surface.programs["router"]
@@ -43,6 +43,21 @@ def test_a_route_in_the_source_that_is_not_mounted_is_not_recorded():
     serves = {release: read_surface(RELEASES[release]).programs["server"].routes for release in ("0.25.1", "0.28.0")}
     assert "/abort_requests" not in serves["0.25.1"]
     assert "/abort_requests" in serves["0.28.0"]
+
+
+def test_the_opposite_of_a_switch_is_no_alias_of_it():
+    flags = read_surface(RELEASES["0.36.0"]).programs["server"].flags
+    assert flags["--enable-prefix-caching"] == Setting(takes="nothing", negatable=True)
+    assert flags["--disable-prefix-caching"] == Setting(takes="nothing")
+    assert flags["--device-memory-utilization"].alias_of == "--gpu-memory-utilization"
+
+
+@pytest.mark.parametrize(
+    ("flag", "word"), [("--kv-cache-dtype", "fp8"), ("--moe-backend", "triton"), ("--spec-method", "mtp")]
+)
+def test_choices_that_were_opened_to_plugins_are_still_recorded(flag, word):
+    setting = read_surface(RELEASES["0.36.0"]).programs["server"].flags[flag]
+    assert (setting.allows(word), setting.allows("other"), setting.extensible) == (True, False, True)
 
 
 @pytest.mark.skipif(
