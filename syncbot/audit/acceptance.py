@@ -13,6 +13,7 @@ from syncbot.audit.context import Context
 from syncbot.audit.occurrences import has_own_line, neighbours, occurrences
 from syncbot.formats.finding import Finding
 from syncbot.ledgers.divergences import AcceptedFinding, Divergences, content_digest
+from syncbot.ledgers.gaps import Gaps
 from syncbot.text.source import SourceTree
 from syncbot.text.wording import printable
 
@@ -46,8 +47,10 @@ def content(tree: SourceTree, path: str) -> bytes | None:
 class Allowance:
     """An entry of the ledger, and the findings that it has been used for."""
 
-    def __init__(self, entry: AcceptedFinding) -> None:
+    def __init__(self, entry: AcceptedFinding, gaps: Gaps) -> None:
         self.entry = entry
+        self.lapse = gaps.ending(entry.gap) if entry.gap else None
+        """What became of the gap that it was made under, if that has ended. Its findings are then open again."""
         self.findings: list[Finding] = []
         self._left = None if entry.occurrences is None else Counter(entry.occurrences.split())
 
@@ -87,7 +90,7 @@ def _share_out(allowances: Sequence[Allowance], equals: Sequence[Finding], conte
         known = sum(each in entry.neighbours for each in neighbours(finding, context.fork))
         if known or entry.count == 1 or not entry.neighbours:
             # A note must not use up an entry.
-            pairs.append(((finding.severity == "note", -known), allowance, finding))
+            pairs.append(((finding.severity == "note", -known, bool(allowance.lapse)), allowance, finding))
     for _, allowance, finding in sorted(pairs, key=lambda each: each[0]):
         if finding in waiting and allowance.take(finding, waiting[finding]):
             del waiting[finding]
@@ -107,13 +110,17 @@ class Acceptance:
     def sift(self, findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
         """The findings that are open, with those about the ledger itself, and the ones that are accepted."""
         allowances = self.allowances(findings)
-        taken = {finding for each in allowances for finding in each.findings}
+        taken = {finding for each in allowances if not each.lapse for finding in each.findings}
+        back = {finding: each for each in allowances if each.lapse for finding in each.findings}
         spare = [each for each in allowances if each.has_room]
         outdated = {Fingerprint.of_entry(each.entry): each for each in spare if not each.findings}
         still_open, accepted = [], []
         for finding in findings:
             if finding in taken or self._diverges_on_purpose(finding):
                 accepted.append(finding)
+            elif lapsed := back.get(finding):
+                message = f"{finding.message}; it was accepted under {lapsed.entry.gap}, which {lapsed.lapse}"
+                still_open.append(msgspec.structs.replace(finding, message=message))
             else:
                 still_open.append(self._with_new_line(finding, outdated) if outdated else finding)
         about_ledger = (each for each in (*self._changed(), *self._unused(spare)) if self._context.covers(each.path))
@@ -121,7 +128,8 @@ class Acceptance:
 
     def allowances(self, findings: Sequence[Finding]) -> list[Allowance]:
         """One for each entry, in the ledger's order. Of equal findings, an entry takes those that it was made for."""
-        fork, allowances = self._context.fork, [Allowance(entry) for entry in self._ledger.findings]
+        fork = self._context.fork
+        allowances = [Allowance(entry, self._context.gaps) for entry in self._ledger.findings]
         rivals: dict[Fingerprint, tuple[list[Allowance], list[Finding]]] = defaultdict(lambda: ([], []))
         for allowance in allowances:
             rivals[Fingerprint.of_entry(allowance.entry)][0].append(allowance)

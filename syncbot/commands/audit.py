@@ -123,26 +123,39 @@ def accept(
     subject: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Accept only the findings about this name or text.")
     ] = None,
+    gap: Annotated[
+        str | None, typer.Option("--gap", metavar="ID", help="Accept them only until this gap closes.")
+    ] = None,
     by: ByOption = None,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:
     """Accept findings as they are. They go into the ledger, and the audit then fails only on new ones."""
     from syncbot.audit.output.text import finding_lines
+    from syncbot.fork.state import ForkState
     from syncbot.review import accepting
+    from syncbot.review.references import require_active_gap
 
-    if bool(places or cause) == everything:
-        raise SyncbotError("it is unclear which findings to accept", "Give PATH[:LINE] or --cause, or else --all.")
+    if (places or cause) if everything else not (places or cause or check or subject):
+        raise SyncbotError(
+            "it is unclear which findings to accept", "Give PATH[:LINE], --cause, --check or --subject, or else --all."
+        )
+    if gap == "":
+        raise SyncbotError("--gap is empty", "Name a gap, or leave it out to accept the findings for good.")
     fork = Fork(repo)
     sign_off = SignOff.today(fork, reason, by)
     wanted = [accepting.PathOrLine.parse(from_the_top(fork, repo, place)) for place in places or ()]
     with exclusive(fork.git):
+        require_active_gap(ForkState(fork), gap)
         audit = _audit(fork)
         findings = accepting.select(audit.report().findings, wanted, check or (), subject, cause or ())
-        accepting.accept_findings(audit, findings, sign_off)
+        if not (findings or everything):
+            raise SyncbotError("there is no such finding to accept", "Choose from `syncbot audit whole-tree`.")
+        accepting.accept_findings(audit, findings, sign_off, gap)
     lines = [] if everything else list(finding_lines(findings, {}))
     lines.append(f"Accepted {count(len(findings), 'finding')} in {Divergences.FILE}.")
-    show({"findings": findings}, output, lambda _: lines)
+    lines += [f"When {gap} closes, the audit reports them again."] if gap and findings else []
+    show({"findings": findings, "gap": gap}, output, lambda _: lines)
 
 
 @app.command("accept-divergence")

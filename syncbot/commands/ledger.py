@@ -1,5 +1,6 @@
 """`syncbot ledger`: checks the ledgers, lists what needs a decision, and records decisions."""
 
+import shlex
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from syncbot.commands import ledger_add
+from syncbot.commands import ledger_add, ledger_edit
 from syncbot.commands.audit_prs import LastOption, WindowArgument
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, print_lines, show
 from syncbot.commands.options import ByOption, GapOption, ReasonOption
@@ -19,7 +20,7 @@ from syncbot.formats.editing import write_atomically
 from syncbot.git.locks import exclusive
 from syncbot.system.encoding import encode
 from syncbot.system.progress import step
-from syncbot.text.wording import count, printable
+from syncbot.text.wording import count, first_few, printable
 
 if TYPE_CHECKING:
     from syncbot.formats.finding import Finding
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Check and change what the fork does on purpose.", no_args_is_help=True)
 app.add_typer(ledger_add.app, name="add")
+app.add_typer(ledger_edit.app, name="edit")
+
+_FILES_NAMED = 5
 
 
 class ReviewFormat(StrEnum):
@@ -95,7 +99,7 @@ def review(
     elif interactive:
         _ask_about(state.fork, items, by)
     else:
-        show({"items": items}, Format(output), lambda _: _describe_items(state.fork, items), needs_a_person=bool(items))
+        show({"items": items}, Format(output), lambda _: _describe_items(items, repo), needs_a_person=bool(items))
 
 
 def _write_page(fork: Fork, page: str, out: Path | None) -> None:
@@ -110,19 +114,24 @@ def _write_page(fork: Fork, page: str, out: Path | None) -> None:
 
 def _item_lines(item: "Item") -> Iterator[str]:
     yield printable(f"{item.kind} {item.id}: {item.title}")
-    yield from (printable(f"    {why}") for why in item.why)
+    yield from (printable(f"    {line}") for line in (*item.why, *item.facts))
+    if unnamed := [path for path in item.files if not any(path in text for text in (item.id, *item.why))]:
+        title = "files" if unnamed == item.files else "other files"
+        yield printable(f"    {title}: {first_few(unnamed, _FILES_NAMED)}")
 
 
-def _describe_items(fork: Fork, items: "list[Item]") -> Iterator[str]:
+def _describe_items(items: "list[Item]", repo: Path) -> Iterator[str]:
     if not items:
         yield "Nothing needs a decision."
         return
+    place = "" if repo == HERE else f" {shlex.quote(f'--repo={repo}')}"
     for item in items:
-        yield from _item_lines(item)
-    yield from ("", f"{count(len(items), 'decision')} to make: syncbot ledger review --interactive, or")
-    yield "syncbot ledger decide ID CHOICE --reason TEXT, where CHOICE is"
-    for kind, choices in {item.kind: item.choices for item in items}.items():
-        yield f"  for {kind}: {', '.join(fork.config.offered(choices))}"
+        yield from (*_item_lines(item), f"    {item.command}{place}", "")
+    yield f"{count(len(items), 'decision')} to make. Run each command with your reason for TEXT, or:"
+    yield f"  syncbot ledger review --interactive{place}"
+    for kind, choices in {item.kind: list(item.commands) for item in items if len(item.commands) > 1}.items():
+        named = (f"{choice} --gap ID" if choice == "waiting-on-gap" else choice for choice in choices)
+        yield f"Choices for {kind}: {', '.join(named)}"
 
 
 def _ask_about(fork: Fork, items: "list[Item]", by: str | None) -> None:
@@ -144,7 +153,7 @@ def _ask_about(fork: Fork, items: "list[Item]", by: str | None) -> None:
         try:
             ruling = Ruling(item.id, choice, SignOff.today(fork, typer.prompt("Reason"), by), gap)
             with exclusive(fork.git):
-                decide(ForkState(fork), ruling, item.kind)
+                print_lines(decide(ForkState(fork), ruling, item.kind).back.lines())
             decided += 1
         except SyncbotError as error:
             print_lines([f"Not recorded: {error}"])
@@ -196,6 +205,5 @@ def decide_entry(
 
     fork = Fork(repo)
     with exclusive(fork.git):
-        ledger = decide(ForkState(fork), Ruling(entry, choice, SignOff.today(fork, reason, by), gap))
-    result = {"ledger": ledger, "entry": entry, "choice": choice}
-    show(result, output, lambda _: [f"Recorded {entry} as {choice} in {ledger}."])
+        result = decide(ForkState(fork), Ruling(entry, choice, SignOff.today(fork, reason, by), gap))
+    show(result, output, lambda _: [f"Recorded {entry} as {choice} in {result.ledger}.", *result.back.lines()])

@@ -89,6 +89,7 @@ def _describe(status: ForkStatus, most: int | None) -> Iterator[str]:
     yield f"Open gaps: {len(status.gaps) or 'none'}"
     width = max((len(gap.id) for gap in status.gaps), default=0)
     yield from (f"  {gap.id:<{width}}  {gap.status:<7}  {' '.join(gap.capability.split())}" for gap in status.gaps)
+    yield from (f"Back in the audit: {each.sentence}" for each in status.back)
     verified = status.verify
     ran_on = f" on {verified.run.commit[:9]}" if verified.run and not verified.why else ""
     yield f"Verify: {verified.status}{ran_on}{f', as {verified.why}' if verified.why else ''}"

@@ -53,6 +53,8 @@ class AcceptedFinding(Record, kw_only=True):
     reason: str
     signed_off_by: str
     date: str | None = None
+    gap: str | None = None
+    """It is accepted only until this gap is closed, native or deleted."""
     fork: str
     """The digest of the fork's line."""
     mirror: str

@@ -30,6 +30,8 @@ class Gap(Record, kw_only=True):
     capability: NonEmptyText
     status: GapStatus = "open"
     """`carried`: a patch provides it; `partial`: only in part; `native`: the engine turned out to do it."""
+    reason: str | None = None
+    """Why the fork lacks it."""
     evidence: list[str] = []
     engine_prs: list[str] = []
     """The engine's pull requests that would close it."""
@@ -90,6 +92,11 @@ class Gaps(Ledger, kw_only=True):
     def blocking(self, *spellings: str) -> Gap | None:
         """The open gap that a file waits on."""
         return next((gap for gap in self.walk() if gap.is_blocking and gap.concerns(*spellings)), None)
+
+    def ending(self, gap_id: str) -> str | None:
+        """What became of a gap that counts no longer, to follow its id in a sentence. None while it is active."""
+        gap = self.get(gap_id)
+        return "is not in the ledger of gaps" if gap is None else None if gap.is_active else f"is now {gap.status}"
 
     def closed_ids(self) -> set[str]:
         return {gap.id for gap in self.walk() if not gap.is_active}

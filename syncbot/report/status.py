@@ -11,6 +11,7 @@ from syncbot.ledgers.runs import VERIFY_SUITE, Runs
 from syncbot.merge.blockers import blockers
 from syncbot.report.backlog import Waiting, backlog
 from syncbot.report.validation import SuiteResult, recorded_results
+from syncbot.review.gap_findings import ReturnedFindings, returned_findings
 
 
 class InProgress(msgspec.Struct):
@@ -41,14 +42,18 @@ class ForkStatus(msgspec.Struct):
     """Those before the cutoff that a decision kept out. One that nothing keeps out any longer can be picked."""
     todo: list[Todo] = []
     """Those of which an `own` or excluding rule kept out something that is neither ported nor dismissed."""
+    back: list[ReturnedFindings] = []
+    """The findings that are open again, since the gap under which they were accepted has ended."""
 
 
 def fork_status(fork: Fork) -> ForkStatus:
     span = fork.upstream.range(None, fork.cutoff)
     waiting, left_out = backlog(fork, span)
     gaps = [OpenGap(gap.id, gap.status, gap.capability) for gap in fork.ledgers.read(Gaps).walk() if gap.is_active]
-    name, todo = fork.config.upstream.name, open_todos(ForkState(fork))
-    return ForkStatus(name, span.old, span.new, waiting, _in_progress(fork), gaps, _verified(fork), left_out, todo)
+    name, state = fork.config.upstream.name, ForkState(fork)
+    todo, back = open_todos(state), [each for each in returned_findings(state) if each.findings]
+    merge, verified = _in_progress(fork), _verified(fork)
+    return ForkStatus(name, span.old, span.new, waiting, merge, gaps, verified, left_out, todo, back)
 
 
 def _verified(fork: Fork) -> SuiteResult:

@@ -87,16 +87,32 @@ def diverging(audit: Audit, paths: Sequence[str]) -> list[str]:
     return [each for each in candidates if not paths or any(PathOrLine(path).holds(each) for path in paths)]
 
 
-def accept_findings(audit: Audit, findings: Sequence[Finding], sign_off: SignOff) -> None:
-    """Each gets an entry of its own, or shares one with its equals. So a later one with the same cause comes up."""
+def accept_findings(audit: Audit, findings: Sequence[Finding], sign_off: SignOff, gap: str | None = None) -> None:
+    """Each gets an entry of its own, or shares one with its equals. So a later one with the same cause comes up.
+
+    An entry that it had under a gap which has ended gives it up.
+    """
+    context = audit.context
     equals: dict[tuple[Fingerprint, Severity], list[Finding]] = defaultdict(list)
     for finding in findings:
-        equals[Fingerprint.of(finding, audit.context.fork), finding.severity].append(finding)
+        equals[Fingerprint.of(finding, context.fork), finding.severity].append(finding)
+    chosen = {(*each.identity, each.line) for each in findings}
+    allowances = Acceptance(context, audit.ledger).allowances(runner.run(context, CHECKS))
+    rests = {
+        allowance: rest
+        for allowance in allowances
+        if allowance.lapse
+        and (rest := [it for it in allowance.findings if (*it.identity, it.line) not in chosen]) != allowance.findings
+    }
 
     def change(ledger: Any) -> None:
+        for entry, allowance in zip(ledger.get("findings", ()), allowances, strict=True):
+            if rests.get(allowance):
+                update(entry, _extent(rests[allowance], context))
+        _remove(ledger, "findings", allowances, lambda each: rests.get(each) == [])
         for (fingerprint, severity), members in equals.items():
-            values = fingerprint._asdict() | sign_off.fields() | _extent(members, audit.context)
-            editing.append(ledger, "findings", AcceptedFinding(**values, severity=severity))
+            values = fingerprint._asdict() | sign_off.fields() | _extent(members, context)
+            editing.append(ledger, "findings", AcceptedFinding(**values, severity=severity, gap=gap))
 
     if equals:
         audit.fork.ledgers.edit(Divergences, change)

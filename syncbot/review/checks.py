@@ -18,7 +18,7 @@ LEDGER_FINDINGS = {
     "changed-divergence": "A file changed on one side after its divergence was accepted.",
     "matches-nothing": "An entry names a file, flag, test or suite that neither the fork nor upstream has.",
     "closed-gap-test-off": "A gap is closed, but a test that it blocked still does not run as upstream's does.",
-    "closed-gap-in-use": "A gap is closed, but a sub-item, a decision or a rule still waits on it.",
+    "closed-gap-in-use": "A gap is closed, but a sub-item, decision, rule or accepted finding still waits on it.",
 } | {name: meaning for kind in KINDS for name, meaning in kind.reports.items()}
 """Findings are reported in this order."""
 

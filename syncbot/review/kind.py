@@ -9,6 +9,7 @@ from syncbot.fork.state import ForkState
 from syncbot.formats.documents import Location, Record
 from syncbot.formats.finding import Finding
 from syncbot.review.claims import Claim
+from syncbot.review.gap_ties import Freed
 from syncbot.review.sign_off import SignOff
 
 Several = list[str] | None
@@ -21,6 +22,11 @@ class Question(NamedTuple):
     id: str
     title: str
     why: list[str]
+    facts: Sequence[str] = ()
+    """What else a person should know before deciding."""
+    files: Sequence[str] = ()
+    usual: str | None = None
+    """The choice whose command is shown; by default the topic's first."""
 
 
 class Ruling(NamedTuple):
@@ -45,6 +51,8 @@ class Topic(NamedTuple):
     has_id: Callable[[ForkState, str], bool] = lambda *_: False
     """For ids that cannot be listed."""
     takes_gap: bool = False
+    frees: Callable[[ForkState, Ruling], Freed] = lambda *_: Freed()
+    """What a ruling will bring back. It is asked before `write`."""
     order: int = 100
     """The most pressing topics have the lowest."""
 

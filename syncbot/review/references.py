@@ -54,6 +54,15 @@ def require_gap(state: ForkState, name: str | None) -> None:
         raise SyncbotError(f"there is no gap `{name}`{suggestion(name, known)}", "Add it with `ledger add gap`.")
 
 
+def require_active_gap(state: ForkState, name: str | None) -> None:
+    require_gap(state, name)
+    if name and (ending := state.ledgers.read(Gaps).ending(name)):
+        raise SyncbotError(
+            f"{name} {ending}, so nothing stays accepted under it",
+            f"Leave --gap out, or run `syncbot ledger edit gap {name} --status open` first.",
+        )
+
+
 def duplicates(claims: Iterable[Claim]) -> Iterator[Finding]:
     seen = set()
     for group, name, spot in (each for each in claims if isinstance(each, EntryKey)):

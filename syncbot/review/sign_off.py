@@ -28,3 +28,8 @@ class SignOff(NamedTuple):
     def fields(self, name_key: str = "signed_off_by") -> dict[str, Any]:
         """As the keys of a ledger's entry."""
         return {"reason": self.reason, name_key: self.name, "date": self.date}
+
+
+def signed(verb: str, name: str, date: str | None, reason: str | None) -> str:
+    """An earlier sign-off in one line, such as `accepted by NAME on DATE: REASON`."""
+    return f"{verb} by {name}{f' on {date}' if date else ''}{f': {reason}' if reason else ''}"

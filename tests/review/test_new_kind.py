@@ -127,8 +127,10 @@ def test_it_is_added_to_reviewed_and_decided(fork, syncbot):
     assert "there is no gap `G9`" in syncbot("ledger", "add", "risk", CORE, "--gap", "G9").err
     assert syncbot("ledger", "add", "risk", CORE).json == {"ledger": file, "entry": {"path": CORE}}
     assert "has an entry already" in syncbot("ledger", "add", "risk", CORE).err
+    commands = {choice: f"syncbot ledger decide {CORE} {choice} --reason TEXT" for choice in ("taken", "feared")}
     assert syncbot("ledger", "review").json["items"] == [
         {"kind": "risk", "id": CORE, "title": "A risk", "why": ["it is open"], "choices": ["taken", "feared"]}
+        | {"facts": [], "files": [], "command": commands["taken"], "commands": commands}
     ]
 
     assert syncbot("ledger", "decide", CORE, "taken", "--reason", "Small.", "--by", "tester").json["ledger"] == file

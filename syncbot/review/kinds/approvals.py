@@ -28,7 +28,9 @@ def _ids(state: ForkState) -> list[str]:
 def _questions(state: ForkState, _: object) -> Iterator[Question]:
     for each in state.ledgers.read(Approvals).approvals:
         if each.status == "proposed":
-            yield Question(each.id, each.proposal, [f"it is proposed for {each.place}, and nobody has decided"])
+            why = f"it is proposed for {each.place}, and nobody has decided"
+            facts = [f"it concerns the gap {each.gap}"] if each.gap else []
+            yield Question(each.id, each.proposal, [why], facts=facts, files=[each.path])
 
 
 def _write(state: ForkState, ruling: Ruling, content: Any) -> None:

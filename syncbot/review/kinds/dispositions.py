@@ -1,20 +1,20 @@
 """Decisions about upstream's pull requests."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
-from syncbot.audit.prs.audit import audit_prs
-from syncbot.audit.prs.report import DISPOSITIONS, LACKING, PrReport
+from syncbot.audit.prs.report import DISPOSITIONS, LACKING, FileEvidence, PrReport
 from syncbot.audit.prs.todo import Todo, open_todos
 from syncbot.fork.ledgers import LedgerSpot
 from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding
-from syncbot.git.upstream import Range
 from syncbot.ledgers.dispositions import PR_OR_COMMIT, Decision, Disposition, Dispositions, is_named
 from syncbot.ledgers.gaps import Gaps
 from syncbot.review.claims import Claim, EntryKey, EntryReference
 from syncbot.review.entries import put
+from syncbot.review.gap_ties import is_spent
 from syncbot.review.kind import LedgerKind, Question, Ruling, Topic
+from syncbot.review.sign_off import signed
 from syncbot.text.wording import first_few, listing
 
 _FILES_NAMED = 3
@@ -31,15 +31,9 @@ def _claims(ledger: Dispositions, top: LedgerSpot) -> Iterator[Claim]:
 def _check(state: ForkState, ledger: Dispositions, top: LedgerSpot) -> Iterator[Finding]:
     closed = state.ledgers.read(Gaps).closed_ids()
     for decision, spot in top.each("decisions", ledger.decisions):
-        if decision.gap in closed and decision.disposition == "waiting-on-gap" and not _is_spent(state, decision):
+        if decision.gap in closed and decision.disposition == "waiting-on-gap" and not is_spent(state, decision):
             message = f"{decision.gap} is closed, so `{decision.pr}` can be ported and decided again"
             yield spot.finding("closed-gap-in-use", severity="warning", message=message, subject=decision.pr)
-
-
-def _is_spent(state: ForkState, decision: Decision) -> bool:
-    """Whether the fork has since taken the pull request that waited."""
-    commit = state.find_commit(decision.pr)
-    return bool(commit and commit.parent and not audit_prs(state, Range(commit.parent, commit.id)).prs[0].decision)
 
 
 def _is_upstreams(state: ForkState, name: str) -> bool:
@@ -50,20 +44,29 @@ def _questions(state: ForkState, report: PrReport | None) -> Iterator[Question]:
     """One for each pull request, however many reasons it has."""
     questions: dict[str, Question] = {}
 
-    def ask(commit: str, label: str, title: str, *why: str) -> None:
-        questions.setdefault(commit, Question(label, title, [])).why.extend(why)
+    def ask(commit: str, new: Question) -> None:
+        old = questions.get(commit, Question(new.id, new.title, [], usual=new.usual))
+        files = list(dict.fromkeys([*old.files, *new.files]))
+        questions[commit] = old._replace(why=old.why + new.why, facts=[*old.facts, *new.facts], files=files)
 
     for pr in report.prs if report else ():
         if pr.decision is None and pr.computed in LACKING:
-            ask(pr.commit, pr.label, pr.title, f"{pr.computed.replace('-', ' ')}: {pr.summary}")
+            why, files = f"{pr.computed.replace('-', ' ')}: {pr.summary}", _lacking(pr.files)
+            ask(pr.commit, Question(pr.label, pr.title, [why], files=files, usual="excluded"))
     for decision in state.ledgers.read(Dispositions).decisions:
         gap = state.ledgers.read(Gaps).get(decision.gap or "")
         is_free = decision.disposition == "waiting-on-gap" and gap and not gap.is_blocking
-        if gap and is_free and (commit := state.find_commit(decision.pr)) and not _is_spent(state, decision):
-            ask(commit.id, commit.label, commit.title, f"it waits on {gap.id}, which is now {gap.status}")
+        if gap and is_free and (commit := state.find_commit(decision.pr)) and not is_spent(state, decision):
+            why = f"it waits on {gap.id}, which is now {gap.status}"
+            facts = [signed("decided", decision.decided_by, decision.date, decision.reason)]
+            ask(commit.id, Question(commit.label, commit.title, [why], facts=facts, usual="excluded"))
     for todo in open_todos(state):
-        ask(todo.commit, todo.label, todo.title, *_held_back(todo))
+        ask(todo.commit, Question(todo.label, todo.title, list(_held_back(todo)), files=todo.paths, usual="held"))
     yield from questions.values()
+
+
+def _lacking(files: Iterable[FileEvidence]) -> list[str]:
+    return [file.path for file in files if file.disposition in LACKING]
 
 
 def _held_back(todo: Todo) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import datetime
 import posixpath
 from collections.abc import Iterator
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, cast, get_args
 
 from typer import Argument, Option
 
@@ -18,6 +18,7 @@ from syncbot.ledgers.gaps import Gap, GapReview, Gaps, GapStatus
 from syncbot.review.claims import Claim, EntryKey, EntryReference, Mention
 from syncbot.review.entries import next_id, update, value_at
 from syncbot.review.gap_changes import GapChanges
+from syncbot.review.gap_ties import Freed, freed_by, gap_facts
 from syncbot.review.kind import LedgerKind, NewEntry, Question, Ruling, Several, Topic
 from syncbot.review.references import gap_ids, require_gap
 from syncbot.text.wording import suggestion
@@ -104,10 +105,10 @@ def _questions(state: ForkState, _: object) -> Iterator[Question]:
     changes = GapChanges(state)
     for gap in state.ledgers.read(Gaps).walk():
         if gap.is_active and (why := list(changes.about(gap))):
-            yield Question(gap.id, gap.capability, why)
+            yield Question(gap.id, gap.capability, why, facts=list(gap_facts(state, gap)))
 
 
-def _location(state: ForkState, gap_id: str) -> Location:
+def gap_location(state: ForkState, gap_id: str) -> Location:
     require_gap(state, gap_id)
     gaps = _walk(state.ledgers.read(Gaps).gaps, state.ledgers.top(Gaps))
     return next(spot.location for gap, spot in gaps if gap.id == gap_id)
@@ -116,7 +117,12 @@ def _location(state: ForkState, gap_id: str) -> Location:
 def _write(state: ForkState, ruling: Ruling, content: Any) -> None:
     status = {} if ruling.choice == "reviewed" else {"status": ruling.choice}
     review = GapReview(upstream=state.tip, engine=GapChanges(state).newest_release, **ruling.sign_off.fields("by"))
-    update(value_at(content, _location(state, ruling.name)), {**status, "reviewed": review})
+    update(value_at(content, gap_location(state, ruling.name)), {**status, "reviewed": review})
+
+
+def _frees(state: ForkState, ruling: Ruling) -> Freed:
+    gap = state.ledgers.read(Gaps).get(ruling.name)
+    return freed_by(state, gap, cast(GapStatus, ruling.choice)) if gap and ruling.choice != "reviewed" else Freed()
 
 
 def _add(
@@ -125,6 +131,7 @@ def _add(
     gap_id: Annotated[str | None, Option("--id", metavar="ID", help="Use this id, not the next number.")] = None,
     parent: Annotated[str | None, Option(metavar="ID", help="Make it a sub-item of this gap.")] = None,
     status: Annotated[GapStatus, Option(help="Say where it stands.")] = "open",
+    why: Annotated[str | None, Option("--reason", metavar="TEXT", help="Say why the fork lacks it.")] = None,
     evidence: Annotated[Several, Option(metavar="TEXT", help="Say what shows that the gap exists.")] = None,
     engine_prs: EnginePrOption = None,
     patch: Annotated[Several, Option(metavar="NAME", help="Name an engine patch that provides the capability.")] = None,
@@ -138,6 +145,7 @@ def _add(
         id=gap_id or next_id(f"{parent}." if parent else "G", gap_ids(state)),
         capability=capability,
         status=status,
+        reason=why or None,
         evidence=evidence or [],
         engine_prs=engine_prs or [],
         patches=patch or [],
@@ -147,13 +155,13 @@ def _add(
         look_for=look_for or [],
         reviewed=GapReview(upstream=state.tip, date=datetime.date.today().isoformat()),
     )
-    return NewEntry("gaps", gap, within=(*_location(state, parent), "items") if parent else None)
+    return NewEntry("gaps", gap, within=(*gap_location(state, parent), "items") if parent else None)
 
 
 KIND = LedgerKind(
     Gaps,
     claims=_claims,
     check=_check,
-    topics=[Topic("gap", ("reviewed", *get_args(GapStatus)), _questions, _write, ids=gap_ids, order=20)],
+    topics=[Topic("gap", ("reviewed", *get_args(GapStatus)), _questions, _write, ids=gap_ids, frees=_frees, order=20)],
     add={"gap": _add},
 )

@@ -12,14 +12,14 @@ from syncbot.fork.ledgers import LedgerSpot
 from syncbot.fork.state import ForkState
 from syncbot.formats.documents import Record
 from syncbot.formats.finding import Finding, Severity
-from syncbot.ledgers.fields import check_as_of, check_patterns
+from syncbot.ledgers.fields import check_as_of, check_patterns, names_any
 from syncbot.ledgers.ledger import Ledger
 from syncbot.review.claims import Claim, EntryReference, Mention
 from syncbot.review.entries import put
 from syncbot.review.kind import LedgerKind, NewEntry, Question, Ruling, Topic
 from syncbot.review.matches import matches_a_file, matches_nothing
 from syncbot.review.references import require_new
-from syncbot.review.sign_off import SignOff
+from syncbot.review.sign_off import SignOff, signed
 from syncbot.rules.fields import NonEmptyText, listed
 from syncbot.rules.kinds.name import NameRule
 from syncbot.text.source import SourceFile
@@ -166,17 +166,24 @@ def _rule_ids(state: ForkState) -> list[str]:
 def _rule_questions(state: ForkState, _: object) -> Iterator[Question]:
     ledger, taken_in = state.ledgers.read(SignOffs), _swallowed(state)
     entries: list[Exclusion | Overlay] = [*ledger.exclusions, *ledger.overlays]
-    signed = {entry.rule for entry in entries if entry.signed_off_by}
+    signatures = {
+        entry.rule: signed("signed off", entry.signed_off_by, entry.date, entry.reason)
+        for entry in entries
+        if entry.signed_off_by
+    }
     for rule in (rule for rule in state.fork.rules.rules if rule.sign_off()):
         why = []
         if rule.id in taken_in:
             paths = listing(file.upstream_path for file in taken_in[rule.id])
             why.append(f"it takes in new files{' with no engine code' if _engine_words(state) else ''}: {paths}")
-        kept_out = sum(rule.covers(file.upstream_path, file.path) for file in state.mirror.files.values())
-        if kept_out and rule.id not in signed:
-            why.append(f"nobody has signed it off; it holds back {kept_out} of upstream's files")
+        held = [file.path for file in state.mirror.files.values() if rule.covers(file.upstream_path, file.path)]
+        if held and rule.id not in signatures:
+            why.append(f"nobody has signed it off; it holds back {len(held)} of upstream's files")
         if why:
-            yield Question(rule.id, rule.reason, why)
+            file, line = state.fork.rules.origins[rule.id]
+            facts = [f"the rule is at {file}:{line}", *([signatures[rule.id]] if rule.id in signatures else ())]
+            files = dict.fromkeys([*(each.path for each in taken_in.get(rule.id, ())), *held])
+            yield Question(rule.id, rule.reason, why, facts=facts, files=list(files))
 
 
 def _sign_rule(state: ForkState, ruling: Ruling, content: Any) -> None:
@@ -196,7 +203,9 @@ def _overlay_names(state: ForkState) -> list[str]:
 def _overlay_questions(state: ForkState, _: object) -> Iterator[Question]:
     for overlay in state.ledgers.read(SignOffs).overlays:
         if overlay.paths and not overlay.signed_off_by:
-            yield Question(overlay.name, overlay.reason, ["nobody has signed it off"])
+            facts = [f"introduced by {overlay.introduced_by}"] if overlay.introduced_by else []
+            files = [path for path in state.files if names_any(overlay.paths, [path])]
+            yield Question(overlay.name, overlay.reason, ["nobody has signed it off"], facts=facts, files=files)
 
 
 def _sign_overlay(state: ForkState, ruling: Ruling, content: Any) -> None:
