@@ -76,7 +76,7 @@ def whole_tree(
     with exclusive(fork.git) if fix and not dry_run else nullcontext(), step("Auditing"):
         audit = _audit(fork, [from_the_top(fork, repo, path) for path in paths or ()], since)
         report = audit.fix(write=not dry_run) if fix else audit.report()
-    _print_report(report, output, notes=notes, classes=classes)
+    _print_report(report, audit, output, notes=notes, classes=classes)
     if report.counts["error"] or (fail_on is FailOn.WARNING and report.counts["warning"]):
         raise typer.Exit(NEEDS_A_PERSON)
 
@@ -90,7 +90,7 @@ def _audit(fork: Fork, paths: Sequence[str] = (), since: str | None = None) -> "
     return Audit(fork, paths, since, cutoff=pending.report.cutoff if pending else None)
 
 
-def _print_report(report: "Report", output: AuditFormat, *, notes: bool, classes: bool) -> None:
+def _print_report(report: "Report", audit: "Audit", output: AuditFormat, *, notes: bool, classes: bool) -> None:
     from syncbot.audit.checks import AUDIT_FINDINGS
     from syncbot.audit.output import github, sarif, text
 
@@ -99,7 +99,7 @@ def _print_report(report: "Report", output: AuditFormat, *, notes: bool, classes
         case AuditFormat.JSON:
             print_json(report)
         case AuditFormat.SARIF:
-            print_json(sarif.sarif_log(listed, AUDIT_FINDINGS))
+            print_json(sarif.sarif_log(listed, AUDIT_FINDINGS, audit.context))
         case AuditFormat.GITHUB:
             print_lines([*github.annotations(listed), *text.summary_lines(report)])
         case AuditFormat.TEXT:
