@@ -5,6 +5,9 @@ usage: .venv/bin/python scripts/record_release.py REV
 
 It takes the release from git's history and runs it through tests/compatibility/scenarios/. The tests then need only
 the recording, so they also run in a shallow clone. Names and dates are fixed: recording again gives the same bytes.
+
+It also keeps the release's packs, profiles and ledgers under rules/editions/. That numbers today's as later ones, and
+`rules update` takes them for the base of a fork that has no record of its own.
 """
 
 import os
@@ -12,6 +15,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from syncbot.rules.packs import archive_edition
 
 ROOT = Path(__file__).resolve().parent.parent
 _IDENTITY = {"NAME": "Test", "EMAIL": "test@localhost", "DATE": "2020-01-01T00:00:00Z"}
@@ -25,6 +30,7 @@ def record(revision: str) -> int:
         release = Path(scratch, "release")
         release.mkdir()
         subprocess.run(["tar", "-x"], cwd=release, input=archive, check=True)
+        archive_edition(release)
         environment = {name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "SYNCBOT_"))}
         environment |= {
             f"GIT_{role}_{key}": text for role in ("AUTHOR", "COMMITTER") for key, text in _IDENTITY.items()

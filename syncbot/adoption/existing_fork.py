@@ -14,8 +14,8 @@ from syncbot.adoption.branch_choice import FollowedBranch, find_starting_point
 from syncbot.errors import SyncbotError
 from syncbot.fork.config import Config
 from syncbot.fork.repository import CONFIG, HOME, RULES, require_own_files, work_tree_root
-from syncbot.formats import documents, editing
-from syncbot.formats.documents import FORMAT_VERSION, Record
+from syncbot.formats import editing
+from syncbot.formats.documents import FORMAT_VERSION
 from syncbot.git.runner import Git
 from syncbot.git.upstream import Upstream, is_url, project_name
 from syncbot.learn.cutoff import Fit
@@ -24,7 +24,8 @@ from syncbot.rules.kinds.module import ModuleRule
 from syncbot.rules.kinds.name import NameRule, spellings
 from syncbot.rules.kinds.name.module_paths import MODULE_PATH, is_module_path
 from syncbot.rules.module_renames import module_path_rules
-from syncbot.rules.packs import pack_files
+from syncbot.rules.packs import current_edition, pack_files
+from syncbot.rules.profiles import Profile, port_profiles
 from syncbot.rules.rule import Example
 from syncbot.rules.rule_file import RuleFile
 from syncbot.rules.ruleset import RuleSet, rule_files
@@ -38,16 +39,6 @@ version: 1
 disable: []
 rules:
 """
-
-
-class Profile(Record, kw_only=True):
-    """A file under `rules/profiles/`: what `init --profile` starts a fork with."""
-
-    version: int
-    packs: list[str] = []
-    """Folders under `rules/`, or single files of them."""
-    ledgers: str | None = None
-    config: dict[str, Any] = {}
 
 
 class Adoption(msgspec.Struct):
@@ -66,10 +57,10 @@ def load_profile(name: str | Profile | None) -> Profile:
         return name
     if name is None:
         return Profile(version=FORMAT_VERSION)
-    known = {path.stem: path for path in sorted(shipped("rules", "profiles").glob("*.yaml"))}
+    known = port_profiles(current_edition())
     if name not in known:
         raise SyncbotError(f"there is no profile {name}", f"Use one of {', '.join(known)}, or give --rename OLD=NEW.")
-    return documents.load(known[name], Profile)
+    return known[name]
 
 
 def _old_and_new(rename: str) -> tuple[str, str]:

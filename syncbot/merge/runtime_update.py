@@ -8,6 +8,7 @@ from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import FILE
 from syncbot.merge.runtime_bundle import BUNDLE, FOLDER, Bundle, parse_bundle, shipped_bundle
 from syncbot.merge.sides import Sides
+from syncbot.rules.profiles import runtime_profile_with
 from syncbot.translate.mirror import Mirror
 
 
@@ -17,7 +18,8 @@ def add_runtime_update(store: BlobStore, sides: Sides, upstream: Mirror) -> list
         return []
     old = parse_bundle(store.read(sides.ours[BUNDLE]))
     old.require_room_beside(upstream)
-    new = shipped_bundle(old.packs)
+    profile = runtime_profile_with(old.packs)
+    new = shipped_bundle(profile.packs if profile else old.packs)
     if old.is_newer_than(new):
         reason = f"The fork has runtime {old.release}, and this syncbot ships only {new.release}, so it stays."
         return [Notice(action="note", path=FOLDER, reason=reason)]

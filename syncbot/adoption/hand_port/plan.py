@@ -12,7 +12,7 @@ from syncbot.adoption.hand_port.remarks import remarks
 from syncbot.adoption.hand_port.report import RuntimeAdoption
 from syncbot.adoption.hand_port.rule_change import RuleChange, pack_of
 from syncbot.adoption.hand_port.signs import EngineSigns
-from syncbot.adoption.runtime_profiles import RuntimeProfile, runtime_profile
+from syncbot.adoption.runtime_profiles import runtime_profile
 from syncbot.audit.context import Context
 from syncbot.audit.engine.context import engine_of
 from syncbot.audit.engine.own_flags import fork_flags
@@ -30,6 +30,7 @@ from syncbot.ledgers.patches import Patches
 from syncbot.merge import large_files
 from syncbot.merge.runtime_bundle import BUNDLE, FOLDER, Bundle, shipped_bundle
 from syncbot.merge.sides import TreeEntries
+from syncbot.rules.profiles import RuntimeProfile
 from syncbot.rules.ruleset import RuleSet
 from syncbot.rules.scope import is_within
 from syncbot.system.progress import step
