@@ -38,6 +38,10 @@ class PipelineOptions(Record, kw_only=True):
         return msgspec.convert({key: value for key, value in merged.items() if value}, PipelineOptions)
 
 
+def is_generated(text: str) -> bool:
+    return text.startswith(HEADER) or text.partition("\n")[2].startswith(OPTIONS_LINE)
+
+
 def with_options(text: str, options: PipelineOptions) -> str:
     """This is no part of the templates, so that a fork's own copy of one cannot lose it."""
     first, _, rest = text.partition("\n")

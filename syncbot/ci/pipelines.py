@@ -6,7 +6,8 @@ from typing import Literal
 
 import msgspec
 
-from syncbot.ci.matrix import Matrix, build_matrix
+from syncbot.ci.launch import Launch
+from syncbot.ci.matrix import Matrix
 from syncbot.ci.options import HEADER, PipelineOptions, Service, with_options
 from syncbot.ci.quoting import comment, for_buildkite, for_github
 from syncbot.errors import SyncbotError
@@ -44,19 +45,22 @@ def text_of(file: Path) -> str | None:
     return decode(file.read_bytes()).replace("\r\n", "\n").removeprefix("\ufeff") if file.exists() else None
 
 
-def counts_gpus(state: ForkState, present: str) -> bool:
+def counts_gpus(state: ForkState, whole: Matrix, present: str) -> bool:
     """Whether jobs are told their number of GPUs. Where the `present` pipeline tells them, a test may rely on it."""
     has_said_so = state.fork.config.has_engine or "NUM_GPUS" in present
-    return has_said_so or any(suite.needs_gpus for suite in build_matrix(state).suites)
+    return has_said_so or any(suite.needs_gpus for suite in whole.suites)
 
 
 def render_pipeline(
-    state: ForkState, matrix: Matrix, service: Service, options: PipelineOptions, with_gpus: bool
+    fork: Fork, ledger: Suites, matrix: Matrix, options: PipelineOptions, with_gpus: bool, remarks: list[str]
 ) -> str:
-    ledger = state.ledgers.read(Suites)
-    machines = {False: ledger.cpu or Machine(), True: ledger.gpu or Machine()}
-    values = {"matrix": matrix, "machines": machines, "setup": ledger.setup, "with_gpus": with_gpus}
-    return _render(state.fork, service, f"ci/{service}.yml.j2", options, **values)
+    """`remarks` go into the comment at its top."""
+    service = options.service or "github"
+    launches = {suite.key: Launch(suite, service, with_gpus) for suite in matrix.suites}
+    values = {"matrix": matrix, "launches": launches, "with_gpus": with_gpus, "remarks": remarks}
+    # A fork's own copy of a template may still read `setup`, and a suite's settings from `machines`.
+    values |= {"machines": {False: ledger.cpu or Machine(), True: ledger.gpu or Machine()}, "setup": ledger.setup}
+    return _render(fork, service, f"ci/{service}.yml.j2", options, **values)
 
 
 def render_sync_workflow(state: ForkState, options: PipelineOptions) -> str:

@@ -2,8 +2,16 @@
 
 import re
 
-from syncbot.ci.matrix import Matrix, build_matrix
-from syncbot.ci.options import HEADER, OPTIONS_LINE, PipelineOptions, Service, kept_options, stated_options
+from syncbot.ci.matrix import Matrix, MatrixBuilder
+from syncbot.ci.options import (
+    HEADER,
+    OPTIONS_LINE,
+    PipelineOptions,
+    Service,
+    is_generated,
+    kept_options,
+    stated_options,
+)
 from syncbot.ci.pipelines import SYNC_WORKFLOW, USUAL_FILES, pipeline_file, text_of
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import HOME
@@ -17,16 +25,17 @@ def generated_pipelines(state: ForkState) -> dict[str, Service]:
     usual: dict[str, Service] = {pipeline_file(state, service): service for service in USUAL_FILES}
     for path in sorted({*fork.git.attempt(*search).records(), *usual}):
         text = text_of(fork.root / path) or ""
-        is_generated = text.startswith(HEADER) or text.partition("\n")[2].startswith(OPTIONS_LINE)
         if path in usual and text:
             found[path] = usual[path]
-        elif is_generated and not path.startswith(f"{HOME}/") and path not in state.mirror.files:
+        elif is_generated(text) and not path.startswith(f"{HOME}/") and path not in state.mirror.files:
             service = kept_options(fork, text, path).service
             found |= {path: service} if service else {}
     return found
 
 
-def renewed_matrix(state: ForkState, given: PipelineOptions, text: str, name: str) -> tuple[Matrix, PipelineOptions]:
+def renewed_matrix(
+    state: ForkState, builder: MatrixBuilder, given: PipelineOptions, text: str, name: str
+) -> tuple[Matrix, PipelineOptions]:
     """The matrix and the options for the file `name`, which holds `text` so far."""
     fork = state.fork
     kept = installed = kept_options(fork, text, name)
@@ -34,7 +43,7 @@ def renewed_matrix(state: ForkState, given: PipelineOptions, text: str, name: st
         installed = kept_options(fork, text_of(fork.root / SYNC_WORKFLOW) or "", SYNC_WORKFLOW)
     options = given.over(PipelineOptions(suite=kept.suite, image=kept.image, install=installed.install))
     try:
-        return build_matrix(state, options.suite or (), options.image), options
+        return builder.build(options.suite or (), options.image), options
     except SyncbotError as error:
         if given.suite or not options.suite or error.file:
             raise

@@ -32,6 +32,7 @@ class CiTest(msgspec.Struct, frozen=True):
     arguments: str
     environment: dict[str, str]
     """Every variable that the pipeline fills from the entry, with its default where the entry is silent."""
+    may_fail: bool = False
 
 
 class _Keys(documents.Record, kw_only=True):
@@ -61,6 +62,11 @@ def read_list(text: str, config: CiConfig) -> list[CiTest]:
         for suite, settings in suites.items()
         for entry in _entries(settings, keys.test)
     ]
+
+
+def default_environment(text: str) -> dict[str, str]:
+    """The variables of a test whose entry sets none."""
+    return {each["name"]: each["default"] for each in _MATRIX_VARIABLE.finditer(text) if each["default"] is not None}
 
 
 def _test(suite: str, entry: dict[str, Any], keys: _Keys, folder: str, variables: list[re.Match[str]]) -> CiTest:

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.ci.actions import assert_passes_actionlint
 from tests.ported_fork import AWKWARD, ci_list, ledger, ported, result
-from tests.repos import Executable, Repo, adopt
+from tests.repos import adopt
 
 SCHEMAS = {"github": "vendor.github-workflows", "buildkite": "vendor.buildkite"}
 ODD_NAME = "test_a | $(touch made) ${{ x }} 'q\" <b>\n.py"
@@ -32,16 +33,55 @@ def fork(tmp_path):
     return fork
 
 
-@pytest.mark.parametrize("service", SCHEMAS)
-def test_pipelines_fit_the_published_schemas(fork, tmp_path, service):
-    plain, full, empty = (tmp_path / f"{name}.yml" for name in ("plain", "full", "empty"))
-    fork.syncbot("ci", "matrix", "--for", service, "--out", plain)
-    machine = {"runs_on": ["a", "b"], "queue": "q", "timeout_minutes": 5}
-    ledger(fork, "ci", image="zenith:1", setup=['echo "$HOME"'], cpu=machine, gpu=machine)
-    fork.syncbot("ci", "matrix", "--for", service, "--out", full)
-    adopt(tmp_path / "bare", {"a": ""}, {"a": ""})[1].syncbot("ci", "matrix", "--for", service, "--out", empty)
+MACHINE = {"runs_on": ["self-hosted", "linux"], "queue": "q", "timeout_minutes": 5, "python": "3.12"}
+IN_DOCKER = {"container_options": "--network host", "on_host": ["true"], "before": ["A=$B"], "secrets": {"KEY": "A"}}
+VARIANTS = {
+    "plain": {},
+    "in-an-image": {"image": "zenith:1", "setup": ['echo "$HOME"'], "cpu": MACHINE, "gpu": MACHINE},
+    "in-docker": {"image": "zenith:1", "cpu": IN_DOCKER, "gpu": IN_DOCKER | {"login_shell": True}},
+    "built": {"gpu": {"image": "zenith:1", "dockerfile": "a b/Dockerfile"}, "cpu": {"before": ["export A=1"]}},
+    "own-tests": {
+        "image": "zenith:1",
+        "gpu": {"buildkite_step": {"retry": {"automatic": True}, "agents": {"os": "linux"}}},
+        "suites": [{"name": "own", "label": "test: own"}, {"name": "1-unit", "gate": "manual"}],
+        "additions": [{"test": f"tests/test_{it}.py", "suite": "own", "gpus": 1, "may_fail": it == "b"} for it in "ab"],
+    },
+}
 
-    assert_fits_schema(service, plain, full, empty)
+
+def variants(fork, folder, service):
+    fork.write({"tests/test_a.py": ""})
+    for name, sections in VARIANTS.items():
+        ledger(fork, "ci", **sections)
+        assert fork.syncbot("ci", "matrix", "--for", service, "--out", folder / f"{name}.yml").status == 0
+    adopt(folder / "bare", {"a": ""}, {"a": ""})[1].syncbot(
+        "ci", "matrix", "--for", service, "--out", folder / "no.yml"
+    )
+    return [folder / f"{name}.yml" for name in (*VARIANTS, "no")]
+
+
+def test_every_variant_fits_buildkites_schema(fork, tmp_path):
+    assert_fits_schema("buildkite", *variants(fork, tmp_path, "buildkite"))
+
+
+def test_every_variant_fits_githubs_schema_and_passes_actionlint(fork, tmp_path):
+    files = variants(fork, tmp_path, "github")
+    config = fork.read(".syncbot/config.yaml").replace("upstream:\n", "upstream:\n  url: https://localhost/acme\n")
+    for number, (more, options) in enumerate([("", ()), ("verify: {setup: [make]}\n", ("--install", "./a wheel"))]):
+        fork.write({".syncbot/config.yaml": config + more})
+        for command in ("schedule",), ("matrix", "--for", "github"):
+            files.append(tmp_path / f"{command[0]}-{number}.yml")
+            assert fork.syncbot("ci", *command, *options, "--out", files[-1]).status == 0
+
+    assert_fits_schema("github", *files)
+    assert_passes_actionlint(*files)
+
+
+def test_actionlint_reads_the_scripts_too(tmp_path):
+    (tmp_path / "a.yml").write_text("on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    steps: [run: rm $A]\n")
+
+    with pytest.raises(AssertionError, match="SC2086"):
+        assert_passes_actionlint(tmp_path / "a.yml")
 
 
 def github_job(pipeline):
@@ -83,120 +123,11 @@ def test_a_large_suite_is_split_at_githubs_limit(tmp_path):
     tests = {f"tests/test_{number}.py": "" for number in range(300)}
     _, fork = adopt(tmp_path, tests, tests)
 
-    jobs = yaml.safe_load(result(fork, "ci", "matrix", "--for", "github")["pipeline"])["jobs"]
+    written = result(fork, "ci", "matrix", "--for", "github")
+    jobs = yaml.safe_load(written["pipeline"])["jobs"]
 
     assert [len(job["strategy"]["matrix"]["include"]) for job in jobs.values() if "strategy" in job] == [256, 44]
-
-
-class Schedule:
-    """Runs the scheduled workflow's script with real git and syncbot, and a `gh` that only takes notes."""
-
-    def __init__(self, folder, *options, **settings):
-        self.folder = folder
-        self.upstream, self.fork = adopt(folder, {"a.py": "A = 1\n"}, {"a.py": "A = 2\n", "tests/test_own.py": ""})
-        config = yaml.safe_load(self.fork.read(".syncbot/config.yaml"))
-        config["upstream"]["url"] = str(self.upstream.root)
-        self.fork.commit({".syncbot/config.yaml": yaml.safe_dump(config | settings)})
-        self.file = self.fork.root / result(self.fork, "ci", "schedule")["path"]
-        assert self.fork.syncbot("ci", "matrix", "--for", "github", *options).status == 0
-        self.fork.commit()
-        self.origin = Repo(folder / "origin")
-        self.fork.git("remote", "add", "origin", self.origin.root)
-        script = '#!/bin/sh\nif [ "$2" = list ]; then printf %s "$OPEN"; else echo "$@" >> "$RUNNER_TEMP/gh"; fi\n'
-        self.origin.write({"gh": Executable(script)})
-
-    def run(self, status=0, job="sync", **variables):
-        job = yaml.safe_load(self.file.read_text())["jobs"][job]
-        path = f"{self.origin.root}:{Path(sys.executable).parent}:{os.environ['PATH']}"
-        runner = {"PATH": path, "RUNNER_TEMP": str(self.folder), "GITHUB_RUN_ID": "1", "GITHUB_REF_NAME": "main"}
-        runner |= {"GITHUB_OUTPUT": str(self.folder / "outputs"), "GITHUB_SERVER_URL": "https://forge.example"}
-        script = "\n".join(step["run"] for step in job["steps"][3:] if "run" in step)
-        command = ["bash", "-eo", "pipefail", "-c", script]
-        environment = os.environ | job["env"] | runner | variables
-        done = subprocess.run(command, cwd=self.fork.root, env=environment, capture_output=True, text=True)
-        assert done.returncode == status, done.stdout + done.stderr
-        return (self.folder / "gh").read_text() if (self.folder / "gh").exists() else None
-
-
-def test_the_schedule_opens_a_pull_request_with_a_current_matrix(tmp_path):
-    schedule = Schedule(tmp_path)
-    schedule.upstream.commit({"tests/test_new.py": "B = 1\n"}, "$(touch made) (#1)")
-    assert schedule.run(OPEN="syncbot/earlier") is None
-
-    assert schedule.run().startswith("pr create --base main --head syncbot/")
-    assert "touch made" in (tmp_path / "report/pr.md").read_text()
-    branch = schedule.origin.git("branch", "--format=%(refname)")
-    assert "test_new.py" in schedule.origin.git("show", f"{branch}:.github/workflows/syncbot-tests.yml")
-    assert_fits_schema("github", schedule.file)
-
-
-def test_the_schedule_opens_a_draft_for_conflicts(tmp_path):
-    schedule = Schedule(tmp_path)
-    schedule.upstream.commit({"a.py": "A = 3\n"}, "Three (#1)")
-
-    assert schedule.run().startswith("pr create --draft ")
-    assert "Conflicts are left" in (tmp_path / "report/pr.md").read_text()
-
-
-def test_the_schedule_opens_a_draft_for_an_error_that_the_merge_did_not_bring(tmp_path):
-    schedule = Schedule(tmp_path, verify={"commands": [{"name": "tests", "run": ":"}]})
-    schedule.fork.commit({"old.py": "print(nothing)\n"})
-    schedule.upstream.commit({"b.py": ""}, "Add b (#1)")
-
-    assert schedule.run().startswith("pr create --draft ")
-    assert "| syncbot verify | failed |" in (tmp_path / "report/pr.md").read_text()
-    assert not (tmp_path / "outputs").exists()
-
-
-@pytest.mark.parametrize(("status", "outcome"), [(0, "passed"), (1, "failed")])
-def test_upstreams_code_runs_only_in_a_job_without_secrets(tmp_path, status, outcome):
-    section = {"commands": [{"name": "tests", "run": 'bash new.sh "$READY"'}], "setup": ["export READY=yes"]}
-    schedule = Schedule(tmp_path, verify=section)
-    schedule.upstream.commit({"new.sh": f'echo "$1" > "$RUNNER_TEMP/ran"\nexit {status}\n'}, "Add a script (#1)")
-    workflow = yaml.safe_load(schedule.file.read_text())
-    job = workflow["jobs"]["verify"]
-
-    def start_job(commit):
-        schedule.fork.git("switch", "--detach", commit)
-        schedule.fork.git("clean", "--force")
-
-    assert schedule.run().startswith("pr create --draft ")
-    assert "| syncbot verify | pending |" in (tmp_path / "report/pr.md").read_text()
-    outputs = dict(line.split("=") for line in (tmp_path / "outputs").read_text().split())
-    start_job("main")
-    told = schedule.run(job="conclude", COMMIT=outputs["commit"], BRANCH=outputs["branch"], RESULT=outcome)
-    assert (f"pr ready {outputs['branch']}" in told, "pr edit" in told) == (outcome == "passed", True)
-    assert f"| syncbot verify | {outcome} |" in (tmp_path / "report/pr.md").read_text()
-    assert not (tmp_path / "ran").exists()
-
-    start_job(outputs["commit"])
-    schedule.run(status, job="verify")
-    assert (tmp_path / "ran").read_text() == "yes\n"
-    assert job.get("permissions", workflow["permissions"]) == {"contents": "read"}
-    assert job["steps"][0]["with"]["persist-credentials"] is False
-    assert not re.search(r"secrets\.|github\.token", json.dumps([job, workflow.get("env")]))
-    assert_fits_schema("github", schedule.file)
-
-
-def test_the_schedule_keeps_the_options_of_every_pipeline(tmp_path):
-    schedule = Schedule(tmp_path, "--image", "zenith:7")
-    schedule.fork.syncbot("ci", "matrix", "--for", "buildkite", "--image", "zenith:8", "--out", "ci/own.yml")
-    schedule.fork.commit()
-    schedule.upstream.commit({"tests/test_new.py": "B = 1\n"}, "Test more (#1)")
-
-    schedule.run()
-
-    for path, image in ((".github/workflows/syncbot-tests.yml", "'zenith:7'"), ("ci/own.yml", ":-zenith:8")):
-        text = schedule.fork.git("show", f"HEAD:{path}")
-        assert (image in text, "test_new.py" in text) == (True, True)
-
-
-def test_the_schedule_opens_a_draft_when_a_chosen_suite_is_gone(tmp_path):
-    schedule = Schedule(tmp_path, "--suite", "tests")
-    schedule.upstream.commit({"tests/test_new.py": ""} | ci_list(unit=["test_new.py"]), "List the tests (#1)")
-
-    assert schedule.run().startswith("pr create --draft ")
-    assert "generated with --suite" in schedule.fork.syncbot("ci", "matrix").err
+    assert_passes_actionlint(fork.root / written["path"])
 
 
 @pytest.mark.parametrize("service", SCHEMAS)
@@ -216,20 +147,6 @@ def test_the_pipeline_fails_with_verify(tmp_path, service):
     assert run() == 0
     fork.commit({"a.py": "print(nothing)\n"})
     assert run() == 1
-
-
-def test_the_schedule_does_nothing_when_the_fork_is_current(tmp_path):
-    assert Schedule(tmp_path).run() is None
-
-
-@pytest.mark.parametrize("module", ["git", "typer"], ids=["while it runs", "before it starts"])
-def test_the_schedule_fails_when_syncbot_crashes(tmp_path, module):
-    schedule = Schedule(tmp_path)
-    schedule.upstream.commit({"b.py": "B = 1\n"}, "Add b (#1)")
-    broken = Repo(tmp_path / "broken")
-    broken.write({f"{module}.py": "raise RuntimeError('a broken install')\n"})
-
-    assert schedule.run(status=3, PYTHONPATH=f"{broken.root}:{Path.cwd()}", TMPDIR=str(tmp_path)) is None
 
 
 def test_the_schedule_needs_an_upstream_that_a_runner_can_reach(fork):

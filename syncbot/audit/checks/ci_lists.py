@@ -4,17 +4,15 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
+from syncbot.ci.mentions import mentioned_tests, pipeline_code, pipeline_files
 from syncbot.ci.upstream_list import read_list
 from syncbot.errors import SyncbotError
 from syncbot.formats.finding import Finding
 from syncbot.rewrite.arguments.scan import scan_text
-from syncbot.rules.scope import in_scope
-from syncbot.text.shell.scripts import without_comments
-from syncbot.text.source import SourceFile, SourceTree
+from syncbot.text.source import SourceFile
 
 REPORTS = {
     "listed-test-gone": "CI names a test file that does not exist.",
@@ -22,23 +20,14 @@ REPORTS = {
     "unreadable-ci-list": "Upstream's list of tests cannot be read, so the names in its pipelines are used.",
 }
 
-_FILE = re.compile(r"(?<![\w./*${}-])[\w.][\w./-]*\.(?:py|sh)\b")
 _RUNNER = re.compile(r"\bpytest\b")
-_YAML_COMMENT = re.compile(r"(?m)(?<!\S)#.*")
+_LEFT_OUT = re.compile(r"(?m)^# Left out of .*?: (.*?) \(waits on the gap ([\w.-]+)")
 _RUNS_NOTHING = {"install", "name:", "label:"}
 
 
-class _Mention(NamedTuple):
-    pipeline: str
-    line: int
-    name: str
-    path: str | None
-    """The file that it names, if there is one."""
-
-
 def check(context: Context) -> Iterator[Finding]:
-    pipelines = _pipelines(context, context.fork)
-    mentions = list(_mentions(context, context.fork, pipelines))
+    pipelines = pipeline_files(context.fork, context.ci)
+    mentions = list(mentioned_tests(context.fork, pipelines, context.ci))
     for mention in mentions:
         if mention.path is None and context.fork[mention.pipeline].conflict_line is None:
             message = f"lists the test `{mention.name}`, which does not exist"
@@ -65,6 +54,10 @@ def check(context: Context) -> Iterator[Finding]:
         upstream_runs = {}
     upstream_runs = upstream_runs or _mentioned_upstream(context)
     registered = {mention.path for mention in mentions}
+    for path, gap_id in (each for file in pipelines for each in _LEFT_OUT.findall(file.text)):
+        # A generated pipeline also leaves out the tests that use what a gap blocks, which the gap need not name.
+        if (gap := context.gaps.get(gap_id)) and gap.is_blocking:
+            registered.add(path)
     collected = list(_collected_patterns(pipelines))
     for path, suite in upstream_runs.items():
         if context.gaps.blocking(path, context.lineage.upstream_path(path)):
@@ -84,30 +77,10 @@ def check(context: Context) -> Iterator[Finding]:
             )
 
 
-def _pipelines(context: Context, tree: SourceTree) -> list[SourceFile]:
-    files = (file for file in tree.written_in() if file.language not in ("markdown", "rst"))
-    return [file for file in files if in_scope(context.ci.pipelines, file.path)]
-
-
-def _code(file: SourceFile) -> str:
-    return without_comments(file.text) if file.language == "shell" else _YAML_COMMENT.sub("", file.text)
-
-
-def _mentions(context: Context, tree: SourceTree, pipelines: list[SourceFile]) -> Iterator[_Mention]:
-    by_name = {posixpath.basename(path): path for path in tree}
-    for file in pipelines:
-        for number, line in enumerate(_code(file).split("\n"), 1):
-            for name in _FILE.findall(line):
-                if any(fnmatchcase(posixpath.basename(name), pattern) for pattern in context.ci.test_names):
-                    places = (posixpath.normpath(posixpath.join(root, name)) for root in ("", context.ci.test_folder))
-                    path = next((place for place in places if place in tree), by_name.get(name))
-                    yield _Mention(file.path, number, name, path)
-
-
 def _collected_patterns(pipelines: list[SourceFile]) -> Iterator[str]:
     """What `pytest FOLDER`, `pytest GLOB` and a bare `pytest` collect."""
     for file in pipelines:
-        code = _code(file)
+        code = pipeline_code(file)
         for arguments in scan_text(code, "shell" if file.language == "shell" else "yaml", _RUNNER):
             words = [word.text.strip("[],'\"") for word in arguments.words]
             runner = next((index for index, word in enumerate(words) if posixpath.basename(word) == "pytest"), None)
@@ -126,7 +99,7 @@ def _listed_upstream(context: Context) -> dict[str, str]:
 
 
 def _mentioned_upstream(context: Context) -> dict[str, str]:
-    mentions = _mentions(context, context.mirror, _pipelines(context, context.mirror))
+    mentions = mentioned_tests(context.mirror, pipeline_files(context.mirror, context.ci), context.ci)
     return {mention.path: mention.pipeline for mention in mentions if mention.path}
 
 

@@ -84,6 +84,9 @@ def _add_override(
     arguments: Annotated[str | None, Option(metavar="TEXT", help="Replace upstream's arguments.")] = None,
     environment: EnvOption = None,
     gap: str | None = None,
+    despite_gaps: Annotated[
+        bool, Option("--despite-gaps", help="Run it although it seems to use what a gap blocks.")
+    ] = False,
 ) -> NewEntry:
     """Change how CI runs one of upstream's tests."""
     override = Override(
@@ -95,6 +98,7 @@ def _add_override(
         environment=_variables(environment),
         skip=skip,
         gap=gap,
+        despite_gaps=despite_gaps,
     )
     return NewEntry("overrides", override)
 

@@ -1,0 +1,1 @@
+"""Reads what a pipeline runs, and on what. Nothing in it is run."""

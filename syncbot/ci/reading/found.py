@@ -1,0 +1,93 @@
+"""What the readers of pipelines find."""
+
+import posixpath
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+import msgspec
+
+from syncbot.fork.ci_config import CiConfig
+from syncbot.ledgers.suites import Machine
+from syncbot.text.source import SourceTree
+
+HOLE = "${{"
+"""Starts a value that is known only when the pipeline runs. GitHub's own expressions look like this."""
+
+
+class FoundRun(msgspec.Struct, kw_only=True):
+    """One run of one test."""
+
+    test: str | None
+    """None for a command that chooses its tests when it runs. That still tells of the machine."""
+    folder: str | None = None
+    """The folder that the command names, if the test is one of those in it."""
+    arguments: str = ""
+    gpus: int | None = None
+    """None if the pipeline gives no count."""
+    environment: dict[str, str] = {}
+    machine: Machine | None = None
+    """None if the pipeline only lists the test."""
+    pipeline: str = ""
+    line: int = 1
+    suite: str = ""
+    manual: bool = False
+    label: str | None = None
+    may_fail: bool = False
+    is_read: bool = True
+    """False if nothing is known but that the pipeline names the test."""
+
+
+class Unread(msgspec.Struct, frozen=True):
+    """A part of a pipeline that is not carried over."""
+
+    pipeline: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.pipeline}:{self.line}: {self.message}"
+
+
+@dataclass
+class PipelineReading:
+    """The files that are being read, and all that was found in them so far."""
+
+    files: SourceTree
+    config: CiConfig
+    runs: list[FoundRun] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    visited: set[str] = field(default_factory=set)
+    ignored: set[str] = field(default_factory=set)
+    """The tests that a command names in order not to run them."""
+
+    def is_named_as_test(self, path: str) -> bool:
+        return any(fnmatchcase(posixpath.basename(path), pattern) for pattern in self.config.test_names)
+
+    def skip(self, pipeline: str, line: int, message: str) -> None:
+        """Each thing is said once for a file, however many jobs share it."""
+        if not any((each.pipeline, each.message) == (pipeline, message) for each in self.unread):
+            self.unread.append(Unread(pipeline, line, message))
+
+    def line_of(self, pipeline: str, test: str | None, start: int) -> int:
+        """The first line from `start` on that names the test."""
+        lines = enumerate(self.files[pipeline].lines[start - 1 :], start)
+        name = posixpath.basename((test or "").rstrip("/"))
+        return next((number for number, line in lines if name in line and not line.lstrip().startswith("#")), start)
+
+
+def as_mapping(value: object) -> dict[str, object]:
+    return {str(key): item for key, item in value.items()} if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[object]:
+    """Both services take one value in place of a list."""
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def as_text(value: object) -> str:
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def as_count(value: object) -> int | None:
+    text = as_text(value)
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 9 else None

@@ -1,0 +1,117 @@
+"""Tells whether one command runs tests, and splits it into the tests, their arguments and what wraps them."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from itertools import pairwise
+from typing import NamedTuple
+
+from syncbot.ci.reading.found import PipelineReading, as_count
+from syncbot.ci.reading.shell_words import ShellWord
+from syncbot.rules.scope import is_within
+
+_INTERPRETER = re.compile(r"python[\d.]*|(?:ba)?sh|torchrun|coverage|accelerate|deepspeed|\$\{?PYTHON\w*\}?")
+_COLLECTORS = ("pytest", "py.test", "nosetests")
+_TASK_RUNNERS = ("make", "just", "invoke", "npm", "hatch", "cargo", "go", "bazel")
+_RUNS_NO_TEST = re.compile(r"pip[\d.]*|apt(?:-get)?|conda|echo|printf|cat|cp|mv|rm|git|grep|sed|chmod|which|ls|pkill")
+_TAKES_A_PATH = ("--ignore", "--deselect", "--cov", "--rootdir", "--confcutdir", "-c", "-k", "-m", "-p", "-o")
+_COUNTS_GPUS = re.compile(r"--(?:n(?:um)?[-_]?)?gpus?(?:[-_]count|[-_]per[-_]node)?|--nproc[-_]per[-_]node")
+_COUNTS = ("--count", "--num", "-n", "-c")
+
+
+class InvokedTest(NamedTuple):
+    test: str
+    folder: str | None
+    arguments: str
+    template: str
+    """With `{test}` and `{gpus}`, as the ledger's `command` has them."""
+    gpus: int | None
+
+
+def invocations(words: list[ShellWord], folder: str, reading: PipelineReading) -> Iterator[InvokedTest]:
+    """`folder` is where the command runs."""
+    names = [posixpath.basename(word.value) for word in words]
+    if _RUNS_NO_TEST.fullmatch(names[0]) or "install" in names[:4]:
+        return
+    if (at := next((index for index, name in enumerate(names) if name in _COLLECTORS), None)) is not None:
+        rest, targets = _collected(words[at + 1 :], folder, reading)
+        for test, parent, node in targets:
+            yield _command(words[: at + 1], test, parent, node, rest, folder)
+        return
+    for at, word in enumerate(words):
+        if word.is_known and reading.is_named_as_test(word.value) and "*" not in word.value:
+            if (at == 0 and "/" in word.value) or any(map(_INTERPRETER.fullmatch, names[:at])):
+                yield _command(words[:at], path_of(word, folder), None, "", words[at + 1 :], folder)
+            return
+
+
+def chooses_its_tests(words: list[ShellWord]) -> bool:
+    """For a command in which no test was found: whether it seems to run some all the same."""
+    names = [posixpath.basename(word.value) for word in words]
+    if _RUNS_NO_TEST.fullmatch(names[0]) or "install" in names[:4]:
+        return False
+    if {"tox", "nox", "unittest", *_COLLECTORS}.intersection(names):
+        return True
+    if names[0] in _TASK_RUNNERS:
+        return any(re.search("test|check$", name) for name in names[1:])
+    program = words[1] if _INTERPRETER.fullmatch(names[0]) and len(words) > 1 else words[0]
+    is_computed = program is not words[0] and not program.is_known
+    return is_computed or bool(re.search(r"(?:tests?|suites?)\w*\.\w+$", posixpath.basename(program.value)))
+
+
+def path_of(word: ShellWord, folder: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, word.value))
+
+
+def _collected(
+    words: list[ShellWord], folder: str, reading: PipelineReading
+) -> tuple[list[ShellWord], list[tuple[str, str | None, str]]]:
+    """pytest's options, and each file that it collects, with the folder or the node that names it."""
+    options, targets, ignored = [], [], []
+    for before, word in pairwise([ShellWord("", True, ""), *words]):
+        path, _, node = path_of(word, folder).partition("::")
+        if before.value == "--ignore" or word.value.startswith("--ignore="):
+            ignored.append(path_of(word._replace(value=word.value.removeprefix("--ignore=")), folder))
+        is_path = path == "." or path in reading.files.folders or reading.is_named_as_test(path) or "*" in path
+        is_free = not word.value.startswith("-") and before.value not in _TAKES_A_PATH
+        if is_free and not word.is_known and not before.value.startswith("-"):
+            return [], []
+        if is_free and (is_path or (path in reading.files and path.endswith(".py"))):
+            targets.append((path, node and f"::{node}"))
+        else:
+            options.append(word)
+    if not (targets or all(word.is_known for word in options)):
+        return [], []
+    reading.ignored.update(ignored)
+    found: list[tuple[str, str | None, str]] = []
+    for path, node in targets or [(folder or ".", "")]:
+        path = reading.config.test_folder if path == "." else path
+        if path not in reading.files.folders and "*" not in path:
+            found.append((path, None, node))
+            continue
+        inside = [each for each in reading.files if is_within(each, path) or fnmatchcase(each, path)]
+        tests = [each for each in inside if reading.is_named_as_test(each)]
+        kept = [each for each in tests if each.endswith(".py") and not any(is_within(each, it) for it in ignored)]
+        found += ((each, f"{path}/" if kept == tests and "*" not in path else None, "") for each in kept)
+    return options, found
+
+
+def _command(
+    wrapper: list[ShellWord], test: str, parent: str | None, node: str, rest: list[ShellWord], folder: str
+) -> InvokedTest:
+    texts, gpus = [word.shell for word in wrapper], None
+    is_about_gpus = any(re.search("(?i)gpu|lock", word.value) for word in wrapper)
+    for index, word in enumerate(wrapper[1:], 1):
+        flag, equals, value = word.value.rpartition("=")
+        flag = flag if equals else wrapper[index - 1].value
+        is_count = _COUNTS_GPUS.fullmatch(flag) or (is_about_gpus and (flag in _COUNTS or "gpu" in flag.lower()))
+        if is_count and as_count(value) is not None:
+            texts[index], gpus = f"{flag}={{gpus}}" if equals else "{gpus}", int(value)
+            break
+    way_up = "../" * len(folder.split("/")) if folder else "" if wrapper else "./"
+    texts.append(f"{way_up}{{test}}{shlex.quote(node) if node else ''}")
+    if not all(word.is_known for word in rest):  # arguments are quoted, so only the command can hold a variable
+        texts, rest = [*texts, *(word.shell for word in rest)], []
+    return InvokedTest(test, parent, shlex.join(word.value for word in rest), " ".join(texts), gpus)

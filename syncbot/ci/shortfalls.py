@@ -1,0 +1,93 @@
+"""What a generated pipeline would lose or risk: tests of the fork's own pipelines, and GPU jobs without protection."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from syncbot.ci.launch import Launch
+from syncbot.ci.matrix import Matrix
+from syncbot.ci.options import Service
+from syncbot.ci.reading.found import FoundRun, PipelineReading
+from syncbot.fork.state import ForkState
+from syncbot.fork.templating import TEMPLATES
+from syncbot.ledgers.suites import Suites
+from syncbot.text.wording import listing
+
+NOT_LISTED = "neither upstream's list nor the ledger has it"
+_NEWER_SETTINGS = ("dockerfile", "container_options", "on_host", "before", "secrets", "buildkite_step", "python")
+
+
+class DroppedTest(msgspec.Struct, frozen=True, kw_only=True):
+    """A test that one of the fork's own pipelines runs, and the generated one does not."""
+
+    test: str
+    arguments: str
+    pipeline: str
+    line: int
+    reason: str
+    gap: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.test} {self.arguments}".strip()
+
+
+def dropped_tests(reading: PipelineReading, matrix: Matrix, whole: Matrix) -> list[DroppedTest]:
+    """`whole` is the matrix with every suite."""
+    dropped: dict[tuple[str, str], DroppedTest] = {}
+    for run in reading.runs:
+        if run.test and not matrix.runs(run.test, _arguments(run)):
+            left_out = next((each for each in whole.left_out if each.test == run.test), None)
+            if whole.runs(run.test, _arguments(run)):
+                reason, left_out = "--suite leaves its suite out", None
+            elif left_out:
+                reason = left_out.reason
+            else:
+                reason = NOT_LISTED if run.test in reading.files else "the fork has no such file"
+            entry = DroppedTest(
+                test=run.test,
+                arguments=run.arguments,
+                pipeline=run.pipeline,
+                line=run.line,
+                reason=reason,
+                gap=left_out.gap if left_out else None,
+            )
+            dropped.setdefault((run.test, run.arguments), entry)
+    return list(dropped.values())
+
+
+def _arguments(run: FoundRun) -> str | None:
+    """None for a test that is only named or listed."""
+    return run.arguments if run.machine else None
+
+
+def risks(state: ForkState, ledger: Suites, matrix: Matrix, service: Service) -> Iterator[str]:
+    gpu_suites = [suite for suite in matrix.suites if suite.needs_gpus]
+    fix = f"in {Suites.FILE}" if ledger.read_from else f"in {Suites.FILE}, or run `syncbot ci import`"
+    if bare := [suite.name for suite in gpu_suites if Launch(suite, service, True).is_bare]:
+        yield (
+            f"The GPU jobs of {listing(bare)} run in no container, so a test that kills processes by name reaches "
+            f"all of the runner's. Set `gpu.image` {fix}."
+        )
+
+    def takes_gpus(machine_text: object) -> bool:
+        return "{gpus}" in repr(machine_text)
+
+    unlocked = [
+        suite.name
+        for suite in gpu_suites
+        if not takes_gpus([suite.machine.command, suite.machine.buildkite_step if service == "buildkite" else None])
+    ]
+    if unlocked:
+        yield f"The jobs of {listing(unlocked)} lock no GPUs, so two on one host collide. Set `gpu.command` {fix}."
+    mine, other = ("runs_on", "queue") if service == "github" else ("queue", "runs_on")
+    if astray := [it.name for it in gpu_suites if getattr(it.machine, other) and not getattr(it.machine, mine)]:
+        yield f"The ledger has `{other}` but no `{mine}` for {listing(astray)}, so they go to the default machines."
+    template = state.fork.root / TEMPLATES / f"ci/{service}.yml.j2"
+    if template.exists() and b"launches" not in template.read_bytes():
+        usual = {True: ledger.gpu, False: ledger.cpu}
+        keys = {name for suite in matrix.suites for name in _NEWER_SETTINGS if getattr(suite.machine, name)}
+        keys |= {name for it in ledger.suites for name in ("queue", "runs_on", "setup", "label") if getattr(it, name)}
+        keys |= {"setup" for machine in usual.values() if machine and machine.setup is not None}
+        if keys:
+            yield f"{TEMPLATES}/ci/{service}.yml.j2 does not use the ledger's {listing(sorted(keys))}. Copy it anew."
