@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from syncbot.commands import report_page
 from syncbot.commands.audit_prs import LastOption, WindowArgument
 from syncbot.commands.common import HERE, RepoOption, print_json, print_lines
 from syncbot.errors import SyncbotError
@@ -15,6 +16,7 @@ from syncbot.system.progress import step
 from syncbot.text.wording import printable
 
 app = typer.Typer(help="Write reports for people.", no_args_is_help=True)
+app.command()(report_page.page)
 
 
 class ReportFormat(StrEnum):

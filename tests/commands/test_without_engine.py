@@ -84,7 +84,6 @@ AFTER_THE_MERGE = """
     ledger check
     ledger review
     ledger review --interactive
-    ledger review --format html
     ! ledger decide 1 nonesuch --reason Why.
     ! ledger decide nonesuch ported --reason Why.
     ! ledger add nonesuch
