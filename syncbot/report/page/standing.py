@@ -83,7 +83,7 @@ def _steps(top: ForkStanding, status: ForkStatus) -> Iterator[NextStep]:
         names = " ".join(str(row.pr or row.commit[:12]) for row in ready)
         yield NextStep("Take what was left out, and no longer has to be.", f"syncbot pick {names}")
     if status.cutoff != status.tip:
-        yield NextStep("See what a merge would do. This changes nothing.", "syncbot merge --dry-run")
+        yield NextStep("See what a merge would do.", "syncbot merge --dry-run")
     if top.errors:
         yield NextStep(f"Mend or accept {count(top.errors, 'error')}.", "syncbot verify")
     if top.decisions:

@@ -40,8 +40,8 @@ class RuleAtLines(msgspec.Struct):
 
 
 def to_json(value: object) -> bytes:
-    """A stray byte of a path becomes an escape, from which the page's commands get it back."""
-    text = json.dumps(msgspec.to_builtins(value), ensure_ascii=False, separators=(",", ":"))
+    """With every field, defaults too. A stray byte becomes an escape, from which the page's commands get it back."""
+    text = json.dumps(value, default=msgspec.structs.asdict, ensure_ascii=False, separators=(",", ":"))
     return text.encode("utf-8", "backslashreplace")
 
 

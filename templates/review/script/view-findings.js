@@ -39,13 +39,24 @@ function causeRow(group) {
 }
 
 function causeCard(group) {
-  const title = group[0].accepted ? causeTitle(group) : el("a", { href: causeHref(group[0]) }, causeTitle(group));
-  return card(title, list(group, findingRow, { first: SHOWN_OF_A_CAUSE }), muted(extent(group)));
+  const settle = !group[0].accepted && group.some((each) => each.can_be_accepted) && el("a", { href: causeHref(group[0]) }, "Settle");
+  return card(causeTitle(group), causeList(group, SHOWN_OF_A_CAUSE), muted(joined([extent(group), settle])));
+}
+
+/** A message that all of them have is given once. */
+function causeList(group, first) {
+  const isShared = group.length > 1 && group.every((each) => each.message === group[0].message && !each.accepted);
+  const row = (each) => (isShared ? listRow(findingPlace(each)) : findingRow(each));
+  return [isShared && el("p.remark.message", prose(group[0].message)), list(group, row, { first })];
+}
+
+function findingPlace(each) {
+  const title = el("span.path", place(each.path, each.line));
+  return { mark: severityBadge(each), title, to: findingHref(each), aside: [each.is_new && badge("new"), muted(each.check)] };
 }
 
 function findingRow(each) {
-  const title = el("span.path", place(each.path, each.line));
-  return listRow({ mark: severityBadge(each), title, to: findingHref(each), detail: [el("p.message", prose(each.message)), acceptance(each)], aside: muted(each.check) });
+  return listRow({ ...findingPlace(each), detail: [el("p.message", prose(each.message)), acceptance(each)] });
 }
 
 function acceptance({ accepted }) {
@@ -63,7 +74,7 @@ function causeView({ id }) {
     heading(causeTitle(group)),
     facts([...checks.map((check) => [check, prose(data.meanings[check])]), ["From upstream", links(origins, prLink)]]),
     (form || fixOffer(group)) && card("To settle them", el("div.pad", fixOffer(group), form && [el("p", `Keep ${count(acceptable.length, "finding")} on purpose:`), form])),
-    listCard("Findings", group, findingRow, LIST_STEP),
+    card(extent(group), causeList(group, LIST_STEP)),
   ];
 }
 

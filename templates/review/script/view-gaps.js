@@ -53,5 +53,21 @@ function gapView({ id }) {
     listCard("Findings that come back when it closes", acceptedUnder(gap), findingRow),
     listCard("Rules that point to it", data.rules.filter((rule) => rule.gap === gap.id), ruleRow),
     card(question ? "It needs a decision" : "To record a decision", el("div.pad", question?.why.map((why) => el("p.detail", prose(capital(why)))), form)),
+    card("To edit it", el("div.pad", gapEditForm(gap))),
   ];
+}
+
+function gapEditForm(gap) {
+  const lists = { flag: "a flag", test: "a test", path: "a path", evidence: "evidence" };
+  const changes = Object.entries(lists).flatMap(([key, name]) => ["add", "remove"].map((verb) => [`--${verb}-${key}`, `${capital(verb)} ${name}`]));
+  const [field, change] = selectField("Change", [["--title", "Reword it"], ...changes]);
+  const [value, line] = [el("input", { type: "text" }), commandLine("")];
+  const update = () => {
+    value.placeholder = change.value === "--title" ? printable(gap.capability.replace(/\s+/g, " ").trim()) : "";
+    const given = value.value.trim() || value.placeholder;
+    refill(line.firstChild, syncbot("ledger", "edit", "gap", gap.id, `${change.value}=${given}`));
+    line.hidden = !given;
+  };
+  update();
+  return el("div.form", { oninput: update }, el("div.fields", field, el("label.grow", el("span", "Value"), value)), line);
 }

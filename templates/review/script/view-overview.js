@@ -30,12 +30,9 @@ function firstFew(title, items, row, to) {
 
 function nextSteps() {
   const [first, ...later] = data.standing.next;
-  if (!first) return el("section.card.next", el("h3", "Nothing to do"), el("p", "Nothing waits, and the fork is verified."));
-  return el(
-    "section.card.next",
-    el("div", el("h3", "Next"), offer(first.text, first.command), data.blockers.map((each) => el("p.detail", prose(each)))),
-    later.length && el("div.later", el("h3", "After that"), later.map((step) => offer(step.text, step.command))),
-  );
+  if (!first) return el("section.card.next", el("div", el("h3", "Next"), el("p", "Nothing waits, and the fork is verified.")));
+  const steps = [first, ...later].map((step, at) => el("div", el("h3", at ? "Then" : "Next"), offer(step.text, step.command)));
+  return [el("section.card.next", steps), data.blockers.map((each) => el("p.card.pad", prose(each)))];
 }
 
 function tiles() {
