@@ -1,5 +1,6 @@
 """The messages of the commits that a merge makes."""
 
+import re
 from collections import Counter
 
 from syncbot.fork.merge_report import MergeReport
@@ -8,6 +9,9 @@ from syncbot.fork.pending_merge import PendingMerge
 CUTOFF_TRAILER = "Syncbot-Cutoff"
 ORIGIN_TRAILER = "Syncbot-Origin"
 RANGE_TRAILER = "Syncbot-Range"
+
+# A person or a team. Not a mail address, a part of a web address, or a dotted name such as a decorator's.
+_MENTION = re.compile(r"(https?://\S+)|(?<!\w)@(?=[a-z\d][\w-]*+(?!\.\w))", re.ASCII | re.IGNORECASE)
 
 
 def _opening(subject: str, report: MergeReport) -> str:
@@ -30,11 +34,17 @@ def mechanical_message(name: str, report: MergeReport) -> str:
     return _opening(f"Merge {name} {report.old[:9]}..{report.new[:9]} mechanically", report) + _range_trailer(report)
 
 
+def _without_mentions(text: str) -> str:
+    """`@ann` becomes `@ ann`, or the fork would notify upstream's people. Backticks mean nothing in a message."""
+    return _MENTION.sub(lambda match: match[1] or "@ ", text)
+
+
 def final_message(name: str, pending: PendingMerge) -> str:
     report, series = pending.report, pending.series
     if series and series.authorship:
         number = f" #{series.items[0].pr}" if series.items[0].pr else ""
-        opening = f"{series.authorship.message}{ORIGIN_TRAILER}: {' '.join(name.split())}{number} {report.new}\n"
+        message = _without_mentions(series.authorship.message)
+        opening = f"{message}{ORIGIN_TRAILER}: {' '.join(name.split())}{number} {report.new}\n"
     else:
         opening = _opening(f"Sync with {name} {report.old[:9]}..{report.new[:9]}", report)
     return opening + closing_trailers(report)
