@@ -45,6 +45,8 @@ def status(
 def _outlook(row: Waiting) -> str:
     if row.state in ("excluded", "waiting-on-gap"):
         return f"{f'waits on {row.gap}' if row.state == 'waiting-on-gap' else 'excluded'}: {excerpt(row.reason or '')}"
+    if row.undoes:
+        return f"undoes {first_few(row.needs, _NAMED)}, which the fork lacks"
     parts = [f"needs {first_few(row.needs, _NAMED)}"] if row.needs else []
     parts += [f"conflicts with the fork in {first_few(row.conflicts, 1)}"] if row.conflicts else []
     return "; ".join(parts) or _STATES[row.state]
@@ -67,6 +69,11 @@ def _todo_rows(todos: list[Todo], most: int | None) -> Iterator[str]:
     if more := len(todos) - len(todos[:most]):
         yield f"  and {more} later ones, which --all lists"
     yield f"  For upstream's diff: syncbot ledger diff {todos[0].pr or todos[0].commit[:12]} --todo"
+
+
+def _worth_picking(rows: list[Waiting]) -> list[Waiting]:
+    labels = {commit_label(row.commit, row.pr) for row in rows}
+    return [row for row in rows if row.state != "present" and (not row.undoes or labels.intersection(row.needs))]
 
 
 def _describe(status: ForkStatus, most: int | None) -> Iterator[str]:
@@ -98,7 +105,7 @@ def _describe(status: ForkStatus, most: int | None) -> Iterator[str]:
         yield f"{merge.command.title()} {state}: {merge.old[:9]}..{merge.new[:9]}"
         yield from (f"  {blocker}" for blocker in merge.blockers)
         yield f"Next: syncbot {merge.command} --continue, or syncbot {merge.command} --abort"
-    elif ready := [row for row in offered if row.state != "present"]:
+    elif ready := _worth_picking(offered):
         yield f"Next: syncbot pick {' '.join(str(row.pr or row.commit[:12]) for row in ready)}"
     elif status.cutoff != status.tip:
         yield "Next: syncbot merge --dry-run"

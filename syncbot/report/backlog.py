@@ -30,6 +30,8 @@ class Waiting(msgspec.Struct):
     gap: str | None = None
     reason: str | None = None
     """That of the decision which keeps it out."""
+    undoes: bool = False
+    """It takes back what those under `needs` did, so by itself it would change nothing."""
 
 
 def backlog(fork: Fork, span: Range) -> tuple[list[Waiting], list[Waiting]]:
@@ -51,7 +53,22 @@ def backlog(fork: Fork, span: Range) -> tuple[list[Waiting], list[Waiting]]:
     present = {commit for commit, trial in trials.items() if trial.is_present}
     needs = taken.dependencies(history, [commit.id for commit in ahead], also_taken=present)
     rows = {each.id: _waiting(each, bans[each.id], trials.get(each.id), needs) for each in (*behind, *ahead)}
+    for commit in history:
+        if commit.id in present and (undone := _undone_by(commit, needs)):
+            rows[commit.id].state, rows[commit.id].needs, rows[commit.id].undoes = "needs", undone, True
     return [rows[each.id] for each in ahead], [rows[each.id] for each in behind]
+
+
+def _undone_by(commit: Commit, needs: Dependencies) -> list[str]:
+    """The lacking commits whose lines it only takes back, in some file. The fork has not had either change."""
+    undone: list[str] = []
+    for diff in commit.files:
+        earlier = needs.at(commit.id, diff.path)
+        diffs = [each for other in earlier for each in other.files if each.path in (diff.path, diff.old_path)]
+        added, removed = {line for it in diffs for line in it.added}, {line for it in diffs for line in it.removed}
+        if added.issuperset(diff.removed) and removed.issuperset(diff.added):
+            undone += (each.label for each in earlier)
+    return list(dict.fromkeys(undone))
 
 
 def _waiting(commit: Commit, ban: Decision | None, trial: Trial | None, needs: Dependencies) -> Waiting:

@@ -69,3 +69,16 @@ def test_the_text_lists_the_first_and_counts_all(fork):
     assert "[conflicts with the fork in b.txt]" in shown
     assert "In all: 4 clean, 3 in need of earlier ones, 1 in conflict with the fork" in shown
     assert ("[excluded: Decided.]" in shown, "[excluded: Decided.]" in whole) == (False, True)
+
+
+def test_a_revert_of_what_waits_is_not_in_the_fork_until_both_are_taken(tmp_path):
+    upstream, fork = forked(tmp_path, ours={"b.txt": rows(n1="second")})
+    land(upstream, 1, {"a.txt": rows(n1="new"), "new.txt": "new\n"})
+    land(upstream, 2, {"a.txt": rows(), "new.txt": None}, "Revert")
+    land(upstream, 3, {"b.txt": rows(n1="first")})
+    land(upstream, 4, {"b.txt": rows(n1="second")})
+
+    assert outlooks(fork) == {1: ("clean",), 2: ("needs", "#1"), 3: ("conflicts", "b.txt"), 4: ("present",)}
+    assert "Revert  [undoes #1, which the fork lacks]" in fork.syncbot("status").out
+    done(fork, "pick", "1")
+    assert outlooks(fork)[2] == ("clean",)
