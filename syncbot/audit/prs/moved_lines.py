@@ -58,6 +58,11 @@ class MovedLine(NamedTuple):
         present = [each for each in self.landmarks if text.place(each.phrase) is not None]
         return bool(present) and all(each.is_passed(self.key, text) for each in present)
 
+    def is_deleted(self, before: FileVersion, after: FileVersion) -> bool:
+        """Whether a later change took it from its new place. Equal lines elsewhere must not then stand in for it."""
+        was_there, is_there = (any(run in text.stream for run in self.runs) for text in (before, after))
+        return self.times > 1 and was_there and not is_there and after.count(self.key) < before.count(self.key)
+
     def respelt(self, text: FileVersion, own: Sequence[str]) -> "MovedLine":
         """The same move in the words of a text, in which some lines were edited into one of `own`."""
 

@@ -33,6 +33,7 @@ class FileVersion:
 
     def __init__(self, lines: list[str], tokens: Tokens, ignored: Collection[int] = ()) -> None:
         self.lines = [line.rstrip() for number, line in enumerate(lines, 1) if line.strip() and number not in ignored]
+        self.tokens = tokens
         self.phrases = [tokens.phrase(line) for line in self.lines]
         self._places: dict[str, int | None] = {}
 

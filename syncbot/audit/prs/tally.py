@@ -6,6 +6,7 @@ from functools import cached_property
 
 from syncbot.audit.prs.changes import FileChange
 from syncbot.audit.prs.moved_lines import MovedLine
+from syncbot.audit.prs.nesting import is_nested_alike
 from syncbot.audit.prs.phrases import FileVersion, edited_form
 from syncbot.audit.prs.traces import Trace, traces
 from syncbot.audit.prs.versions import FilePart, Versions
@@ -122,6 +123,10 @@ class Comparison:
         def shows_in(file: MirrorFile | None) -> bool:
             return trace.shows_in(self._text(file))
 
+        if isinstance(trace, MovedLine):
+            deleting = (it for it in self._later if trace.is_deleted(self._text(it.old), self._text(it.new)))
+            if first := next(deleting, None):
+                return first
         if not self._later or shows_in(self._later[-1].new):
             return None
         return next((each for each in self._later if not shows_in(each.new) and shows_in(each.old)), None)
@@ -131,7 +136,10 @@ class Comparison:
             return False
         if trace.shows_in(self._fork):
             return True
-        return isinstance(trace, MovedLine) and trace.respelt(self._fork, self._own_phrases).shows_in(self._fork)
+        if isinstance(trace, MovedLine):
+            return trace.respelt(self._fork, self._own_phrases).shows_in(self._fork)
+        old, new = self._text(self.change.old), self._text(self.change.new)
+        return trace.is_as_spelt and is_nested_alike(trace.line, old, new, self._fork)
 
     @cached_property
     def _own_phrases(self) -> list[str]:

@@ -28,6 +28,11 @@ class CountedLine(NamedTuple):
         return "+" if self.after > self.before else "-"
 
     @property
+    def is_as_spelt(self) -> bool:
+        """Whether it is one line with its indentation, rather than a run of tokens."""
+        return self.key.startswith("\n")
+
+    @property
     def is_minor(self) -> bool:
         """The fork may word a comment differently and still have the code."""
         return "\n" not in self.key and is_comment(self.key)

@@ -99,6 +99,20 @@ MOVED = "load() check() train() open_log() save()"
         ),
         ("if(a): >b() c()", "if(a): >b() >c()", "if(a): >b() >mine() >c()", "ported"),
         ("if(a): >b() c()", "if(a): >b() >c()", "if(a): >b() >mine() c()", "omitted"),
+        ("if(a): >b() >c() d()", "if(a): >b() c() d()", "if(a): >b() c() d()", "ported"),
+        ("if(a): >b() >c() d()", "if(a): >b() c() d()", "if(a): >b() >mine() c() d()", "ported"),
+        ("if(a): >b() >c() d()", "if(a): >b() c() d()", "if(a): >b() >c() d()", "omitted"),
+        ("if(a): >b() >c() d()", "if(a): >b() c() d()", "try: >if(a): >>b() >c() >d()", "ported"),
+        ("if(a): >b() >c() d()", "if(a): >b() c() d()", "try: >if(a): >>b() >>c() >d()", "omitted"),
+        ("if(a): >b() >c('x') d()", "if(a): >b() c('x') d()", 'if(a): >b() c("x") d()', "ported"),
+        ("if(a): >b() >c('x') d()", "if(a): >b() c('x') d()", 'if(a): >b() >c("x") d()', "omitted"),
+        ("x() if(a): >c() >b() d()", "x() c() if(a): >b() d()", "x() c() if(a): >b() d()", "ported"),
+        ("x() if(a): >c() >b() d()", "x() c() if(a): >b() d()", "try: >x() >c() >if(a): >>b() >d()", "ported"),
+        ("x() if(a): >c() >b() d()", "x() c() if(a): >b() d()", "x() if(a): >c() >b() d()", "omitted"),
+        ("if(a): >c() >b() d()", "if(a): >b() c() d()", "if(a): >b() >c() d()", "partly-ported"),
+        ("if(a): >c() else: >c() d()", "if(a): >x() c() d()", "if(a): >x() c() d()", "ported"),
+        ("if(a): >b() >c() d() c()", "if(a): >b() c() d() c()", "if(a): >b() d() c()", "omitted"),
+        ("if(a): >b() >c() d() c()", "if(a): >b() c() d() c()", "if(a): >b() >c() d() c()", "omitted"),
         (STEPS, "load() check() train() save()", "mine() load() check() train() save()", "ported"),
         (STEPS, "load() check() train() save()", "open_log(quiet) load() check() train() save()", "omitted"),
         ("a() stop() b() stop() c()", "a() stop() b() c()", "a() b() stop() c()", "omitted"),
@@ -113,6 +127,20 @@ def test_moves_and_deletions_among_the_forks_own_lines(tmp_path, old, new, ours,
     pr = judged(tmp_path, {"run.py": lines(old)}, {"run.py": lines(new)}, {"run.py": lines(ours)})
 
     assert pr["disposition"] == expected
+
+
+def test_a_moved_line_that_was_deleted_later_is_not_looked_for_among_its_equals(tmp_path):
+    def steps(text):
+        return {"run.py": lines(text)}
+
+    upstream, fork = ported(tmp_path, steps("one() stop() a() b() c() stop() d() e()"))
+    upstream.commit(steps("a() b() c() stop() d() one() stop() e()"), "Move (#1)")
+    upstream.commit(steps("a() b() c() stop() d() e()"), "Delete (#2)")
+    upstream.commit(steps("a() b() c() stop() d() e() f() stop()"), "Add (#3)")
+    fork.commit(steps("a() b() c() stop() d() e()"))
+    pass_over(upstream, fork)
+
+    assert result(fork, "audit", "prs")["prs"][0]["disposition"] == "superseded"
 
 
 def test_a_line_that_was_not_moved_is_named(tmp_path):
