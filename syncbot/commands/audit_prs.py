@@ -18,7 +18,7 @@ WindowArgument = Annotated[
     str | None,
     typer.Argument(
         metavar="[RANGE]",
-        help="Give OLD..NEW, NEW or upstream-range. The default is the merge in progress, or else the last sync.",
+        help="Give OLD..NEW, NEW or upstream-range. The default is the syncs of this branch, or else the last one.",
     ),
 ]
 LastOption = Annotated[
@@ -36,12 +36,13 @@ def prs(
 ) -> None:
     """Say for each upstream pull request and direct commit whether the fork has it."""
     from syncbot.audit.prs.audit import audit_prs
+    from syncbot.audit.prs.coverage import covered_syncs
     from syncbot.fork.state import ForkState
 
     state = ForkState(Fork(repo))
-    window = state.window(span, last)
+    spans = covered_syncs(state, span, last).spans
     with step("Auditing"):
-        report = audit_prs(state, window)
+        report = audit_prs(state, *spans)
     show(report, output, partial(_describe, verbose=verbose), report.has_errors)
 
 

@@ -79,6 +79,7 @@ def review(
 ) -> None:
     """List what needs a decision, and why. RANGE says which pull requests to look at."""
     from syncbot.audit.prs.audit import audit_prs
+    from syncbot.audit.prs.coverage import covered_syncs
     from syncbot.fork.state import ForkState
     from syncbot.review.items import review_items
 
@@ -89,7 +90,7 @@ def review(
     state = ForkState(Fork(repo))
     with step("Auditing"):
         has_prs = span or last or state.last_sync or output is ReviewFormat.HTML
-        prs = audit_prs(state, state.window(span, last)) if has_prs else None
+        prs = audit_prs(state, *covered_syncs(state, span, last).spans) if has_prs else None
         items = review_items(state, prs)
     if output is ReviewFormat.HTML and prs:
         from syncbot.report.page import render_page

@@ -71,6 +71,21 @@ def settled_so_far(fork: Fork) -> list[Settlement]:
     return [*pending.report.settled, *_by_people_and_programs(pending, answers, unsettled)]
 
 
+def dropped_so_far(fork: Fork) -> list[DroppedChanges]:
+    """Of the merge in progress: what resolvers dropped, and what the answers to the files that are settled did."""
+    records = MergeRecords(fork)
+    pending = records.pending()
+    if pending is None or records.journal() or not (pending.written and fork.git.resolve(pending.start)):
+        return pending.report.dropped if pending else []
+    unsettled = dict(blocked(fork, pending, records.was_staged_here(pending), ()))
+    with fork.git.scratch() as git:
+        final = git.tree(checkout.snapshot(git, pending.paths))
+        answers = _standing(git, pending, final)
+        whole = replace(pending, written={path: oid for path, oid in pending.written.items() if path not in unsettled})
+        dropped = list(dropped_by_hand(git, whole, final))
+    return [*pending.report.dropped, *_credited(dropped, _by_people_and_programs(pending, answers, unsettled), answers)]
+
+
 def remember(fork: Fork, pending: PendingMerge, commit: str, paths: Collection[str]) -> None:
     """Keep the files at these paths of a commit as answers, for a merge that is done again."""
     if not paths:

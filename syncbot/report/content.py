@@ -2,23 +2,35 @@
 
 import msgspec
 
+from syncbot.audit.checks.conflicts import must_be_resolved
 from syncbot.audit.parity.classes import STATUSES
 from syncbot.audit.patches.audit import audit_patches
 from syncbot.audit.patches.report import PatchReport
 from syncbot.audit.prs.audit import audit_prs
+from syncbot.audit.prs.coverage import CoveredSyncs, span_of
 from syncbot.audit.prs.report import FileEvidence, PrReport
+from syncbot.audit.prs.roles import RANKS, role_of
 from syncbot.audit.report import Report
 from syncbot.audit.whole_tree import Audit
 from syncbot.fork.merge_report import FileResult, MergeReport, Notice
+from syncbot.fork.pending_merge import MergeRecords
+from syncbot.fork.repository import Fork
 from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding
 from syncbot.git.upstream import Range
 from syncbot.ledgers.approvals import Approval, Approvals
 from syncbot.ledgers.gaps import Gap, Gaps
-from syncbot.ledgers.history import DroppedChanges, History, Settlement
-from syncbot.merge.settlements import settled_so_far
-from syncbot.report.validation import Validation, validate
+from syncbot.ledgers.history import DroppedChanges, History, Settlement, Sync
+from syncbot.merge.accounting.dropped import PERSON
+from syncbot.merge.blockers import blocked
+from syncbot.merge.resolvers import REMEMBERED
+from syncbot.merge.settlements import dropped_so_far, settled_so_far
+from syncbot.report.new_errors import NewErrors, new_errors
+from syncbot.report.rule_notices import notices_of_range
+from syncbot.report.touched_gaps import TouchedGap, touched_gaps
+from syncbot.report.validation import SuiteResult, Validation, validate, verify_result
 
+_ANSWERING = (PERSON, "program", REMEMBERED)
 _BY_CLASS = {
     "identical": "taken from upstream",
     "formatting-only": "taken from upstream",
@@ -68,41 +80,100 @@ class Content(msgspec.Struct, kw_only=True):
     approvals: list[Approval]
     """Those that are neither done nor rejected."""
     validation: Validation
+    syncs: int
+    """How many recorded syncs and picks it covers, with the one in progress."""
+    command: str
+    """`pick` if they are all picks, and else `merge`."""
+    unresolved: list[str]
+    """The files whose conflicts the merge in progress still has, with markers or without."""
+    judged: list[Settlement]
+    """Those of `settled` in which a person, a program, a remembered answer or a resolver chose between the sides."""
+    new_errors: NewErrors | None
+    """Absent if there is no commit from before the sync to compare with."""
+    verify: SuiteResult
+    touched_gaps: list[TouchedGap]
 
 
-def gather(state: ForkState, span: Range, image: str | None = None) -> Content:
-    config = state.fork.config
+def gather(state: ForkState, covered: CoveredSyncs, image: str | None = None) -> Content:
+    fork, config = state.fork, state.fork.config
     validation = validate(state, image)
-    prs = audit_prs(state, span)
-    tree = Audit(state.fork, cutoff=state.cutoff).report()
-    merge = state.merge if state.merge and span == state.last_sync else None
-    commits = {commit.id for commit in state.commits(*span)}
-    syncs = [
-        sync for sync in state.ledgers.read(History).syncs if sync.previous and (sync.picked or sync.cutoff) in commits
-    ]
-    ongoing = state.merge if state.merge and state.merge.new in commits else None
+    prs = audit_prs(state, *covered.spans)
+    audit = Audit(fork, cutoff=state.cutoff)
+    tree = audit.report()
+    finished = [sync for sync in covered.syncs if sync in state.ledgers.read(History).syncs]
+    ongoing = state.merge if len(finished) < len(covered.syncs) else None
+    if state.merge and covered.spans == [state.last_sync]:  # it may bring only a change of the rules
+        ongoing = state.merge
+    is_only_the_merge = covered.spans == [state.last_sync] and not finished
+    settled = [*(each for sync in finished for each in sync.settled), *(settled_so_far(fork) if ongoing else ())]
+    dropped = [*(each for sync in finished for each in sync.dropped), *(dropped_so_far(fork) if ongoing else ())]
+    settled.sort(key=lambda each: (each.by not in _ANSWERING, _rank(state, each.path), each.path))
+    dropped.sort(key=lambda each: (each.by.partition(" ")[0] not in _ANSWERING, _rank(state, each.path), each.path))
+    overruled = {(each.path, each.by) for each in dropped}
+    notices = _notices(state, finished, prs) + (ongoing.notices if ongoing else [])
+    conflicts = [file.path for file in state.files.written_in() if file.conflict_line]
     return Content(
         fork=config.name,
         upstream=config.upstream.name,
         url=config.upstream.url,
-        old=span.old,
-        new=span.new,
+        old=prs.old,
+        new=prs.new,
         cutoff=state.cutoff,
-        state="in progress" if merge else _progress(prs),
-        conflicts=[file.path for file in state.files.written_in() if file.conflict_line],
+        state="in progress" if ongoing else _progress(prs),
+        conflicts=conflicts,
         prs=prs,
-        files=_files(state, prs, tree, merge),
-        notices=merge.notices if merge else [],
-        settled=[*(each for sync in syncs for each in sync.settled), *(settled_so_far(state.fork) if ongoing else ())],
-        dropped=[*(each for sync in syncs for each in sync.dropped), *(ongoing.dropped if ongoing else ())],
+        files=_files(state, prs, tree, ongoing if is_only_the_merge else None),
+        notices=notices,
+        settled=settled,
+        dropped=dropped,
         classes={status: tree.counts[status] for status in STATUSES},
         counts={name: number for name, number in tree.counts.items() if name not in STATUSES},
         findings=[finding for finding in tree.findings if finding.severity != "note"],
-        patches=audit_patches(state, span=span),
+        patches=_patches(state, covered.spans),
         gaps=[gap for gap in state.ledgers.read(Gaps).walk() if gap.is_active],
         approvals=[each for each in state.ledgers.read(Approvals).approvals if not each.is_settled],
         validation=validation,
+        syncs=len(covered.syncs),
+        command="pick" if covered.syncs and all(sync.change for sync in covered.syncs) else "merge",
+        unresolved=_unresolved(fork, conflicts) if ongoing else [],
+        judged=[each for each in settled if each.by in _ANSWERING or (each.path, each.by) in overruled],
+        new_errors=new_errors(audit, _without_markers(tree) if ongoing else tree, covered),
+        verify=verify_result(validation),
+        touched_gaps=touched_gaps(state, covered, prs, notices),
     )
+
+
+def _rank(state: ForkState, path: str) -> int:
+    """Code comes before tests, and tests before docs."""
+    return RANKS[role_of(path, state.fork.config.ci)]
+
+
+def _without_markers(tree: Report) -> Report:
+    """The conflicts that are left are listed as such."""
+    return msgspec.structs.replace(tree, findings=[each for each in tree.findings if not must_be_resolved(each)])
+
+
+def _unresolved(fork: Fork, with_markers: list[str]) -> list[str]:
+    records = MergeRecords(fork)
+    pending = records.pending()
+    if pending is None or records.journal():
+        return with_markers
+    blocking = (path for path, _ in blocked(fork, pending, records.was_staged_here(pending), ()))
+    return sorted(path for path in blocking if path in pending.stages or path in with_markers)
+
+
+def _notices(state: ForkState, finished: list[Sync], prs: PrReport) -> list[Notice]:
+    paths = {file.path for pr in prs.prs if pr.merged for file in pr.files}
+    spans = filter(None, (span_of(state, sync) for sync in finished))
+    return list(dict.fromkeys(notice for span in spans for notice in notices_of_range(state, span, paths)))
+
+
+def _patches(state: ForkState, spans: list[Range]) -> PatchReport:
+    first, *others = (audit_patches(state, span=span) for span in spans)
+    for other in others:
+        first.uncovered += [each for each in other.uncovered if each not in first.uncovered]
+        first.findings += [each for each in other.findings if each not in first.findings]
+    return first
 
 
 def _progress(prs: PrReport) -> str:

@@ -4,12 +4,12 @@ GitHub finds references in the rendered text, so a backslash does not stop one. 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from markupsafe import Markup
 
-from syncbot.text.wording import printable
+from syncbot.text.wording import count, printable
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 # A squash can make the description a commit message, where code type means nothing. So a closing keyword never shares
@@ -26,7 +26,8 @@ _REFERENCE = r"""(?ai:
     | (?<![a-z\d]) (?=\d*[a-f]) [\da-f]{7,64} (?![a-z\d])         # a commit
 )"""
 # The rest of a word goes with its reference, since it could be another one once a backtick stands before it.
-_IN_CODE_TYPE = re.compile(rf"(`(?-x:{_PLAIN_CODE.pattern})`|(?:{_REFERENCE}(?a:[\w@-]*))+)", re.VERBOSE)
+_REFERENCES = re.compile(rf"((?:{_REFERENCE}(?a:[\w@-]*))+)", re.VERBOSE)
+_CODE_SPAN = re.compile(r"(?<!`)(`+)([^`]+)\1(?!`)")
 _MARKUP = re.compile(
     r"""[&<>\\`*|~$] | ^\# | ^[+-](?=\ )
       | (?<![^\W_])_ | _(?![^\W_])                # an underscore inside a word starts no emphasis
@@ -38,8 +39,18 @@ _PULL_REQUEST = re.compile(r"(?<=://)(?:www\.)?github\.com(?=/[^/]+/[^/]+/pull/)
 
 
 def escape(value: Any) -> str:
-    pieces = _IN_CODE_TYPE.split(printable(" ".join(str("" if value is None else value).split())))
-    return "".join(f"`{each.strip('`')}`" if index % 2 else _as_text(each) for index, each in enumerate(pieces))
+    """What stands between backticks stays in code type."""
+    pieces = _CODE_SPAN.split(_one_line(value))
+    spans = [*map(code, pieces[2::3]), ""]
+    return "".join(f"{_inert(text)}{span}" for text, span in zip(pieces[::3], spans, strict=True))
+
+
+def _one_line(value: Any) -> str:
+    return printable(" ".join(str("" if value is None else value).split()))
+
+
+def _inert(text: str) -> str:
+    return "".join(f"`{each}`" if index % 2 else _as_text(each) for index, each in enumerate(_REFERENCES.split(text)))
 
 
 def _as_text(text: str) -> str:
@@ -47,9 +58,11 @@ def _as_text(text: str) -> str:
 
 
 def code(value: Any) -> Markup:
-    """In code type where that is safe, and otherwise as escaped text."""
+    """In code type: between backticks where that is safe, and otherwise escaped, in a `code` element."""
     text = str(value)
-    return Markup(f"`{text}`" if _PLAIN_CODE.fullmatch(text) else escape(text))
+    if _PLAIN_CODE.fullmatch(text):
+        return Markup(f"`{text}`")
+    return Markup(f"<code>{_inert(_one_line(text))}</code>" if text.strip() else "")
 
 
 def link(label: Any, url: str | None) -> Markup:
@@ -66,4 +79,18 @@ def codes(values: Any) -> Markup:
     return Markup(", ".join(map(code, values)))
 
 
-FILTERS: dict[str, Callable[..., Markup]] = {"code": code, "codes": codes, "link": link}
+def grouped(items: Iterable[Any], attribute: str) -> list[list[Any]]:
+    """As Jinja2's `groupby`, but in the order in which the groups first occur."""
+    groups: dict[object, list[Any]] = {}
+    for each in items:
+        groups.setdefault(getattr(each, attribute), []).append(each)
+    return list(groups.values())
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "code": code,
+    "codes": codes,
+    "link": link,
+    "counted": count,
+    "grouped": grouped,
+}

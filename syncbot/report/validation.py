@@ -8,7 +8,7 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.repository import HOME, Fork
 from syncbot.fork.run_coverage import edited, runs_on_head, untracked
 from syncbot.fork.state import ForkState
-from syncbot.ledgers.runs import NO_IMAGE, Run, Runs, image_digest
+from syncbot.ledgers.runs import NO_IMAGE, VERIFY_SUITE, Run, Runs, image_digest
 from syncbot.text.language import language_of
 
 
@@ -46,6 +46,11 @@ def recorded_results(fork: Fork, runs: list[Run], image: str | None = None) -> V
         why = what_moved(run)
         checks[run.suite] = SuiteResult(suite=run.suite, status="stale" if why else run.result, why=why, run=run)
     return Validation(commit=head, image=digest, checks=list(checks.values()))
+
+
+def verify_result(validation: Validation) -> SuiteResult:
+    recorded = (check for check in validation.checks if check.suite == VERIFY_SUITE)
+    return next(recorded, SuiteResult(suite=VERIFY_SUITE, status="not run"))
 
 
 def _is_code(path: str) -> bool:

@@ -10,6 +10,7 @@ from syncbot.engine.library import neighbours, plain_release, recorded_releases,
 from syncbot.engine.surface import Surface, read_surface
 from syncbot.fork.state import ForkState
 from syncbot.git.history import Commit, read_commits
+from syncbot.git.upstream import Range
 from syncbot.ledgers.gaps import Gap
 from syncbot.rules.kinds.flag_family import FlagFamilyRule
 from syncbot.text.wording import listing
@@ -22,8 +23,8 @@ class GapChanges:
         self._state = state
         self._engine = state.fork.config.engine
         self._names: dict[str, set[str]] = {}
-        self._changed_lines: dict[str, dict[str, str]] = {}
-        """For each start, the added and removed lines of each commit since."""
+        self._changed_lines: dict[Range, dict[str, str]] = {}
+        """For each range, the added and removed lines of each commit."""
 
     @cached_property
     def _releases(self) -> dict[str, Path]:
@@ -78,7 +79,7 @@ class GapChanges:
         commits = state.commits(start, state.tip)
         if gap.as_of and not reviewed:
             commits = [commit for commit in commits if commit.date[: len(gap.as_of)] > gap.as_of]
-        with_flags = self._changing_lines_with(gap.flags, start) if commits and gap.flags else set()
+        with_flags = self.changing_lines_with(gap.flags, Range(start, state.tip)) if commits else set()
         translate = state.mirror.translator.paths.place
         return [
             commit
@@ -86,17 +87,20 @@ class GapChanges:
             if commit.id in with_flags or any(gap.concerns(path, translate(path).path) for path in commit.paths)
         ]
 
-    def _changing_lines_with(self, flags: list[str], start: str) -> set[str]:
+    def changing_lines_with(self, flags: list[str], span: Range) -> set[str]:
+        """The commits that add or remove a line with one of the flags, in the fork's spelling or upstream's."""
+        if not flags:
+            return set()
         families = self._state.fork.rules.of(FlagFamilyRule)
         spellings = {*flags, *(flag.replace(each.to, each.source, 1) for flag in flags for each in families)}
         pattern = re.compile("|".join(re.sub(r"[^\w-]", ".", flag) for flag in sorted(spellings)))
-        if start not in self._changed_lines:
-            commits = read_commits(self._state.fork.upstream.git, f"{start}..{self._state.tip}", detail="lines")
-            self._changed_lines[start] = {
+        if span not in self._changed_lines:
+            commits = read_commits(self._state.fork.upstream.git, "..".join(span), detail="lines")
+            self._changed_lines[span] = {
                 commit.id: "\n".join(line for diff in commit.files for line in diff.added + diff.removed)
                 for commit in commits
             }
-        return {commit for commit, text in self._changed_lines[start].items() if pattern.search(text)}
+        return {commit for commit, text in self._changed_lines[span].items() if pattern.search(text)}
 
 
 def _names(surface: Surface) -> Iterator[str]:

@@ -44,7 +44,8 @@ def findings_under(state: ForkState, gap_ids: Iterable[str]) -> dict[str, list[F
     from syncbot.audit.checks import CHECKS
     from syncbot.audit.whole_tree import Audit
 
-    audit, found = Audit(state.fork, cutoff=state.cutoff), defaultdict(list)
+    audit = Audit(state.fork, cutoff=state.cutoff)
+    found: dict[str, list[Finding]] = defaultdict(list)
     for allowance in Acceptance(audit.context, audit.ledger).allowances(runner.run(audit.context, CHECKS)):
         if (gap := allowance.entry.gap) and gap in wanted:
             found[gap] += allowance.findings

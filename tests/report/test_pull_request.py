@@ -27,8 +27,8 @@ def rows(text):
 
 
 def row(fork, first, *options):
-    """From any table but that of the settled conflicts, which names files too."""
-    text = re.sub(r"(?s)## How the conflicts were settled.*?\n(?=## )", "", fork.syncbot("report", "pr", *options).out)
+    """From the table of pull requests or a later one. Those before it name files too."""
+    text = fork.syncbot("report", "pr", *options).out.partition("## Pull requests")[2]
     return next(each for each in rows(text) if each[0] == first)
 
 
@@ -42,11 +42,11 @@ def test_it_has_every_section_during_a_merge_and_after_it(pair):
 
     during = fork.syncbot("report", "pr").out
 
-    assert re.findall(r"(?m)^## (.*)", during)[:8] == [
-        *("Upstream window", "Pull requests", "Files", "Whole tree"),
-        *("Engine patches", "Open gaps", "Approval queue", "Validation"),
+    assert re.findall(r"(?m)^## (.*)", during) == [
+        *("Changes that were dropped", "Pull requests", "What the fork lacks", "Upstream window", "Files"),
+        *("Whole tree", "Engine patches", "Validation"),
     ]
-    assert "**Conflicts are left in 1 of the files:** `zenith/a.py`" in during
+    assert "Conflicts are left in 1 file:** `zenith/a.py`" in during
     assert [row(fork, path)[1] for path in ("zenith/a.py", "zenith/b.py", "README.md")] == ["conflict", "added", "held"]
     assert (row(fork, "#1")[2], row(fork, "#2")[2]) == ("omitted", "ported")
 
@@ -134,7 +134,7 @@ def test_a_fork_overrides_one_template_and_its_values_are_still_escaped(pair):
 
     text = fork.syncbot("report", "pr").out
 
-    assert "## Ours\n&lt;b&gt;bold&lt;/b&gt;\n\n## Files" in text
+    assert "## Ours\n&lt;b&gt;bold&lt;/b&gt;\n\n## Upstream window" in text
 
 
 @pytest.mark.parametrize("second_line", ["{% if %}", "{{ report.nothing }}", "{{ ''.__class__.__mro__ }}"])
@@ -145,3 +145,21 @@ def test_a_broken_template_gets_its_file_and_line(pair, second_line):
     run = fork.syncbot("report", "pr")
 
     assert (run.status, run.err.startswith("error: .syncbot/templates/report/gaps.md.j2:2: ")) == (2, True), run.err
+
+
+@pytest.mark.parametrize("limit", [65_536, 2500])
+def test_a_copy_of_a_section_from_before_the_summary_still_renders(pair, limit):
+    upstream, fork = pair
+    upstream.commit({f"acme/part_{number}.txt": "x\n" for number in range(80)}, "Parts (#1)")
+    ledger(fork, "gaps", gaps=[{"id": "G1", "capability": "Untouched"}])
+    sync(fork)
+    own = {
+        "pr": "{{ sections.window }}\n{{ sections.gaps }}\n{{ sections.files }}\n",
+        "gaps": "{{ report.gaps[0].capability }}",
+        "files": "{% if level == 0 %}{{ report.files }}{% else %}{{ details }}{% endif %}",
+    }
+    fork.write({f".syncbot/templates/report/{name}.md.j2": text for name, text in own.items()})
+
+    text = fork.syncbot("report", "pr", "--limit", limit).out
+
+    assert ("Previous cutoff" in text, "Untouched" in text, "part_7.txt" in text) == (True, True, limit > 2500)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from syncbot.report.markdown import code, escape, link
+from tests.merge.pull_requests import done, forked, land
 from tests.ported_fork import ported
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -70,8 +71,20 @@ def test_titles_paths_and_dropped_lines_are_inert_in_the_report_and_absent_from_
     text = fork.syncbot("report", "pr").out
 
     assert all(each in text for each in ("closes `GH-8` for `@ann`", "resolves `#9`", "fix `GH-10`"))
-    assert "## Changes that the result is without" in text
+    assert "## Changes that were dropped" in text
     assert live(text) == []
     messages = fork.git("log", "--format=%B", f"{start}..")
     assert "Sync with" in messages
     assert not re.search(r"#\d|GH-|@|://", messages)
+
+
+def test_a_picks_message_mentions_nobody(tmp_path):
+    upstream, fork = forked(tmp_path)
+    kept = "See https://example.org/@ann and @ray.remote.\n\nCo-authored-by: bot <1+bot[bot]@users.example.org>"
+    land(upstream, 1, {"new.txt": "x\n"}, "Thank @ann", f"(@Bob-2), `@team/core`, 感谢@cy.\n{kept}")
+
+    done(fork, "pick", "1")
+
+    assert fork.git("log", "-1", "--format=%B").startswith(
+        f"Thank @ ann (#1)\n\n(@ Bob-2), `@ team/core`, 感谢@ cy.\n{kept}\n"
+    )

@@ -1,6 +1,7 @@
 """Gives every first-parent commit of a range a disposition."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from syncbot.audit.prs.changes import file_changes
 from syncbot.audit.prs.evidence import judge_changes
@@ -10,6 +11,7 @@ from syncbot.audit.prs.verdict import weigh
 from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding, Origin, Severity
 from syncbot.git.history import Commit, read_commits
+from syncbot.git.runner import Git
 from syncbot.git.upstream import Range
 from syncbot.ledgers.dispositions import Decision, Dispositions
 from syncbot.text.wording import listing
@@ -21,15 +23,18 @@ PR_FINDINGS = {
 }
 
 
-def audit_prs(state: ForkState, span: Range) -> PrReport:
-    """A change must survive to the end of the range, or to the cutoff if that is later."""
-    upstream = state.fork.upstream
-    horizon = state.cutoff if upstream.git.is_ancestor(span.new, state.cutoff) else span.new
-    ranges = (f"{span.old}..{span.new}", f"{span.new}..{horizon}")
-    commits, later = (read_commits(upstream.git, each, follow_renames=True) for each in ranges)
-    changes = file_changes(commits + later, state.mirror.translator.paths)
+def audit_prs(state: ForkState, *spans: Range) -> PrReport:
+    """A change must survive to the end of the ranges, or to the cutoff if that is later."""
+    git = state.fork.upstream.git
+    passed = [span.new for span in spans if git.is_ancestor(span.new, state.cutoff)]
+    commits = _commits_in(git, spans)
+    with_later = _commits_in(git, [Range(end, state.cutoff) for end in passed], commits)
+    changes = file_changes(with_later, state.mirror.translator.paths)
+    old = next((span.old for span in spans if commits and span.old == commits[0].parent), spans[0].old)
+    new = commits[-1].id if commits else spans[-1].new
+    horizon = state.cutoff if new in passed else new
     kept_out = left_out(state)
-    waiting = not_reached(state, span.new) | kept_out
+    waiting = kept_out.union(*(not_reached(state, span.new) for span in spans))
     evidence = judge_changes(state, [change for commit in commits for change in changes[commit.id]], waiting, kept_out)
     prs = [
         _pull_request(state, commit, [evidence[change] for change in changes[commit.id]], commit.id not in waiting)
@@ -37,7 +42,18 @@ def audit_prs(state: ForkState, span: Range) -> PrReport:
     ]
     undecided = ((pr, commit.origin) for pr, commit in zip(prs, commits, strict=True) if pr.decision is None)
     findings = [finding for pr, origin in undecided for finding in _findings(pr, origin)]
-    return PrReport(old=span.old, new=span.new, judged_at=horizon, prs=prs, findings=findings)
+    return PrReport(old=old, new=new, judged_at=horizon, prs=prs, findings=findings)
+
+
+def _commits_in(git: Git, spans: Sequence[Range], earlier: Sequence[Commit] = ()) -> list[Commit]:
+    """Those of the ranges and the earlier ones, each once, in upstream's order."""
+    read = (commit for span in spans for commit in read_commits(git, "..".join(span), follow_renames=True))
+    commits = {commit.id: commit for commit in (*earlier, *read)}
+    if len(spans) < 2 and all(each.parent == before.id for before, each in pairwise(commits.values())):
+        return list(commits.values())
+    listed = "".join(f"{each}\n" for each in commits).encode()
+    order = git.text("rev-list", "--topo-order", "--reverse", "--stdin", stdin=listed).split()
+    return [commits[each] for each in order if each in commits]
 
 
 def _pull_request(state: ForkState, commit: Commit, files: list[FileEvidence], is_merged: bool) -> PullRequest:
