@@ -1,6 +1,6 @@
-# What slime can do through SGLang and vime cannot through vLLM, as vime's sync pull requests gave it in September 2026.
-# They name no files: `paths` and `tests` are slime's files on the same subject, and `look_for` holds search terms.
-# Both are model-labelled. The last three gaps have no known id, so theirs are descriptive.
+# What slime can do through SGLang and vime cannot through vLLM. `syncbot rules update` adds the gaps of later cutoffs.
+# Those with `as_of` are from vime's sync pull requests of that time, which name no files: `paths` and `tests` are slime's
+# files on the same subject, and `look_for` holds search terms. Both are model-labelled, as is an id that is no number.
 version: 1
 gaps:
   - id: G1
@@ -67,18 +67,6 @@ gaps:
 
   - id: G12
     capability: Profiler options at run time
-    as_of: 2026-09
-
-  - id: deepep-auto
-    capability: DeepEP's automatic mode
-    flags: [--sglang-deepep-mode]
-    look_for: ["deepep_*"]
-    as_of: 2026-09
-
-  - id: scheduler-watchdog
-    capability: A scheduler watchdog
-    flags: [--sglang-watchdog-timeout]
-    look_for: ["*watchdog*"]
     as_of: 2026-09
 
   - id: host-cache-release

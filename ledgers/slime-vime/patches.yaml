@@ -1,5 +1,5 @@
-# The patches that vime applied to vLLM in September 2026. Their owners, pins and order were not published with them,
-# so the Dockerfile's order counts until `order` is filled in.
+# The patches that vime applies to vLLM. `syncbot rules update` adds those of later cutoffs. Their owners, pins and order
+# were not published with them, so the Dockerfile's order counts until `order` is filled in.
 version: 1
 dockerfile: docker/Dockerfile
 patches:

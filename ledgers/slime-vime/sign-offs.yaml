@@ -16,4 +16,3 @@ exclusions:
 overlays:
   - paths: [/.buildkite/]
     reason: vime's own CI, with CPU suites on every pull request and GPU suites behind a manual gate.
-    as_of: 2026-09

@@ -11,8 +11,11 @@ from typing import Any
 import msgspec
 
 from syncbot.adoption.branch_choice import FollowedBranch, find_starting_point
+from syncbot.adoption.shipment import record_of
+from syncbot.adoption.shipped_ledgers import EntryName, Moment, ledgers_at, whole_ledgers
 from syncbot.errors import SyncbotError
 from syncbot.fork.config import Config
+from syncbot.fork.pack_record import PACK_RECORD
 from syncbot.fork.repository import CONFIG, HOME, RULES, require_own_files, work_tree_root
 from syncbot.formats import editing
 from syncbot.formats.documents import FORMAT_VERSION
@@ -28,8 +31,7 @@ from syncbot.rules.packs import current_edition, pack_files
 from syncbot.rules.profiles import Profile, port_profiles
 from syncbot.rules.rule import Example
 from syncbot.rules.rule_file import RuleFile
-from syncbot.rules.ruleset import RuleSet, rule_files
-from syncbot.system.shipped import shipped
+from syncbot.rules.ruleset import RuleSet
 from syncbot.translate.mirror import Mirror
 
 _LOCAL_RULES = b"""\
@@ -151,13 +153,13 @@ def adopt(
     upstream = Upstream(source, Path.cwd())
     branch = profile.config.get("upstream", {}).get("branch") if branch is None else branch
     followed, cutoff, fit = find_starting_point(Git(root), upstream, rules, at, branch)
-    Mirror(upstream.git, cutoff, rules)  # refuses rules that send two paths to one
+    mirror = Mirror(upstream.git, cutoff, rules)  # refuses rules that send two paths to one
 
     adoption = Sync(cutoff=cutoff, date=datetime.date.today().isoformat(), fork=Git(root).resolve("HEAD"))
     files = {f"{RULES}/{name}": data for name, data in rules.files.items()}
-    if profile.ledgers:
-        ledgers = rule_files(shipped("ledgers", profile.ledgers))
-        files |= {f"{HOME}/ledgers/{name}": data for name, data in ledgers.items()}
+    needed = [EntryName.of_gap(rule.gap) for rule in rules.rules if rule.gap]
+    ledgers = ledgers_at(Moment.of(Git(root), mirror), whole_ledgers(current_edition(), profile), needed)
+    files |= ledgers | ({PACK_RECORD: record_of(profile, ledgers).to_json()} if profile.name else {})
     files[CONFIG] = editing.dump(_config(profile, root, upstream, source.startswith("."), followed))
     files[History.FILE] = editing.dump(History(version=FORMAT_VERSION, syncs=[adoption]))
     with tempfile.TemporaryDirectory(dir=root, prefix=f"{HOME}-") as folder:

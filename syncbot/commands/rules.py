@@ -1,4 +1,4 @@
-"""`syncbot rules`: tests the fork's rules."""
+"""`syncbot rules`: tests the fork's rules, and gathers the other commands about them."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ import typer
 from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.commands.learn import learn
 from syncbot.commands.replay import replay
+from syncbot.commands.rules_update import update
 from syncbot.engine.library import surface_folders
 from syncbot.engine.setup import EngineSetup
 from syncbot.fork.repository import Fork
@@ -18,7 +19,9 @@ from syncbot.rulecheck.unused import unused_rules
 from syncbot.text.wording import count
 from syncbot.translate.mirror import Mirror
 
-app = typer.Typer(help="Test the rules, learn them from the fork, or score them on a past sync.", no_args_is_help=True)
+app = typer.Typer(
+    help="Test the rules, update them, learn them from the fork, or score them on a past sync.", no_args_is_help=True
+)
 
 
 class Checked(msgspec.Struct):
@@ -55,6 +58,7 @@ def _targets(fork: Fork, mirror: Mirror) -> TargetReport:
     return check_targets(fork.rules, setup, work_tree(fork.git), mirror)
 
 
+app.command()(update)
 app.command()(learn)
 app.command()(replay)
 

@@ -22,6 +22,25 @@ _ENCODINGS = (
 )
 
 
+class AnyFile(msgspec.Struct):
+    """The shape for an edit that knows nothing of the file's format."""
+
+    version: int
+
+
+def saved_like(text: str, original: bytes) -> bytes:
+    """Text with plain newlines, in the encoding and with the line ending that a file has."""
+    mark, encoding, _, newline = _as_saved(original)
+    return mark + text.replace("\n", newline).encode(encoding)
+
+
+def _as_saved(data: bytes) -> tuple[bytes, str, str, str]:
+    """A file's byte order mark, encoding, text and line ending."""
+    mark, encoding = next(each for each in _ENCODINGS if data.startswith(each[0]))
+    text = data.removeprefix(mark).decode(encoding)
+    return mark, encoding, text, match[0] if (match := re.search(r"\r\n?|\n", text)) else "\n"
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Replace a file in one step, so that a crash or a full disk leaves the old one."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -60,9 +79,7 @@ def edited(data: bytes, name: str, shape: type, change: Callable[[Any], object])
 
     original = documents.parse(data, name)
     original.convert(shape)
-    mark, encoding = next(each for each in _ENCODINGS if data.startswith(each[0]))
-    text = data.removeprefix(mark).decode(encoding)
-    newline = match[0] if (match := re.search(r"\r\n?|\n", text)) else "\n"
+    mark, encoding, text, newline = _as_saved(data)
     lacks_last_newline = text[-1:] not in "\r\n"
     text += newline * lacks_last_newline
     if original.data is None:

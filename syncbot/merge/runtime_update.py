@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from syncbot.fork.merge_report import Notice
+from syncbot.fork.pack_record import PACK_RECORD, parse_pack_record
 from syncbot.fork.repository import RULES
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import FILE
 from syncbot.merge.runtime_bundle import BUNDLE, FOLDER, Bundle, parse_bundle, shipped_bundle
 from syncbot.merge.sides import Sides
+from syncbot.rules.packs import current_edition
 from syncbot.rules.profiles import runtime_profile_with
 from syncbot.translate.mirror import Mirror
 
@@ -22,6 +24,11 @@ def add_runtime_update(store: BlobStore, sides: Sides, upstream: Mirror) -> list
     new = shipped_bundle(profile.packs if profile else old.packs)
     if old.is_newer_than(new):
         reason = f"The fork has runtime {old.release}, and this syncbot ships only {new.release}, so it stays."
+        return [Notice(action="note", path=FOLDER, reason=reason)]
+    if PACK_RECORD in sides.ours and parse_pack_record(store.read(sides.ours[PACK_RECORD])).is_later_than(
+        current_edition()
+    ):
+        reason = "The fork has newer rules than this syncbot ships, so they stay, and so does the runtime."
         return [Notice(action="note", path=FOLDER, reason=reason)]
     new.require_room_beside(upstream)
     for path in old.files.keys() | new.files.keys():

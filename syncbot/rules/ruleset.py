@@ -35,11 +35,16 @@ def rule_files(folder: Path) -> dict[str, bytes]:
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
+def file_order(name: str) -> tuple[bool, str]:
+    """Folders first, then the files beside them, so that a fork's own files come after the packs."""
+    return "/" not in name, name
+
+
 class RuleSet:
-    """Rules in order: folders first, then the files beside them, so that a fork's own files come after the packs."""
+    """Rules in the order of their files."""
 
     def __init__(self, files: Mapping[str, bytes], label: str = "", *, is_current: bool = True) -> None:
-        self.files = dict(sorted(files.items(), key=lambda item: ("/" not in item[0], item[0])))
+        self.files = {name: files[name] for name in sorted(files, key=file_order)}
         self.digest = digest(*(part for name, data in self.files.items() for part in (name, data)))
         self.origins: dict[str, RuleLocation] = {}
         self._rules: dict[str, Rule] = {}

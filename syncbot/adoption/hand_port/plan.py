@@ -13,12 +13,14 @@ from syncbot.adoption.hand_port.report import RuntimeAdoption
 from syncbot.adoption.hand_port.rule_change import RuleChange, pack_of
 from syncbot.adoption.hand_port.signs import EngineSigns
 from syncbot.adoption.runtime_profiles import runtime_profile
+from syncbot.adoption.shipment import record_of
 from syncbot.audit.context import Context
 from syncbot.audit.engine.context import engine_of
 from syncbot.audit.engine.own_flags import fork_flags
 from syncbot.audit.loading import load_context
 from syncbot.errors import SyncbotError
 from syncbot.fork.config import Config
+from syncbot.fork.pack_record import PACK_RECORD
 from syncbot.fork.repository import CONFIG, RULES, Fork
 from syncbot.fork.taken import TakenCommits
 from syncbot.formats import documents
@@ -70,6 +72,7 @@ def plan_adoption(fork: Fork, git: Git, profile_name: str | None, overrides: Ove
     runtime = {path: text for path, text in bundle.files.items() if is_within(path, FOLDER)}
     after = _with_rules(store, before, fork.rules, rules) | {BUNDLE: store.add(FILE, bundle.to_json())}
     after |= {path: store.add(FILE, text.encode()) for path, text in runtime.items()}
+    after[PACK_RECORD] = store.add(FILE, record_of(profile, {}).to_json())
     after |= _entries(store, before, new, changes.contents)
     tree = store.write_tree(after)
     _require_nothing_lost(after, git.tree(tree))

@@ -8,6 +8,7 @@ from syncbot.adoption.hand_port.plan import plan_adoption
 from syncbot.adoption.hand_port.report import RuntimeAdoption
 from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import Notice
+from syncbot.fork.pack_record import read_pack_record, update_is_available
 from syncbot.fork.repository import CONFIG, HOME, Fork
 from syncbot.git import lfs
 from syncbot.git.diffs import tree_diffs
@@ -15,6 +16,7 @@ from syncbot.git.locks import check_index_is_free, exclusive, private_index
 from syncbot.git.runner import Git
 from syncbot.merge import checkout, session
 from syncbot.merge.runtime_bundle import BUNDLE
+from syncbot.rules.packs import current_edition
 
 _STAGED_REF = "refs/worktree/syncbot/runtime-adoption"
 """A commit of the staged tree, on top of HEAD. It is written first, so that even half a checkout can be undone."""
@@ -104,3 +106,10 @@ def _require_a_hand_port(fork: Fork) -> None:
             f"the fork has no engine to move onto the runtime: {CONFIG} has no `engine` section",
             "If it is a port to an engine, add that section, as `syncbot init --profile NAME` writes it.",
         )
+    # The packs that stay must be those that the runtime's were written for.
+    if update_is_available(fork):
+        raise SyncbotError(
+            "this syncbot ships newer rules than the fork has", "Run `syncbot rules update`, and commit."
+        )
+    if (record := read_pack_record(fork)) and record.is_later_than(current_edition()):
+        raise SyncbotError("the fork has newer rules than this syncbot ships", "Upgrade syncbot.")

@@ -1,0 +1,1 @@
+"""`rules update`: merges what this syncbot ships into the fork's rules, ledgers and config."""
