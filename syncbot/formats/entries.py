@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from syncbot.formats import documents, editing
@@ -60,6 +61,7 @@ class EntryFile(NamedTuple):
         return "".join([self.head, *parts, self.tail])
 
 
+@lru_cache(maxsize=128)
 def split_entries(data: bytes, name: str, key: str) -> EntryFile:
     """An entry that is in brackets or uses an alias is written out, so that it reads the same anywhere."""
     content = documents.parse(data, name).data or {"version": str(FORMAT_VERSION)}
