@@ -1,6 +1,7 @@
 """`syncbot rules`: tests the fork's rules, and gathers the other commands about them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import msgspec
 import typer
@@ -11,13 +12,15 @@ from syncbot.commands.replay import replay
 from syncbot.commands.rules_update import update
 from syncbot.engine.library import surface_folders
 from syncbot.engine.setup import EngineSetup
-from syncbot.fork.repository import Fork
+from syncbot.fork.repository import RULES, Fork
 from syncbot.git.trees import work_tree
 from syncbot.rulecheck.examples import Problem, check_examples
 from syncbot.rulecheck.pinned_targets import TargetReport, check_targets
 from syncbot.rulecheck.unused import unused_rules
-from syncbot.text.wording import count
+from syncbot.text.wording import count, first_few
 from syncbot.translate.mirror import Mirror
+
+_UNUSED_NAMED = 12
 
 app = typer.Typer(
     help="Test the rules, update them, learn them from the fork, or score them on a past sync.", no_args_is_help=True
@@ -48,7 +51,8 @@ def check(repo: RepoOption = HERE, output: FormatOption = Format.TEXT) -> None:
     warnings += [f"{origins[each.rule]}: {each.rule}: {each.message}" for each in targets.warnings]
     examples = sum(len(rule.examples) for rule in rules)
     result = Checked(len(rules), examples, problems, unused_rules(mirror), targets.engine, warnings)
-    show(result, output, _describe, needs_a_person=bool(problems))
+    describe = partial(_describe, is_in_a_pack=lambda rule: "/" in origins[rule].file.removeprefix(f"{RULES}/"))
+    show(result, output, describe, needs_a_person=bool(problems))
 
 
 def _targets(fork: Fork, mirror: Mirror) -> TargetReport:
@@ -63,13 +67,14 @@ app.command()(learn)
 app.command()(replay)
 
 
-def _describe(result: Checked) -> Iterator[str]:
+def _describe(result: Checked, is_in_a_pack: Callable[[str], bool]) -> Iterator[str]:
     for problem in result.problems:
         yield f"{problem.file}:{problem.line}: {problem.rule}: {problem.message}"
     yield from (f"warning: {warning}" for warning in result.warnings)
     if result.engine:
         yield f"Targets were checked against {result.engine}."
     if result.unused:
-        yield f"These act on nothing in upstream at the cutoff: {', '.join(result.unused)}"
+        named = first_few(sorted(result.unused, key=is_in_a_pack), _UNUSED_NAMED)
+        yield f"These act on nothing in upstream at the cutoff: {named}"
     totals = count(result.rules, "rule"), count(result.examples, "example"), count(len(result.problems), "problem")
     yield ", ".join(totals)

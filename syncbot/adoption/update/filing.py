@@ -1,10 +1,12 @@
 """Puts merged rules into files. Each goes where it is shipped, unless the fork gave it a place."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 from syncbot.adoption.update.rule_folder import RuleFolder, scope_of
 from syncbot.adoption.update.rule_merge import MergedRules
+from syncbot.adoption.update.subjects import RuleSubjects
 from syncbot.formats.entries import EntryFile, ListEntry, split_entries
 from syncbot.formats.three_way import woven
 from syncbot.rules.ruleset import file_order
@@ -23,6 +25,7 @@ class Filing:
     def __init__(self, merged: MergedRules) -> None:
         self._merged = merged
         self._ours, self._theirs = merged.ours.with_ids(merged.own_ids), merged.theirs
+        self._subjects = RuleSubjects(self._ours.rules.values())
         homes, placed = self._homes()
         names = sorted({*homes.values(), *filter(self._stays_when_empty, self._ours.files | self._theirs.files)})
         self.places: dict[str, list[str]] = {}
@@ -47,10 +50,17 @@ class Filing:
             if rule_id not in homes or is_moved:
                 # Where the shipped file is gone, it stays behind the rule that it followed there.
                 is_gone = rule.file not in self._theirs.files and rule.file in self._merged.bases[-1].files
-                homes[rule_id] = neighbours.get(rule.file, rule.file) if is_gone else rule.file
+                home = neighbours.get(rule.file, rule.file) if is_gone else rule.file
+                homes[rule_id] = max([home, *(homes[each] for each in self._overridden_by(rule_id))], key=file_order)
                 placed.add(rule_id)
             neighbours[rule.file] = homes[rule_id]
         return homes, placed
+
+    def _overridden_by(self, rule_id: str) -> list[str]:
+        """The rules before it in the fork that have one of its subjects."""
+        rules, own = self._ours.rules, self._subjects.of(self._ours.rules[rule_id])
+        earlier = takewhile(lambda each: each != rule_id, rules)
+        return [each for each in earlier if each in self._merged.rules and own & self._subjects.of(rules[each])]
 
     def _reordered(self) -> set[str]:
         base, moved = self._merged.bases[-1], set()

@@ -70,6 +70,12 @@ CLEAN = {
         {"1-pack/x.yaml": file(B), "1-pack/y.yaml": file(A, C)},
         {"1-pack/x.yaml": file(B), "1-pack/y.yaml": file(A, C, D)},
     ),
+    "an override follows its rule to a later file": (
+        {ONE: file(B, A)},
+        {ONE: file(B, rule("mine", "--b"), D, A)},
+        {ONE: file(A), TWO: file(B, C)},
+        {ONE: file(D, A), TWO: file(B, C, rule("mine", "--b"))},
+    ),
     "an own rule stays last": ({ONE: file(A)}, {ONE: file(A, D)}, {ONE: file(A, B)}, {ONE: file(A, B, D)}),
     "a deleted rule stays deleted": ({ONE: file(A, B)}, {ONE: file(B)}, {ONE: file(NEW_A, B)}, {ONE: file(B)}),
     "a deleted rule is not switched off": (
@@ -220,8 +226,8 @@ CONFLICTS = {
         },
     ),
     "mine+b clash": (
-        ({ONE: file(B, A)}, {ONE: file(B, MINE, A)}, {ONE: file(A), TWO: file(B)}),
-        {"ours": {ONE: file(MINE, A), TWO: file(B), LOCAL: file(head="disable: [b]\n")}},
+        ({ONE: file(A), TWO: file(B, C)}, {ONE: file(A, MINE), TWO: file(B, C)}, {ONE: file(B, A), TWO: file(C)}),
+        {"ours": {ONE: file(B, A, MINE), TWO: file(C), LOCAL: file(head="disable: [b]\n")}},
     ),
     "pair+c revived": (
         ({ONE: file(A, PAIR)}, {ONE: file(A)}, {ONE: file(A, rule("pair", "--b"), C)}),
