@@ -34,7 +34,7 @@ VERBS = {
     "ledger": "Check and record what the fork does on purpose.",
     "ci": "Generate CI pipelines.",
     "rules": "Test the rules, or learn them from the fork.",
-    "engine": "Record the flags and routes that the engine has.",
+    "engine": "Move to another release of the engine, or record what one has.",
     "runtime": "Move a fork that was ported by hand onto the runtime.",
     "guide": "Print a short guide for coding agents that work in the fork.",
     "schema": "Print a file format's JSON Schema, for editors.",

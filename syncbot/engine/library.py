@@ -9,12 +9,15 @@ from syncbot.errors import SyncbotError
 from syncbot.system.shipped import shipped
 
 FORK_SURFACES = ".syncbot/surfaces"
+DERIVED_SURFACES = f"{FORK_SURFACES}/derived"
+"""Those that were read from source. They come last, since a recorded one is more certain."""
 
 
 def surface_folders(root: Path | None) -> tuple[Path, ...]:
     """Where snapshots and descriptions lie for the checkout at `root`. The first that has a file wins."""
-    own = () if root is None else (root / FORK_SURFACES,)
-    return (*own, shipped("rules", "surfaces"))
+    if root is None:
+        return (shipped("rules", "surfaces"),)
+    return root / FORK_SURFACES, shipped("rules", "surfaces"), root / DERIVED_SURFACES
 
 
 def find_description(engine: str | None, folders: Sequence[Path]) -> Path:
@@ -46,16 +49,16 @@ def recorded_releases(engine: str, folders: Sequence[Path]) -> dict[str, Path]:
         for folder in reversed(folders)
         for path in folder.glob(f"{engine}-[0-9]*.json")
     }
-    return {release: found[release] for release in sorted(found, key=_order)}
+    return {release: found[release] for release in sorted(found, key=release_order)}
 
 
 def neighbours(release: str, recorded: Sequence[str]) -> list[str]:
     """The recorded releases just before and just after one that is not recorded."""
-    before = [each for each in recorded if _order(each) <= _order(release)]
+    before = [each for each in recorded if release_order(each) <= release_order(release)]
     return [*before[-1:], *recorded[len(before) :][:1]]
 
 
-def _order(release: str) -> list[int]:
+def release_order(release: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", release)]
 
 

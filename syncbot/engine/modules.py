@@ -2,8 +2,10 @@
 
 import ast
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
+from syncbot.system.parallel import parallel_map
 from syncbot.text.python.parsing import parse_python
 from syncbot.text.python.scope_walk import ScopeWalk
 from syncbot.text.python.summary import Reference
@@ -14,6 +16,7 @@ _COMPILED_SUFFIXES = (".so", ".pyd")
 def list_modules(package: str, folder: Path, without_names: Sequence[str] = ()) -> dict[str, str | None]:
     """`Surface.modules` for one package. Modules at or under `without_names` are listed without their names."""
     modules: dict[str, str | None] = {}
+    to_read: dict[str, Path] = {}
     for path in sorted(folder.rglob("*")):
         parts = [package, *path.relative_to(folder).parent.parts, path.name.partition(".")[0]]
         if path.suffix not in (".py", *_COMPILED_SUFFIXES) or not all(part.isidentifier() for part in parts):
@@ -22,8 +25,12 @@ def list_modules(package: str, folder: Path, without_names: Sequence[str] = ()) 
             modules.setdefault(".".join(parts[:depth]), "")
         module = ".".join(parts).removesuffix(".__init__")
         is_skipped = any(f"{module}.".startswith(f"{skipped}.") for skipped in without_names)
-        modules[module] = None if is_skipped or path.suffix != ".py" else _names_in(path, package)
-    return modules
+        modules[module] = None
+        to_read.pop(module, None)
+        if not is_skipped and path.suffix == ".py":
+            to_read[module] = path
+    names = parallel_map(partial(_names_in, package=package), list(to_read.values()))
+    return modules | dict(zip(to_read, names, strict=True))
 
 
 def _names_in(path: Path, package: str) -> str | None:

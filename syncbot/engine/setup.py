@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from syncbot.engine.config import EngineConfig
+from syncbot.engine.surface import Surface
 from syncbot.rules.advice import Hints
 
 
@@ -13,3 +14,5 @@ class EngineSetup:
     folders: tuple[Path, ...]
     """Where its snapshots lie."""
     hints: Hints = field(default_factory=Hints)
+    surface: Surface | None = None
+    """One to check against in place of that of the pinned release with the fork's patches."""

@@ -69,6 +69,17 @@ class Surface(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def title(self) -> str:
         return f"{self.engine} {self.release}"
 
+    def names(self) -> set[str]:
+        """Every flag, field, value, route, variable and module."""
+        found = {*self.variables, *self.sampling_fields, *self.modules}
+        tables = [*self.configs.values()]
+        for program in self.programs.values():
+            tables += [program.flags, program.fields]
+            found.update(program.routes)
+        for table in tables:
+            found.update(table, *(setting.choices for setting in table.values()))
+        return found
+
 
 def read_surface(path: Path) -> Surface:
     try:
@@ -81,11 +92,15 @@ def read_surface(path: Path) -> Surface:
         ) from error
 
 
+def surface_bytes(surface: Surface) -> bytes:
+    """Sorted JSON with one flag, field or module a line, so that two releases diff well."""
+    return (_render(msgspec.to_builtins(surface), indent="") + "\n").encode()
+
+
 def write_surface(surface: Surface, path: Path) -> None:
-    """Write sorted JSON with one flag, field or module a line, so that two releases diff well."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(_render(msgspec.to_builtins(surface), indent="") + "\n", encoding="utf-8")
+        path.write_bytes(surface_bytes(surface))
     except OSError as error:
         raise SyncbotError(
             f"cannot write the snapshot: {error.strerror}", "Name a folder that you can write to.", file=str(path)

@@ -1,4 +1,4 @@
-"""JSON Schemas of the files that people edit, made from the structs that read them."""
+"""JSON Schemas of the files that people edit and of reports, made from their structs."""
 
 import ast
 import inspect
@@ -14,10 +14,12 @@ from syncbot.fork.config import Config
 from syncbot.formats.documents import FORMAT_VERSION, Record
 from syncbot.review.kinds import KINDS
 from syncbot.rules.rule_file import RuleFile
+from syncbot.upgrade.report import UpgradeReport
 
 FORMATS: dict[str, type] = {"config": Config, "rules": RuleFile} | {
     PurePosixPath(kind.shape.FILE).stem: kind.shape for kind in KINDS
 }
+FORMATS["upgrade"] = UpgradeReport
 
 
 def field_notes(shape: type[msgspec.Struct]) -> dict[str, str]:
@@ -60,5 +62,6 @@ def schema_of(name: str) -> dict[str, Any]:
             if key not in definition["required"] and field.get("type") in ("array", "object"):
                 field["type"] = [field["type"], "null"]  # an empty section
             field.update({"description": note} if note else {})
-    _loosen(schema)
+    if issubclass(FORMATS[name], Record):
+        _loosen(schema)
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": f"syncbot {name}", **schema}

@@ -29,12 +29,18 @@ class EngineReference(NamedTuple):
 
 @engine_check
 def check(engine: EngineContext) -> Iterator[Finding]:
+    for file, use in references(engine):
+        yield from _resolve(engine, file, use)
+
+
+def references(engine: EngineContext) -> Iterator[tuple[SourceFile, EngineReference]]:
+    """Each place that names a module of the engine, or something in one."""
     packages = [name for name in engine.surface.modules if "." not in name]
     for file in engine.files_with(*(text for name in packages for text in (f"{name}.", f"from {name} "))):
         imports = list(_imports(engine, file, packages))
         lines = {use.line for use in imports}
         for use in [*imports, *(each for each in _dotted_paths(file, packages) if each.line not in lines)]:
-            yield from _resolve(engine, file, use)
+            yield file, use
 
 
 def _imports(engine: EngineContext, file: SourceFile, packages: list[str]) -> Iterator[EngineReference]:

@@ -65,7 +65,7 @@ def written_paths(file: SourceFile) -> list[Request]:
     return list((paths | {url.start: url for url in urls}).values())
 
 
-def _requests(engine: EngineContext, file: SourceFile) -> Iterator[Request]:
+def requests_in(engine: EngineContext, file: SourceFile) -> Iterator[Request]:
     yield from engine.context.cached(file, written_paths, list[Request])
     for helper in () if is_test(file.path) else engine.config.request_helpers:
         for match in re.finditer(rf"""{re.escape(helper)}\(\s*["']/?([\w/-]+)["']""", file.text):
@@ -97,7 +97,7 @@ class _Routes:
         self._the_forks = {route for file in sources for route in _defined_in(file)}
 
     def unserved_in(self, file: SourceFile) -> Iterator[Finding]:
-        for request in _requests(self._engine, file):
+        for request in requests_in(self._engine, file):
             if request.address is None and request.path not in self._upstream:
                 continue
             if request.path in self._kept and "curl " not in file.lines[file.line_at(request.start) - 1]:

@@ -33,7 +33,7 @@ class VariableMention(NamedTuple):
 
 @engine_check
 def check(engine: EngineContext) -> Iterator[Finding]:
-    found = _occurrences(engine, engine.config.variable_prefixes)
+    found = variable_mentions(engine, engine.config.variable_prefixes)
     # Code that names a stem such as `APP_SCRIPT_` builds the rest of the name.
     stems = tuple(name for name in found if name.endswith("_") and any(each.role == "reads" for each in found[name]))
     stems += tuple(engine.config.plugin_variable_prefixes)
@@ -43,7 +43,7 @@ def check(engine: EngineContext) -> Iterator[Finding]:
             yield from _unread(engine, name, occurrences)
 
 
-def _occurrences(engine: EngineContext, prefixes: list[str]) -> dict[str, list[VariableMention]]:
+def variable_mentions(engine: EngineContext, prefixes: list[str]) -> dict[str, list[VariableMention]]:
     """Patches count as readers, whichever project they are for."""
     pattern = re.compile(rf"(?:{'|'.join(map(re.escape, prefixes))})[A-Z0-9]\w*")
     found = defaultdict(list)
@@ -86,12 +86,12 @@ def _unread(engine: EngineContext, name: str, occurrences: list[VariableMention]
     reported = {file.path for file in engine.files_with(name)}
     firsts: dict[str, VariableMention] = {}
     for each in sorted(occurrences, key=lambda each: each.role != "sets"):
-        if each.file.path in reported - readers and not _is_test_input(each):
+        if each.file.path in reported - readers and not is_test_input(each):
             firsts.setdefault(each.file.path, each)
     yield from (_report(engine, name, each) for each in firsts.values())
 
 
-def _is_test_input(occurrence: VariableMention) -> bool:
+def is_test_input(occurrence: VariableMention) -> bool:
     """A unit test sets a variable to see that the code under test passes it on, or ignores it."""
     return is_test(occurrence.file.path) and "setenv" in occurrence.file.lines[occurrence.line - 1]
 

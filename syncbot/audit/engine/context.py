@@ -91,6 +91,8 @@ def pinned(context: Context) -> PinnedEngine | None:
     """Use `context.shared(pinned)`."""
     if context.engine is None:
         return None
+    if context.engine.surface:
+        return PinnedEngine(None, context.engine.surface)
 
     def read(glob: str) -> dict[str, str]:
         start = re.split(r"[*?[]", glob)[0]
@@ -131,12 +133,12 @@ def remedy(wrong: str, advice: Advice | None, known: Collection[str], prefix: st
         return f"; {advice.remark}"
     stem = wrong.removeprefix(prefix)
     stems = {name.removeprefix(prefix): name for name in known}
-    slips = sorted(each for each in stems if _is_a_slip(stem, each))
+    slips = sorted(each for each in stems if is_a_slip(stem, each))
     close = difflib.get_close_matches(stem, slips, n=1, cutoff=_CLOSE_NAMES)
     return f"; did you mean `{stems[close[0]]}`?" if close else ""
 
 
-def _is_a_slip(wrong: str, right: str) -> bool:
+def is_a_slip(wrong: str, right: str) -> bool:
     """One word is extra, missing or misspelt. One that is swapped, as in `dp-size` and `pp-size`, is no slip."""
     extra, missing = _words(wrong) - _words(right), _words(right) - _words(wrong)
     if len(extra) > 1 or len(missing) > 1:

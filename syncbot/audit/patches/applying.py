@@ -36,9 +36,16 @@ class Scratch:
 
     def _lines(self, path: str) -> list[str] | None:
         if path not in self._files:
-            data = self._source.read("/".join(path.split("/")[self._strip :]))
+            data = self._source.read(self._in_source(path))
             self._files[path] = None if data is None else lines.split(decode(data))
         return self._files[path]
+
+    def texts(self) -> dict[str, str | None]:
+        """The files that the patches name, as they are now, by their paths in the source. None is no file."""
+        return {self._in_source(path): None if text is None else "".join(text) for path, text in self._files.items()}
+
+    def _in_source(self, path: str) -> str:
+        return "/".join(path.split("/")[self._strip :])
 
     def apply(self, patch: FilePatch) -> list[HunkResult]:
         if patch.is_binary:

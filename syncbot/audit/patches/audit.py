@@ -73,14 +73,14 @@ def _try(state: ForkState, series: dict[str, list[FilePatch]], source: EngineSou
     results = []
     for path, files in series.items():
         hunks = [result for file in files for result in scratch.apply(file)]
-        results.append(PatchResult(path=path, status=_verdict(hunks), hunks=hunks))
+        results.append(PatchResult(path=path, status=verdict_of(hunks), hunks=hunks))
     engine = state.fork.config.engine
     return SeriesTrial(
         source=str(source.path), release=source.release(engine.name) if engine else None, patches=results
     )
 
 
-def _verdict(hunks: Sequence[HunkResult]) -> Verdict:
+def verdict_of(hunks: Sequence[HunkResult]) -> Verdict:
     outcomes = {hunk.status for hunk in hunks}
     if not outcomes:
         return "unreadable"

@@ -1,0 +1,176 @@
+"""Attributes, calls, overrides and monkeypatches in the fork's Python that fit the old release and not the new."""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping
+
+from syncbot.text.python import syntax
+from syncbot.text.python.scope_walk import ClassBody
+from syncbot.upgrade.fork_code import AttributeSite, CallSite, ForkCode, ForkModule
+from syncbot.upgrade.report import BreakKind, EngineBreak
+from syncbot.upgrade.signatures import SignatureChange, changes_for_call, changes_for_stand_in, parameters_of
+from syncbot.upgrade.successors import Successors
+from syncbot.upgrade.tracing import AbsentName, Expression, Traced, TracedClass, TracedFunction, TracedModule, Tracer
+from syncbot.upgrade.views import ReleaseView
+
+
+class CodeBreaks:
+    """`moved` has the successors of what the fork imports, so that the uses of a moved class are checked too."""
+
+    def __init__(self, code: ForkCode, before: ReleaseView, after: ReleaseView, moved: Mapping[str, str]) -> None:
+        self._code, self._title = code, after.title
+        self._old, self._new = (Tracer(view.files, code.module, view.guide.mixins) for view in (before, after))
+        self._new.moved |= moved
+        self._successors = Successors(self._old, self._new)
+
+    def __iter__(self) -> Iterator[EngineBreak]:
+        for module in self._code.modules:
+            for attribute in module.attributes:
+                yield from self._attribute(module, attribute)
+            for call in module.calls:
+                yield from self._call(module, call)
+            for body in module.classes:
+                yield from self._subclass(module, body)
+
+    def _attribute(self, module: ForkModule, site: AttributeSite) -> Iterator[EngineBreak]:
+        node, expression = site.node, module.at(site.node, site.scope)
+        old, new = self._old.value(expression), self._new.value(expression)
+        if isinstance(new, AbsentName) and not isinstance(old, AbsentName):
+            owners = [tracer.value(expression.at(node.value)) for tracer in (self._old, self._new)]
+            if old is None and not isinstance(owners[0], TracedModule | TracedClass):
+                return
+            is_guarded = site.is_guarded or node.attr in module.probed
+            effect = ", so setting it has no effect" if site.is_set else ""
+            yield EngineBreak(
+                kind="attribute",
+                severity="error" if new.is_certain and not is_guarded else "warning",
+                path=module.path,
+                line=node.end_lineno or node.lineno,
+                subject=new.dotted,
+                message=f"`{_short(new.owner)}` has no `{node.attr}` in {self._title}{effect}",
+                successor=self._successor(owners[0], owners[1], node.attr),
+                guarded=is_guarded,
+            )
+        elif site.is_set and site.value and _is_engines(old):
+            own = self._old.value(expression.at(site.value))
+            yield from self._stand_in(module, node.lineno, old, new, own)
+
+    def _successor(self, old: Traced, new: Traced, name: str) -> str | None:
+        if isinstance(old, TracedClass) and isinstance(new, TracedClass):
+            found = self._successors.member(old, new, name)
+        else:
+            found = self._successors.of(f"{old.dotted}.{name}") if isinstance(old, TracedModule) else None
+        return found.dotted if found else None
+
+    def _call(self, module: ForkModule, site: CallSite) -> Iterator[EngineBreak]:
+        callee = module.at(site.node.func, site.scope)
+        old, new = self._old.value(callee), self._new.value(callee)
+        was, now = parameters_of(self._old, old), parameters_of(self._new, new)
+        if was and now and was != now:
+            given = syntax.arguments(site.node)
+            for change in changes_for_call(was, now, given):
+                line = given.keywords.get(change.subject, site.node.lineno)
+                found = self._changed(
+                    "call", module, line, new, change._replace(is_certain=change.is_certain and not site.is_guarded)
+                )
+                found.guarded = site.is_guarded
+                yield found
+        elif (
+            was
+            and isinstance(name := site.node.func, ast.Attribute)
+            and _is_property(self._new, callee.at(name.value), name.attr)
+        ):
+            yield self._changed("call", module, site.node.lineno, old, SignatureChange("", "is a property"))
+
+    def _subclass(self, module: ForkModule, body: ClassBody) -> Iterator[EngineBreak]:
+        own = TracedClass(module, body.node, body, is_instance=True)
+        if not all(any(each.module.is_engine for each in it.ancestry(own)) for it in (self._old, self._new)):
+            return
+        for node in (each for each in body.node.body if isinstance(each, syntax.FunctionNode)):
+            old, new = self._old.above(own, node.name), self._new.above(own, node.name)
+            if isinstance(new, AbsentName) and not isinstance(old, AbsentName) and node.name != "__init__":
+                message = f"`{_short(new.owner)}` has no `{node.name}` in {self._title}, so nothing calls this override"
+                found = self._changed("override", module, node.lineno, new, SignatureChange("", ""))
+                found.message, found.successor = message, self._successor_above(own, node.name)
+                yield found
+            elif isinstance(old, AbsentName) and not isinstance(new, AbsentName):
+                is_mixed_in = self._new.host_of(own) is not None
+                problem = "is new, and the fork's method of this name " + (
+                    "clashes with it" if is_mixed_in else "hides it"
+                )
+                change = SignatureChange("", problem, is_certain=is_mixed_in)
+                yield from [self._changed("override", module, node.lineno, new, change)] if _is_engines(new) else ()
+            elif _is_engines(old) and node.name != "__init__":
+                is_bound = "staticmethod" not in syntax.decorators(node)
+                yield from self._stand_in(
+                    module, node.lineno, old, new, TracedFunction(module, node, body.scope, is_bound)
+                )
+        was_abstract = _abstract(self._old, own)
+        for name, method in _abstract(self._new, own).items():
+            if name not in was_abstract and self._new.host_of(own) is None:
+                change = SignatureChange(
+                    "", f"is abstract, and `{body.node.name}` does not define it", is_certain=not was_abstract
+                )
+                yield self._changed("override", module, body.node.lineno, method, change)
+
+    def _successor_above(self, own: TracedClass, name: str) -> str | None:
+        old, new = (next(each for each in it.ancestry(own) if each.module.is_engine) for it in (self._old, self._new))
+        return self._successor(old, new, name)
+
+    def _stand_in(self, module: ForkModule, line: int, old: Traced, new: Traced, own: Traced) -> Iterable[EngineBreak]:
+        was, now, mine = parameters_of(self._old, old), parameters_of(self._new, new), parameters_of(self._old, own)
+        changes = changes_for_stand_in(was, now, mine) if was and now and mine else ()
+        return [self._changed("override", module, line, new, change) for change in changes]
+
+    def _changed(
+        self, kind: BreakKind, module: ForkModule, line: int, callee: Traced, change: SignatureChange
+    ) -> EngineBreak:
+        return EngineBreak(
+            kind=kind,
+            severity="error" if change.is_certain else "warning",
+            path=module.path,
+            line=line,
+            subject=_dotted(callee) + (f"({change.subject})" if change.subject else ""),
+            message=f"in {self._title}, `{_short(callee)}` {change.problem}",
+            successor=change.successor,
+        )
+
+
+def _abstract(tracer: Tracer, own: TracedClass) -> dict[str, TracedFunction]:
+    """The engine's abstract methods that the class is left with."""
+    found: dict[str, TracedFunction] = {}
+    for above in reversed(tracer.ancestry(own)):
+        for name in above.body.scope.values:
+            node = above.module.declarations.get((id(above.body.scope), name))
+            if (
+                above.module.is_engine
+                and isinstance(node, syntax.FunctionNode)
+                and "abstractmethod" in syntax.decorators(node)
+            ):
+                found[name] = TracedFunction(above.module, node, above.body.scope)
+            else:
+                found.pop(name, None)
+    return found
+
+
+def _is_property(tracer: Tracer, holder: Expression, name: str) -> bool:
+    owner = tracer.value(holder)
+    line = tracer.ancestry(owner) if isinstance(owner, TracedClass) else []
+    node = next(filter(None, (each.module.declarations.get((id(each.body.scope), name)) for each in line)), None)
+    return isinstance(node, syntax.FunctionNode) and "property" in syntax.decorators(node)
+
+
+def _is_engines(found: Traced) -> bool:
+    return isinstance(found, TracedFunction | TracedClass) and found.module.is_engine
+
+
+def _dotted(found: Traced) -> str:
+    if isinstance(found, TracedFunction):
+        owners = [body.node.name for body in found.module.classes if body.scope is found.scope]
+        return ".".join([found.module.name, *owners, found.node.name])
+    return found.dotted if isinstance(found, TracedModule | TracedClass | AbsentName) else ""
+
+
+def _short(found: Traced) -> str:
+    """Without the module of a class or function."""
+    module = f"{found.module.name}." if isinstance(found, TracedFunction | TracedClass) else ""
+    return _dotted(found).removeprefix(module)

@@ -1,0 +1,59 @@
+"""Tells from the text before a release number whose release it is."""
+
+import re
+from fnmatch import fnmatchcase
+
+from syncbot.upgrade.guide import SourceGuide
+
+_START = r"(?<![\w.-])"
+_ASSIGNS = r"""["']?(?:: str)?\s*(?::=|\?=|:-|=|:)\s*["']?v?$"""
+_VARIABLE = re.compile(rf"""{_START}([A-Za-z_][\w-]*){_ASSIGNS}|\bENV (\w+) ["']?v?$""")
+_IMAGE = re.compile(rf"{_START}([\w.-]+):v?$")
+_REQUIREMENT = re.compile(rf"{_START}([A-Za-z][\w.-]*)(?:\[[^\]]*\])?\s*(===?|[<>~!]=|[<>@])\s*v?$")
+_ANYONES = re.compile(
+    r"(?i)(?:(?:base|image|engine|docker|patch|default)[_-])*(?:version|tag|ref|release|branch|rev)s?"
+)
+
+
+class PinForms:
+    def __init__(self, engine: str, guide: SourceGuide) -> None:
+        spellings = {
+            re.sub(r"\\?[-_]", "[-_]", re.escape(each)) for each in (engine, guide.distribution, guide.package)
+        }
+        name = f"(?:{'|'.join(sorted(spellings))})"
+        self.mention = re.compile(rf"(?i)(?<![a-z0-9]){name}(?![a-z0-9])")
+        self._name = re.compile(rf"(?i){name}(?:\.git)?")
+        self._variable = re.compile(
+            rf"(?i)(?:default_|pinned_)?{name}(?:[_-](?:image[_-])?(?:ver|version|tag|ref|release|branch))?"
+        )
+        self._repository = re.compile(rf"(?i)/{name}(?:\.git)?(?![\w/.-])")
+        self._images = guide.images
+
+    def is_pin(self, before: str, line: str) -> bool:
+        """An exact requirement, an image's tag, a variable of the engine's name, or a tag of its repository."""
+        if requirement := _REQUIREMENT.search(before):
+            return requirement[2] in ("==", "===", "@") and bool(self._name.fullmatch(requirement[1]))
+        if (image := _IMAGE.search(before)) and any(fnmatchcase(image[1], glob) for glob in self._images):
+            return True
+        if self._variable.fullmatch(self.variable(before) or ""):
+            return True
+        return bool(
+            re.search(r"(?:--branch[ =]|\bclone\b.* -b |\bcheckout )v?$", before) and self._repository.search(line)
+        )
+
+    def is_anothers(self, before: str) -> bool:
+        """Whether another package, image or variable is named right before it."""
+        requirement = _REQUIREMENT.search(before)
+        owner = requirement[1] if requirement else self.variable(before)
+        if owner is None or _ANYONES.fullmatch(owner):
+            return False
+        is_bare_tag = not requirement and "/" in before.rpartition(" ")[2]
+        return not self.mention.search(before.rpartition(" ")[2] if is_bare_tag else owner)
+
+    def is_a_range(self, before: str) -> bool:
+        return bool(re.search(r"""(?:[<>~!]=|[<>])\s*(?:\w+\()?["']?v?$""", before))
+
+    def variable(self, before: str) -> str | None:
+        """The variable or key that it is assigned to."""
+        match = _VARIABLE.search(before)
+        return match[1] or match[2] if match else None

@@ -1,0 +1,24 @@
+"""One release of the engine as the fork would meet it: bare, or with patches applied."""
+
+from collections.abc import Iterable, Mapping
+
+from syncbot.engine.patches import with_patches
+from syncbot.engine.surface import Surface
+from syncbot.upgrade.endpoints import Endpoints
+from syncbot.upgrade.guide import SourceGuide
+from syncbot.upgrade.python_modules import PackageFiles
+from syncbot.upgrade.tracing import Tracer
+
+
+class ReleaseView:
+    def __init__(self, surface: Surface, files: PackageFiles, guide: SourceGuide) -> None:
+        self.surface, self.files, self.guide = surface, files, guide
+        self.title = surface.title
+        self.tracer = Tracer(files)
+        self.endpoints = Endpoints(self.tracer, guide)
+
+    def patched(self, patches: Iterable[str], texts: Mapping[str, str | None]) -> "ReleaseView":
+        """`texts` has the files as those patches leave them."""
+        if not texts:
+            return self
+        return ReleaseView(with_patches(self.surface, patches), self.files.with_patched(texts), self.guide)
