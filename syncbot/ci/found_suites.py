@@ -59,6 +59,10 @@ def found_suites(reading: PipelineReading, listed: Sequence[CiTest]) -> list[Fou
             continue
         seen[key] = run.machine
         counted = run if run.gpus is not None else replace(run, gpus=_likely_gpus(run, counts, reading))
+        if run.is_conditional and not run.manual:
+            counted = replace(counted, manual=bool(counted.gpus))
+            instead = "waits behind a manual gate" if counted.gpus else "runs for every pull request"
+            reading.skip(run.pipeline, run.line, f"the condition of {run.suite} is not kept, so it {instead}")
         place = (run.pipeline, run.suite, run.machine)
         same = next((it for it in suites if (it.runs[0].pipeline, it.runs[0].suite, it.machine) == place), None)
         if same:

@@ -14,6 +14,7 @@ from syncbot.ledgers.suites import Suites
 from syncbot.text.wording import listing
 
 NOT_LISTED = "neither upstream's list nor the ledger has it"
+OTHER_ARGUMENTS = "the matrix has it only with other arguments"
 _NEWER_SETTINGS = ("dockerfile", "container_options", "on_host", "before", "secrets", "buildkite_step", "python")
 
 
@@ -42,8 +43,12 @@ def dropped_tests(reading: PipelineReading, matrix: Matrix, whole: Matrix) -> li
                 reason, left_out = "--suite leaves its suite out", None
             elif left_out:
                 reason = left_out.reason
+            elif run.test not in reading.files:
+                reason = "the fork has no such file"
+            elif not run.is_read:
+                reason = "its command could not be read, so add it with `syncbot ledger add test` if it does run"
             else:
-                reason = NOT_LISTED if run.test in reading.files else "the fork has no such file"
+                reason = OTHER_ARGUMENTS if whole.runs(run.test) else NOT_LISTED
             entry = DroppedTest(
                 test=run.test,
                 arguments=run.arguments,

@@ -5,7 +5,7 @@ from typing import Any
 
 from syncbot.ci.importing import Imported
 from syncbot.ci.matrix import Matrix
-from syncbot.ci.shortfalls import NOT_LISTED, DroppedTest
+from syncbot.ci.shortfalls import NOT_LISTED, OTHER_ARGUMENTS, DroppedTest
 from syncbot.ledgers.suites import Suites
 from syncbot.text.wording import count, printable
 
@@ -26,7 +26,7 @@ def matrix_lines(built: Matrix, with_gpus: bool) -> Iterator[str]:
 def dropped_lines(dropped: Sequence[DroppedTest]) -> Iterator[str]:
     for each in dropped:
         yield printable(f"Drops {each.name}, which {each.pipeline}:{each.line} runs: {each.reason}")
-    if any(each.reason == NOT_LISTED for each in dropped):
+    if any(each.reason in (NOT_LISTED, OTHER_ARGUMENTS) for each in dropped):
         yield "To keep such a test, run `syncbot ci import` or `syncbot ledger add test`."
 
 

@@ -79,9 +79,12 @@ def _test(suite: str, entry: dict[str, Any], keys: _Keys, folder: str, variables
         if variable["key"] not in (keys.test, keys.gpus, keys.arguments)
         and (variable["key"] in entry or variable["default"] is not None)
     }
+    arguments = str(entry.get(keys.arguments) or "")
+    if joined := re.fullmatch(r"(\S+\.(?:py|sh)) +(-.*)", path):  # an entry may give them after the file's name
+        path, arguments = joined[1], f"{joined[2]} {arguments}".strip()
     if not path.startswith(f"{folder}/"):
         path = posixpath.normpath(posixpath.join(folder, path))
-    return CiTest(suite, path, int(gpus), str(entry.get(keys.arguments) or ""), environment)
+    return CiTest(suite, path, int(gpus), arguments, environment)
 
 
 def _entries(value: object, key: str) -> Iterator[dict[str, Any]]:

@@ -168,6 +168,7 @@ def test_an_earlier_pipeline_is_renewed_as_it_was_and_says_what_it_lacks(pair):
     assert (run.status, (fork.root / LEDGER).exists()) == (0, False)
     for said in "Drops tests/test_own.py --quick", "`e2e-big` run in no container", "`e2e-big` lock no GPUs":
         assert said in run.out
+    assert "cards.py:1 runs: the matrix has it only with other arguments" in run.out
     assert "run in no container" in fork.read(".buildkite/syncbot-tests.yml")
     assert "run in no container" in fork.syncbot(*GITHUB, "--out", "-").err
 
@@ -219,6 +220,22 @@ def test_a_job_runs_in_the_forks_container_under_its_lock_on_both_services(tmp_p
             True,
         )
     assert_passes_actionlint(fork.root / path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_manual"),
+    [
+        ("", "", False),
+        ("on: pull_request", "on: push", True),
+        ("    env:", "    if: contains(github.event.pull_request.title, 'release')\n    env:", True),
+    ],
+)
+def test_gpu_jobs_never_run_more_often_than_they_did(tmp_path, old, new, is_manual):
+    _, fork = fork_with(tmp_path, {".github/workflows/own.yml": WORKFLOW.replace(old, new)})
+
+    written = result(fork, *GITHUB)
+
+    assert written["suites"][1]["manual"] == is_manual == ("manual gate" in str(written["imported"]["unread"]))
 
 
 def test_a_fork_without_a_pipeline_takes_upstreams_lock_and_image(tmp_path):

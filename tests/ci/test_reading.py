@@ -147,6 +147,13 @@ def test_a_workflow_with_a_matrix_that_calls_another():
     assert [each.message[:22] for each in reading.unread] == ["the action some/action", "the value of AT is kno"]
 
 
+def test_an_input_that_a_person_gives_is_not_taken_for_empty():
+    job = {"steps": [{"run": "pytest ${{ inputs.file }}"}]}
+    workflow = {"on": {"workflow_dispatch": {"inputs": {"file": {"required": True}}}}, "jobs": {"one": job}}
+
+    assert [run.test for run in read({WORKFLOW: yaml.safe_dump(workflow)}).runs] == [None]
+
+
 def test_a_matrix_is_combined_as_github_does():
     matrix = {"a": [1, 2], "b": [3, 4], "exclude": [{"a": 2, "b": 4}], "include": [{"a": 1, "c": 5}, {"a": 9}]}
 

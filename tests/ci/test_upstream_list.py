@@ -29,6 +29,11 @@ def test_reads_the_matrix_of_a_plain_workflow():
     assert read_list(workflow, CiConfig()) == [CiTest("gpu", "tests/test_a.py", 2, "", {})]
 
 
+def test_arguments_may_follow_the_files_name():
+    [test] = read_list("jobs: {a: [test_file: test_a.py --async]}", CiConfig())
+    assert (test.path, test.arguments) == ("tests/test_a.py", "--async")
+
+
 def test_never_evaluates_the_template(tmp_path):
     with pytest.raises(SyncbotError, match="no plain mapping named `jobs`"):
         read_list(f"{{% set jobs = open('{tmp_path}/ran', 'w') %}}", CiConfig())

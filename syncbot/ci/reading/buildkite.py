@@ -119,6 +119,7 @@ def _read_step(
                 skip(f"the value of {name} is known only when the job runs")
             run.pipeline, run.line = pipeline, reading.line_of(pipeline, run.folder or run.test, line)
             run.suite, run.manual, run.may_fail = suite, manual, step.get("soft_fail") is True
+            run.is_conditional = bool({"if", "if_changed", "branches"} & step.keys())
             run.gpus = plugins.gpus if run.gpus is None else run.gpus
             _complete(run, step, plugins, skip)
             reading.runs.append(run)

@@ -31,6 +31,8 @@ class FoundRun(msgspec.Struct, kw_only=True):
     line: int = 1
     suite: str = ""
     manual: bool = False
+    is_conditional: bool = False
+    """It runs only for some changes, by a condition that cannot be carried over."""
     label: str | None = None
     may_fail: bool = False
     is_read: bool = True

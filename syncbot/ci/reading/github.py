@@ -30,8 +30,25 @@ _BY_THEMSELVES = {"pull_request", "pull_request_target", "push", "merge_group"}
 def read_workflow(path: str, reading: PipelineReading) -> None:
     document = documents.parse(reading.files[path].data, path)
     events = _events(reading.files[path].data)
-    if events != {"workflow_call"}:
-        reading.runs += _jobs(document, reading, {}, not events & _BY_THEMSELVES, 0)
+    if events == {"workflow_call"}:
+        return
+    is_manual = not events & _BY_THEMSELVES
+    inputs = OpenContext(_defaults(document, "workflow_dispatch")) if is_manual else {}
+    for run in _jobs(document, reading, inputs, is_manual, 0):
+        run.is_conditional = run.is_conditional or not events & {"pull_request", "pull_request_target"}
+        reading.runs.append(run)
+
+
+def _defaults(document: documents.Document, event: str) -> dict[str, Any]:
+    """Of the inputs that need not be given."""
+    settings = as_mapping(as_mapping(as_mapping(document.data).get("on")).get(event))
+    inputs = {name: as_mapping(each) for name, each in as_mapping(settings.get("inputs")).items()}
+    given = {
+        name: each.get("default")
+        for name, each in inputs.items()
+        if "default" in each or each.get("required") != "true"
+    }
+    return {name: False if value == "false" else value for name, value in given.items()}
 
 
 def _events(data: bytes) -> set[str]:
@@ -49,7 +66,9 @@ def _jobs(
         github = OpenContext(event_name="pull_request", workspace="$GITHUB_WORKSPACE", event=OpenContext(inputs={}))
         contexts: dict[str, Any] = {"github": github, "inputs": inputs}
         label = next((each for pair in _LABEL.findall(condition) for each in pair if is_label(each)), None)
-        is_off = evaluate(condition.strip().removeprefix(HOLE).removesuffix("}}"), contexts) is False
+        is_on = _holds(job, contexts)
+        needed = (as_mapping(workflow.get("jobs")).get(as_text(each)) for each in as_list(as_mapping(job).get("needs")))
+        is_certain = is_on is True and all(_holds(each, contexts) is True for each in needed)
         matrix = filled(as_mapping(as_mapping(job).get("strategy")).get("matrix"), contexts)
         for entry in matrix_entries(matrix):
             contexts["matrix"] = entry
@@ -64,9 +83,16 @@ def _jobs(
             for run in runs:
                 run.suite, run.label, run.pipeline = name, run.label or label, document.name
                 run.line = reading.line_of(document.name, run.folder or run.test, line)
-                run.manual = run.manual or manual or is_off or label is not None
+                run.manual = run.manual or manual or is_on is False or label is not None
+                run.is_conditional = run.is_conditional or not is_certain
                 run.gpus = _gpus(entry, reading.config.keys.gpus) if run.gpus is None else run.gpus
                 yield run
+
+
+def _holds(holder: object, contexts: dict[str, Any]) -> object:
+    """The condition of a job or step, for a pull request."""
+    condition = as_text(as_mapping(holder).get("if", "true"))
+    return evaluate(condition.strip().removeprefix(HOLE).removesuffix("}}"), contexts)
 
 
 def matrix_entries(matrix: object) -> list[dict[str, Any]]:
@@ -103,11 +129,7 @@ def _called(job: dict[str, Any], reading: PipelineReading, depth: int, skip: "pa
         skip(f"the workflow {excerpt(path)} is not in this repository")
         return []
     document = documents.parse(reading.files[path].data, path)
-    declared = as_mapping(
-        as_mapping(as_mapping(as_mapping(document.data).get("on")).get("workflow_call")).get("inputs")
-    )
-    inputs: dict[str, Any] = {name: as_mapping(each).get("default") for name, each in declared.items()}
-    inputs |= as_mapping(job.get("with"))
+    inputs = _defaults(document, "workflow_call") | as_mapping(job.get("with"))
     # A command with one open argument can still be read.
     given = OpenContext({name: value for name, value in inputs.items() if not as_text(value).startswith(HOLE)})
     given |= {name: False for name, value in given.items() if value == "false"}
@@ -134,7 +156,7 @@ class _Job:
         runs: list[FoundRun] = []
         self._left += ["the job's `services` are not kept"] if self._settings.get("services") else []
         for step in map(as_mapping, as_list(self._settings.get("steps"))):
-            if evaluate(as_text(step.get("if")), {}) is False:
+            if _holds(step, {}) is False:
                 continue
             if "run" in step:
                 runs += self._step(step)
@@ -162,6 +184,7 @@ class _Job:
         runs = runs_in(script, known, self._reading, self._skip)
         for run in runs:
             self._complete(run.machine or Machine(), secrets)
+            run.is_conditional = _holds(step, {}) is not True
             run.may_fail = "true" in (self._settings.get("continue-on-error"), step.get("continue-on-error"))
         if runs:
             self._taken = list(self._setup)

@@ -206,10 +206,11 @@ class _ScriptReader:
             shell.is_login = any(re.fullmatch(r"-\w*l\w*|--login", word.value) for word in words[1 : inline + 1])
             self.read(words[inline + 1].value, shell)
             return
-        for each in invocations(words, shell.folder, self._reading) if shell.folder != HOLE else ():
+        invoked = list(invocations(words, shell.folder, self._reading)) if shell.folder != HOLE else []
+        for each in invoked:
             if not any(HOLE in word.value for word in words):
                 self._found(each, shell)
-            elif not each.folder:
+            elif each.test in " ".join(word.value for word in words):
                 self._skip(f"a part of the command for {each.test} is known only when the job runs")
                 self.runs.append(FoundRun(test=each.test, is_read=False))
         script = next((word for word in words[is_shell:] if not word.value.startswith("-")), words[0])
@@ -218,8 +219,9 @@ class _ScriptReader:
             self._reading.visited.add(file.path)
             self.read(file.text, replace(shell, script=file.path))
         if len(self.runs) == runs and chooses_its_tests(words):
-            start = re.split(r" (?:-[^m]|\w+=)", " ".join(word.value for word in words))[0]
-            self._skip(f"`{excerpt(start)}` chooses its tests when it runs")
+            text = " ".join(word.value for word in words)
+            start = re.split(r" (?:-[^m]|\w+=)", text)[0]  # Jobs that differ only in options are said once.
+            self._skip(f"`{excerpt(start if ' ' in start else text)}` chooses its tests when it runs")
             self.runs.append(FoundRun(test=None, machine=self._container(shell)))
 
     def _found(self, command: InvokedTest, shell: _Shell) -> None:
