@@ -3,7 +3,9 @@
 /** One word of bash. A control character or a stray byte of a path is written as an escape. */
 function quote(word) {
   if (/^[\w@%+=:,./-]+$/.test(word)) return word;
-  if (printable(word) === word && !/[\t\n]/.test(word)) return `'${word.replaceAll("'", "'\\''")}'`;
+  if (printable(word) === word && !/[\t\n]/.test(word)) {
+    return word.includes("'") && !/["$`\\!]/.test(word) ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
+  }
   const escaped = Array.from(word, (each) => {
     if (printable(each) === each && !/[\t\n'\\!]/.test(each)) return each;
     const bytes = /\p{Cs}/u.test(each) ? [each.charCodeAt(0) & 0xff] : [...new TextEncoder().encode(each)];

@@ -43,7 +43,7 @@ async function render({ isTyping = false } = {}) {
   address = readAddress();
   const [known, all] = [beginVisit(), tabs()];
   const tab = currentTab(all);
-  const content = await (tab.id === address.view || !tab.under ? tab.view : tab.under[address.view])(address.params);
+  const content = await built(tab.id === address.view || !tab.under ? tab.view : tab.under[address.view]);
   if (turn !== lastRender) return;
   refill(document.getElementById("tabs"), all.map((each) => tabLink(each, each === tab)));
   refill(main, content);
@@ -54,6 +54,16 @@ async function render({ isTyping = false } = {}) {
     arrive(main, known, stay, turn === 1);
   }
   main.setAttribute("aria-busy", "false");
+}
+
+/** A view that fails must not leave the one before it standing under its address. */
+async function built(view) {
+  try {
+    return await view(address.params);
+  } catch (error) {
+    console.error(error);
+    return [heading("This view failed"), empty(`The file may be cut off. If it is whole, this is a fault in syncbot: ${error}`)];
+  }
 }
 
 function tabLink(tab, isCurrent) {

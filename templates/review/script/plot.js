@@ -1,6 +1,6 @@
 // Divergence and conflicts over the recorded syncs, as two plots on one axis of time.
 
-const PLOT = { width: 440, left: 8, lineTop: 24, lineHeight: 64, barTop: 132, barHeight: 60 };
+const PLOT = { width: 440, left: 8, lineTop: 38, lineHeight: 52, barTop: 132, barHeight: 52 };
 const CONFLICT_SERIES = [
   ["by_resolvers", "settled by resolvers"],
   ["by_judgement", "settled by judgement"],
@@ -19,12 +19,13 @@ function trendPlot() {
     "svg",
     { viewBox: `0 0 ${PLOT.width} ${bottom + 36}`, role: "img", "aria-label": label },
     [PLOT.lineTop + PLOT.lineHeight, bottom].map((y) => svg("line", { x1: 0, x2: PLOT.width, y1: y, y2: y, class: "axis" })),
+    svg("text", { y: 12, class: "caption" }, "Lines that differ from the mirror"),
+    svg("text", { y: PLOT.barTop - 22, class: "caption" }, "Conflicts"),
     divergenceLine(points, x, (at, y, words) => isLabelled(at) && text(at, y, words)),
     conflictBars(points, x, Math.min(36, step * 0.6), text),
     points.map((point, at) => isLabelled(at) && [text(at, bottom + 16, point.label, "tick"), text(at, bottom + 30, point.date, "tick")]),
   );
-  const keys = [["lines", "lines that differ from the mirror"], ...CONFLICT_SERIES.map(([key, name], at) => [key, at ? name : `conflicts ${name}`])];
-  const legend = el("p.legend", keys.map(([key, name]) => el("span", el(`i.${key}`), name)));
+  const legend = el("p.legend", CONFLICT_SERIES.map(([key, name]) => el("span", el(`i.${key}`), name)));
   return el("div.plot", picture, legend, disclosure("details", "The numbers", () => trendTable(points)));
 }
 

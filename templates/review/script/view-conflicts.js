@@ -20,7 +20,7 @@ function conflictsView() {
   const notices = listCard("What the rules dropped, or ask you to review", filtered("notices"), noticeRow);
   const past = (sync) => {
     const having = (isJudged) => settled.get(sync)?.filter((each) => BY_JUDGEMENT.includes(each.by) === isJudged);
-    const byHand = (title, items) => items?.length > 0 && card([title, " ", counter(total(items, (each) => each.blocks))], list(items, settlementRow, { first: 20 }));
+    const byHand = (title, items) => items?.length > 0 && card([title, " ", counter(total(items, (each) => each.blocks))], list(items, settlementRow, { first: 10 }));
     return el(
       "div",
       el("h3.part", sync.title, sync.date && muted(` · ${sync.date}`)),
@@ -33,6 +33,7 @@ function conflictsView() {
     heading("Conflicts"),
     data.blockers.map((each) => el("p.card.pad", prose(each))),
     open,
+    data.ranking.waiting_conflicts > 0 && el("div.card.pad", offer(`A merge of what waits would leave ${count(data.ranking.waiting_conflicts, "conflict")} for a person. To list them:`, syncbot("merge", "--dry-run"))),
     syncs.length > 0 && list(syncs, past, { first: 5, tag: "div.cards" }),
     notices,
     !open && !syncs.length && !notices && nothing("conflict", "No conflict is open, and no recorded sync had one."),
@@ -64,7 +65,7 @@ function settlementRow(each) {
 }
 
 function droppedRow(each, withLines) {
-  const what = `${each.count ? count(each.count, "line") : "The file"} of ${each.side === "fork" ? "the fork" : "upstream"}, by ${each.by}: `;
+  const what = `${each.count ? count(each.count, "line") : "The file"} of ${each.side === "fork" ? "the fork" : "upstream"}, by ${/^(person|program)/.test(each.by) ? "a " : each.by.startsWith("rule ") ? "the " : "the resolver "}${each.by}: `;
   const rest = each.count > each.lines.length ? `\n… and ${each.count - each.lines.length} more` : "";
   const lines = withLines && each.lines.length && disclosure("details", "The lines", () => el("pre", each.lines.join("\n") + rest));
   return listRow({ ...pathTitle(each.path), detail: [what, prose(each.reason), lines] });
@@ -80,10 +81,11 @@ async function conflictView({ id }) {
   if (!each) return notHere("open conflict", id);
   const shelf = await openShelf(each.shelf);
   const show = (label, ...columns) => comparison({ shelf, label, columns, isWhole: each.line !== null });
+  const base = each.shape === "both-added" ? null : each.base;
   const sides = show(
     "The sides of the conflict",
-    { side: "ours", title: "The fork (ours)", version: each.ours, asLeft: "new" },
-    { side: "base", title: "Before either changed it", version: each.base, asRight: "old" },
+    { side: "ours", title: "The fork (ours)", version: each.ours, asLeft: base === null ? "old" : "new" },
+    { side: "base", title: "Before either changed it", version: base, asRight: "old" },
     { side: "theirs", title: "Upstream, translated (theirs)", version: each.theirs },
   );
   const original = () => show("Upstream's own text", { side: "before", title: "Before", version: each.upstream[0] }, { side: "after", title: "After", version: each.upstream[1] });

@@ -54,16 +54,16 @@ function decisionRow(each) {
 function decisionCard(each, isChosen) {
   const [to, files, pr] = [subjectHref(each), filesOfDecision(each), each.kind === "pr" && index.pr(each.id)];
   const row = pr ? (path) => listRow({ title: el("span.path", path), to: prHref(pr, { path }) }) : pathRow;
-  const before = index.made(decisionKey(each));
+  const [before, isTitled] = [index.made(decisionKey(each)), ["pr", "gap"].includes(each.kind)];
   const body = el(
     "div.pad",
-    each.kind !== "pr" && el("p", prose(each.title)),
-    each.why.filter((why) => !why.includes("syncbot ledger diff")).map((why) => el("p.detail", prose(capital(why)))),
+    !isTitled && el("p", prose(each.title)),
+    each.why.filter((why) => !why.includes("syncbot ledger diff")).map((why) => el("p.detail", prose(why))),
     before && el("p.detail", `Last decided by ${before.who}: `, prose(before.reason)),
     files.length && disclosure("details", `${count(files.length, "file")}${each.kind === "rule" ? " that it holds" : ""}`, () => list(files, row)),
     decisionForm(each),
   );
-  const name = each.kind === "pr" ? `${each.id} ${each.title}` : each.id;
+  const name = isTitled ? [muted(each.id), " ", each.title] : each.id;
   const node = card(to ? el("a.title", { href: to }, name) : name, body, badge("plain", kindName(each.kind)));
   node.classList.toggle("target", isChosen);
   return node;
@@ -101,7 +101,7 @@ function ruleView({ id }) {
       ["Gap", rule.gap && gapLink(rule.gap)],
       ["Signed off", made && joined([`by ${made.who}`, made.date, prose(made.reason)])],
     ]),
-    question && card("It needs a decision", el("div.pad", question.why.map((why) => el("p.detail", prose(capital(why)))), decisionForm(question))),
+    question && card("It needs a decision", el("div.pad", question.why.map((why) => el("p.detail", prose(why))), decisionForm(question))),
     listCard("Files that it holds", rule.holds, pathRow, 30),
     listCard("Files that it translates", data.files.filter((file) => file.rules.includes(rule.id)), fileRow, 30),
   ];

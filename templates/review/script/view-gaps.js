@@ -52,7 +52,7 @@ function gapView({ id }) {
     listCard(gap.is_blocking ? "Files that wait on it" : "Files that it concerns", gap.files, pathRow),
     listCard("Findings that come back when it closes", acceptedUnder(gap), findingRow),
     listCard("Rules that point to it", data.rules.filter((rule) => rule.gap === gap.id), ruleRow),
-    card(question ? "It needs a decision" : "To record a decision", el("div.pad", question?.why.map((why) => el("p.detail", prose(capital(why)))), form)),
+    card(question ? "It needs a decision" : "To record a decision", el("div.pad", question?.why.map((why) => el("p.detail", prose(why))), form)),
     card("To edit it", el("div.pad", gapEditForm(gap))),
   ];
 }

@@ -44,11 +44,13 @@ function tiles() {
   const lacking = having(data.prs, "disposition", "omitted", "partly-ported");
   const unexplained = having(data.files, "status", "unexplained-divergence");
   const settled = total(data.settled.filter((each) => each.sync.is_in_progress), (each) => each.blocks);
-  const ofPrs = behind ? `${having(outlooks, "state", "clean")} can be picked cleanly` : `${lacking} of the last sync not wholly ported`;
+  const ofPrs = behind
+    ? tile(number(behind), "plain", behind === 1 ? "commit waits" : "commits wait", `${having(outlooks, "state", "clean")} can be picked cleanly`, href("prs"))
+    : tile(number(lacking), lacking ? "warn" : "good", "not wholly ported", `of ${count(data.prs.length, "pull request")}`, href("prs"));
   return [
     merge
       ? tile(number(conflicts), conflicts ? "bad" : "good", "conflicts left", `${settled} settled so far`, href("conflicts"))
-      : tile(number(behind), "plain", behind === 1 ? "commit waits" : "commits wait", ofPrs, href("prs")),
+      : ofPrs,
     tile(number(errors), errors ? "bad" : "good", errors === 1 ? "error" : "errors", `and ${count(having(data.open, "severity", "warning"), "warning")}`, href("findings", { show: errors ? "error" : null })),
     tile(number(decisions), decisions ? "warn" : "good", decisions === 1 ? "decision" : "decisions", `${data.made_decisions.length} made earlier`, href("decisions")),
     tile(number(unexplained), "plain", "files differ unexplained", `of ${number(data.files.length)}`, href("files", { status: "unexplained-divergence" })),
