@@ -27,6 +27,10 @@ class PinForms:
             rf"(?i)(?:default_|pinned_)?{name}(?:[_-](?:image[_-])?(?:ver|version|tag|ref|release|branch))?"
         )
         self._repository = re.compile(rf"(?i)/{name}(?:\.git)?(?![\w/.-])")
+        self.upper_limit = re.compile(
+            rf"(?i){_START}{name}(?:\[[^\]]*\])? ?(?:[>!]=? ?[\d.]+, ?)*(?:<=?|~=|==(?=[\d.]+\*)) ?\d"
+        )
+        """Finds a requirement that allows only some releases."""
         self._images = guide.images
 
     def is_pin(self, before: str, line: str) -> bool:

@@ -19,6 +19,7 @@ from syncbot.upgrade.report import PinPlace
 
 HAS_A_DIGEST = "a digest or hash beside it decides what is installed"
 
+_IN_A_RANGE = "it is a range of releases"
 _REACH = 200
 _LINES_AROUND = 2
 _ANY_RELEASE = re.compile(r"(?<![\d.])\d+\.\d+\.\d+(?:\.?[a-z]+\d+)?")
@@ -112,7 +113,7 @@ class PinSearch:
             return self._objection(file, number, match, is_the_pin and by_config)
         if forms.is_anothers(before) or not self._is_near_the_engine(file, number):
             return None
-        return "it is the end of a range" if forms.is_a_range(before) else "it may not be the pin"
+        return _IN_A_RANGE if forms.is_a_range(before) else "it may not be the pin"
 
     def _objection(self, file: SourceFile, number: int, match: re.Match[str], is_the_pin: bool) -> str:
         line = match.string
@@ -169,12 +170,16 @@ class PinSearch:
                 yield match[0]
 
     def _other_releases(self, file: SourceFile) -> None:
-        """A second image may be behind on purpose, or may have been forgotten last time."""
-        if file.language == "python" or _RECORD.search(file.path) or not self._forms.mention.search(file.text):
+        """A second image may be behind on purpose, or may have been forgotten. A range may shut the new release out."""
+        if is_test(file.path) or _RECORD.search(file.path) or not self._forms.mention.search(file.text):
             return
         for number, line in enumerate(file.lines, 1):
-            for release in self._pins_in(line) if self._forms.mention.search(line) else ():
-                if release not in (self._old, self._new) and not line.lstrip().startswith("#"):
+            if line.lstrip().startswith("#") or not self._forms.mention.search(line):
+                continue
+            if limit := self._forms.upper_limit.search(line):
+                self._note(file, number, limit.span(), _IN_A_RANGE)
+            for release in self._pins_in(line) if file.language != "python" else ():
+                if release not in (self._old, self._new):
                     self._note(file, number, (0, 0), f"it pins another release, {release}")
 
     def _folders_to_move(self, patches: Sequence[str]) -> dict[str, str]:

@@ -75,6 +75,14 @@ def test_what_a_patch_adds_breaks_only_if_the_patch_does_not_apply(tmp_path, new
     assert (patch["needed"], patch["used_by"]) == ("yes", ["--motor-pull-from", "motor.transfer.pull"])
 
 
+def test_a_config_field_that_a_patch_adds_breaks_with_the_patch(tmp_path):
+    patched = changed(OLD, "motor/config.py", "tree_width: int = 2", "tree_width: int = 2\n            depth: int = 1")
+
+    report, _ = outlook(tmp_path, patched, NEW, {"run.sh": "train --motor-draft.depth 2\n"})
+
+    assert [(each["subject"], each["patch"]) for each in report["breaks"]] == [("depth", PATH)]
+
+
 def test_patches_that_cannot_be_tried_say_so(tmp_path):
     files = {PATH: "not a diff\n", "patches/latest/motor-c.patch": patch_of({"csrc/a.c": "a\n"}, {"csrc/a.c": "b\n"})}
     files["other/fix.patch"] = patch_of(OLD, GUARDED)

@@ -25,6 +25,7 @@ LISTED = [
     ("docs/faq.md", "Motor 1.2.0 needs eager mode."),
     ("comment.sh", "# hangs in motor==1.2.0"),
     ("setup.cfg", "install_requires = motor>=1.2.0"),
+    ("setup.py", 'setup(install_requires=["motor>=1.1,<1.3"])'),
     ("plugin.txt", "motor-npu==1.2.0"),
     ("limits.py", 'MIN_MOTOR_VERSION = "1.2.0"'),
     ("tests/test_old.py", 'WANTED = "motor==1.2.0"'),
