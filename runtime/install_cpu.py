@@ -1,9 +1,13 @@
 """Install the runtime and the official vLLM wheel, less its GPU-only dependencies, into this virtual environment.
 
-usage: VENV/bin/python runtime/install_cpu.py [MORE_REQUIREMENTS...]
+usage: VENV/bin/python runtime/install_cpu.py [--vllm RELEASE] [MORE_REQUIREMENTS...]
 With a GPU, use `pip install -e 'runtime[engine]'` instead.
+
+Another release of vLLM gets the pinned torch too. What binds a release to one torch is its compiled kernels, and none
+of them is loaded on a CPU.
 """
 
+import argparse
 import importlib.metadata
 import re
 import subprocess
@@ -19,6 +23,7 @@ GPU_ONLY = re.compile(
     r"|fastsafetensors|instanttensor",
     re.IGNORECASE,
 )
+TORCHVISION_AHEAD = 15  # torch 2.N is released with torchvision 0.(N + 15)
 
 
 def run(*arguments: str) -> None:
@@ -41,18 +46,20 @@ def vllm_requirements_for_cpu() -> list[str]:
 
 def install_torchvision() -> None:
     """Vision models need its image transforms. Its compiled operators load only beside a CUDA build of torch."""
-    (pin,) = [each for each in importlib.metadata.requires("vllm") or [] if each.startswith("torchvision==")]
-    uv_install("--no-deps", pin)
+    torch_minor = int(importlib.metadata.version("torch").split(".")[1])
+    uv_install("--no-deps", f"torchvision==0.{torch_minor + TORCHVISION_AHEAD}.*")
     if subprocess.run([sys.executable, "-c", "import torchvision"], capture_output=True, check=False).returncode:
         registrations = Path(sysconfig.get_path("platlib"), "torchvision/_meta_registrations.py")
         registrations.unlink()  # it may be a hard link into uv's cache
         registrations.write_text('"""Emptied: the operators that this described cannot load here."""\n')
 
 
-def main(more: list[str]) -> None:
+def main(release: str | None, more: list[str]) -> None:
     if sys.prefix == sys.base_prefix:
         sys.exit("Run this with the Python of a virtual environment: python3 -m venv VENV")
     pins = engine_pins()
+    if release:
+        pins["vllm"] = f"vllm=={release}"
     # pip takes a CPU build of torch where it is configured with one; uv does not read that configuration.
     run("pip", "install", "--quiet", "uv", pins.pop("torch"))
     uv_install("--no-deps", pins.pop("vllm"))
@@ -68,4 +75,8 @@ def main(more: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    parser = argparse.ArgumentParser(description="Install the runtime and vLLM for a CPU.")
+    parser.add_argument("--vllm", metavar="RELEASE", help="a release of vLLM in place of the pinned one")
+    parser.add_argument("more", nargs="*", metavar="MORE_REQUIREMENTS")
+    given = parser.parse_args()
+    main(given.vllm, given.more)

@@ -27,7 +27,7 @@ rules:
 
   - id: gap-weights-checker
     kind: route
-    reason: vLLM cannot snapshot or compare its weights.
+    reason: The pinned vLLM cannot snapshot or compare its weights. On 0.36.0 the runtime answers this route.
     scope: "*.py"
     from: /weights_checker
     via: [_make_request]

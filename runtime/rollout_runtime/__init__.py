@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rollout_runtime.router import Router as Router
     from rollout_runtime.weights.sync import FromCheckpoint as FromCheckpoint
     from rollout_runtime.weights.sync import sync_weights as sync_weights
+    from rollout_runtime.weights.sync import weight_checksums as weight_checksums
     from rollout_runtime.weights.tensors import Broadcast as Broadcast
     from rollout_runtime.weights.tensors import FromTensors as FromTensors
 
@@ -36,6 +37,7 @@ _MODULES = {
     "parse_engine_arguments": "arguments",
     "start_groups": "cluster",
     "sync_weights": "weights.sync",
+    "weight_checksums": "weights.sync",
 }
 __all__ = sorted(_MODULES)
 

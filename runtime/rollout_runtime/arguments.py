@@ -4,10 +4,12 @@ import argparse
 import difflib
 import functools
 import json
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from rollout_runtime import releases
 from rollout_runtime.config import DEFAULT_OPTIONS, RESERVED_OPTIONS
 from rollout_runtime.device import on_cpu
 from rollout_runtime.errors import InvalidRequest
@@ -17,6 +19,17 @@ PREFIX = "--vllm-"
 _UNTRANSLATED_PREFIX = "--sglang-"
 _NOT_OPTIONS = RESERVED_OPTIONS | {"help", "config"}
 _SCALARS = (str, int, float, bool)
+
+
+class _Switch(argparse.Action):
+    """`--vllm-x`, and its negation as argparse spells it: `--no-vllm-x`. The caller's parser may add the prefix."""
+
+    def __init__(self, option_strings: Sequence[str], dest: str, **details: Any) -> None:
+        negations = [f"--no-{each.removeprefix('--')}" for each in option_strings if each.startswith(PREFIX)]
+        super().__init__([*option_strings, *negations], dest, nargs=0, **details)
+
+    def __call__(self, _parser: object, namespace: object, _values: object, option_string: str | None = None) -> None:
+        setattr(namespace, self.dest, not str(option_string).startswith("--no-"))
 
 
 @dataclass(frozen=True)
@@ -32,19 +45,24 @@ class EngineOption:
     @property
     def default(self) -> Any:
         default = DEFAULT_OPTIONS.get(self.name, self.action.default)
-        return default if type(default) in _SCALARS else None
+        return default if type(default) in _SCALARS and default != argparse.SUPPRESS else None
 
     def add_to(self, add_argument: Callable[..., object], prefix: str, dest: str, aliases: Sequence[str] = ()) -> None:
         action = self.action
         flag = self.name.replace("_", "-")
         common = {"dest": dest, "default": self.default, "help": action.help}
         if action.nargs != 0:
-            flags = [prefix + each for each in (flag, *aliases)]
+            own_aliases = [each.removeprefix("--") for each in action.option_strings[1:] if each.startswith("--")]
+            flags = [prefix + each for each in (flag, *own_aliases, *aliases)]
             add_argument(*flags, nargs=action.nargs, type=self._converter(), metavar=self.name.upper(), **common)
             return
-        add_argument(prefix + flag, action="store_true", **common)
-        if isinstance(action, argparse.BooleanOptionalAction):
-            add_argument(f"{prefix}no-{flag}", action="store_false", **common | {"help": argparse.SUPPRESS})
+        is_negatable = isinstance(action, argparse.BooleanOptionalAction)
+        add_argument(prefix + flag, action=_Switch if is_negatable else "store_true", **common)
+        if is_negatable:
+            # A newer vLLM also pairs `--enable-x` with `--disable-x`.
+            opposites = sorted({f"--no-{flag}", *getattr(action, "negative_option_strings", ())})
+            flags = [prefix + each.removeprefix("--") for each in opposites]
+            add_argument(*flags, action="store_false", **common | {"help": argparse.SUPPRESS})
 
     def _converter(self) -> Callable[[str], Any]:
         def value(text: str) -> Any:
@@ -69,10 +87,9 @@ def engine_options() -> dict[str, EngineOption]:
         from rollout_runtime.cpu.platform import TorchCpuPlatform
 
         vars(vllm.platforms)["_current_platform"] = TorchCpuPlatform()  # the parser's defaults need a device
-    from vllm.entrypoints.openai.cli_args import make_arg_parser
     from vllm.utils.argparse_utils import FlexibleArgumentParser
 
-    actions = make_arg_parser(FlexibleArgumentParser())._actions
+    actions = releases.make_server_parser(FlexibleArgumentParser())._actions
     options = [EngineOption(each) for each in actions if each.option_strings and each.dest not in _NOT_OPTIONS]
     return {option.name: option for option in options}
 
@@ -97,9 +114,10 @@ def refuse_unknown(left_over: Sequence[str], known: Collection[str]) -> None:
     """A parser that tolerates the trainer's arguments would also swallow a wrong engine argument."""
     for argument in left_over:
         flag = argument.partition("=")[0]
-        if flag.startswith(_UNTRANSLATED_PREFIX):
+        affirmed = re.sub("^--no-", "--", flag)
+        if affirmed.startswith(_UNTRANSLATED_PREFIX):
             raise GapError("server-argument", f"{flag}, which no rule has translated,")
-        if not flag.startswith(PREFIX):
+        if not affirmed.startswith(PREFIX):
             continue
         if flag.removeprefix(PREFIX).replace("-", "_") in RESERVED_OPTIONS:
             raise InvalidRequest(f"{flag} is set by the runtime. Take it out.")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from rollout_runtime import releases
 from rollout_runtime.device import DEVICE_VARIABLE, on_cpu
 from rollout_runtime.errors import InvalidRequest
 from rollout_runtime.network import LOOPBACK, is_loopback
@@ -58,7 +59,8 @@ class EngineConfig:
             raise InvalidRequest(f"The runtime sets {', '.join(reserved)} itself. Take it out of the engine's options.")
 
     def command(self, port: int) -> list[str]:
-        options = {**DEFAULT_OPTIONS, **(_CPU_OPTIONS if on_cpu() else _GPU_OPTIONS), **self.options}
+        for_device = _CPU_OPTIONS if on_cpu() else _GPU_OPTIONS
+        options = {**DEFAULT_OPTIONS, **releases.server_options(), **for_device, **self.options}
         if on_cpu():
             options.pop("enable_sleep_mode", None)  # vLLM refuses it here, and sleeps without it: nothing is freed
         # Left unset, vLLM starts one API process for each data-parallel rank.
@@ -86,7 +88,7 @@ class EngineConfig:
         if on_cpu():
             env |= {DEVICE_VARIABLE: "cpu", "VLLM_CPU_OMP_THREADS_BIND": "nobind", "OMP_NUM_THREADS": "1"}
             env["VLLM_ENABLE_V1_MULTIPROCESSING"] = "0"  # keeps the only worker inside the engine's core process
-        return {**env, **self.env}
+        return {**env, **releases.server_environment(), **self.env}
 
 
 def command_line_words(name: str, value: Any) -> list[str]:

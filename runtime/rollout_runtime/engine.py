@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from typing import Any, Self
 
-from rollout_runtime import aborts
+from rollout_runtime import aborts, releases
 from rollout_runtime.config import EngineConfig
 from rollout_runtime.deadline import Deadline
 from rollout_runtime.errors import BadReply, EngineUnavailable, InvalidRequest, StartupError
@@ -31,6 +31,7 @@ class Engine:
     @classmethod
     def launch(cls, config: EngineConfig) -> Self:
         """Starts a server and waits until it is healthy. It dies with this process at the latest."""
+        releases.warn_if_untested()
         port = config.port or free_port(config.host)
         require_free_port(config.host, port)
         process = ServerProcess("vllm", config.command(port), config.environment(), config.log_dir)

@@ -31,12 +31,13 @@ gaps:
     instead: Send full weights, or merge a slime that has /pull_weights.
   - id: per-rank-weights
     status: unmapped
-    summary: Sending each worker only its own experts is not mapped; vLLM's loader picks them from the whole.
+    summary: >-
+      Sending each worker only its own experts needs vLLM 0.36.0, with its default placement of experts and no rebalancing.
     instead: Use --vllm-enable-expert-parallel in place of --vllm-ep-size.
   - id: weight-checker
     status: unmapped
-    summary: vLLM cannot snapshot, reset or compare its weights.
-    instead: Compare greedy output before and after an update.
+    summary: The pinned vLLM cannot snapshot, reset or compare its weights. vLLM 0.36.0 can.
+    instead: Install that one, or compare greedy output before and after an update.
   - id: profiler-options
     status: unmapped
     summary: vLLM takes profiler options when it starts, not with each call.
@@ -64,6 +65,9 @@ gaps:
   - id: megatron-training
     status: never-run
     summary: Megatron with Transformer Engine, several ranks or offloading. One rank with plain layers has trained.
+  - id: newest-on-gpu
+    status: never-run
+    summary: vLLM 0.36.0 on a GPU, and so its CUDA IPC, NCCL, freeing of memory in sleep, GPU kernels and torch 2.14.
   - id: dockerfile
     status: never-run
     summary: runtime/Dockerfile was linted and its requirements resolve, but it was never built.

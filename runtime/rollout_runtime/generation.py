@@ -11,6 +11,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from rollout_runtime import releases
 from rollout_runtime.errors import BadReply
 from rollout_runtime.plugin import PATCH_VARIABLE
 from rollout_runtime.sampling import asks_for_kept_tokens
@@ -157,9 +158,11 @@ def _sampled_logprobs(token_ids: list[int], choice: Mapping[str, Any]) -> list[f
 
 
 def _sampled_logprob(token: int, entry: Mapping[str, Any]) -> float:
-    if entry.get("token") != f"token_id:{token}":
-        raise BadReply(f"The logprobs are misaligned: the one for token {token} is that of {entry.get('token')!r}.")
-    missing = entry.get("logprob") == _PLACEHOLDER and not entry.get("top_logprobs")
+    if (named := releases.logprob_token(entry)) != f"token_id:{token}":
+        raise BadReply(f"The logprobs are misaligned: the one for token {token} is that of {named!r}.")
+    missing = entry.get("logprob") == _PLACEHOLDER and (
+        not entry.get("top_logprobs") or releases.was_not_a_number(entry)
+    )
     return _checked(None if missing else entry.get("logprob"), token)
 
 

@@ -12,6 +12,11 @@ BAD_REPLIES = {
     "placeholder": (reply([5], logprobs=[{"token": "token_id:5", "logprob": -9999.0}]), "no logprob for token 5"),
     "null": (reply([5], logprobs=[logprob(5, None)]), "no logprob for token 5"),
     "nan": (reply([5], logprobs=[logprob(5, float("nan"))]), "no logprob for token 5"),
+    "swapped, by number": (reply([5], logprobs=[{"token_id": 6, "logprob": -1.0, "rank": 1}]), "misaligned"),
+    "nan, as the lowest logprob": (
+        reply([5], logprobs=[{"token_id": 5, "logprob": -9999.0, "rank": None, "top_logprobs": [{"token_id": 5}]}]),
+        "no logprob for token 5",
+    ),
     "failed": (reply([5], "error"), "finished with 'error'"),
     "two choices": ({"choices": reply([5])["choices"] * 2}, "one choice"),
 }

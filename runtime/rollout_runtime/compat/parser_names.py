@@ -42,6 +42,7 @@ RENAMED: Mapping[Kind, Mapping[str, str]] = {
         "deepseekv4": "deepseek_v4",
         "glm": "glm45",
         "hunyuan": "hy_v3",
+        "interns1": "internlm",
         "llama3": "llama3_json",
         "minimax-m2": "minimax_m2",
         "qwen": "hermes",
@@ -50,6 +51,8 @@ RENAMED: Mapping[Kind, Mapping[str, str]] = {
 }
 # vLLM has these, but they cannot work on text.
 NEED_TOKEN_IDS = frozenset({"gpt-oss", "openai", "openai_gptoss"})
+# These read the format from the model's own tokenizer, which upstream does not hand to a parser.
+NEED_TOKENIZER = frozenset({"beam", "hf"})
 
 # vLLM's parsers for reasoning between two tags.
 TAGGED = frozenset(

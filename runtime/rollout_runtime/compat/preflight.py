@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from rollout_runtime import releases
 from rollout_runtime.arguments import engine_options
 from rollout_runtime.compat.generate import require_true_logprobs
 from rollout_runtime.compat.server_args import ServerArgs
@@ -17,7 +18,6 @@ from rollout_runtime.gaps import GapError
 
 _PREFIX = "vllm_"
 _OPTIONS_UNDER_GAPS = {
-    "check_weight_update_equal": "weight-checker",
     "megatron_deepgemm_forward_layers": "engine-kernels",
     "megatron_deepgemm_moe_forward_layers": "engine-kernels",
 }
@@ -31,6 +31,8 @@ _WORKER_SETTINGS: Mapping[str, dict[str, Any]] = {
 
 def refuse_gaps(args: Namespace, arguments_file: str) -> None:
     """`arguments_file` is upstream's `utils/arguments.py`. What lies near it tells which release this is."""
+    if getattr(args, "check_weight_update_equal", None) and not releases.has_weight_checker():
+        raise GapError("weight-checker", "--check-weight-update-equal")
     for name, gap in _OPTIONS_UNDER_GAPS.items():
         if getattr(args, name, None):
             raise GapError(gap, f"--{name.replace('_', '-')}")
@@ -84,14 +86,25 @@ def _check_group(args: Namespace, group: Mapping[str, Any], routes_experts: bool
     sends_tensors = args.colocate and getattr(args, "update_weight_transport", None) != "disk"
     keeps_experts_whole = server.pp_size == 1 and getattr(args, "expert_tensor_parallel_size", 1) == 1
     if routes_experts and sends_tensors and keeps_experts_whole and server.ep_size > 1:
-        raise GapError("per-rank-weights", f"ep_size={server.ep_size} with --colocate")
+        _check_own_experts(args, server)
     _check_sampling(args, server.engine_config().options)
+
+
+def _check_own_experts(args: Namespace, server: ServerArgs) -> None:
+    """Upstream sends each worker one run of the experts, unless its own switch for rebalancing is on."""
+    if not releases.takes_updates_for_each_worker():
+        raise GapError("per-rank-weights", f"ep_size={server.ep_size} with --colocate")
+    options = server.engine_config().options
+    sends_all = getattr(args, f"{_PREFIX}enable_eplb", False)
+    if not sends_all and (options.get("enable_eplb") or options.get("expert_placement_strategy", "linear") != "linear"):
+        raise GapError("per-rank-weights", f"ep_size={server.ep_size} with --colocate and experts placed otherwise")
 
 
 def _check_override(name: str, value: Any) -> None:
     if name == "seed":
         raise InvalidRequest("The override seed would lose to upstream's own. Override random_seed instead.")
-    if name in ("chunked_prefill_size", "max_num_batched_tokens") and isinstance(value, int) and value < 1:
+    is_size = name in ("chunked_prefill_size", "max_num_batched_tokens") and isinstance(value, int)
+    if is_size and value < 1 and (name, value) != ("chunked_prefill_size", -1):
         raise InvalidRequest(f"The override {name} is {value}. Give a size, or enable_chunked_prefill: false.")
     option = engine_options().get(name)
     if option and option.action.choices and isinstance(value, str) and value not in option.action.choices:

@@ -7,11 +7,13 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from rollout_runtime import releases
 from rollout_runtime.compat import updates
 from rollout_runtime.compat.call import Call
 from rollout_runtime.compat.memory import GPU_MEMORY_TYPE_CUDA_GRAPH, GPU_MEMORY_TYPE_KV_CACHE, GPU_MEMORY_TYPE_WEIGHTS
 from rollout_runtime.compat.pulls import pull_weights
 from rollout_runtime.compat.servers import is_vllm
+from rollout_runtime.compat.weight_check import check_weights
 from rollout_runtime.compat.workers import workers
 from rollout_runtime.engine import Engine
 from rollout_runtime.gaps import GapError
@@ -22,6 +24,8 @@ GAP_ROUTES: Mapping[str, str] = {
     "/engine_metrics": "router-metrics",
     "/weights_checker": "weight-checker",
 }
+_GAP_ON_THE_PIN: Mapping[str, Callable[[Call], Any]] = {"/weights_checker": check_weights}
+"""A newer vLLM can answer these. Each raises its gap if the server cannot."""
 _WHOLE_MEMORY = (GPU_MEMORY_TYPE_WEIGHTS, GPU_MEMORY_TYPE_KV_CACHE)
 # Each takes several calls to vLLM, and RL2 sends one without waiting for the one before.
 _ONE_AT_A_TIME = {
@@ -68,6 +72,8 @@ def _wake(call: Call) -> None:
     if GPU_MEMORY_TYPE_KV_CACHE in tags:
         updates.prepare_to_serve(call)
     call.engine.wake_parts([tag for tag in tags if tag != GPU_MEMORY_TYPE_CUDA_GRAPH])
+    if GPU_MEMORY_TYPE_WEIGHTS in tags:
+        updates.note_weights_awake(call)
 
 
 def _server_info(call: Call) -> dict[str, Any]:
@@ -79,7 +85,7 @@ def _server_info(call: Call) -> dict[str, Any]:
         "dtype": str(model["dtype"]).removeprefix("torch."),
         "context_length": model["max_model_len"],
         "enable_memory_saver": model["enable_sleep_mode"],
-        "enable_return_routed_experts": model["enable_return_routed_experts"],
+        "enable_return_routed_experts": releases.returns_routed_experts(config),
         "tp_size": ranks,
         "dp_size": parallel["data_parallel_size"],
         "pp_size": parallel["pipeline_parallel_size"],
@@ -124,6 +130,8 @@ def is_control(call: Call) -> bool:
 
 def control(call: Call) -> Any:
     """The JSON with which SGLang would have answered."""
+    if call.route in _GAP_ON_THE_PIN:
+        return _GAP_ON_THE_PIN[call.route](call)
     if call.route in GAP_ROUTES:
         raise GapError(GAP_ROUTES[call.route], f"The route {call.route}")
     if call.route in _ONE_AT_A_TIME:

@@ -38,6 +38,7 @@ class _ServerArgs(Placement):
     def engine_config(self) -> EngineConfig:
         values = vars(self)
         settings = {name: values[name] for name, unset in _defaults().items() if values[name] != unset}
+        settings.pop("log_level", None)  # a newer vLLM has one too, with other words
         env = {}
         if self.custom_pull_weights_pre_read_hook:
             env[PULL_HOOK_VARIABLE] = self.custom_pull_weights_pre_read_hook

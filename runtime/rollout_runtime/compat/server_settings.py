@@ -82,7 +82,7 @@ def engine_config(placement: Placement, settings: Mapping[str, Any]) -> EngineCo
             raise GapError(gap, f"The server argument {name}={settings[name]!r}")
     options = {name: value for name, value in settings.items() if name not in {*RENAMED, *GAPS, *ALREADY_SO}}
     # Last, since overrides for one group of servers use SGLang's names and must beat the command line.
-    options |= {new: settings[old] for old, new in RENAMED.items() if old in settings}
+    options |= _in_vllms_units(placement, settings)
     options |= _parser_names(options)
     if placement.disable_radix_cache:
         options["enable_prefix_caching"] = False
@@ -98,6 +98,27 @@ def engine_config(placement: Placement, settings: Mapping[str, Any]) -> EngineCo
         echo_log=True,
     )
     return with_mode(config, placement)
+
+
+def _in_vllms_units(placement: Placement, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """SGLang's limits are for all data-parallel ranks together. Its graphs count requests, and vLLM's tokens."""
+    options = {new: settings[old] for old, new in RENAMED.items() if old in settings}
+    if options.get("max_num_batched_tokens") == -1:
+        del options["max_num_batched_tokens"]
+        options["enable_chunked_prefill"] = False
+    for limit in options.keys() & {"max_num_batched_tokens", "max_num_seqs"}:
+        if options[limit] is not None:
+            options[limit] = int(options[limit]) // placement.dp_size
+    drafting = settings.get("speculative_config")
+    drafts = drafting.get("num_speculative_tokens") if isinstance(drafting, Mapping) else None
+    tokens_per_request = 1 + int(drafts or settings.get("spec_tokens") or 0)
+    if options.get("max_cudagraph_capture_size"):
+        options["max_cudagraph_capture_size"] = int(options["max_cudagraph_capture_size"]) * tokens_per_request
+    if options.get("cudagraph_capture_sizes") and tokens_per_request > 1:
+        options["cudagraph_capture_sizes"] = [
+            int(each) * tokens_per_request for each in options["cudagraph_capture_sizes"]
+        ]
+    return options
 
 
 def _parser_names(options: Mapping[str, Any]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from rollout_runtime.errors import InvalidRequest
-from rollout_runtime.weights.buckets import SharedBucket
+from rollout_runtime.weights.buckets import SharedBucket, describe
 
 
 class FlattenedTensorBucket:
@@ -29,9 +29,12 @@ class MultiprocessingSerializer:
     @staticmethod
     def serialize(data: Mapping[str, Any], output_str: bool = False) -> str | bytes:
         shared = data.get("flattened_tensor") if isinstance(data, Mapping) else None
-        if not isinstance(shared, SharedBucket):
+        if isinstance(shared, SharedBucket):
+            text = json.dumps({"transport": shared.transport, "details": shared.details})
+        elif isinstance(shared, torch.Tensor) and not shared.numel():  # for a worker that has no expert in this round
+            text = json.dumps({"transport": "empty", "details": describe({})})
+        else:
             raise InvalidRequest("Only a FlattenedTensorBucket's tensor can be serialized. Put the tensors in one.")
-        text = json.dumps({"transport": shared.transport, "details": shared.details})
         return text if output_str else text.encode()
 
 

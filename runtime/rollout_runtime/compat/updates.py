@@ -10,10 +10,11 @@ One that sleeps cannot serve anyway, so its update stays open until it wakes.
 
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rollout_runtime import releases
 from rollout_runtime.compat.call import Call
 from rollout_runtime.compat.pulls import pull_into
 from rollout_runtime.deadline import Deadline
@@ -42,6 +43,7 @@ class _Update:
 
 _updates: dict[str, _Update] = {}
 _sleeping: set[str] = set()
+_without_weights: set[str] = set()
 
 
 def pause(call: Call) -> None:
@@ -75,6 +77,11 @@ def finish_and_resume(call: Call) -> None:
 
 def note_sleep(call: Call) -> None:
     _sleeping.add(call.server)
+    _without_weights.add(call.server)
+
+
+def note_weights_awake(call: Call) -> None:
+    _without_weights.discard(call.server)
 
 
 def prepare_to_serve(call: Call) -> None:
@@ -84,6 +91,14 @@ def prepare_to_serve(call: Call) -> None:
     if (update := _updates.get(call.server)) and (update.failed or update.receiving):
         raise WeightSyncError(f"The last update of {call.server} did not finish, so it cannot serve. Update it again.")
     _sleeping.discard(call.server)
+
+
+def require_weights_in_place(call: Call) -> None:
+    """During an update, or in sleep, vLLM's tensors have no memory behind them."""
+    if (update := _updates.get(call.server)) and update.receiving:
+        raise InvalidRequest(f"{call.server} is in the middle of an update. Call continue_generation first.")
+    if call.server in _without_weights and call.engine.metrics().asleep:
+        raise InvalidRequest(f"{call.server} has released its weights. Resume them first.")
 
 
 def _layout(call: Call) -> Layout | None:
@@ -124,19 +139,19 @@ def post_process(call: Call) -> dict[str, bool]:
 
 
 def from_tensor(call: Call) -> dict[str, bool]:
-    """Each of the engine's workers has its own copy of the bucket, described by `MultiprocessingSerializer`."""
+    """Each of the engine's workers has its own bucket, described by `MultiprocessingSerializer`."""
     _require_format(call, None, "flattened_bucket")
     call.allow_only({"serialized_named_tensors", *_COMMON_FIELDS})
     try:
         first, *others = [json.loads(each) for each in call.body["serialized_named_tensors"]]
     except ValueError as error:
         raise InvalidRequest("Tensors are never unpickled. Serialize them with the runtime's serializer.") from error
-    if any(other["details"]["names"] != first["details"]["names"] for other in others):
-        raise GapError("per-rank-weights", "A bucket that differs between the engine's workers")
-    if first["transport"] == "ipc":
-        for other in others:
-            first["details"]["handles"].update(other["details"]["handles"])
     try:
+        if any(other["details"]["names"] != first["details"]["names"] for other in others):
+            return _send_to_each_worker(call, [first, *others])
+        if first["transport"] == "ipc":
+            for other in others:
+                first["details"]["handles"].update(other["details"]["handles"])
         return _send_bucket(call, first["transport"], first["details"])
     finally:
         for bucket in (first, *others):
@@ -165,6 +180,19 @@ def leave_group(call: Call) -> dict[str, bool]:
 
 
 def _send_bucket(call: Call, transport: str, details: dict[str, Any], group: str = "") -> dict[str, bool]:
+    return _send(call, [details], lambda: transfer.send_bucket(call.engine, transport, details, TIMEOUT, group))
+
+
+def _send_to_each_worker(call: Call, buckets: Sequence[Mapping[str, Any]]) -> dict[str, bool]:
+    if not releases.takes_updates_for_each_worker():
+        raise GapError("per-rank-weights", "A bucket that differs between the engine's workers")
+    if len(buckets) != (workers := call.engine.world_size()):
+        raise InvalidRequest(f"{call.server} has {workers} workers, but got {len(buckets)} buckets. Send one for each.")
+    described = [bucket["details"] for bucket in buckets]
+    return _send(call, described, lambda: transfer.send_to_each_worker(call.engine, buckets, TIMEOUT))
+
+
+def _send(call: Call, described: Sequence[Mapping[str, Any]], send: Callable[[], None]) -> dict[str, bool]:
     update = _updates.get(call.server)
     if update is None and _layout(call):
         if call.server in _sleeping and not call.engine.is_sleeping():
@@ -174,12 +202,13 @@ def _send_bucket(call: Call, transport: str, details: dict[str, Any], group: str
     if update is None or (update.failed and update.receiving):
         raise InvalidRequest(f"Call pause_generation on {call.server} before sending it a new set of tensors.")
     update.version = _version(call) or update.version
-    update.shapes |= zip(details["names"], map(tuple, details["shapes"]), strict=True)
+    for details in described:
+        update.shapes |= zip(details["names"], map(tuple, details["shapes"]), strict=True)
     with _step(update):
         if not update.receiving:
             update.receiving, update.failed = True, False
             transfer.start_update(call.engine, TIMEOUT)
-        transfer.send_bucket(call.engine, transport, details, TIMEOUT, group)
+        send()
     if not update.is_asked_for and call.server not in _sleeping and not _lacking(call, update):
         finish_and_resume(call)
     return _SUCCESS

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from rollout_runtime.compat.parser_names import NEED_TOKEN_IDS, RENAMED, Kind
+from rollout_runtime.compat.parser_names import NEED_TOKEN_IDS, NEED_TOKENIZER, RENAMED, Kind
 from rollout_runtime.errors import InvalidRequest
 
 # The switches by which chat templates turn reasoning on. With them off, some parsers leave the text as it is.
@@ -60,8 +60,10 @@ def _require_known(kind: Kind, name: str, registered: Collection[str]) -> str:
             f"The {kind} parser {name!r} cannot be used: vLLM parses this format only from token ids, "
             "and the caller gives text. Parse it with the openai-harmony package."
         )
+    if known in NEED_TOKENIZER and known in registered:
+        raise InvalidRequest(f"The {kind} parser {name!r} needs the model's tokenizer. Name the model's own parser.")
     if known not in registered:
-        names = sorted({*registered, *RENAMED[kind]} - NEED_TOKEN_IDS)
+        names = sorted({*registered, *RENAMED[kind]} - NEED_TOKEN_IDS - NEED_TOKENIZER)
         near = "".join(f" The nearest name is {each}." for each in difflib.get_close_matches(name, names, 1, 0.8))
         raise InvalidRequest(f"vLLM has no {kind} parser for {name!r}.{near} Use one of {', '.join(names)}.")
     return known

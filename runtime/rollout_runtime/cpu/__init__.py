@@ -1,6 +1,6 @@
 """A vLLM platform plugin that runs the official (CUDA) wheel on a CPU, for tests and development.
 
-Only the wheel's few C++ kernels are replaced. The server, scheduler, prefix cache, sampler and weight loader are
+Only the wheel's few C++ kernels are replaced. The server, scheduler, prefix cache, model runner and weight loader are
 vLLM's own. It serves Llama-type models on one worker.
 """
 

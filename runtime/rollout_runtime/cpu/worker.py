@@ -4,11 +4,12 @@ import importlib
 from typing import Any
 
 import torch
-from vllm import _custom_ops
 from vllm.distributed.nixl_utils import is_nixl_available
 from vllm.v1.worker.cpu_worker import CPUWorker
 
-from rollout_runtime.cpu import kernels
+from rollout_runtime import releases
+from rollout_runtime.cpu import batch_kernels, kernels
+from rollout_runtime.plugin import patch
 
 
 def _nothing(*_args: object, **_kwargs: object) -> None:
@@ -20,11 +21,26 @@ vars(torch.ops._C).update(
     silu_and_mul=_nothing,
     compute_slot_mapping_kernel_impl=kernels.map_slots,
 )
-vars(_custom_ops).update(
+patch(
+    releases.cpu_operators(),
     cpu_attn_get_scheduler_metadata=_nothing,
     cpu_attn_reshape_and_cache=kernels.write_cache,
     cpu_attention_with_kv_cache=kernels.paged_attention,
 )
+if releases.has_standalone_cpu_runner():
+    patch(
+        releases.cpu_operators(),
+        apply_logit_bias_cpu=batch_kernels.bias_logits,
+        combine_sampled_and_draft_tokens_cpu=batch_kernels.copy_last_tokens,
+        compute_slot_mapping_cpu=batch_kernels.map_slots,
+        gather_block_table_cpu=batch_kernels.gather_blocks,
+        get_prompt_logprobs_token_ids_cpu=batch_kernels.next_prompt_tokens,
+        gumbel_sample_cpu=batch_kernels.sample,
+        post_update_cpu=batch_kernels.record_step,
+        prepare_mrope_positions_cpu=batch_kernels.count_image_positions,
+        prepare_pos_seq_lens_cpu=batch_kernels.count_positions,
+        prepare_prefill_inputs_cpu=batch_kernels.copy_prompts,
+    )
 
 
 def _let_nixl_idle() -> None:

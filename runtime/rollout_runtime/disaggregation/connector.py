@@ -20,6 +20,7 @@ from vllm.logger import init_logger
 from vllm.v1.core.sched.scheduler import Scheduler
 from vllm.v1.engine.core import EngineCore
 
+from rollout_runtime import releases
 from rollout_runtime.disaggregation import HYBRID_SLEEPER, MADE_WITH, STAGE_ON_HOST
 from rollout_runtime.disaggregation.leases import Leases
 from rollout_runtime.gaps import GapError
@@ -36,7 +37,12 @@ class CheckedConnector(NixlPullConnector):
         if role == KVConnectorRole.SCHEDULER:
             self.connector_scheduler = _SchedulerSide(vllm_config, self.engine_id, kv_cache_config)
         else:
-            self.connector_worker = _WorkerSide(vllm_config, self.engine_id, kv_cache_config)
+            side = (
+                _ReportingWorkerSide
+                if releases.reports_failed_transfers(NixlPullConnectorWorker)
+                else _PollingWorkerSide
+            )
+            self.connector_worker = side(vllm_config, self.engine_id, kv_cache_config)
 
     def build_connector_worker_meta(self) -> KVConnectorWorkerMetadata | None:
         assert isinstance(self.connector_worker, _WorkerSide)
@@ -59,6 +65,7 @@ class _SchedulerSide(NixlPullConnectorScheduler):
 
     def __init__(self, vllm_config: Any, engine_id: str, kv_cache_config: Any) -> None:
         super().__init__(vllm_config, engine_id, kv_cache_config)
+        releases.require(NixlPullConnectorScheduler, "on_new_request", "_build_save_meta")
         self.use_host_buffer = _stages_on_host(vllm_config)
         self._receiving: set[str] = set()
         self._unsaved: dict[str, list[int]] = {}
@@ -125,7 +132,6 @@ class _WorkerSide(NixlPullConnectorWorker):
             raise GapError("disaggregation", HYBRID_SLEEPER)
         self._leases = Leases(extension=self._lease_extension, margin=self._lease_extension / 4)
         self._reads: dict[str, Any] = {}
-        self._failed: set[str] = set()
         self._spoiled: dict[str, str] = {}
         self._send_notification = self.nixl_wrapper.send_notif
         self.nixl_wrapper.send_notif = self._send_and_note_heartbeats
@@ -137,25 +143,17 @@ class _WorkerSide(NixlPullConnectorWorker):
         self._reads |= {request: read.remote for request, read in metadata.reqs_to_recv.items() if read.local_block_ids}
         super().start_load_kv(metadata)
 
-    def get_finished(self) -> tuple[set[str], set[str]]:
-        sent, received = super().get_finished()
-        for request in received:
-            remote = self._reads.pop(request, None)
-            if request in self._failed:
-                self._failed.remove(request)
-                self._spoiled[request] = "did not arrive"
-            elif not self._is_still_held(remote):
-                self._spoiled[request] = "may have been freed before it was read"
-        return sent, received
-
     def take_spoiled(self) -> _Spoiled | None:
         causes, self._spoiled = self._spoiled, {}
         return _Spoiled(causes) if causes else None
 
-    def _handle_failed_transfer(self, req_id: str, handle: int | None) -> None:
-        if req_id in self._reads:  # else it only told the prefill engine to free, and the scheduler awaits nothing
-            self._failed.add(req_id)
-            super()._handle_failed_transfer(req_id, handle)
+    def _check(self, received: set[str], failed: set[str]) -> None:
+        for request in received:
+            remote = self._reads.pop(request, None)
+            if request in failed:
+                self._spoiled[request] = "did not arrive"
+            elif remote and not self._is_still_held(remote):
+                self._spoiled[request] = "may have been freed before it was read"
 
     def _is_still_held(self, remote: Any) -> bool:
         offset = self._engine_clock_offset.get(remote.engine_id)
@@ -172,6 +170,32 @@ class _WorkerSide(NixlPullConnectorWorker):
             raise
         if notif_msg.startswith(_HEARTBEAT):
             self._leases.renew(notif_msg.removeprefix(_HEARTBEAT).decode().split(","), now)
+
+
+class _PollingWorkerSide(_WorkerSide):
+    def __init__(self, vllm_config: Any, engine_id: str, kv_cache_config: Any) -> None:
+        super().__init__(vllm_config, engine_id, kv_cache_config)
+        releases.require(NixlPullConnectorWorker, "get_finished", "_handle_failed_transfer")
+        self._failed: set[str] = set()
+
+    def get_finished(self) -> tuple[set[str], set[str]]:
+        sent, received = super().get_finished()
+        self._check(received, self._failed)
+        self._failed -= received
+        return sent, received
+
+    def _handle_failed_transfer(self, req_id: str, handle: int | None) -> None:
+        if req_id in self._reads:  # else it only told the prefill engine to free, and the scheduler awaits nothing
+            self._failed.add(req_id)
+            super()._handle_failed_transfer(req_id, handle)
+
+
+class _ReportingWorkerSide(_WorkerSide):
+    def get_transfer_results(self) -> Any:
+        results = super().get_transfer_results()  # type: ignore[misc]
+        self._check(results.finished_recving, results.failed_recving)
+        results.failed_recving |= results.finished_recving & self._spoiled.keys()
+        return results
 
 
 def _install() -> None:

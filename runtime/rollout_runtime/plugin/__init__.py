@@ -2,6 +2,8 @@
 
 import os
 
+from rollout_runtime import releases
+
 TRANSFER_BACKEND = "rollout"
 DRAFT_UNKNOWN = "The receiver has not seen the draft model yet. Start and finish an update of the draft first."
 VERSION_STAMP = "rollout_runtime.plugin.version_stamp.VersionStamp"
@@ -17,15 +19,18 @@ def register() -> None:
 
     WeightTransferEngineFactory.register_engine(TRANSFER_BACKEND, "rollout_runtime.plugin.receiver", "Receiver")
     if os.environ.get(PATCH_VARIABLE) == "1":
-        from rollout_runtime.plugin import cut, model_card, preempted, replies, token_route
+        from rollout_runtime.plugin import cut, held_requests, model_card, preempted, replies, token_route
 
         cut.install()
+        held_requests.install()
         model_card.install()
         preempted.install()
         replies.install()
         token_route.install()
 
 
-def patch(holder: type, **methods: object) -> None:
+def patch(holder: object, **methods: object) -> None:
+    """Replaces what vLLM has. A name that it has not stops the server, where a new method would never be called."""
+    releases.require(holder, *methods)
     for name, method in methods.items():
         setattr(holder, name, method)

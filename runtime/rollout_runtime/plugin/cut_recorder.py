@@ -15,6 +15,8 @@ _CUT = "apply_top_k_top_p"
 _SAMPLER_MODULES = (
     "vllm.v1.sample.ops.topk_topp_sampler",
     "vllm.v1.sample.rejection_sampler",
+    "vllm.v1.watermarking.gpu_sampler",
+    "vllm.v1.worker.cpu.sampler",
     "vllm.v1.worker.gpu.sample.sampler",
     "vllm.v1.worker.gpu.sample.states",
 )
@@ -56,6 +58,10 @@ class Recorder(contextlib.ExitStack):
         elif verifier is not None:
             self._wrap(verifier, "forward", self._verify_drafts)
         return self
+
+    @property
+    def saw_a_cut(self) -> bool:
+        return bool(self._shares)
 
     def cut(self, requests: int) -> Cut:
         """Waits for the GPU."""

@@ -8,6 +8,7 @@ from typing import Any
 from vllm.v1.core.sched.interface import PauseState
 from vllm.v1.core.sched.scheduler import Scheduler
 
+from rollout_runtime import releases
 from rollout_runtime.plugin import patch
 
 
@@ -17,7 +18,7 @@ def install() -> None:
     def schedule_preempted(scheduler: Any, *args: Any, **kwargs: Any) -> Any:
         if not _left_behind(scheduler):
             return schedule(scheduler, *args, **kwargs)
-        queues = scheduler.waiting, scheduler.skipped_waiting
+        queues = releases.queues_held_by_a_pause(scheduler)
         unbegun = [(queue, [each for each in queue if not each.num_preemptions]) for queue in queues]
         for queue, requests in unbegun:
             queue.remove_requests(requests)
@@ -39,4 +40,4 @@ def install() -> None:
 def _left_behind(scheduler: Scheduler) -> int:
     if scheduler.pause_state != PauseState.PAUSED_NEW:
         return 0
-    return sum(each.num_preemptions > 0 for queue in (scheduler.waiting, scheduler.skipped_waiting) for each in queue)
+    return sum(each.num_preemptions > 0 for queue in releases.queues_held_by_a_pause(scheduler) for each in queue)

@@ -11,7 +11,7 @@ def wait_only_for_weights(model: torch.nn.Module) -> None:
     """vLLM holds back what a layer was sent until it has counted as many elements as the layer has.
 
     It counts index tensors too, which no checkpoint has unless it reorders activations. So every worker would keep a
-    whole copy of all the model's experts until the end of the update.
+    whole copy of all the model's experts until the end of the update. A newer vLLM has no such tensors.
     """
     methods = [layer.quant_method for layer in model.modules() if hasattr(layer, _ORDERS[0])]
     if methods and all(getattr(method, "actorder", "group") not in ("group", "dynamic") for method in methods):

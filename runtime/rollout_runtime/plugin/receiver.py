@@ -5,6 +5,7 @@ server takes all of them: `nccl` and `ipc` on GPUs, a torch `group`, a safetenso
 worker's host has `pulled`.
 """
 
+import contextlib
 import os
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator
@@ -19,11 +20,11 @@ from vllm.distributed.weight_transfer.base import (
     WeightTransferInitInfo,
     WeightTransferUpdateInfo,
 )
-from vllm.model_executor.model_loader.mtp_validation import disable_mtp_completeness_check
-from vllm.model_executor.model_loader.reload import finalize_layerwise_reload, initialize_layerwise_reload
 
+from rollout_runtime import releases
 from rollout_runtime.deadline import Deadline
 from rollout_runtime.plugin import DRAFT_UNKNOWN
+from rollout_runtime.plugin.own_experts import require_own_experts
 from rollout_runtime.plugin.quantized import wait_only_for_weights
 from rollout_runtime.weights.buckets import unpack
 from rollout_runtime.weights.checkpoint import folder_of
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from rollout_runtime.weights.local_checkpoint import LocalCheckpoint
 
 _SEED_STEP = 1_000_003
+_start_reload, _finish_reload = releases.reload_steps()
 
 
 @dataclass
@@ -52,6 +54,8 @@ class Bucket(WeightTransferUpdateInfo):
     transport: str
     details: dict[str, Any]
     group: str = ""
+    own: list[str] = field(default_factory=list)
+    """The tensors that the other workers are not sent."""
 
 
 class Receiver(WeightTransferEngine[Connection, Bucket]):
@@ -102,24 +106,29 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
     def start_weight_update(self) -> None:
         for model, _ in self._targets():
             wait_only_for_weights(model)
-            initialize_layerwise_reload(model)
+            _start_reload(model)
 
     def finish_weight_update(self) -> None:
         for model, config in self._targets():
-            finalize_layerwise_reload(model, config)
+            _finish_reload(model, config, self.device)
 
     def update_weights(self, update_info: dict[str, Any]) -> None:
         try:
             super().update_weights(update_info)
         except Exception:
             # vLLM ends the update here, but would leave the layers that were still waiting without any storage.
-            self.finish_weight_update()
+            with contextlib.suppress(RuntimeError):  # that the update is incomplete would hide why
+                self.finish_weight_update()
             raise
 
     def receive_weights(self, update_info: Bucket) -> None:
         """Takes the whole bucket before loading any of it, so that a failed load does not strand the sender."""
         details = dict(update_info.details)
+        if update_info.own:
+            require_own_experts(update_info.own, self.model, self.parallel_config)
         match update_info.transport:
+            case "empty":
+                pass
             case "file":
                 self._load(lambda: _read(details["path"]))
             case "pulled":
@@ -180,7 +189,7 @@ class Receiver(WeightTransferEngine[Connection, Bucket]):
         return tensors
 
     def _load(self, tensors: Callable[[], Iterable[tuple[str, torch.Tensor]]]) -> None:
-        with disable_mtp_completeness_check():  # one bucket has only some of the layers
+        with releases.loading_in_parts():
             for model, _ in self._targets():
                 model.load_weights(tensors())
 

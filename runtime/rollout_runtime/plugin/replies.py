@@ -2,6 +2,7 @@
 
 vLLM stops reading at the first error, so the later workers' replies are taken for those to the next call. After a
 refused pull or bucket, the next call would fail in its place, and a later error would be seen one call too late.
+A newer vLLM numbers its calls, and needs no patch.
 """
 
 from collections import Counter
@@ -11,6 +12,7 @@ from typing import Any
 
 from vllm.v1.executor.multiproc_executor import MultiprocExecutor, WorkerProc
 
+from rollout_runtime import releases
 from rollout_runtime.plugin import patch
 
 
@@ -47,7 +49,7 @@ class _InStep:
 
 def install() -> None:
     call: Any = MultiprocExecutor.collective_rpc
-    if call.__module__ == __name__:
+    if call.__module__ == __name__ or releases.numbers_calls_to_workers(call):
         return
 
     def collective_rpc(self: MultiprocExecutor, *args: Any, **options: Any) -> Any:

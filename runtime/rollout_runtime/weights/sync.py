@@ -2,14 +2,14 @@
 
 import contextlib
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from rollout_runtime.deadline import Deadline
 from rollout_runtime.engine import Engine
 from rollout_runtime.errors import InvalidRequest, RolloutError, WeightSyncError
-from rollout_runtime.weights import checkpoint, transfer
+from rollout_runtime.weights import checker, checkpoint, transfer
 from rollout_runtime.weights.together import GRACE_SECONDS, on_each, within
 
 
@@ -53,12 +53,20 @@ class FromCheckpoint:
             shutil.copyfile(file, folder / file.name)
 
 
-def sync_weights(engines: Engine | Sequence[Engine], method: Loader, *, version: str, timeout: float) -> None:
+def sync_weights(
+    engines: Engine | Sequence[Engine],
+    method: Loader,
+    *,
+    version: str,
+    timeout: float,
+    checksums: Mapping[str, str] | None = None,
+) -> None:
     """Gives the engines new weights within `timeout` seconds, and wakes them if they sleep.
 
     Running requests are aborted and can be resumed; new ones wait. Weights that fail their check change nothing.
     After a later failure the engines may hold mixed weights, so they stay paused, under their old version.
-    Cleaning up after it may take two seconds more.
+    Cleaning up after it may take two seconds more. With `checksums`, from `weight_checksums`, it is also a failure if
+    an engine then has other weights.
     """
     engines = [engines] if isinstance(engines, Engine) else engines
     if not engines or not isinstance(version, str) or not version or timeout <= 0:
@@ -67,11 +75,22 @@ def sync_weights(engines: Engine | Sequence[Engine], method: Loader, *, version:
     engines = [within(with_grace, engine) for engine in engines]
     for engine in engines:
         method.check(engine)
+        if checksums is not None:
+            checker.require_checker(engine)
     with failing_as_update(version):
         on_each(engines, lambda engine: _pause_with_room_for_weights(engine, deadline))
         method.load(engines, deadline)
+        if checksums is not None:
+            on_each(engines, lambda engine: checker.compare(engine, checksums, deadline.remaining))
         publish(engines, version, deadline)
     on_each(engines, _serve_again)
+
+
+def weight_checksums(engine: Engine, timeout: float = 600) -> dict[str, str]:
+    """A checksum for each tensor on each worker. Those of engines with the same options can be compared."""
+    if engine.metrics().asleep:
+        raise InvalidRequest(f"{engine.url} is asleep, so its weights cannot be read. Wake it first.")
+    return checker.read(engine, timeout)
 
 
 def publish(engines: Sequence[Engine], version: str | None, deadline: Deadline) -> None:

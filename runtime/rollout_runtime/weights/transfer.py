@@ -75,6 +75,13 @@ def send_bucket(engine: Engine, transport: str, details: Mapping[str, Any], time
     engine.http.post("/update_weights", {"update_info": message}, timeout=timeout)
 
 
+def send_to_each_worker(engine: Engine, buckets: Sequence[Mapping[str, Any]], timeout: float) -> None:
+    """Takes the transport and the details of one bucket for each worker, in the order of their ranks."""
+    common = set.intersection(*(set(bucket["details"]["names"]) for bucket in buckets))
+    messages = [{**each, "own": [name for name in each["details"]["names"] if name not in common]} for each in buckets]
+    engine.http.post("/update_weights", {"update_info": messages}, timeout=timeout)
+
+
 def remove_read_file(details: Mapping[str, Any]) -> None:
     """Of a bucket that another process may have written. Any other file is left alone."""
     if (path := Path(details.get("path", ""))).parent.name.startswith(BUCKET_FOLDER_PREFIX):

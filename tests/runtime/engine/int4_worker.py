@@ -1,8 +1,8 @@
 """The CPU worker, with an int4 matrix product in PyTorch. It reads the layout into which vLLM repacks the weights."""
 
 import torch
+from rollout_runtime import releases
 from rollout_runtime.cpu.worker import TorchCpuWorker
-from vllm import _custom_ops
 
 
 def multiply(input, q_weight, scales, bias, **_):
@@ -12,7 +12,7 @@ def multiply(input, q_weight, scales, bias, **_):
     return torch.nn.functional.linear(input, (levels * scales.repeat_interleave(inputs // len(scales), 0)).T, bias)
 
 
-_custom_ops.cpu_gemm_wna16 = multiply
+releases.cpu_operators().cpu_gemm_wna16 = multiply
 
 
 class CpuWorker(TorchCpuWorker):

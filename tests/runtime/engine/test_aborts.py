@@ -1,5 +1,6 @@
 import asyncio
 
+import pytest
 from reference import ENDLESS, until, until_generating
 from rollout_runtime import Client
 
@@ -48,6 +49,7 @@ async def test_a_caller_that_goes_away_frees_the_engine(engine, client, prompt):
     assert engine.metrics().generated_tokens - before < ENDLESS["max_tokens"]
 
 
+@pytest.mark.newest
 async def test_a_stream_that_another_process_aborts_ends_as_aborted(engine, client, prompt):
     stream = asyncio.create_task(last_of(client.stream(prompt, ENDLESS)))
     await until_generating(engine)
@@ -57,6 +59,7 @@ async def test_a_stream_that_another_process_aborts_ends_as_aborted(engine, clie
     assert len(last.token_ids) == len(last.logprobs) > 0
 
 
+@pytest.mark.newest
 async def test_aborts_through_the_router_reach_every_engine(router, launched, attached, prompt):
     client = Client(router.url)
     requests = [asyncio.create_task(client.generate(prompt, ENDLESS, request_id=f"r{n}")) for n in range(2)]

@@ -12,6 +12,7 @@ import aiohttp
 import psutil
 import pytest
 import requests
+from on_release import only_pinned
 from reference import MODEL, OPTIONS, PATIENCE, STORY, model_folder, until, until_generating
 from rollout_runtime import Client, Engine, GapError, Router
 from rollout_runtime.compat import aiohttp_client, httpx_client, requests_client
@@ -217,6 +218,7 @@ async def test_a_checkpoint_without_a_pause_lets_requests_finish(launched, promp
     assert_made(changed, prompt, post(launched, "/generate", **payload(prompt)))
 
 
+@pytest.mark.newest
 def test_buckets_may_come_without_a_pause(launched, prompt, changed):
     for bucket in buckets(changed.tensors.items(), BUCKET_BYTES):
         send_tensors(launched, bucket)
@@ -269,6 +271,7 @@ def test_the_health_check_sees_a_hung_scheduler(launched):
             worker.resume()
 
 
+@only_pinned
 def test_buckets_that_differ_between_workers_are_refused(launched):
     buckets = [json.dumps({"transport": "file", "details": {"names": [name]}}) for name in ("expert.0", "expert.1")]
     with pytest.raises(GapError, match="'per-rank-weights'"):
@@ -280,6 +283,7 @@ def test_a_pickle_is_never_loaded(launched):
         post(launched, "/update_weights_from_tensor", serialized_named_tensors=[pickle.dumps([]).hex() + "="])
 
 
+@pytest.mark.newest
 def test_server_arguments_on_upstreams_parser(capsys):
     parser = argparse.ArgumentParser()
     ServerArgs.add_cli_args(parser)
@@ -298,6 +302,7 @@ def test_server_arguments_on_upstreams_parser(capsys):
     assert "is not an argument of vLLM" in capsys.readouterr().err
 
 
+@pytest.mark.newest
 def test_the_log_level_and_the_pull_hook_reach_the_server():
     config = ServerArgs(log_level="warn", custom_pull_weights_pre_read_hook="mounts.refresh").engine_config()
     assert config.env == {"VLLM_LOGGING_LEVEL": "WARNING", "ROLLOUT_RUNTIME_PULL_HOOK": "mounts.refresh"}

@@ -8,6 +8,7 @@ from rollout_runtime import Client, Engine, FromCheckpoint, sync_weights
 from rollout_runtime.errors import EngineUnavailable, InvalidRequest, StartupError
 
 
+@pytest.mark.newest
 async def test_pause_aborts_what_runs_and_holds_what_comes(engine, client, prompt, original):
     running = asyncio.create_task(client.generate(prompt, ENDLESS))
     await until_generating(engine)
@@ -74,6 +75,7 @@ def test_a_failed_start_shows_vllms_own_words(config):
         Engine.launch(dataclasses.replace(config, options={"mem_fraction_static": 0.5}))
 
 
+@pytest.mark.newest
 async def test_a_pause_that_waits_also_waits_for_a_preempted_request(launched, prompt, original):
     running = asyncio.create_task(Client(launched.url).generate(prompt, ENDLESS | {"max_tokens": 40}))
     await until_generating(launched)

@@ -18,6 +18,7 @@ def assert_right(weights, result):
     assert_cut(rows[len(result.prompt_ids) - 1 :], result, tolerance=1e-3)
 
 
+@pytest.mark.newest
 async def test_requests_with_every_kind_of_cut_share_a_batch(router, prompt, original):
     client = Client(router.url, text=False)
     samplings = [SAMPLED | cut | {"return_kept_tokens": asks} for cut in CUTS for asks in (False, True)]
@@ -25,6 +26,7 @@ async def test_requests_with_every_kind_of_cut_share_a_batch(router, prompt, ori
         assert_right(original, result)
 
 
+@pytest.mark.newest
 async def test_the_kept_tokens_outlast_a_stream_an_abort_and_a_resume(launched, prompt, original):
     client = Client(launched.url, text=False)
     sampling = SAMPLED | {"top_p": 0.7, "return_kept_tokens": True, "max_tokens": 40}

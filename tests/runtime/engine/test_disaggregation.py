@@ -147,6 +147,7 @@ def holds_no_blocks(engine):
 
 
 @pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.newest
 async def test_one_engine_computes_the_prompt_and_the_other_goes_on_from_it(engines, url, folders, prompt, stream):
     prefill, decode = map(PromptTokens, engines)
     reply = await generate(url, prompt, stream=stream)
@@ -193,6 +194,7 @@ async def test_after_an_update_the_cache_is_made_and_sent_anew(engines, url, fol
     assert decode.computed_and_received == (0, PROMPT_TOKENS)
 
 
+@pytest.mark.newest
 async def test_a_cache_from_other_weights_is_not_used(engines, url, folders, prompt, between_requests):
     sync_weights(engines[1], FromCheckpoint(folders[1]), version="1", timeout=PATIENCE)
     decode = PromptTokens(engines[1])
@@ -220,6 +222,7 @@ async def test_a_request_that_waits_out_an_update_does_not_read_the_freed_blocks
     assert is_made_by(folders[1], prompt, reply)
 
 
+@pytest.mark.newest
 async def test_after_a_failed_transfer_the_decode_engine_computes_the_prompt(
     engines, url, folders, prompt, between_requests
 ):

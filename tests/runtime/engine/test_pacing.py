@@ -5,11 +5,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from on_release import IS_PINNED
 from rollout_runtime.plugin import pacing
 from vllm.sampling_params import RequestOutputKind, SamplingParams
 from vllm.v1.engine import EngineCoreOutput, EngineCoreRequest, FinishReason
 from vllm.v1.engine.output_processor import OutputProcessor, RequestOutputCollector, RequestState
 from vllm.v1.outputs import LogprobsLists
+
+pytestmark = pytest.mark.newest
 
 
 class Stream:
@@ -17,7 +20,7 @@ class Stream:
 
     def __init__(self):
         self.now = 0
-        self.processor = OutputProcessor(None, log_stats=False)
+        self.processor = OutputProcessor(None, **{"log_stats" if IS_PINNED else "collect_stats": False})
         self.queue = RequestOutputCollector(RequestOutputKind.DELTA, "inner")
         sampling = SamplingParams(logprobs=0, detokenize=False, output_kind=RequestOutputKind.DELTA)
         absent = dict.fromkeys(("mm_features", "pooling_params", "lora_request", "cache_salt", "data_parallel_rank"))
@@ -27,8 +30,10 @@ class Stream:
 
     def step(self, now, token, finish_reason=None):
         self.now = now
-        logprobs = LogprobsLists(np.array([[token]]), np.array([[-float(token)]]), np.array([1]))
-        self.processor.process_outputs([EngineCoreOutput("inner", [token], logprobs, finish_reason=finish_reason)])
+        logprobs = LogprobsLists(np.array([[token]]), np.array([[-float(token)]]), np.array([1]), [0])
+        own, packed = ({"new_logprobs": logprobs}, {}) if IS_PINNED else ({}, {"packed_logprobs": logprobs})
+        output = EngineCoreOutput("inner", [token], finish_reason=finish_reason, **own)
+        self.processor.process_outputs([output], **packed)
         return self.chunk()
 
     def chunk(self):

@@ -8,11 +8,13 @@ import json
 
 import pytest
 from rollout_runtime.compat import parsers, vllm_parsers
-from rollout_runtime.compat.parser_names import NEED_TOKEN_IDS, RENAMED, TAGGED
+from rollout_runtime.compat.parser_names import NEED_TOKEN_IDS, NEED_TOKENIZER, RENAMED, TAGGED
 from rollout_runtime.compat.parsers import Function, FunctionCallParser, ReasoningParser, Tool
 from rollout_runtime.compat.vllm_parsers import check_parser_name
 from rollout_runtime.errors import InvalidRequest
 from tool_calls import HERMES, QWEN3, WRITERS
+
+pytestmark = pytest.mark.newest
 
 TYPES = {"city": "string", "zip": "string", "days": "integer", "scale": "number", "metric": "boolean", "tags": "array"}
 PROPERTIES = {name: {"type": kind} for name, kind in TYPES.items()}
@@ -151,7 +153,9 @@ def test_every_parser_of_vllm_works_without_the_models_tokenizer():
     from vllm.reasoning import ReasoningParserManager
     from vllm.tool_parsers import ToolParserManager
 
-    refused = NEED_TOKEN_IDS | {"cohere_command3", "cohere_command4"}  # those need a package of Cohere's
+    refused = (
+        NEED_TOKEN_IDS | NEED_TOKENIZER | {"cohere_command3", "cohere_command4"}
+    )  # those need a package of Cohere's
     for name in {*ReasoningParserManager.list_registered(), *RENAMED["reasoning"]} - refused:
         assert "Hello" in "".join(split(name, "Hello")), name
     for name in {*ToolParserManager.list_registered(), *RENAMED["tool-call"]} - refused:

@@ -5,12 +5,15 @@ from types import SimpleNamespace
 
 import pytest
 import yaml
+from on_release import only_newer, only_pinned
 from rollout_runtime import GapError
 from rollout_runtime.compat.preflight import refuse_gaps
 from rollout_runtime.compat.server_args import ServerArgs
 from rollout_runtime.errors import InvalidRequest
 
+pytestmark = pytest.mark.newest
 PLAIN = {"rollout_num_gpus_per_engine": 4, "num_gpus_per_node": 8, "colocate": True, "vllm_ep_size": 1}
+SPREAD = {"vllm_ep_size": 4, "vllm_expert_placement_strategy": "round_robin"}
 
 
 @pytest.fixture
@@ -30,7 +33,6 @@ def check(tmp_path):
 @pytest.mark.parametrize(
     "refused, way_out, gap",
     [
-        ({"check_weight_update_equal": True}, {"check_weight_update_equal": False}, "weight-checker"),
         ({"megatron_deepgemm_forward_layers": [0]}, {"megatron_deepgemm_forward_layers": None}, "engine-kernels"),
         (
             {"train_env_vars": {"MEGATRON_USE_VLLM_ROPE": 1}},
@@ -48,9 +50,9 @@ def check(tmp_path):
             "sampling-parameter",
         ),
         ({"vllm_ep_size": 2, "colocate": False}, {"vllm_ep_size": 4, "colocate": False}, "server-argument"),
-        ({"vllm_ep_size": 4}, {"vllm_enable_expert_parallel": True}, "per-rank-weights"),
-        ({"vllm_ep_size": 4}, {"vllm_ep_size": 4, "update_weight_transport": "disk"}, "per-rank-weights"),
-        ({"vllm_ep_size": 4}, {"vllm_ep_size": 2, "vllm_pp_size": 2}, "per-rank-weights"),
+        (SPREAD, {"vllm_enable_expert_parallel": True}, "per-rank-weights"),
+        (SPREAD, SPREAD | {"update_weight_transport": "disk"}, "per-rank-weights"),
+        (SPREAD, SPREAD | {"vllm_ep_size": 2, "vllm_pp_size": 2}, "per-rank-weights"),
         ({"prefill_num_servers": 1, "use_rollout_routing_replay": True}, {"prefill_num_servers": 1}, "disaggregation"),
         ({"groups": [{"worker_type": "encoder"}]}, {"groups": [{"worker_type": "placeholder"}]}, "disaggregation"),
         (
@@ -67,6 +69,21 @@ def test_a_run_is_refused_with_its_gap_and_the_way_out_is_not(check, refused, wa
     check(**way_out)
 
 
+@only_newer
+def test_a_newer_vllm_checks_weights_and_takes_each_workers_own_experts(check):
+    check(check_weight_update_equal=True, vllm_ep_size=4)
+    check(vllm_ep_size=4, vllm_enable_eplb=True)  # upstream then sends every worker all of them
+    with pytest.raises(GapError, match="per-rank-weights"):
+        check(vllm_ep_size=4, **overriding(enable_eplb=True))
+
+
+@only_pinned
+def test_the_pinned_vllm_cannot_check_weights(check):
+    with pytest.raises(GapError, match="weight-checker"):
+        check(check_weight_update_equal=True)
+
+
+@only_pinned
 def test_only_an_upstream_that_sends_each_worker_its_own_experts_meets_that_gap(check):
     check(routes_experts=False, vllm_ep_size=4)
     with pytest.raises(GapError, match="per-rank-weights"):
@@ -92,8 +109,8 @@ def overriding(**overrides):
         ({"rollout_temperature": 0.002}, "Use it, or 0"),
         ({"vllm_max_model_len": 100, "rollout_max_response_len": 200}, "Raise max_model_len"),
         (overriding(seed=5), "Override random_seed"),
-        (overriding(chunked_prefill_size=-1), "enable_chunked_prefill"),
-        (overriding(kv_cache_dtype="bf16"), "one of auto, .*bfloat16"),
+        (overriding(max_num_batched_tokens=-1), "enable_chunked_prefill"),
+        (overriding(dtype="bf16"), "one of auto, .*bfloat16"),
     ],
 )
 def test_a_run_that_cannot_work_is_refused_with_the_way_out(check, given, way_out):

@@ -1,9 +1,13 @@
-"""vLLM's own executor, with scripted replies in place of two workers, which the CPU plugin cannot run."""
+"""vLLM's own executor, with scripted replies in place of two workers.
+
+On a newer vLLM, test_own_experts.py has two real workers refuse a bucket and take the next.
+"""
 
 import collections
 import types
 
 import pytest
+from on_release import only_pinned
 from rollout_runtime.plugin import replies
 from vllm.v1.executor.multiproc_executor import MultiprocExecutor, WorkerProc
 
@@ -25,6 +29,7 @@ def after_a_refusal():
     return executor.collective_rpc("rank")
 
 
+@only_pinned
 def test_the_call_after_a_refusal_gets_its_own_replies(monkeypatch):
     with pytest.raises(RuntimeError, match="refused"):
         after_a_refusal()

@@ -21,6 +21,7 @@ def method(request, changed, changed_folder):
     return {"tensors": FromTensors, "broadcast": Broadcast}[request.param](changed.tensors, bucket_bytes=BUCKET_BYTES)
 
 
+@pytest.mark.newest
 async def test_each_method_gives_both_engines_the_new_weights(launched, attached, method, prompt, changed):
     clients = [Client(engine.url) for engine in (launched, attached)]
     for client in clients:
