@@ -15,7 +15,8 @@ from rollout_runtime.plugin.version_stamp import GENERATE_ROUTE
 
 TOKENS = 32
 SAMPLING = {"temperature": 1, "max_tokens": TOKENS, "ignore_eos": True}
-ROUNDS = 3
+ROUNDS = 5
+API_PROCESSES = [1, 4]
 GRAPHS = {"mode": 0, "cudagraph_mode": "FULL_DECODE_ONLY", "cudagraph_capture_sizes": [64, 256, 1024]}
 
 
@@ -28,10 +29,12 @@ def large(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def engine(large):
+def engines(large):
+    """By their number of API processes."""
     options = {"max_num_seqs": 1024, "max_num_batched_tokens": 16384, "kv_cache_memory_bytes": 2**31}
-    with launched(config(large, **options, enforce_eager=False, compilation_config=GRAPHS)) as (engine,):
-        yield engine
+    options |= {"enforce_eager": False, "compilation_config": GRAPHS}
+    with launched(*(config(large, **options, api_server_count=count) for count in API_PROCESSES)) as started:
+        yield dict(zip(API_PROCESSES, started, strict=True))
 
 
 async def tokens_a_second(request, in_flight):
@@ -46,8 +49,10 @@ async def tokens_a_second(request, in_flight):
     return tokens / (time.perf_counter() - started)
 
 
-@pytest.mark.parametrize("in_flight", [64, 1024])
-async def test_throughput(engine, in_flight, record_property):
+@pytest.mark.parametrize(("api_processes", "in_flight"), [(1, 64), (1, 1024), (4, 1024)])
+async def test_throughput(engines, api_processes, in_flight, record_property):
+    engine, chunk_counts = engines[api_processes], []
+
     def plain(stream=False, **more):
         body = {"token_ids": PROMPT, "sampling_params": SAMPLING | {"logprobs": 0} | more, "stream": stream}
 
@@ -67,9 +72,9 @@ async def test_throughput(engine, in_flight, record_property):
         return request
 
     async def streamed():
-        async for generation in client.stream(PROMPT, SAMPLING):
-            tokens = len(generation.token_ids)
-        return tokens
+        lengths = [len(generation.token_ids) async for generation in client.stream(PROMPT, SAMPLING)]
+        chunk_counts.append(len(lengths))
+        return lengths[-1]
 
     client = Client(engine.url)
     with Router.launch() as router:
@@ -85,14 +90,17 @@ async def test_throughput(engine, in_flight, record_property):
             }
             for request in ways.values():
                 await tokens_a_second(request, 256)  # to warm up
+            chunk_counts.clear()
             rounds = [{way: await tokens_a_second(ways[way], in_flight) for way in ways} for _ in range(ROUNDS)]
     for way in ways:
         rates = sorted(each[way] for each in rounds)
         share = statistics.median(each[way] / each["plain"] for each in rounds)
         record_property(way, f"{share:.0%} of plain; tokens/s {', '.join(f'{rate:.0f}' for rate in rates)}")
+    record_property("chunks in a stream of the client", round(statistics.mean(chunk_counts), 1))
 
 
-def test_the_time_of_a_colocated_update(engine, large, record_property):
+def test_the_time_of_a_colocated_update(engines, large, record_property):
+    engine = engines[1]
     tensors = checkpoint_tensors(large, "cuda")
     copies = {name: torch.empty_like(tensor) for name, tensor in tensors.items()}
 

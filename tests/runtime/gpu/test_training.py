@@ -26,6 +26,7 @@ CASES = {
     "colocated": ("qwen3", "ipc"),
     "nccl": ("qwen3", "nccl"),
     "disk": ("qwen3", "disk"),
+    "float32_logits": ("qwen3", "ipc"),
     "routing_replay": ("qwen3_moe", "ipc"),
 }
 
@@ -48,11 +49,16 @@ def test_training_raises_the_reward(case, fork, tmp_path, record_property):
     logs.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
 
-    steps = train(fork, make_model(tmp_path / "model", kind), method, logs)
+    steps = train(fork, make_model(tmp_path / "model", kind), method, logs, float32_logits=case == "float32_logits")
 
     record_property("seconds", round(time.monotonic() - started))
     record_property("rewards", [round(step.reward, 3) for step in steps])
     record_property("mean_logprob_differences", [round(step.difference, 4) for step in steps])
-    record_property("largest_logprob_differences", [round(step.largest_difference, 4) for step in steps])
+    record_property("largest_logprob_differences", [round(max(step.token_differences), 4) for step in steps])
+    tokens = sorted(each for step in steps for each in step.token_differences)
+    over = [round(each, 4) for each in tokens if each > MOST_DIFFERENCE]
+    record_property(f"of {len(tokens)} tokens, those over {MOST_DIFFERENCE}", over)
     assert steps[-1].reward >= steps[0].reward + LEAST_GAIN, steps
     assert all(step.difference <= MOST_DIFFERENCE for step in steps), steps
+    # In bfloat16 a logit between 4 and 8 moves in steps of 0.031, so one token can differ by that much.
+    assert case != "float32_logits" or not over

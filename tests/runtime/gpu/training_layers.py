@@ -6,6 +6,7 @@ trains on, and slime converts weights only under the names that Transformer Engi
 
 import torch
 from megatron.core.fusions.fused_bias_dropout import get_bias_dropout_add
+from megatron.core.models.gpt import gpt_model
 from megatron.core.tensor_parallel import ColumnParallelLinear, RowParallelLinear
 from megatron.core.transformer.attention import SelfAttention, SelfAttentionSubmodules
 from megatron.core.transformer.enums import AttnMaskType
@@ -65,6 +66,16 @@ class Experts(nn.Module):
             down = self.linear_fc2.get_parameter(f"weight{expert}")
             outputs.append(functional.linear(functional.silu(gate) * up, down))
         return (torch.cat(outputs) * router_weights[:, None]).to(hidden.dtype), None
+
+
+class Float32Head(gpt_model.LinearCrossEntropyModule):
+    def forward(self, hidden, **_):
+        return functional.linear(hidden.float(), self.weight.float()), None
+
+
+def block_spec_with_float32_logits(*arguments):
+    gpt_model.LinearCrossEntropyModule = Float32Head  # no spec covers the output layer
+    return block_spec(*arguments)
 
 
 def block_spec(_args, config, _pipeline_stage):

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
@@ -25,6 +25,10 @@ STEPS = 8
 PROMPTS = [f"write a few words about {topic}" for topic in ("birds", "rain", "the sea", "us")]
 _ABSENT_GPU = "99"
 _TAIL_LINES = 45
+_FLOAT32_LOGITS = {
+    "spec": ["training_layers", "block_spec_with_float32_logits"],
+    "vllm_hf_overrides": {"head_dtype": "float32"},
+}
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,10 @@ class Step:
 
     reward: float
     difference: float
-    largest_difference: float
+    token_differences: list[float] = field(repr=False)
 
 
-def train(fork, model, method, logs):
+def train(fork, model, method, logs, float32_logits=False):
     """`method` is ipc, nccl or disk. Returns each step's figures, or fails with the telling part of the logs."""
     limit = float(os.environ.get("GPU_CHECK_TRAIN_SECONDS", 300))
     # Not pytest's folder: Ray and vLLM put sockets here, and a socket's path has room for about 100 characters.
@@ -44,6 +48,7 @@ def train(fork, model, method, logs):
         scratch = Path(name)
         options = _model_options(model) | _training_options(scratch) | _sync_options(method, scratch)
         options |= {f"vllm_{option}": value for option, value in _engine_options(method).items()}
+        options |= _FLOAT32_LOGITS if float32_logits else {}
         command = [sys.executable, "-m", "training_launch", str(fork / "train.py")]
         command += [word for option, value in options.items() for word in command_line_words(option, value)]
         command += shlex.split(os.environ.get("GPU_CHECK_TRAIN_ARGUMENTS", ""))
@@ -233,5 +238,5 @@ def _read_step(path):
     return Step(
         reward=sum(dump["raw_reward"]) / len(dump["raw_reward"]),
         difference=torch.stack([each.mean() for each in distances]).mean().item(),
-        largest_difference=torch.cat(distances).max().item(),
+        token_differences=torch.cat(distances).tolist(),
     )
