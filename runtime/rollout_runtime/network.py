@@ -7,6 +7,8 @@ from collections import deque
 
 LOOPBACK = "127.0.0.1"
 
+_MOST_RESERVED = 128
+_reserved: deque[socket.socket] = deque()
 _handed_out: deque[int] = deque(maxlen=1000)
 _choosing = threading.Lock()
 
@@ -24,15 +26,28 @@ def http_url(host: str, port: int) -> str:
 
 def listen(host: str, port: int = 0) -> socket.socket:
     """A socket that listens on that address alone. Port 0 takes any free one."""
-    return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    return socket.create_server((host, port), family=_family(host))
 
 
 def free_port(host: str = LOOPBACK) -> int:
-    """Not one that this process got lately: its server may still be starting, and the system would offer it again."""
+    """A port that stays free for a server that takes minutes to start.
+
+    A socket stays bound to it, so the system gives it to no other process or connection. That socket does not listen,
+    so a server that asks for the port with SO_REUSEADDR gets it, as vLLM, the router, ZeroMQ and torch do.
+    """
     with _choosing:
         while True:
-            with listen(host) as probe:
-                port = int(probe.getsockname()[1])
+            holder = socket.socket(_family(host))
+            _reserved.append(holder)
+            if len(_reserved) > _MOST_RESERVED:
+                _reserved.popleft().close()
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.bind((host, 0))
+            port = int(holder.getsockname()[1])
             if port not in _handed_out:
                 _handed_out.append(port)
                 return port
+
+
+def _family(host: str) -> socket.AddressFamily:
+    return socket.AF_INET6 if ":" in host else socket.AF_INET

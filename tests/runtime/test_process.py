@@ -95,3 +95,12 @@ def test_the_log_can_be_copied_to_standard_error_as_it_grows(tmp_path, capsys):
 
 def test_servers_that_start_together_never_get_the_same_port():
     assert len({free_port() for _ in range(800)}) == 800
+
+
+def test_a_free_port_is_kept_from_others_until_its_server_takes_it():
+    ports = {free_port() for _ in range(100)}
+    for _ in range(3000):  # unreserved, about twenty of these would get one of the ports
+        with listen(LOOPBACK) as other:
+            assert other.getsockname()[1] not in ports
+    for port in ports:
+        listen(LOOPBACK, port).close()
