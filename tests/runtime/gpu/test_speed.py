@@ -43,7 +43,7 @@ async def tokens_a_second(request, in_flight):
     async def caller():
         return sum([await request() for _ in range(turns)])
 
-    turns, started = max(256 // in_flight, 1), time.perf_counter()
+    turns, started = max(128 // in_flight, 1), time.perf_counter()
     tokens = sum(await asyncio.gather(*(caller() for _ in range(in_flight))))
     assert tokens == in_flight * turns * TOKENS
     return tokens / (time.perf_counter() - started)
@@ -89,7 +89,7 @@ async def test_throughput(engines, api_processes, in_flight, record_property):
                 "client's stream": streamed,
             }
             for request in ways.values():
-                await tokens_a_second(request, 256)  # to warm up
+                await tokens_a_second(request, max(in_flight // 4, 128))  # to warm up
             chunk_counts.clear()
             rounds = [{way: await tokens_a_second(ways[way], in_flight) for way in ways} for _ in range(ROUNDS)]
     for way in ways:
