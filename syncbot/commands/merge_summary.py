@@ -50,6 +50,7 @@ def describe_merge(report: MergeReport, *, verbose: bool, given: Invocation, det
     span = _subject(report, given)
     if report.state == "up-to-date":
         yield f"Already up to date with {report.new[:9]}."
+        yield from (f"{each.path}: {each.reason}" for each in report.notices if each.action == "review")
         return
     if report.state == "aborted":
         yield f"Undid the {given.command} of {span}. What its files held is kept as the commit {report.saved}."

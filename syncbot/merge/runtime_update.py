@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from syncbot.fork.merge_report import Notice
 from syncbot.fork.pack_record import PACK_RECORD, parse_pack_record
 from syncbot.fork.repository import RULES
+from syncbot.formats.entries import split_entries
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import FILE
 from syncbot.merge.runtime_bundle import BUNDLE, FOLDER, Bundle, parse_bundle, shipped_bundle
@@ -22,14 +23,8 @@ def add_runtime_update(store: BlobStore, sides: Sides, upstream: Mirror) -> list
     old.require_room_beside(upstream)
     profile = runtime_profile_with(old.packs)
     new = shipped_bundle(profile.packs if profile else old.packs)
-    if old.is_newer_than(new):
-        reason = f"The fork has runtime {old.release}, and this syncbot ships only {new.release}, so it stays."
-        return [Notice(action="note", path=FOLDER, reason=reason)]
-    if PACK_RECORD in sides.ours and parse_pack_record(store.read(sides.ours[PACK_RECORD])).is_later_than(
-        current_edition()
-    ):
-        reason = "The fork has newer rules than this syncbot ships, so they stay, and so does the runtime."
-        return [Notice(action="note", path=FOLDER, reason=reason)]
+    if notice := _reason_to_wait(store, sides, old, new):
+        return [notice]
     new.require_room_beside(upstream)
     for path in old.files.keys() | new.files.keys():
         if old.files.get(path) == new.files.get(path):
@@ -44,6 +39,30 @@ def add_runtime_update(store: BlobStore, sides: Sides, upstream: Mirror) -> list
         sides.by_runtime.add(BUNDLE)
         sides.base[BUNDLE], sides.theirs[BUNDLE] = sides.ours[BUNDLE], store.add(FILE, new.to_json())
     return list(_notices(sides.by_runtime, new))
+
+
+def _reason_to_wait(store: BlobStore, sides: Sides, old: Bundle, new: Bundle) -> Notice | None:
+    if old.is_newer_than(new):
+        reason = f"The fork has runtime {old.release}, and this syncbot ships only {new.release}, so it stays."
+        return Notice(action="note", path=FOLDER, reason=reason)
+    record = sides.ours.get(PACK_RECORD)
+    if record and parse_pack_record(store.read(record)).is_later_than(current_edition()):
+        reason = "The fork has newer rules than this syncbot ships, so they stay, and so does the runtime."
+        return Notice(action="note", path=FOLDER, reason=reason)
+    # Merged line by line, a rule that the fork has deleted would come back in another file.
+    changed = [path for path in old.files if path.startswith(f"{RULES}/") and old.files[path] != new.files.get(path)]
+    for path in changed:
+        is_edited = path not in sides.ours or store.read(sides.ours[path]) != old.files[path].encode()
+        if is_edited and _loses_rules(path, old, new):
+            reason = "You have edited it, and rules leave it in the new runtime. That waits for `syncbot rules update`."
+            return Notice(action="review", path=path, reason=reason)
+    return None
+
+
+def _loses_rules(path: str, old: Bundle, new: Bundle) -> bool:
+    files = (split_entries(each.files.get(path, "").encode(), path, "rules") for each in (old, new))
+    before, after = ({entry.data["id"] for entry in file.entries} for file in files)
+    return not before <= after
 
 
 def _notices(changed: set[str], new: Bundle) -> Iterator[Notice]:

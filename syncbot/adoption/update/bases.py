@@ -87,10 +87,10 @@ def _judged(
     today: int,
 ) -> UpdateBase:
     """Today's edition would have left a record, so it counts only where nothing earlier explains the files."""
-    source: BaseSource = "history"
-    numbers = _fitting(first, facts)
-    if not numbers:
-        source, numbers = "files", _fitting(now, facts)
+    then, still = _fitting(first, facts), _fitting(now, facts)
+    source: BaseSource = "history" if then else "files"
+    # Where the two disagree, the fork has copied later packs by hand, or was adopted again.
+    numbers = then if then & still else then | still
     if not numbers:
         has_todays = any(fitting == {today} for each in (first, now) for _, fitting in _witnesses(each, facts))
         numbers = {number for number in shipments if number != today or has_todays}

@@ -55,6 +55,9 @@ def plan_update(fork: Fork, sides: TakenSides) -> UpdatePlan:
     theirs = shipment(current_edition(), profile, ledgers)
     records = _records(record, record_of(profile, ledgers, record.digests if record else ()), bundle, runtime)
     report = RulesUpdate(profile=base.profile, base=base.source)
+    if record and records.keys() == {BUNDLE} and _has_other_rules(base, theirs):
+        # It last took this very profile, so the merge of a later syncbot has changed them since.
+        raise _newer_rules()
     if not records:
         return UpdatePlan(report)
 
@@ -93,10 +96,19 @@ def _require_readable(files: FileContents) -> None:
         documents.parse(files[name], name).convert(_SHAPES[name])
 
 
+def _newer_rules() -> SyncbotError:
+    return SyncbotError("the fork has newer rules than this syncbot ships, so they stay", "Upgrade syncbot.")
+
+
+def _has_other_rules(base: UpdateBase, theirs: FileContents) -> bool:
+    taken = base.versions[0]
+    return any(taken.get(path) != theirs.get(path) for path in {*taken, *theirs} if is_within(path, RULES))
+
+
 def _todays_profile(base: UpdateBase, record: PackRecord | None) -> Profile:
     edition = current_edition()
     if record and record.is_later_than(edition):
-        raise SyncbotError("the fork has newer rules than this syncbot ships, so they stay", "Upgrade syncbot.")
+        raise _newer_rules()
     if (profile := all_profiles(edition).get(base.profile)) is None:
         raise SyncbotError(f"the profile {base.profile} is no longer shipped", "Keep the rules as the fork's own.")
     return profile

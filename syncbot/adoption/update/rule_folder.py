@@ -4,11 +4,16 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from msgspec.structs import fields
+
 from syncbot.fork.repository import RULES
 from syncbot.formats.entries import EntryFile, ListEntry, split_entries
 from syncbot.rules.fields import listed
+from syncbot.rules.rule_file import KINDS
 from syncbot.rules.ruleset import file_order
 from syncbot.rules.scope import EVERYWHERE
+
+_SWITCHES = {field.encode_name for kind in KINDS for field in fields(kind) if field.type is bool}
 
 
 class FiledRule(NamedTuple):
@@ -20,7 +25,8 @@ class FiledRule(NamedTuple):
     @property
     def meaning(self) -> dict[str, Any]:
         """Equal for two rules that differ only in their file, comments and layout."""
-        return self.entry.data | {"scope": listed(self.entry.data.get("scope")) or self.file_scope}
+        data = {key: str(value).lower() if key in _SWITCHES else value for key, value in self.entry.data.items()}
+        return data | {"scope": listed(data.get("scope")) or self.file_scope}
 
     @property
     def text(self) -> str:

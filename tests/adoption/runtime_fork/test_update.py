@@ -1,3 +1,4 @@
+from syncbot.fork import Fork
 from tests.hand_port import adopted, hand_port
 
 ERRORS = "runtime/rollout_runtime/errors.py"
@@ -83,3 +84,32 @@ def test_a_hand_port_that_adopted_the_runtime_gets_the_next_one_too(next_release
     ledger = port.read(".syncbot/ledgers/gaps.yaml")
     assert "id: smell" in ledger and "id: port-option-request-priority" in ledger
     assert port.read(".syncbot/rules/2-sglang-runtime/http.yaml").startswith("# It binds")
+
+
+def test_a_rule_that_the_fork_deleted_does_not_come_back_in_another_file(fork, next_release):
+    ours, theirs = ".syncbot/rules/2-sglang-runtime/imports.yaml", next_release / "rules/sglang-runtime/imports.yaml"
+    rest, _, last = fork.read(ours).rpartition("\n  - id: ")
+    fork.commit({ours: rest})
+    theirs.write_text(rest)
+    theirs.with_name("moved.yaml").write_text(f'version: 1\nscope: "*.py"\nrules:\n  - id: {last}')
+    edit(next_release / ERRORS, FIRST_LINE, '"""Second edition.')
+
+    assert "syncbot rules update" in " ".join(fork.syncbot("merge", "--commit", "--verbose").out.split())
+    assert fork.read(ERRORS).startswith(FIRST_LINE)
+    assert fork.syncbot("rules", "update").status == 0
+    fork.commit()
+    fork.syncbot("merge", "--commit")
+    assert fork.read(ERRORS).startswith('"""Second edition.')
+    assert Fork(fork.root).rules.get(last.split()[0]) is None
+
+
+def test_an_older_syncbot_does_not_update_away_the_rules_that_a_merge_brought(fork, next_release):
+    path = next_release / "rules/sglang-runtime/imports.yaml"
+    older = path.read_text()
+    edit(path, "to: rollout_runtime.process.", "to: psutil_extras.")
+    fork.syncbot("merge", "--commit")
+    path.write_text(older)
+
+    run = fork.syncbot("rules", "update")
+
+    assert run.status == 2 and "newer rules" in run.err

@@ -246,3 +246,32 @@ def test_files_that_fit_no_single_release_make_a_difference_a_question(release, 
     run = update(fork)
 
     assert (run.json["base"], [each["id"] for each in run.json["conflicts"]]) == ("uncertain", ["size"])
+
+
+@pytest.mark.parametrize(
+    ("history", "base", "conflicts"), [("whole", "history", []), ("squashed", "uncertain", ["depth"])]
+)
+def test_without_a_record_the_first_commit_tells_a_missing_rule_from_a_deleted_one(
+    release, fork, history, base, conflicts
+):
+    archive_edition(release.root)
+    release.append(PACK, DROP)
+    archive_edition(release.root)
+    if history == "squashed":
+        fork.git("checkout", "--orphan", "squashed")
+    fork.commit({RECORD: None, FLAGS: fork.read(FLAGS).replace("calls it", "says")})
+
+    report = update(fork).json
+
+    assert (report["base"], [each["id"] for each in report["conflicts"]]) == (base, conflicts)
+    assert "says" in fork.read(FLAGS) and ("--depth" in fork.read(FLAGS)) == (not conflicts)
+
+
+def test_the_move_onto_the_runtime_waits_for_the_update(release, tmp_path):
+    release.append(PROFILE, "  engine: {name: motor}\n")
+    _, fork = adopt(tmp_path, {"a": ""}, {"a": ""}, "--profile", "motor")
+    release.edit(PACK, "--length", "--width")
+
+    run = fork.syncbot("runtime", "adopt")
+
+    assert run.status == 2 and "syncbot rules update" in run.err

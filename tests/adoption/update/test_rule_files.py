@@ -51,6 +51,12 @@ CLEAN = {
         {ONE: file(NEW_A, B)},
         {ONE: file(NEW_A, rule("b", to="--ours"))},
     ),
+    "a switch may be spelt in capitals": (
+        {ONE: file(A + "    review: true\n")},
+        {ONE: file(A + "    review: True\n")},
+        {ONE: file(NEW_A + "    review: true\n")},
+        {ONE: file(NEW_A + "    review: true\n")},
+    ),
     "both make the same change": ({ONE: file(A)}, {ONE: file(NEW_A)}, {ONE: file(NEW_A)}, {ONE: file(NEW_A)}),
     "comments stay on a rule that is corrected": (
         {ONE: file(A, B)},
