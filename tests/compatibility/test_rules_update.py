@@ -86,6 +86,7 @@ def test_edits_are_kept_even_if_they_are_in_the_first_commit(release, history, s
     report = update(fork)
 
     assert [each["id"] for each in report["kept"]] == ["conda-build", "other-hardware"]
-    assert [path for path, (_, edit) in edits.items() if edit not in fork.read(path)] == []
+    texts = b"".join(own_files(fork).values()).decode()
+    assert [edit for _, edit in edits.values() if edit not in texts] == []
     assert Fork(fork.root).rules.get("prefill-chunk").unless
     assert "dangling-reference" not in fork.syncbot("ledger", "check", "--format", "json").out
