@@ -16,6 +16,7 @@ from syncbot.fork.repository import HOME, Fork
 from syncbot.text.wording import count, first_few
 
 _NAMED = 6
+_KEYS_NAMED = 3
 _RULES_SHOWN = 10
 _CONFLICTS_SHOWN = 5
 _PLACES_NAMED = 2
@@ -95,7 +96,7 @@ def _settings(report: RulesUpdate, verbose: bool) -> Iterator[str]:
     ordered = sorted(report.settings, key=lambda it: (it.file, it.change))
     for (file, change), group in groupby(ordered, key=lambda it: (it.file, it.change)):
         keys = [each.key for each in group]
-        yield f"{file.removeprefix(f'{HOME}/')}, {change}: {first_few(keys, len(keys) if verbose else _NAMED)}"
+        yield f"{file.removeprefix(f'{HOME}/')}, {change}: {first_few(keys, len(keys) if verbose else _KEYS_NAMED)}"
 
 
 def _by_rule(changes: Sequence[MirrorChange]) -> Iterator[str]:

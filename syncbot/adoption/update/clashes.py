@@ -25,8 +25,10 @@ class RuleClashes:
     def settle(self) -> None:
         merged = self._merged
         own = [each for each in self._after if merged.is_the_forks(each)]
-        shipped = [each for each in self._after if each in merged.theirs.rules]
-        for own_id in own:
+        # Whether such a rule clashes depends on the answer about it.
+        waiting = {each.id for each in self._sides.conflicts if each.answer is None}
+        shipped = [each for each in self._after if each in merged.theirs.rules and each not in waiting]
+        for own_id in (each for each in own if each not in waiting):
             for rule_id in (each for each in shipped if each != own_id):
                 if shared := self._claims(own_id) & self._claims(rule_id):
                     self._settle_pair(own_id, rule_id, shared)

@@ -1,5 +1,6 @@
 """What a rule decides on. Two rules compete where they share such a subject."""
 
+import re
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
@@ -48,8 +49,12 @@ class RuleSubjects:
         narrowed = rule.meaning_instead(data | {key: others})
         if "cases" in data or not self.of(narrowed):
             return None
-        spellings = {each.name.strip("/-").replace("-", sign) for each in subjects for sign in "-_"}
-        examples = [it for it in data.get("examples", ()) if not any(word in it["before"] for word in spellings)]
+        gone = re.compile("|".join(re.escape(each.name.lstrip("-")) for each in subjects).replace(r"\-", "[-_]"))
+        examples = [it for it in data.get("examples", ()) if not gone.search(it["before"])] or [
+            # A rule needs an example, and it treats all its names alike.
+            {key: gone.sub(lambda _: others[0].lstrip("-"), text) for key, text in it.items()}
+            for it in data.get("examples", ())
+        ]
         return narrowed.meaning_instead(narrowed.meaning | {"examples": examples}) if examples else narrowed
 
 

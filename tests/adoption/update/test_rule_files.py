@@ -249,6 +249,22 @@ def test_a_conflict_is_found_and_each_answer_does_what_it_says(case, side):
     assert merge(*versions, f"{name}={side}") == merge(*versions, side) == (results[side], {name: kind})
 
 
+def test_a_clash_that_depends_on_an_answer_is_asked_about_after_it():
+    versions = {ONE: file(PAIR)}, {ONE: file(PAIR + REVIEWED)}, {ONE: file(rule("pair", "[--b]"), C)}
+
+    asked = {takes: list(merge(*versions, *takes)[1]) for takes in [(), ("pair=both",), ("pair=ours",)]}
+
+    assert asked == {(): ["pair"], ("pair=both",): ["pair"], ("pair=ours",): ["pair", "pair+c"]}
+
+
+def test_a_rule_that_gives_way_keeps_an_example_of_what_is_left():
+    example = "    examples: [{before: x --%s, after: x --new}]\n"
+
+    files, _ = merge({ONE: file(A)}, {ONE: file(A), LOCAL: file(MINE)}, {ONE: file(A, PAIR + example % "b")}, "ours")
+
+    assert files[ONE] == file(A, rule("pair", "[--c]") + example % "c")
+
+
 def test_both_is_no_answer_where_the_sides_changed_one_value():
     with pytest.raises(SyncbotError, match="Take ours or theirs"):
         merge({ONE: file(A)}, {ONE: file(OUR_A)}, {ONE: file(NEW_A)}, "a=both")
