@@ -36,7 +36,8 @@ FOLLOW = """async (id) => {
   if (note.querySelector(".no-line")) return [note.querySelector(".no-line").textContent, time];
   let row = note;
   while (row && !row.matches(".line")) row = row.previousElementSibling;
-  return [row?.querySelector(`[data-line="${finding.reported}"]`) ? "at its line" : row ? "at the last line" : "LOST", time];
+  if (row?.querySelector(`[data-side=${finding.side}][data-line="${finding.reported}"]`)) return ["at its line", time];
+  return [row && finding.line < finding.reported ? "after the last line" : "LOST", time];
 }"""
 
 

@@ -6,6 +6,7 @@ from syncbot.audit.prs.todo import Todo, open_todos
 from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import Fork
 from syncbot.fork.state import ForkState
+from syncbot.git.upstream import Range
 from syncbot.ledgers.gaps import Gaps, GapStatus
 from syncbot.ledgers.runs import VERIFY_SUITE, Runs
 from syncbot.merge.blockers import blockers
@@ -46,8 +47,9 @@ class ForkStatus(msgspec.Struct):
     """The findings that are open again, since the gap under which they were accepted has ended."""
 
 
-def fork_status(fork: Fork) -> ForkStatus:
-    span = fork.upstream.range(None, fork.cutoff)
+def fork_status(fork: Fork, span: Range | None = None) -> ForkStatus:
+    """`span` is what counts as waiting; by default all from the cutoff to upstream's tip."""
+    span = span or fork.upstream.range(None, fork.cutoff)
     waiting, left_out = backlog(fork, span)
     gaps = [OpenGap(gap.id, gap.status, gap.capability) for gap in fork.ledgers.read(Gaps).walk() if gap.is_active]
     name, state = fork.config.upstream.name, ForkState(fork)

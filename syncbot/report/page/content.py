@@ -19,10 +19,9 @@ from syncbot.report.page.conflicts import PageConflict, SettledSync, open_confli
 from syncbot.report.page.files import PageFile, page_files
 from syncbot.report.page.findings import MEANINGS, PageFinding, page_findings, place_findings
 from syncbot.report.page.pull_requests import PagePr, page_prs
-from syncbot.report.page.standing import ForkStanding, standing
+from syncbot.report.page.standing import ForkStanding, readable_status, standing
 from syncbot.report.page.texts import TextStore
 from syncbot.report.page.trend import TrendPoint, trend
-from syncbot.report.status import fork_status
 from syncbot.review.checks import check_ledgers
 from syncbot.review.items import Item
 
@@ -57,7 +56,7 @@ class PageContent(msgspec.Struct, kw_only=True):
 
 def gather(state: ForkState, items: Sequence[Item], report: PrReport, store: TextStore, ranks: bool) -> PageContent:
     """The texts go into `store`."""
-    config, status = state.fork.config, fork_status(state.fork)
+    config, (status, unknown) = state.fork.config, readable_status(state)
     audit, patches = Audit(state.fork, cutoff=state.cutoff), audit_patches(state)
     tree = audit.report()
     findings = page_findings(state, tree, [*check_ledgers(state), *patches.findings])
@@ -69,7 +68,7 @@ def gather(state: ForkState, items: Sequence[Item], report: PrReport, store: Tex
     settled_now = [each for sync in syncs if sync.is_in_progress for each in sync.settled]
     errors = sum(each.finding.severity == "error" and not each.accepted for each in findings)
     return PageContent(
-        standing=standing(state, status, len(listed.conflicts), errors, len(items)),
+        standing=standing(state, status, unknown, len(listed.conflicts), errors, len(items)),
         upstream_url=config.upstream.url,
         span=(report.old, report.new),
         files=files,

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 import msgspec
 
+from syncbot.errors import SyncbotError
 from syncbot.fork.run_coverage import edited
 from syncbot.fork.state import ForkState
-from syncbot.report.status import ForkStatus, InProgress
+from syncbot.git.upstream import Range
+from syncbot.report.status import ForkStatus, InProgress, fork_status
 from syncbot.report.validation import SuiteResult
 from syncbot.text.wording import count
 
@@ -36,7 +38,17 @@ class ForkStanding(msgspec.Struct, kw_only=True):
     next: list[NextStep] = []
 
 
-def standing(state: ForkState, status: ForkStatus, conflicts: int, errors: int, decisions: int) -> ForkStanding:
+def readable_status(state: ForkState) -> tuple[ForkStatus, str | None]:
+    """The page is still of use where `status` refuses, as after a rebase upstream. It then comes with the reason."""
+    try:
+        return fork_status(state.fork), None
+    except SyncbotError as error:
+        return fork_status(state.fork, Range(state.cutoff, state.cutoff)), error.message
+
+
+def standing(
+    state: ForkState, status: ForkStatus, unknown: str | None, conflicts: int, errors: int, decisions: int
+) -> ForkStanding:
     config, git = state.fork.config, state.fork.git
     head = git.resolve("HEAD")
     found = ForkStanding(
@@ -56,6 +68,9 @@ def standing(state: ForkState, status: ForkStatus, conflicts: int, errors: int, 
         verify=status.verify,
     )
     found.next = list(_steps(found, status))
+    if unknown and not status.merge:
+        found.headline = "It is not known what waits upstream"
+        found.next.insert(0, NextStep(f"See how to mend this: {unknown}.", "syncbot status"))
     return found
 
 

@@ -47,11 +47,12 @@ function selectField(label, options, chosen) {
  * A command that follows its fields. `words(choice)` gives its start, and `reason(choice)` the reason until one is
  * typed. `gap(choice)` says whether that choice needs a gap ("needed") or may have one ("optional").
  */
-function commandForm({ choices = [], chosen, words, reason, gap = () => null }) {
-  const gaps = data.gaps.filter((each) => each.is_blocking).map((each) => [each.id, `${each.id}: ${each.capability}`]);
+function commandForm({ choices = [], chosen, words, reason, gap = () => null, chosenGap }) {
+  const isOffered = (each) => each.is_blocking || (each.status === "carried" && gap() === "optional");
+  const gaps = data.gaps.filter(isOffered).map((each) => [each.id, `${each.id}: ${each.capability}`]);
   const possible = choices.filter(([value]) => gaps.length || gap(value) !== "needed");
   const [choiceField, choice] = selectField("Decision", possible, chosen);
-  const [gapField, gapChoice] = selectField("Until this gap closes", gap() === "optional" ? [["", "No gap"], ...gaps] : gaps);
+  const [gapField, gapChoice] = selectField("Until this gap closes", gap() === "optional" ? [["", "No gap"], ...gaps] : gaps, chosenGap);
   const typed = el("input", { type: "text" });
   const line = commandLine("");
   const update = () => {

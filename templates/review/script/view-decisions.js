@@ -46,9 +46,14 @@ function subjectHref({ kind, id }) {
   return (index.file(id) ?? index.fileByUpstream(id)) && fileHref(id);
 }
 
+function reasonsToDecide(each) {
+  const pr = each.kind === "pr" && index.pr(each.id);
+  return [pr && isUnsettled(pr) && UNSETTLED, ...each.why.filter((why) => !why.includes("syncbot ledger diff"))].filter(Boolean);
+}
+
 function decisionRow(each) {
   const to = href("decisions", { id: decisionKey(each) });
-  return listRow({ title: [muted(each.id), " ", prose(each.title)], to, detail: prose(each.why[0]), aside: badge("plain", kindName(each.kind)) });
+  return listRow({ title: [muted(each.id), " ", prose(each.title)], to, detail: prose(reasonsToDecide(each)[0]), aside: badge("plain", kindName(each.kind)) });
 }
 
 function decisionCard(each, isChosen) {
@@ -58,7 +63,7 @@ function decisionCard(each, isChosen) {
   const body = el(
     "div.pad",
     !isTitled && el("p", prose(each.title)),
-    each.why.filter((why) => !why.includes("syncbot ledger diff")).map((why) => el("p.detail", prose(why))),
+    reasonsToDecide(each).map((why) => el("p.detail", prose(why))),
     before && el("p.detail", `Last decided by ${before.who}: `, prose(before.reason)),
     files.length && disclosure("details", `${count(files.length, "file")}${each.kind === "rule" ? " that it holds" : ""}`, () => list(files, row)),
     decisionForm(each),
@@ -74,6 +79,7 @@ function decisionForm({ kind, id, title, choices }) {
   return commandForm({
     choices: choices.map((name) => [name, capital(spaced(name))]),
     chosen: pr && (pr.disposition === "waiting" ? "excluded" : pr.disposition),
+    chosenGap: pr && gapsOfPr(pr)[0],
     words: (choice) => ["ledger", "decide", `${kind}:${pr ? prName(pr) : id.replace(/^#/, "")}`, choice],
     reason: (choice) => USUAL_REASONS[choice] ?? (choice === "accepted" ? title : `It is ${spaced(choice)}.`),
     gap: (choice) => (choice === "waiting-on-gap" ? "needed" : null),

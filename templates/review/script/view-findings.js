@@ -24,7 +24,7 @@ function causeGroups(findings) {
 
 function causeTitle([{ cause, origin, check, subject, path }]) {
   if (origin && /^(pr|commit):/.test(cause)) return `Upstream ${originLabel(origin)}: ${origin.title}`;
-  const about = cause.replace(/^[^:]*:?/, "");
+  const about = check === "conflict-marker" ? path : cause.replace(/^[^:]*:?/, "");
   return [capital(spaced(check)), about && [": ", el("code", cause.startsWith(check) ? about : subject || path)]];
 }
 

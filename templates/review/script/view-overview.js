@@ -24,7 +24,7 @@ function overviewView({ q }) {
 
 function firstFew(title, items, row, to) {
   if (!items.length) return null;
-  const all = el("a", { href: to, "aria-label": `All: ${title}` }, `All ${number(items.length)}`);
+  const all = el("a", { href: to }, `All ${number(items.length)}`, el("span.unseen", ` under ${title}`));
   return card(title, el("ul.list.brief", items.slice(0, SHOWN_FIRST).map(row)), all);
 }
 
@@ -49,11 +49,11 @@ function tiles() {
     : tile(number(lacking), lacking ? "warn" : "good", "not wholly ported", `of ${count(data.prs.length, "pull request")}`, href("prs"));
   return [
     merge
-      ? tile(number(conflicts), conflicts ? "bad" : "good", "conflicts left", `${settled} settled so far`, href("conflicts"))
+      ? tile(number(conflicts), conflicts ? "bad" : "good", conflicts === 1 ? "conflict left" : "conflicts left", `${settled} settled so far`, href("conflicts"))
       : ofPrs,
     tile(number(errors), errors ? "bad" : "good", errors === 1 ? "error" : "errors", `and ${count(having(data.open, "severity", "warning"), "warning")}`, href("findings", { show: errors ? "error" : null })),
     tile(number(decisions), decisions ? "warn" : "good", decisions === 1 ? "decision" : "decisions", `${data.made_decisions.length} made earlier`, href("decisions")),
-    tile(number(unexplained), "plain", "files differ unexplained", `of ${number(data.files.length)}`, href("files", { status: "unexplained-divergence" })),
+    tile(number(unexplained), "plain", unexplained === 1 ? "file differs" : "files differ", "with nothing to explain it", href("files", { status: "unexplained-divergence" })),
     tile(capital(verify.status), toneOf(verify.status), "verify", verify.why || (verify.run ? `on ${short(verify.run.commit)}` : "no run is recorded")),
   ];
 }

@@ -30,14 +30,19 @@ function outlook(pr) {
   return OUTLOOKS[state] ?? joined([needs.length && ["needs ", links(needs, prLink)], meets], "; ");
 }
 
+/** Until its conflicts are settled, the audit sees only the fork's side of them. */
+const isUnsettled = (pr) => !pr.decision && index.conflictsFrom(pr.label).length > 0 && ["omitted", "partly-ported"].includes(pr.disposition);
+const UNSETTLED = "settle its conflicts first; until then it counts as lacking";
+
 function prSummary(pr) {
+  if (isUnsettled(pr)) return UNSETTLED;
   if (pr.decision) return [`decided by ${pr.decision.decided_by}: `, prose(pr.decision.reason)];
   return pr.outlook ? outlook(pr) : prose(pr.audit?.summary ?? "a rule kept a part of it out");
 }
 
 function prMarks(pr) {
   const conflicts = index.conflictsFrom(pr.label).length;
-  return [conflicts && badge("conflict", count(conflicts, "conflict")), pr.todo && badge("review", "to port by hand"), badge(pr.disposition)];
+  return [conflicts && badge("conflict", count(conflicts, "conflict")), pr.todo && badge("review", "to port by hand"), !isUnsettled(pr) && badge(pr.disposition)];
 }
 
 function prRow(pr) {
@@ -53,7 +58,7 @@ function absentPrs(name = address.params.q?.trim() ?? "") {
     const tip = `${data.standing.upstream}'s branch had no pull request ${label} when this page was made. It may be unmerged, or newer than `;
     return name.startsWith("#") && el("p.card.pad", tip, el("code", short(data.standing.tip)), ".");
   }
-  const why = ["It lies outside the range of this page, ", el("code", data.span.map(short).join("..")), ", and the fork has passed it. For a page that judges it:"];
+  const why = ["It lies outside the range of this page, ", el("code", data.span.map(short).join("..")), ", and the fork has passed or picked it. For a page that judges it:"];
   return card(`${found[0]} ${found[2]}`, el("div.pad", offer(why, syncbot("report", "page", found[1], "--last", "1"))));
 }
 
