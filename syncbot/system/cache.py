@@ -1,21 +1,36 @@
 """A cache by content. It is safe to delete and never stale: a key holds all inputs and syncbot's own source."""
 
+import atexit
 import hashlib
+import json
 import os
 import sqlite3
 import sys
+import threading
 import time
 import zlib
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
 
 from syncbot.system.encoding import decode, encode
+from syncbot.system.parallel import parallel_map
 from syncbot.system.shipped import PACKAGE
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _KEPT_FOR_SECONDS = 30 * 24 * 3600
 _BATCH = 500
+_WORTH_A_FORK = 6
+_MOST_OPEN = 16
+_open: dict[Path, sqlite3.Connection] = {}
+"""Opening a database costs as much as thirty queries."""
+_lock = threading.RLock()
 
 
 def cache_folder() -> Path:
@@ -33,8 +48,20 @@ def digest(*parts: str | bytes) -> str:
 
 @cache
 def _code_version() -> str:
-    sources = sorted(PACKAGE.rglob("*.py"))
-    return digest(sys.version, *(source.read_bytes() for source in sources))
+    sources = sorted(
+        f"{folder}/{name}" for folder, _, names in os.walk(PACKAGE) for name in names if name[-3:] == ".py"
+    )
+    return digest(sys.version, *(Path(source).read_bytes() for source in sources))
+
+
+def _close_all() -> None:
+    with _lock:
+        while _open:
+            _open.popitem()[1].close()
+
+
+os.register_at_fork(before=_close_all)  # SQLite forbids the use of a connection on both sides of a fork
+atexit.register(_close_all)
 
 
 class Cache:
@@ -47,19 +74,21 @@ class Cache:
     def get(self, keys: Iterable[str]) -> dict[str, bytes]:
         """The values that are stored for any of the keys."""
         wanted, found = list(keys), {}
-        if not self._path.exists():
+        if not wanted or not (self._path in _open or self._path.exists()):
             return {}
         try:
-            with closing(self._connect()) as database:
+            with _lock:
+                database = self._connect()
                 for start in range(0, len(wanted), _BATCH):
                     batch = wanted[start : start + _BATCH]
                     query = f"SELECT key, value, checksum FROM entries WHERE key IN ({','.join('?' * len(batch))})"
-                    for key, value, checksum in database.execute(query, batch):
+                    for key, value, checksum in database.execute(query, batch).fetchall():
                         if isinstance(value, bytes) and zlib.crc32(value) == checksum:
                             found[key] = value
         except sqlite3.OperationalError:  # locked, or read-only
             pass
         except sqlite3.Error:  # damaged
+            self._forget()
             with suppress(OSError):
                 self._path.unlink()
         return found
@@ -72,25 +101,51 @@ class Cache:
         self.put({key: encode(text)})
         return text
 
+    def map(self, compute: Callable[[T], R], items: Sequence[T], key: Callable[[T], str], shape: Any) -> list[R]:
+        """The result for each item, of the type `shape`. Those that are not stored yet are computed on all cores."""
+        keys = list(map(key, items))
+        stored = self.get(keys)
+        unknown = {key: item for key, item in zip(keys, items, strict=True) if key not in stored}
+
+        def encoded(item: T) -> bytes:
+            return json.dumps(msgspec.to_builtins(compute(item))).encode()  # JSON can hold text that is not Unicode
+
+        results = parallel_map(encoded, list(unknown.values()), are_long=len(unknown) >= _WORTH_A_FORK)
+        fresh = dict(zip(unknown, results, strict=True))
+        self.put(fresh)
+        stored |= fresh
+        return [msgspec.convert(json.loads(stored[key]), shape, str_keys=True) for key in keys]
+
     def put(self, values: Mapping[str, bytes]) -> None:
         if not values:
             return
         with suppress(OSError, sqlite3.Error):
             if not self._path.exists():
+                self._forget()
                 self._path.parent.mkdir(parents=True, exist_ok=True)
                 self._remove_old_versions()
-            with closing(self._connect()) as database, database:
+            with _lock, self._connect() as database:
                 rows = ((key, value, zlib.crc32(value)) for key, value in values.items())
                 database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
 
+    def _forget(self) -> None:
+        with _lock:
+            if database := _open.pop(self._path, None):
+                database.close()
+
     def _connect(self) -> sqlite3.Connection:
-        database = sqlite3.connect(self._path, timeout=2)
+        if self._path in _open:
+            return _open[self._path]
+        if len(_open) >= _MOST_OPEN:
+            _close_all()
+        database = sqlite3.connect(self._path, timeout=2, check_same_thread=False)
         try:
             database.execute("PRAGMA synchronous = OFF")
             database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB, checksum INTEGER)")
         except sqlite3.Error:
             database.close()
             raise
+        _open[self._path] = database
         return database
 
     def _remove_old_versions(self) -> None:

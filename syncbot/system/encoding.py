@@ -27,4 +27,4 @@ def without_byte_order_mark(text: str) -> str:
 
 def parsable_copy(text: str) -> str:
     """The text with a stand-in letter for each undecodable byte, so that every offset holds."""
-    return _STRAY_BYTES.sub("x", text)
+    return text if text.isascii() else _STRAY_BYTES.sub("x", text)
