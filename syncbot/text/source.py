@@ -4,12 +4,12 @@ import ast
 import hashlib
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
 from syncbot.system.cache import digest
-from syncbot.text.conflict_blocks import MARKER_SIZE, whole_blocks
+from syncbot.text.conflict_blocks import MARKER_SIZE, Marker, whole_blocks
 from syncbot.text.language import Language, language_of_bytes
 from syncbot.text.markdown import fences
 from syncbot.text.python.parsing import parse_or_fault
@@ -46,6 +46,9 @@ class SourceFile:
         self.marker_size: Callable[[str], int] = _usual_marker_size
         """Gives the size of a path's conflict markers. A file that was read from a repository asks that."""
 
+    def is_same_as(self, other: "SourceFile") -> bool:
+        return (self.data, self.is_link, self.is_executable) == (other.data, other.is_link, other.is_executable)
+
     @cached_property
     def language(self) -> Language:
         return "binary" if self.is_link else language_of_bytes(self.path, self.data)
@@ -76,12 +79,16 @@ class SourceFile:
         return self.text.count("\n", 0, offset) + 1
 
     @cached_property
-    def marked_blocks(self) -> list[MarkedBlock]:
-        """The whole conflict blocks. A heading's underline alone is none."""
+    def _whole_blocks(self) -> list[tuple[Marker, Marker]]:
         if b"\n>" not in self.data or b"\n=" not in self.data:
             return []
+        return list(whole_blocks(self.text, cache(lambda: self.marker_size(self.path))))
+
+    @cached_property
+    def marked_blocks(self) -> list[MarkedBlock]:
+        """The whole conflict blocks. A heading's underline alone is none."""
         blocks = []
-        for opening, closing in whole_blocks(self.text, cache(lambda: self.marker_size(self.path))):
+        for opening, closing in self._whole_blocks:
             first, last = self.line_at(opening.offset), self.line_at(closing.offset)
             fenced = (each.lines for each in (fences(self.text) if self.language == "markdown" else ()))
             is_quoted = self.syntax is not None or any(first in each and last in each for each in fenced)
@@ -91,6 +98,9 @@ class SourceFile:
     @cached_property
     def conflict_line(self) -> int | None:
         """Where the first block starts that keeps the file from being read. A quoted one does if syncbot wrote it."""
+        blocks = self._whole_blocks
+        if blocks and blocks[0][0].is_own_opening:  # the usual case, which needs no parse
+            return self.line_at(blocks[0][0].offset)
         return next((each.lines[0] for each in self.marked_blocks if each.has_own_label or not each.is_quoted), None)
 
     @cached_property
@@ -109,6 +119,7 @@ class SourceTree(Mapping[str, SourceFile]):
 
     def __init__(self, files: Mapping[str, SourceFile]) -> None:
         self._files = dict(sorted(files.items()))
+        self._written_in: dict[tuple[Language, ...], tuple[SourceFile, ...]] = {}
 
     @classmethod
     def of(cls, contents: Mapping[str, bytes]) -> "SourceTree":
@@ -149,8 +160,9 @@ class SourceTree(Mapping[str, SourceFile]):
         paths = (path.removeprefix("src/") for path in self._files if path.endswith("/__init__.py"))
         return frozenset(path.partition("/")[0] for path in paths if path.count("/") == 1)
 
-    def written_in(self, *languages: Language) -> list[SourceFile]:
+    def written_in(self, *languages: Language) -> Sequence[SourceFile]:
         """The files in these languages, or every text file when none is named."""
-        if languages:
-            return [file for file in self._files.values() if file.language in languages]
-        return [file for file in self._files.values() if file.language != "binary"]
+        if languages not in self._written_in:
+            texts = (file for file in self._files.values() if file.language != "binary" or "binary" in languages)
+            self._written_in[languages] = tuple(file for file in texts if file.language in languages or not languages)
+        return self._written_in[languages]

@@ -1,17 +1,36 @@
-import pytest
+import re
 
-from syncbot.rewrite.search import required_words
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from syncbot.rewrite.draft import Draft
+from syncbot.rewrite.search import may_match
 
 
 @pytest.mark.parametrize(
-    ("pattern", "groups"),
+    ("pattern", "possible", "impossible"),
     [
-        (r"(?i)Acme \d+", [["acme "]]),
-        (r"(?:left|other)\s+x", [["left", "other"], ["x"]]),
-        (r"(?:left)?ab", [["ab"]]),
-        (r"left|\d", []),
-        (r"(?<!not )(?=look)", []),
+        (r"(?i)Acme \d+", "an ACME one", "acme"),
+        (r"(?:left|other)\s+x", "x other", "left other"),
+        (r"(?:left)?ab", "ab", "left"),
+        (r"one \w+ two|three", "two one  two", "one "),
+        (r"(?<!not )(?=look)", "look", "not "),
     ],
 )
-def test_only_words_that_every_match_holds_are_required(pattern, groups):
-    assert required_words(pattern) == groups
+def test_a_text_without_the_words_of_a_match_is_not_searched(pattern, possible, impossible):
+    assert may_match(pattern, Draft("a.txt", possible, "text"))
+    assert not may_match(pattern, Draft("a.txt", impossible, "text"))
+
+
+PATTERNS = st.recursive(
+    st.sampled_from(["a", "b", "ab", "B", r"\w", "(?<=a)", "(?<!b)", ""]),
+    lambda inner: st.builds(
+        str.format, st.sampled_from(["{}{}", "(?:{}|{})", "({})?{}", "(?={}){}", "(?!{}){}", "(?i:{}){}"]), inner, inner
+    ),
+)
+
+
+@given(PATTERNS, st.text("abB ", max_size=6))
+def test_a_text_that_matches_is_always_searched(pattern, text):
+    assert may_match(pattern, Draft("a.txt", text, "text")) or not re.search(pattern, text)

@@ -62,9 +62,8 @@ def is_same_code(one: str, other: str) -> bool | None:
 
 def compiles(text: str) -> bool:
     """Stricter than parsing: a repeated keyword parses, and so does a late import from `__future__`."""
-    tree = parse_python(text)
     try:
         with warnings.catch_warnings(action="ignore"):
-            return tree is not None and bool(compile(tree, "", "exec", dont_inherit=True))
+            return bool(compile(parsable_copy(without_byte_order_mark(text)), "", "exec", dont_inherit=True))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False

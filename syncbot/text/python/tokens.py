@@ -30,6 +30,7 @@ _TOKEN = re.compile(
 _STRUCTURE = re.compile(rf"{_COMMENT}|{_QUOTED}|\\\r\n|\\.|\(|\[|\{{|\)|\]|\}}|\r\n|\r|\n", re.DOTALL)
 _FIELD_START = re.compile(r"\{\{?")
 _FIELD_PART = re.compile(rf"[{{}}]|{_IN_A_FIELD}")
+_GOES_ON = re.compile(r"[ \t]*+[][(){},:.=%+]")
 
 DEFINITION = re.compile(r"[ \t\f]*(?:async[ \t]+)?(?:def|class)[ \t]+(\w+)")
 
@@ -149,6 +150,8 @@ class CodeMap:
         """Any string that is a statement of its own counts as a docstring, as the one below a constant does."""
         if token.kind == "comment":
             return True
+        if _GOES_ON.match(self._text, token.end):  # most strings, and it spares finding the logical lines
+            return False
         index = bisect_right(self._logical_lines, (token.start, len(self._text))) - 1
         return all(
             each.kind == "comment" or (each.kind == "string" and each.prefix in ("", "r", "u"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from syncbot.text.shell.scripts import without_comments
-from syncbot.text.shell.words import Lexer, lexers
+from syncbot.text.shell.words import Lexer, script_lexers
 from syncbot.text.spans import Span
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(?:\[[^\]]*\])?\+?=")
@@ -40,7 +40,7 @@ def variable_uses(script: str) -> Iterator[tuple[str, int, bool]]:
     """Each variable, the offset of its first assignment, and whether anything but its own assignments names it."""
     text = without_comments(script)
     spans: dict[str, list[Span]] = {}
-    for lexer in lexers(text):
+    for lexer in script_lexers(script):
         for each in assignments(lexer):
             spans.setdefault(each.name, []).append(each.whole)
     used = set(spans) if _EXPORTS_ALL.search(text) else set()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from syncbot.text.markdown import fences
-from syncbot.text.shell.words import comment_spans, lexers
+from syncbot.text.shell.words import comment_spans, script_lexers
 from syncbot.text.source import SourceFile
 from syncbot.text.spans import Span, merged
 
@@ -43,7 +43,7 @@ def _lines(written: str, text: str, first: int) -> list[Line]:
     hidden: list[Span] = []
     comments: list[Span] = []
     in_arrays: set[int] = set()
-    for lexer in lexers(text):
+    for lexer in script_lexers(text):
         comments += lexer.comments
         hidden += lexer.heredocs
         for statement in lexer.statements:

@@ -6,6 +6,7 @@ It reads fragments and prose as well as whole scripts, so it builds no syntax tr
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from syncbot.text.spans import Span
 
@@ -254,9 +255,15 @@ def lexers(text: str, span: Span | None = None, depth: int = 0) -> Iterator[Lexe
         yield from lexers(text, inner, depth + 1)
 
 
+@lru_cache(maxsize=512)
+def script_lexers(text: str) -> tuple[Lexer, ...]:
+    """`lexers` of a whole script. Several checks read each script in turn, and share these."""
+    return tuple(lexers(text))
+
+
 def comment_spans(text: str) -> list[Span]:
     """Each comment of a script, from its `#` to the end of its line, in order. A shebang is one."""
-    return sorted(comment for lexer in lexers(text) for comment in lexer.comments) if "#" in text else []
+    return sorted(comment for lexer in script_lexers(text) for comment in lexer.comments) if "#" in text else []
 
 
 def unquoted(text: str, word: WordParts) -> str:

@@ -15,7 +15,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from syncbot.rewrite.draft import Draft
-from syncbot.rewrite.search import compiled
+from syncbot.rewrite.search import compiled, own_matches
 from syncbot.text.python.parsing import parse_python
 from syncbot.text.python.syntax import DefinitionNode, FunctionNode, children, parameters
 from syncbot.text.python.tokens import CodeMap
@@ -83,10 +83,10 @@ class Imports:
         self._statements: list[Taken] = []
         self._bound: dict[str, str] = {}
         self._aliases: set[str] = set()
-        for dotted in (*compiled(_LOADED).findall(draft.text), *compiled(_QUOTED).findall(draft.text)):
+        for dotted in (match[1] for pattern in (_LOADED, _QUOTED) for match in own_matches(pattern, draft)):
             if not dotted.startswith(("self.", "args.", "cfg.", "config.")):
                 self._add(dotted)
-        for match in compiled(_IMPORT).finditer(draft.text) if "import" in draft.text else ():
+        for match in _import_statements(draft.text):
             group = "names" if match["source"] else "modules"
             if match["source"]:
                 self._statements.append(Taken(self._add(match["source"]), match.span("source")))
@@ -148,6 +148,17 @@ class Imports:
     def _own_places(self) -> set[tuple[int, int]]:
         tree = parse_python(self._text)
         return set(_own_places(tree)) if tree else set()
+
+
+def _import_statements(text: str) -> Iterator[re.Match[str]]:
+    """The pattern is slow to search for, so it is only tried from the lines that have the word."""
+    position = 0
+    while (word := text.find("import", position)) >= 0:
+        match = compiled(_IMPORT).search(text, text.rfind("\n", position, word) + 1 or position)
+        if match is None:
+            return
+        yield match
+        position = match.end()
 
 
 def _own_places(tree: ast.Module) -> Iterator[tuple[int, int]]:

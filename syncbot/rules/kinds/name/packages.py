@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from syncbot.rewrite.draft import Draft
-from syncbot.rewrite.search import compiled
+from syncbot.rewrite.search import compiled, own_matches
 from syncbot.text.requirements import is_requirements_file
 from syncbot.text.spans import Span
 
@@ -14,7 +14,6 @@ _INSTALL = (
     r"\b(?:pip[3x]?|uv|poetry|pdm|pipenv|conda|(?:micro)?mamba|npm|yarn|pnpm|cargo|gem|apt(?:-get)?|apk|yum|dnf|brew)"
     r"""["', ]++(?:-[\w-]++ ++){0,5}(?:install|add|i|create)\b(?P<list>(?:\\\r?\n|[^\n;&|`#])*+)"""
 )
-_MANAGER_WORDS = "pip uv poetry pdm conda mamba npm yarn cargo gem apt apk yum dnf brew"
 _OWN_FILE_OPTION = r"(?:-[erctf]|--(?:editable|requirement|constraint|target|prefix|name|file)|-n)[ =]+\Z"
 _STRINGS = r"""(?:"[^"\n]*+"|'[^'\n]*+'|#[^\n]*+|\[[^\[\]\n]*+\]|\[(?:"[^"\n]*+"|'[^'\n]*+'|[\s,])*+\]|[^\[\]{}"'])*+"""
 _LISTS = (
@@ -46,7 +45,7 @@ _SCRIPT_IMPORT = r"""(?:\bfrom |\brequire\(|\bimport[ (])["'](?P<name>[@\w][\w./
 def required_packages(draft: Draft, is_wanted: Callable[[str], bool]) -> set[str]:
     """The wanted names among the packages that a file asks for."""
     text, name = draft.text, posixpath.basename(draft.path)
-    lists = [match.span("list") for match in compiled(_INSTALL).finditer(text)] if _may_install(text) else []
+    lists = [match.span("list") for match in own_matches(_INSTALL, draft)]
     if is_requirements_file(draft.path):
         lists += (match.span() for match in compiled(r"^[^#\n]++").finditer(text))
     elif compiled(_MANIFEST).fullmatch(name):
@@ -72,11 +71,6 @@ def required_packages(draft: Draft, is_wanted: Callable[[str], bool]) -> set[str
     if name.endswith((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")):
         found |= {each for each in compiled(_SCRIPT_IMPORT).findall(text) if "/" not in each or each[0] == "@"}
     return set(filter(is_wanted, found))
-
-
-def _may_install(text: str) -> bool:
-    """The pattern is slow, and few files name a package manager."""
-    return any(word in text for word in _MANAGER_WORDS.split())
 
 
 def _python_requirements(text: str, *, is_manifest: bool) -> set[str]:
