@@ -2,12 +2,14 @@
 
     python benchmarks/speed.py SLIME_CLONE VIME_CLONE SCORE_SYNC_PY [--runs N] [--copies N]
 
-Each time is the median of the runs, which take turns with the baseline. The large tree has further copies of both
-repositories in folders of their own, with a line added to each source file so that no two share a cache entry.
+Each time is the median of the runs, which take turns with the baseline. A warm run follows a cold one and a commit
+to one Python file of the fork. The large tree has further copies of both repositories in folders of their own, with a
+line added to each source file so that no two share a cache entry.
 """
 
 import argparse
 import re
+import shutil
 import statistics
 import tempfile
 import time
@@ -18,11 +20,18 @@ from harness import Run, adopted, git, load_scorer, syncbot
 
 Tree = dict[str, bytes]
 PROFILE = ("--profile", "slime-vime")
+EDITED = "vime/utils/misc.py"
 
 
 def cold_and_warm(checkout: Path, *arguments: str) -> tuple[Run, Run]:
     with tempfile.TemporaryDirectory() as cache:
-        return syncbot(checkout, Path(cache), *arguments), syncbot(checkout, Path(cache), *arguments)
+        cold = syncbot(checkout, Path(cache), *arguments)
+        with (checkout / EDITED).open("a") as file:
+            file.write("\n\ndef added_by_the_benchmark():\n    return 1\n")
+        git(checkout, "commit", "--quiet", "--all", "--message", "Change one file")
+        warm = syncbot(checkout, Path(cache), *arguments)
+    git(checkout, "reset", "--quiet", "--hard", "HEAD~")
+    return cold, warm
 
 
 def multiplied(tree: Tree, copies: int) -> Tree:
@@ -60,15 +69,18 @@ def large_fork(folder: Path, slime: Callable[[str], Tree], ours: Tree, ends: tup
     return checkout
 
 
-def one_pr(checkout: Path) -> str:
-    """A merge of one PR, after an earlier sync and its audit have filled the cache: when it is new, and repeated."""
-    with tempfile.TemporaryDirectory() as cache:
-        if syncbot(checkout, Path(cache), "merge", "old").result["state"] == "in-progress":
-            syncbot(checkout, Path(cache), "merge", "--continue")
-        syncbot(checkout, Path(cache), "audit", "whole-tree")
-        first = syncbot(checkout, Path(cache), "merge", "--dry-run", "one")
-        again = syncbot(checkout, Path(cache), "merge", "--dry-run", "one")
-    return f"one PR of {len(first.result['files'])} files: {first.seconds:.2f} s at first, {again.seconds:.2f} s again"
+def first_pick(checkout: Path) -> Run:
+    """The first pick of one PR, after an earlier sync and its audit have filled the cache. The median of three."""
+    git(checkout, "config", "user.name", "benchmark")
+    git(checkout, "config", "user.email", "benchmark@localhost")
+    with tempfile.TemporaryDirectory() as name:
+        cache, runs = Path(name, "cache"), []
+        if syncbot(checkout, cache, "merge", "old").result["state"] == "in-progress":
+            syncbot(checkout, cache, "merge", "--continue")
+        syncbot(checkout, cache, "audit", "whole-tree")
+        for number in range(3):
+            runs.append(syncbot(checkout, shutil.copytree(cache, Path(name, str(number))), "pick", "--dry-run", "one"))
+    return sorted(runs, key=lambda run: run.seconds)[1]
 
 
 def main() -> None:
@@ -82,18 +94,20 @@ def main() -> None:
     june = scorer.JUNE
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        before = adopted(options.vime, june.ours, options.slime, june.old, folder / "before", *PROFILE)
+        after = adopted(options.vime, june.truth, options.slime, june.new, folder / "after", *PROFILE)
         commands = {
-            "merge --dry-run": adopted(options.vime, june.ours, options.slime, june.old, folder / "before", *PROFILE),
-            "audit whole-tree": adopted(options.vime, june.truth, options.slime, june.new, folder / "after", *PROFILE),
+            f"merge --dry-run {june.new}": before,
+            f"merge --dry-run --no-checks {june.new}": before,
+            "audit whole-tree": after,
         }
-        ranges = {"merge --dry-run": [june.new], "audit whole-tree": []}
         baselines, timings = [], {command: [] for command in commands}
         for _ in range(options.runs):
             started = time.perf_counter()
             scorer.baseline(*scorer.sides(options.slime, options.vime, june))
             baselines.append(time.perf_counter() - started)
             for command, checkout in commands.items():
-                timings[command].append(cold_and_warm(checkout, *command.split(), *ranges[command]))
+                timings[command].append(cold_and_warm(checkout, *command.split()))
         baseline = statistics.median(baselines)
         print(f"sed + diff3: {baseline:.2f} s")
         for command, pairs in timings.items():
@@ -107,6 +121,7 @@ def main() -> None:
 
         first = git(options.slime, "rev-list", "--first-parent", f"{june.old}..{june.new}").split()[-1].decode()
         ours, ends, sizes = scorer.tree(options.vime, june.ours), (june.old, first, june.new), []
+        picks: list[Run] = []
         for copies in (1, options.copies):
             checkout = large_fork(folder / str(copies), lambda rev: scorer.tree(options.slime, rev), ours, ends, copies)
             sizes.append(
@@ -115,7 +130,7 @@ def main() -> None:
                     "audit": cold_and_warm(checkout, "audit", "whole-tree"),
                 }
             )
-            print(f"{copies} copies, {one_pr(checkout)}")
+            picks.append(first_pick(checkout))
         for command in sizes[0]:
             for cache, small, large in zip(("empty", "warm"), sizes[0][command], sizes[1][command], strict=True):
                 time_growth, memory_growth = large.seconds / small.seconds, large.megabytes / small.megabytes
@@ -123,6 +138,9 @@ def main() -> None:
                     f"{options.copies} copies, {command}, {cache} cache: {large.seconds:.1f} s, "
                     f"{time_growth:.1f}-fold; {large.megabytes:.0f} MB, {memory_growth:.1f}-fold"
                 )
+        small, large = picks
+        growth, files = large.seconds / small.seconds, len(small.result["files"])
+        print(f"first pick, {files} files: {small.seconds:.1f} s and {large.seconds:.1f} s, {growth:.1f}-fold")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 from typing import Any, TypeVar
 
 from syncbot.audit.lineage import Lineage
@@ -12,6 +11,8 @@ from syncbot.engine.setup import EngineSetup
 from syncbot.fork.audit_config import AuditConfig
 from syncbot.fork.ci_config import CiConfig
 from syncbot.ledgers.gaps import Gaps
+from syncbot.system.cache import digest
+from syncbot.system.encoding import decode, encode
 from syncbot.text.language import Language
 from syncbot.text.python.summary import ModuleSummary
 from syncbot.text.source import SourceFile, SourceTree
@@ -48,9 +49,12 @@ class Context:
 
     def files(self, *languages: Language) -> list[SourceFile]:
         """The fork's files to report on, in these languages (none: all text). Those in conflict are left out."""
-        return [
-            file for file in self.fork.written_in(*languages) if self.covers(file.path) and file.conflict_line is None
-        ]
+        return [file for file in self._reported if file.language in languages or not languages]
+
+    @cached_property
+    def _reported(self) -> list[SourceFile]:
+        files = (self.fork[path] for path in self.fork if self.covers(path))
+        return [file for file in files if file.language != "binary" and file.conflict_line is None]
 
     def carried(self, *languages: Language) -> list[SourceFile]:
         """The mirror's files that the fork is meant to follow."""
@@ -62,6 +66,11 @@ class Context:
 
     def covers(self, path: str) -> bool:
         return self.only is None or path in self.only
+
+    def renamed(self, path: str, text: str) -> str:
+        """`lineage.renamed`, cached, for a text of many lines."""
+        key = digest("renamed", self.lineage.rules.digest, self.lineage.upstream_path(path), text)
+        return decode(self.readings.get(key, lambda: encode(self.lineage.renamed(path, text)), bytes))
 
     def shared(self, build: Callable[["Context"], T]) -> T:
         """`build(self)`, computed once, for an index that several checks use."""
@@ -76,5 +85,10 @@ class Context:
         `extract` is a module-level function that reads only the file's content and language, and `shape` is
         its return type, which msgspec must be able to store.
         """
-        peers = chain(self.fork.values(), self.mirror.values()) if self.only is None else ()
-        return self.readings.of_file(file, extract, shape, peers)
+        return self.readings.of_file(file, extract, shape)
+
+    def derived(self, compute: Callable[..., T], shape: type[T], *inputs: SourceFile | str) -> T:
+        """`compute(*inputs)`, cached likewise. It may read the files' paths too, and nothing but its inputs."""
+        keys = (each if isinstance(each, str) else f"{each.language} {each.digest} {each.path}" for each in inputs)
+        key = digest(compute.__module__, compute.__qualname__, *keys)
+        return self.readings.get(key, lambda: compute(*inputs), shape)

@@ -1,7 +1,7 @@
 """Builds the context of an audit from a fork's checkout."""
 
 from collections.abc import Collection
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import msgspec
 
@@ -42,41 +42,64 @@ def load_context(
     With `touched` it is a light one for the fast checks: it has no history, and of the mirror's contents only those
     paths and the CI lists.
     """
-    config = fork.config
-    _check_names(config.audit.skip_checks)
-    readings = readings or ReadingCache(Cache("readings"))
-    wanted = list(mirror.files) if touched is None else _needed_for(fork, mirror, touched)
-    lineage = Lineage(
-        mirror.translator,
-        mirror.files,
-        _as_the_fork_has_them(mirror, [path for path in wanted if mirror.files[path].is_in_fork], files),
-        partial(stored_tree, mirror.upstream, mirror.tree, like=files),
-        LineHistory.of(fork.upstream, mirror.commit) if touched is None else LineHistory(),
-        partial(stored_tree, mirror.upstream, mirror.commit, like=files) if mirror.tree != mirror.commit else None,
-    )
-    contents = {path: _content(lineage, readings, path) for path in wanted}
-    translated = SourceTree(
-        {
-            path: source_file(path, file.source.mode, contents.get(path, stand_in(file.source.oid)))
-            for path, file in mirror.files.items()
-        }
-    )
-    engine = EngineSetup(config.engine, surface_folders(fork.root), hints_from(fork.rules)) if config.engine else None
-    past = find_past(fork, mirror) if touched is None else Past([], [], [], [])
-    return Context(
-        files,
-        translated,
-        read_past=cache(partial(past_files, past, fork.git, files, mirror)) if touched is None else list,
-        lacking=lacking_summaries(past),
-        unread=frozenset(past.unread),
-        lineage=lineage,
-        settings=config.audit,
-        ci=config.ci,
-        engine=engine,
-        gaps=fork.ledgers.read(Gaps),
-        identity=_identity(fork, mirror, translated, past) if touched is None else None,
-        readings=readings,
-    )
+    return ContextLoader(fork, mirror, readings or ReadingCache(Cache("readings"))).load(files, touched)
+
+
+class ContextLoader:
+    """`load_context` for several versions of the fork, which share upstream's files."""
+
+    def __init__(self, fork: Fork, mirror: Mirror, readings: ReadingCache) -> None:
+        _check_names(fork.config.audit.skip_checks)
+        self._fork, self._mirror, self._readings = fork, mirror, readings
+        self._upstreams: dict[str, SourceTree] = {}
+        self._translated: dict[str, SourceFile] = {}
+
+    def load(self, files: SourceTree, touched: Collection[str] | None = None) -> Context:
+        fork, mirror, config = self._fork, self._mirror, self._fork.config
+        wanted = list(mirror.files) if touched is None else _needed_for(fork, mirror, touched)
+        lineage = Lineage(
+            mirror.translator,
+            mirror.files,
+            _as_the_fork_has_them(mirror, [path for path in wanted if mirror.files[path].is_in_fork], files),
+            partial(self._upstream, mirror.tree, files),
+            LineHistory.of(fork.upstream, mirror.commit) if touched is None else LineHistory(),
+            partial(self._upstream, mirror.commit, files) if mirror.tree != mirror.commit else None,
+        )
+        contents = {path: _content(lineage, self._readings, path) for path in wanted}
+        translated = SourceTree({path: self._mirrored(path, contents.get(path), files) for path in mirror.files})
+        past = find_past(fork, mirror) if touched is None else Past([], [], [], [])
+        return Context(
+            files,
+            translated,
+            read_past=cache(partial(past_files, past, fork.git, files, mirror)) if touched is None else list,
+            lacking=lacking_summaries(past),
+            unread=frozenset(past.unread),
+            lineage=lineage,
+            settings=config.audit,
+            ci=config.ci,
+            engine=self._engine,
+            gaps=fork.ledgers.read(Gaps),
+            identity=_identity(fork, mirror, translated, past) if touched is None else None,
+            readings=self._readings,
+        )
+
+    @cached_property
+    def _engine(self) -> EngineSetup | None:
+        fork, engine = self._fork, self._fork.config.engine
+        return EngineSetup(engine, surface_folders(fork.root), hints_from(fork.rules)) if engine else None
+
+    def _upstream(self, revision: str, like: SourceTree) -> SourceTree:
+        if revision not in self._upstreams:
+            self._upstreams[revision] = stored_tree(self._mirror.upstream, revision, like)
+        return self._upstreams[revision]
+
+    def _mirrored(self, path: str, content: bytes | None, files: SourceTree) -> SourceFile:
+        """An equal file that is at hand stands in, so that it is decoded and parsed once."""
+        mode, oid = self._mirror.files[path].source
+        file = source_file(path, mode, stand_in(oid) if content is None else content)
+        twins = (each for each in (self._translated.get(path), files.get(path)) if each and each.is_same_as(file))
+        self._translated[path] = next(twins, file)
+        return self._translated[path]
 
 
 def _as_the_fork_has_them(mirror: Mirror, paths: list[str], files: SourceTree) -> dict[str, Translation]:

@@ -3,19 +3,21 @@
 import dataclasses
 import re
 from collections import Counter
-from functools import cache
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, cached_property
 
 from syncbot.audit import affected_files, runner
 from syncbot.audit.acceptance import Acceptance
 from syncbot.audit.check import Check
 from syncbot.audit.checks import CHECKS
 from syncbot.audit.context import Context
-from syncbot.audit.loading import load_context, setup_digest
+from syncbot.audit.loading import ContextLoader, setup_digest
 from syncbot.audit.reading_cache import ReadingCache
 from syncbot.fork.repository import Fork
 from syncbot.formats.finding import Finding
-from syncbot.git.runner import Git
-from syncbot.git.trees import stored_tree
+from syncbot.git.blob_store import BlobStore
+from syncbot.git.runner import Git, TreeEntry
+from syncbot.git.trees import stored_tree, tree_of
 from syncbot.ledgers.divergences import Divergences
 from syncbot.system.cache import Cache, digest
 from syncbot.text.source import SourceTree
@@ -23,6 +25,8 @@ from syncbot.translate.mirror import Mirror
 
 FAST_CHECKS = tuple(check for check in CHECKS if check.fast)
 _OPTION = re.compile(r"args\.\w+|--[\w-]+")
+_Choice = Callable[[Context, frozenset[str]], frozenset[str]]
+"""Given the paths that a merge touched, it says which to check."""
 
 
 def merge_findings(fork: Fork, mirror: Mirror, before: str, merged: str, git: Git | None = None) -> list[Finding]:
@@ -32,49 +36,95 @@ def merge_findings(fork: Fork, mirror: Mirror, before: str, merged: str, git: Gi
     repository. A finding may be in a file that the merge did not touch, such as a caller of what it removed.
     Files with conflict markers are skipped, and taken to define anything. What the ledger accepts is left out.
     """
-    repository, readings = git or fork.git, ReadingCache(Cache("readings"))
-    ledger = fork.ledgers.read(Divergences)
+    store = BlobStore(git or fork.git)
+    return MergeChecker(fork, mirror, store, before).findings(store.git.tree(merged))
 
-    def compute() -> list[Finding]:
-        earlier = stored_tree(repository, before)
-        files = stored_tree(repository, merged, like=earlier)
+
+class MergeChecker:
+    """`merge_findings` for several trees that were merged from one, which share all that is read of them."""
+
+    def __init__(self, fork: Fork, mirror: Mirror, store: BlobStore, before: str) -> None:
+        self._fork, self._mirror, self._store, self._before = fork, mirror, store, before
+        self._readings = ReadingCache(Cache("readings"))
+        self._loader = ContextLoader(fork, mirror, self._readings)
+        self._ledger = fork.ledgers.read(Divergences)
+        self._last: SourceTree | None = None
+
+    @cached_property
+    def _earlier(self) -> SourceTree:
+        return stored_tree(self._store.git, self._before)
+
+    @cached_property
+    def _setup(self) -> str:
+        content = self._mirror.upstream.content_key(self._mirror.tree)
+        return digest(setup_digest(self._fork, self._mirror), repr(self._ledger.findings), content)
+
+    def findings(self, tree: Mapping[str, TreeEntry]) -> list[Finding]:
+        """All that the tree brings in."""
+        return self._check(tree, "all", FAST_CHECKS, _affected)
+
+    def found_again(self, tree: Mapping[str, TreeEntry], findings: Sequence[Finding]) -> list[Finding]:
+        """What the checks that made these findings say of their files in another tree."""
+        paths, checks = frozenset(each.path for each in findings), _checks_of(findings)
+        label = ascii(("again", sorted(paths), [list(check.reports) for check in checks]))
+        return self._check(tree, label, checks, lambda _context, _touched: paths)
+
+    def findings_around(self, tree: Mapping[str, TreeEntry], paths: Collection[str], lines: str) -> list[Finding]:
+        """In files where these lines were changed, and in those that use what either side has there otherwise."""
+
+        def around(context: Context, _touched: frozenset[str]) -> frozenset[str]:
+            upstreams = dataclasses.replace(context, earlier=context.mirror)
+            only = frozenset(paths)
+            return only.union(*(affected_files.users_of_lines(side, only, lines) for side in (context, upstreams)))
+
+        return self._check(tree, ascii(("around", sorted(paths), lines)), FAST_CHECKS, around)
+
+    def _check(
+        self, tree: Mapping[str, TreeEntry], label: str, checks: Sequence[Check], choose: _Choice
+    ) -> list[Finding]:
+        """`label` tells one choice of checks and files from another in the cache."""
+        earlier = self._earlier
+        files = self._last = tree_of(self._store, tree, like=self._last or earlier)
         touched = affected_files.touched(earlier, files)
 
         def with_mirror_of(paths: frozenset[str]) -> Context:
-            return dataclasses.replace(load_context(fork, files, mirror, paths, readings), earlier=earlier)
+            return dataclasses.replace(self._loader.load(files, paths), earlier=earlier)
 
-        with runner.without_cycle_collection():
-            context = with_mirror_of(touched)
-            findings, new = _brought_in(context, touched)
-            # The audit reads the whole mirror, any file of which can excuse a finding.
-            if unread := _bearing_on(context, new) - touched:
-                context = with_mirror_of(touched | unread)
-                findings, new = _confirmed(context, findings, new, unread)
-            return _still_open(context, ledger, findings, new)
+        def compute() -> list[Finding]:
+            with runner.without_cycle_collection():
+                context = with_mirror_of(touched)
+                findings, new = _brought_in(dataclasses.replace(context, only=choose(context, touched)), checks)
+                # The audit reads the whole mirror, any file of which can excuse a finding.
+                if unread := _bearing_on(context, new) - touched:
+                    context = with_mirror_of(touched | unread)
+                    findings, new = _confirmed(context, findings, new, unread)
+                return _still_open(context, self._ledger, findings, new)
 
-    contents = (repository.content_key(before, merged), mirror.upstream.content_key(mirror.tree))
-    key = digest("merge", setup_digest(fork, mirror), repr(ledger.findings), *contents)
-    findings = readings.get(key, compute, list[Finding])
-    readings.save()
-    return list(findings)
+        key = digest("merge", label, self._setup, earlier.digest, files.digest)
+        findings = self._readings.get(key, compute, list[Finding])
+        self._readings.save()
+        return list(findings)
 
 
-def _brought_in(context: Context, touched: frozenset[str]) -> tuple[list[Finding], list[Finding]]:
-    """All findings in the files that the merge affects, and the new ones among them."""
-    earlier, files = context.earlier, context.fork
+def _affected(context: Context, touched: frozenset[str]) -> frozenset[str]:
     runner.prepare(dataclasses.replace(context, only=touched), FAST_CHECKS)
-    context = dataclasses.replace(context, only=touched | affected_files.dependents(context, touched))
-    findings = [each for each in runner.found(context, FAST_CHECKS) if each.severity != "note"]
+    return touched | affected_files.dependents(context, touched)
+
+
+def _brought_in(context: Context, checks: Sequence[Check]) -> tuple[list[Finding], list[Finding]]:
+    """All findings in the files that the context covers, and the new ones among them."""
+    earlier, files = context.earlier, context.fork
+    findings = [each for each in runner.found(context, checks) if each.severity != "note"]
     if not findings:
         return [], []
-    checks = _checks_of(findings)
     moved_away = frozenset(earlier.keys() - files.keys())
     only = moved_away | {finding.path for finding in findings}
-    known = runner.found(dataclasses.replace(context, fork=earlier, earlier=SourceTree({}), only=only), checks)
+    before = dataclasses.replace(context, fork=earlier, earlier=SourceTree({}), only=only)
+    known = runner.found(before, _checks_of(findings))
     return findings, _without(findings, known, arrived=frozenset(files.keys() - earlier.keys()), moved_away=moved_away)
 
 
-def _checks_of(findings: list[Finding]) -> list[Check]:
+def _checks_of(findings: Sequence[Finding]) -> list[Check]:
     names = {finding.check for finding in findings}
     return [check for check in FAST_CHECKS if not names.isdisjoint(check.reports)]
 

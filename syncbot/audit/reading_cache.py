@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -23,15 +25,9 @@ class ReadingCache:
         self._stored: dict[str, bytes] = {}
         self._new: dict[str, bytes] = {}
         self._fetched: set[str] = set()
-        self._met: set[Extractor] = set()
 
-    def of_file(
-        self, file: SourceFile, extract: Callable[[SourceFile], T], shape: type[T], peers: Iterable[SourceFile]
-    ) -> T:
-        """`extract(file)`. The first call for an `extract` fetches its results for all `peers` in one query."""
-        if extract not in self._met:
-            self._met.add(extract)
-            self._fetch(_key(extract, peer) for peer in peers)
+    def of_file(self, file: SourceFile, extract: Callable[[SourceFile], T], shape: type[T]) -> T:
+        """`extract(file)`."""
         return self.get(_key(extract, file), lambda: extract(file), shape)
 
     def get(self, key: str, compute: Callable[[], T], shape: type[T]) -> T:
@@ -46,15 +42,21 @@ class ReadingCache:
         result: T = self._known[key]
         return result
 
-    def prepare(self, jobs: Iterable[tuple[SourceFile, Sequence[Extractor]]]) -> None:
-        """Learns on all cores what is going to be asked, and is not known yet."""
+    def prepare(self, jobs: Iterable[tuple[SourceFile, Sequence[Extractor]]], meanwhile: Callable[[], object]) -> None:
+        """Learns on all cores what is going to be asked, and is not known yet. This process calls `meanwhile` first."""
         wanted = {_key(extract, file): (file, extract) for file, extractors in jobs for extract in extractors}
         self._fetch(wanted)
         by_file: dict[SourceFile, list[Extractor]] = {}
         for key, (file, extract) in wanted.items():
             if key not in self._stored and key not in self._known:
                 by_file.setdefault(file, []).append(extract)
-        for learnt in parallel_map(_learn, list(by_file.items())):
+
+        def first() -> dict[str, bytes]:
+            meanwhile()
+            return {}
+
+        steps: list[Callable[[], dict[str, bytes]]] = [first, *(partial(_learn, *job) for job in by_file.items())]
+        for learnt in parallel_map(lambda step: step(), steps):
             self._stored |= learnt
             self._new |= learnt
 
@@ -62,9 +64,9 @@ class ReadingCache:
         """Runs long jobs that use this store on all cores, and keeps what they learn."""
 
         def run(job: Callable[[], T]) -> tuple[T, dict[str, bytes]]:
-            known = set(self._new)
+            known = len(self._new)
             result = job()
-            return result, {key: value for key, value in self._new.items() if key not in known}
+            return result, dict(islice(self._new.items(), known, None))
 
         for result, learnt in parallel_map(run, jobs, are_long=True):
             self._stored |= learnt
@@ -86,8 +88,7 @@ def _key(extract: Extractor, file: SourceFile) -> str:
     return f"{extract.__module__}.{extract.__qualname__}:{file.language}:{file.digest}"
 
 
-def _learn(job: tuple[SourceFile, list[Extractor]]) -> dict[str, bytes]:
-    original, extractors = job
+def _learn(original: SourceFile, extractors: list[Extractor]) -> dict[str, bytes]:
     file = SourceFile(original.path, original.data)  # A copy, so that its syntax tree is freed at once.
     learnt: dict[str, bytes] = {}
     for extract in extractors:

@@ -1,10 +1,9 @@
 """Runs checks."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 
 from syncbot.audit.causes import with_cause
 from syncbot.audit.check import Check
@@ -20,7 +19,8 @@ from syncbot.system.cache import digest
 from syncbot.text.python.summarize import summarize_module
 from syncbot.text.source import SourceFile
 
-_WORTH_TWO_PROCESSES = 200
+_WORTH_A_FORK = 100
+"""In files to check."""
 
 
 def run(context: Context, checks: Sequence[Check]) -> list[Finding]:
@@ -40,20 +40,28 @@ def _key(context: Context, checks: Sequence[Check]) -> str:
 
 
 def _run(context: Context, checks: Sequence[Check]) -> list[Finding]:
-    prepare(context, checks)
-    with context.lineage.history.reading_ahead():
-        return judged(context, checks, _findings(context, checks))
+    needs_history = not all(check.fast for check in checks)
+    prepare(context, checks, meanwhile=context.lineage.history.read if needs_history else lambda: None)
+    return judged(context, checks, _on_all_cores(context, checks))
 
 
 def found(context: Context, checks: Sequence[Check]) -> list[Finding]:
     """What fast checks find, in order, before upstream's own faults are told apart."""
     prepare(context, checks)
-    if len(context.fork) <= _WORTH_TWO_PROCESSES:
-        return in_order(_findings(context, checks))
-    # Mostly, the inheritable checks share an index of the Python code, and the others the engine's surface.
-    halves = ([check for check in checks if check.inheritable is side] for side in (True, False))
-    jobs = [partial(_findings, context, half) for half in halves if half]
-    return in_order(chain.from_iterable(context.readings.learning(jobs)))
+    return in_order(_on_all_cores(context, checks))
+
+
+def _on_all_cores(context: Context, checks: Sequence[Check]) -> list[Finding]:
+    """Neighbours in the list go to one process, so checks that share an index are put together.
+
+    The inheritable ones share that of the Python code, and the engine's its surface.
+    """
+    if len(context.files()) < _WORTH_A_FORK:
+        return _findings(context, checks)
+    in_turn = sorted(checks, key=lambda check: (not check.inheritable, check.needs_engine, not check.about_parity))
+    jobs = [partial(_findings, context, [check]) for check in in_turn]
+    results = dict(zip((check.run for check in in_turn), context.readings.learning(jobs), strict=True))
+    return list(dict.fromkeys(finding for check in checks for finding in results[check.run]))
 
 
 def judged(context: Context, checks: Sequence[Check], findings: Sequence[Finding]) -> list[Finding]:
@@ -61,9 +69,9 @@ def judged(context: Context, checks: Sequence[Check], findings: Sequence[Finding
     return in_order(with_cause(context, each) for each in mark_inherited(context, checks, findings, _findings))
 
 
-def prepare(context: Context, checks: Sequence[Check]) -> None:
+def prepare(context: Context, checks: Sequence[Check], meanwhile: Callable[[], object] = lambda: None) -> None:
     """Parses on all cores what the checks are going to read."""
-    context.readings.prepare(_costly_readings(context, compares=not all(check.fast for check in checks)))
+    context.readings.prepare(_costly_readings(context, compares=not all(check.fast for check in checks)), meanwhile)
 
 
 def _costly_readings(context: Context, *, compares: bool) -> Iterator[tuple[SourceFile, list[Extractor]]]:

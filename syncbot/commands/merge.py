@@ -33,6 +33,9 @@ def merge(
         bool, typer.Option("--continue", help="Commit the resolved merge and advance the cutoff.")
     ] = False,
     abort: Annotated[bool, typer.Option("--abort", help="Undo the merge in progress.")] = False,
+    no_checks: Annotated[
+        bool, typer.Option("--no-checks", help="Skip the fast checks and the suggestions. --continue still checks.")
+    ] = False,
     keep: KeepOption = None,
     without: WithoutOption = None,
     verbose: VerboseOption = False,
@@ -42,16 +45,16 @@ def merge(
     """Translate a range of upstream commits and merge it into the fork."""
     modes = {"--dry-run": dry_run, "--commit": commit, "--each": each, "--continue": finish, "--abort": abort}
     require_one(modes | {"a range": bool(span) and (finish or abort)}, keep, finish)
+    require_one({"--no-checks": no_checks, "--continue": finish, "--abort": abort}, keep, finish)
     if finish or abort:
         abort_or_finish(repo, output, "merge", is_abort=abort, keep=keep or (), verbose=verbose)
         return
     fork = Fork(repo)
     if dry_run:
-        report = session.preview(fork, span, without or ())
+        report = session.preview(fork, span, without or (), checks=not no_checks)
     elif each:
-        report = series.merge_each(fork, span, without or ())
+        report = series.merge_each(fork, span, without or (), checks=not no_checks)
     else:
-        report = session.start(fork, span, commit, without or ())
-    show_merge(
-        report, fork, repo, output, "merge", arguments=[span] if span else [], without=without or (), verbose=verbose
-    )
+        report = session.start(fork, span, commit, without or (), checks=not no_checks)
+    arguments = [*([span] if span else []), *(["--no-checks"] if no_checks else [])]
+    show_merge(report, fork, repo, output, "merge", arguments=arguments, without=without or (), verbose=verbose)

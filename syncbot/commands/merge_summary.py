@@ -57,6 +57,8 @@ def describe_merge(report: MergeReport, *, verbose: bool, given: Invocation, det
         yield given.next_line("status")
         return
     yield f"{_needs(report)} in the {'dry run' if report.state == 'dry-run' else given.command} of {span}."
+    if report.unchecked:
+        yield f"The fast checks did not run, so it may have errors. {report.unchecked}"
     yield from describe_everything(report) if verbose else _fitted(_lists(report))
     yield from _series(report, verbose)
     what = "The pick" if given.command == "pick" else "The range"
@@ -130,7 +132,7 @@ def _needs(report: MergeReport) -> str:
         (len(_to_review(report)), "place", "to review"),
     )
     listed = ", ".join(f"{count(number, noun)} {task}" for number, noun, task in tasks if number)
-    return f"You have {listed}" if listed else "There is no conflict and no error"
+    return f"You have {listed}" if listed else f"There is no conflict{'' if report.unchecked else ' and no error'}"
 
 
 def _lists(report: MergeReport) -> list[_List]:

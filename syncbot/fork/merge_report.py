@@ -116,7 +116,7 @@ class MergeReport(msgspec.Struct, kw_only=True):
     dropped: list[DroppedChanges] = []
     """The changes of either side that the result is without, with who dropped them and why."""
     unchecked: str | msgspec.UnsetType = msgspec.UNSET
-    """Why the fast checks could not be run on the finished merge. Absent if they were."""
+    """Why the fast checks were not run. Absent if they were."""
     commit: str | None = None
     """The commit that this command made."""
     blockers: list[str] = []

@@ -53,6 +53,7 @@ class CommitSeries(msgspec.Struct, kw_only=True):
     items: list[SeriesItem]
     """The one at hand, and those after it."""
     without: list[str] = []
+    checks: bool = True
     authorship: Authorship | None = None
     change: str | None = None
 

@@ -1,8 +1,6 @@
 """Which upstream commit last added or deleted each line and file, up to the cutoff."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
@@ -37,12 +35,9 @@ class LineHistory:
             lambda: read_commits(git, commit, detail="lines", limit=COMMITS_READ, follow_renames=True, cache=cache)
         )
 
-    @contextmanager
-    def reading_ahead(self) -> Iterator[None]:
-        """Lets git produce the log on another core while the caller does other work."""
-        with ThreadPoolExecutor(1) as pool:
-            self._read_log = pool.submit(self._read_log).result
-            yield
+    def read(self) -> None:
+        """Reads the log now, so that processes that are forked later share it."""
+        _ = self._threads
 
     def lines(self, path: str) -> FileHistory:
         if path not in self._files:

@@ -7,6 +7,7 @@ from functools import partial
 
 from syncbot.git import lfs
 from syncbot.git.attributes import marker_sizes
+from syncbot.git.blob_store import BlobStore
 from syncbot.git.index import read_index
 from syncbot.git.runner import EXECUTABLE, LINK, SUBMODULE, Git, TreeEntry
 from syncbot.system.encoding import encode
@@ -23,7 +24,12 @@ def source_file(path: str, mode: str, data: bytes) -> SourceFile:
 
 def stored_tree(git: Git, revision: str, like: SourceTree | None = None) -> SourceTree:
     """A commit or tree of a repository. What another tree has in common with it is not read or decoded again."""
-    return _with_marker_sizes(git, _stored_files(git, git.tree(revision), like or {}))
+    return tree_of(BlobStore(git), git.tree(revision), like)
+
+
+def tree_of(store: BlobStore, entries: Mapping[str, TreeEntry], like: SourceTree | None = None) -> SourceTree:
+    """The same for a tree that need not have been written."""
+    return _with_marker_sizes(store.git, _stored_files(store, entries, like or {}))
 
 
 def work_tree(git: Git) -> SourceTree:
@@ -38,7 +44,7 @@ def work_tree(git: Git) -> SourceTree:
     }
     trusts_modes = git.text("config", "--type=bool", "--default=true", "core.fileMode") == "true"
     has_links = git.text("config", "--type=bool", "--default=true", "core.symlinks") == "true"
-    files = _stored_files(git, stored, {})
+    files = _stored_files(BlobStore(git), stored, {})
     for path in [*(index.keys() - stored.keys()), *git.records("ls-files", "-z", "--others", "--exclude-standard")]:
         mode = index[path].entry.mode if path in index else None
         recorded = None if (has_links if mode == LINK else trusts_modes) else mode
@@ -58,11 +64,15 @@ def _marker_size(git: Git, path: str) -> int:
     return marker_sizes(git, [path])[path]
 
 
-def _stored_files(git: Git, entries: Mapping[str, TreeEntry], like: Mapping[str, SourceFile]) -> dict[str, SourceFile]:
+def _stored_files(
+    store: BlobStore, entries: Mapping[str, TreeEntry], like: Mapping[str, SourceFile]
+) -> dict[str, SourceFile]:
     """A submodule, or a blob that the repository lacks, is stood in for by its id."""
     entries = {path: entry for path, entry in entries.items() if not path.startswith(_OWN_FOLDER)}
     known = {file.digest: file.data for file in like.values()}
-    blobs = known | git.blobs(oid for mode, oid in entries.values() if mode != SUBMODULE and oid not in known)
+    wanted = [entry for entry in entries.values() if entry.mode != SUBMODULE and entry.oid not in known]
+    store.load(wanted)
+    blobs = known | {entry.oid: store.read(entry) for entry in wanted if store.has(entry)}
     files = {}
     for path, (mode, oid) in entries.items():
         file, twin = source_file(path, mode, blobs.get(oid, stand_in(oid))), like.get(path)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from syncbot.audit.merge_checks import MergeChecker
 from syncbot.fork.merge_report import MergeReport, Notice, Ported
 from syncbot.fork.pending_merge import SeriesItem
 from syncbot.fork.repository import RULES, Fork
@@ -35,6 +36,8 @@ from syncbot.system.progress import step
 from syncbot.text.conflict_blocks import Labels
 from syncbot.translate.mirror import Mirror
 
+SKIPPED = "They were switched off with --no-checks."
+
 
 @dataclass
 class Plan:
@@ -55,7 +58,9 @@ class Plan:
     """The earlier picks that the range brings."""
 
 
-def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = (), revision: str = "HEAD") -> Plan:
+def plan_merge(
+    fork: Fork, git: Git, span: Range, without: Collection[str] = (), revision: str = "HEAD", *, checks: bool = True
+) -> Plan:
     """Merge a range into a commit of the fork, going on from the last sync in its history."""
     cutoff = next_cutoff(fork, span)
     is_whole = cutoff.commit == span.new
@@ -65,7 +70,7 @@ def plan_merge(fork: Fork, git: Git, span: Range, without: Collection[str] = (),
     strays = list(stray_decisions(fork, taken, span))
     has_new_rules = is_whole and fork.rules.followed_since(earlier).digest != fork.rules.digest
     ends = ends_of_a_merge(fork, taken, span, commits, has_new_rules=has_new_rules)
-    plan = _plan(fork, git, revision, ends, commits, earlier if is_whole else fork.rules, without)
+    plan = _plan(fork, git, revision, ends, commits, earlier if is_whole else fork.rules, without, checks=checks)
     report = plan.report
     report.cutoff = cutoff.commit
     report.notices += [*cutoff.notices, *strays]
@@ -125,6 +130,8 @@ def _plan(
     commits: list[Commit],
     earlier: RuleSet | None,
     without: Collection[str],
+    *,
+    checks: bool = True,
 ) -> Plan:
     resolvers = switched_on([*fork.config.merge.without, *without])
     upstream, store, span = fork.upstream, BlobStore(git), ends.span
@@ -142,7 +149,8 @@ def _plan(
     runtime_notices = [] if ends.is_pick else add_runtime_update(store, sides, new)
     with step("Merging"):
         settler = Settler(fork, store, sides, (old, new), _outside(commits, ends.lacking_paths), labels, resolvers)
-        merged, report.findings = settler.merge(start)
+        checker = MergeChecker(fork, new, store, start) if checks else None
+        merged, report.findings = settler.merge(checker)
         if ends.tangled:
             untangled = ends.adjusted(old.at(span.new, ends.untangled))
             others = SideBuilder(store, before, was, old, untangled, adopted=earlier is None).build()
@@ -153,7 +161,10 @@ def _plan(
         report.settled, report.dropped = by_resolvers(report.files), settler.dropped()
         report.notices = [*dict.fromkeys(reporter.notices(report.files)), *settler.notices, *runtime_notices]
         Explainer(fork, store, sides, (old, new), commits, start).explain(report.having("conflict"), merged)
-        add_suggestions(report, merged, store, lambda tree: settler.check(start, tree))
+        if checker:
+            add_suggestions(report, merged, store, checker)
+        else:
+            report.unchecked = SKIPPED
     pointers = large_files.arriving_pointers(store, before, merged)
     report.notices += large_files.dangling(upstream.git, store, merged.tree, pointers)
     store.flush()

@@ -44,7 +44,9 @@ def preview_pick(fork: Fork, names: Sequence[str], without: Collection[str] = ()
     return _joined(reports)
 
 
-def merge_each(fork: Fork, range_text: str | None = None, without: Collection[str] = ()) -> MergeReport:
+def merge_each(
+    fork: Fork, range_text: str | None = None, without: Collection[str] = (), *, checks: bool = True
+) -> MergeReport:
     """Merge a range with a commit for each pull request. A change of the rules or the runtime gets the first."""
     session.require_ready(fork)
     span, taken = fork.upstream.range(range_text, fork.cutoff), TakenCommits(fork)
@@ -62,7 +64,7 @@ def merge_each(fork: Fork, range_text: str | None = None, without: Collection[st
             items += [SeriesItem(items[-1].new, commit.id, commit.pr, commit.label)]
     items += [SeriesItem(items[-1].new, span.new)] if items[-1].new != span.new else []
     start = fork.git.text("rev-parse", "HEAD")
-    return _run(fork, CommitSeries(command="merge", start=start, items=items, without=[*without]), [])
+    return _run(fork, CommitSeries(command="merge", start=start, items=items, without=[*without], checks=checks), [])
 
 
 def finish(fork: Fork, keep: Collection[str] = ()) -> MergeReport:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from syncbot.audit.merge_checks import merge_findings
@@ -46,11 +47,13 @@ def require_ready(fork: Fork) -> None:
     checkout.require_clean(fork.git)
 
 
-def preview(fork: Fork, range_text: str | None = None, without: Collection[str] = ()) -> MergeReport:
+def preview(
+    fork: Fork, range_text: str | None = None, without: Collection[str] = (), *, checks: bool = True
+) -> MergeReport:
     """What a merge into HEAD would do, under the rules in the work tree. Nothing is written to the fork."""
     require_previewable(fork)
     with fork.git.scratch() as git:
-        report = plan_merge(fork, git, fork.upstream.range(range_text, fork.cutoff), without).report
+        report = plan_merge(fork, git, fork.upstream.range(range_text, fork.cutoff), without, checks=checks).report
     if dirty := checkout.uncommitted(fork.git):
         reason = "It has uncommitted changes, which a real merge refuses. The preview is of HEAD with these rules."
         report.notices.append(Notice(action="note", path=dirty[0], reason=reason))
@@ -58,13 +61,18 @@ def preview(fork: Fork, range_text: str | None = None, without: Collection[str] 
 
 
 def start(
-    fork: Fork, range_text: str | None = None, commit: bool = False, without: Collection[str] = ()
+    fork: Fork,
+    range_text: str | None = None,
+    commit: bool = False,
+    without: Collection[str] = (),
+    *,
+    checks: bool = True,
 ) -> MergeReport:
     """Merge into the work tree and the index. `commit` commits that as it is, and finishes a merge that is clean."""
     with exclusive(fork.git):
         require_ready(fork)
         check_index_is_free(fork.git)
-        plan = plan_merge(fork, fork.git, fork.upstream.range(range_text, fork.cutoff), without)
+        plan = plan_merge(fork, fork.git, fork.upstream.range(range_text, fork.cutoff), without, checks=checks)
         return _begin(fork, plan, None, finishes=commit, commits_as_it_is=commit)
 
 
@@ -80,7 +88,8 @@ def take(fork: Fork, series: CommitSeries) -> MergeReport:
             change = change_id(tree_diffs(git, *span, "similar", with_lines=True))
             series = replace(series, authorship=authorship(fork, span, item.pr), change=change)
         else:
-            plan, last = plan_merge(fork, fork.git, span, series.without), read_commit(git, item.new)
+            plan = plan_merge(fork, fork.git, span, series.without, checks=series.checks)
+            last = read_commit(git, item.new)
             written = authorship(fork, Range(last.parent, last.id), item.pr) if item.label and last.parent else None
             series = replace(series, authorship=written)
             ported = Ported(label=last.label, title=last.title, upstream_commit=last.id, commit=None)
@@ -252,6 +261,7 @@ def _findings_now(fork: Fork, pending: PendingMerge) -> list[Finding]:
 def _check_again(fork: Fork, pending: PendingMerge) -> None:
     """The files in conflict were not checked, and faults may have been mended since. The commit stands either way."""
     report = pending.report
+    report.unchecked = UNSET
     try:
         report.findings = merge_findings(fork, fork.mirror(report.new), pending.start, "HEAD")
         report.notices += brought_in_by_hand(fork, pending)

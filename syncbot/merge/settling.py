@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from syncbot.audit.merge_checks import merge_findings
+from syncbot.audit.merge_checks import MergeChecker
 from syncbot.fork.merge_report import Notice, Resolution
 from syncbot.fork.repository import Fork
 from syncbot.formats.finding import Finding
@@ -15,21 +15,20 @@ from syncbot.git.ort import BASE, OURS, THEIRS, Merged, Unmerged, merge_trees
 from syncbot.ledgers.history import DroppedChanges
 from syncbot.merge.accounting.clean_merges import sources_of, turn_losses_into_conflicts
 from syncbot.merge.accounting.dropped import dropped_lines
-from syncbot.merge.accounting.gate import GateVerdict, Sources, faults_of, judge_answers, unseen_change, with_answers
+from syncbot.merge.accounting.gate import GateVerdict, Sources, faults_of, unseen_change, with_answers
 from syncbot.merge.accounting.versions import MergeVersions, Unaccounted
+from syncbot.merge.answering import BlockAnswers, answer_blocks, answer_files
 from syncbot.merge.formatter import reformat_mirrors
 from syncbot.merge.memory import Memory, Recalled
-from syncbot.merge.resolvers import BLOCK_RESOLVERS, REMEMBERED, formatting
+from syncbot.merge.resolvers import REMEMBERED, formatting
 from syncbot.merge.resolving.earlier_versions import EarlierVersions
 from syncbot.merge.resolving.resolver import Answer, WholeFile
-from syncbot.merge.resolving.site import ConflictedFile, Site
-from syncbot.merge.sides import Sides, TreeEntries
+from syncbot.merge.resolving.site import ConflictedFile
+from syncbot.merge.sides import Sides
 from syncbot.system.encoding import decode, encode
 from syncbot.text import conflict_blocks
 from syncbot.text.conflict_blocks import Labels, Segment
-from syncbot.text.language import language_of, language_of_bytes
-from syncbot.text.python.parsing import compiles
-from syncbot.text.syntax_faults import is_well_formed
+from syncbot.text.language import language_of_bytes
 from syncbot.text.wording import printable
 from syncbot.translate.mirror import Mirror
 
@@ -78,20 +77,19 @@ class Settler:
         by_resolvers = (each for path in sorted(self.resolutions) for each in self._dropped.get(path, ()))
         return [*by_resolvers, *self._sides.dropped]
 
-    def merge(self, start: str) -> tuple[Merged, list[Finding]]:
+    def merge(self, checker: MergeChecker | None) -> tuple[Merged, list[Finding]]:
+        """Without a checker there are no findings, and a resolver's answer need only pass the accounting and parse."""
         raw = self._merge_trees()
         merged = self._with_formatted_mirrors(raw) if formatting.RESOLVER.name in self._resolvers else raw
         merged = Merged(dict(merged.tree), dict(merged.unmerged))
         if REMEMBERED in self._resolvers and merged.unmerged:
             self._recall(merged)
         self._earlier_versions.prepare(path for path, conflict in merged.unmerged.items() if conflict.blocks)
-        for path, conflict in list(merged.unmerged.items()):
-            if conflict.blocks and BASE in conflict.stages and not conflict.messages:
-                self._resolve(merged, path, conflict)
-            elif file := self._whole_file(path, conflict):
-                self._resolve_file(merged, file)
-        findings = self.check(start, merged.tree)
-        failed = self._faults_of_resolvers(start, raw, merged, findings)
+        self._resolve_all(merged)
+        if checker is None:
+            return merged, []
+        findings = checker.findings(merged.tree)
+        failed = self._faults_of_resolvers(checker, raw, merged, findings)
         for path in sorted(failed):
             names = ", ".join(dict.fromkeys(resolution.resolver for resolution in self.resolutions.pop(path)))
             merged.tree[path], merged.unmerged[path] = raw.tree[path], raw.unmerged[path]
@@ -101,11 +99,9 @@ class Settler:
             )
         return merged, [finding for finding in findings if not merged.unmerged.get(finding.path, Unmerged()).blocks]
 
-    def check(self, start: str, tree: TreeEntries) -> list[Finding]:
-        """What the fast checks find in a tree, and the fork's commit `start` did not have."""
-        return merge_findings(self._fork, self._new, start, self._store.write_tree(tree), self._store.git)
-
-    def _faults_of_resolvers(self, start: str, raw: Merged, merged: Merged, found: list[Finding]) -> dict[str, Finding]:
+    def _faults_of_resolvers(
+        self, checker: MergeChecker, raw: Merged, merged: Merged, found: list[Finding]
+    ) -> dict[str, Finding]:
         """An error in each settled file, unless either side of its blocks has that too. A person's answer stays."""
         settled = {path for path, each in self.resolutions.items() if each[-1].resolver != REMEMBERED}
         errors = [each for each in found if each.severity == "error" and each.path in settled]
@@ -114,7 +110,7 @@ class Settler:
             doubted = [each for each in errors if each.path not in failed]
             texts = {each.path: conflict_blocks.taking(raw.unmerged[each.path].segments, side) for each in doubted}
             taken = {path: self._store.add(raw.tree[path].mode, encode(text)) for path, text in texts.items()}
-            anyway = self.check(start, merged.tree | taken) if taken else []
+            anyway = checker.found_again(merged.tree | taken, doubted) if taken else []
             new = Counter(map(_identity, doubted)) - Counter(map(_identity, anyway))
             failed |= {each.path: each for each in doubted if _identity(each) in new}
         return failed
@@ -180,35 +176,38 @@ class Settler:
         reason = "A resolver's answer would lose a change, so the conflict stays."
         self.notices.append(Notice(action="note", path=path, reason=reason, detail=f"{resolver}: {lost}"))
 
-    def _resolve(self, merged: Merged, path: str, conflict: Unmerged) -> None:
-        sources, rules = sources_of(self._store, conflict.stages), self._new.translator.rules
-        file = ConflictedFile(path, conflict.segments, rules, self._earlier_versions, sources._asdict())
-        asked = {index: found for index in file.blocks if (found := self._ask(Site(file, index)))}
-        names = {index: name for index, (name, _) in asked.items()}
-        answers = {index: answer for index, (_, answer) in asked.items()}
-        verdict = judge_answers(path, sources, conflict.segments, answers)
-        for index, lost in verdict.refused.items():
+    def _resolve_all(self, merged: Merged) -> None:
+        rules, with_blocks, whole = self._new.translator.rules, [], []
+        for path, conflict in merged.unmerged.items():
+            if conflict.blocks and BASE in conflict.stages and not conflict.messages:
+                sources = sources_of(self._store, conflict.stages)
+                versions = sources._asdict()
+                with_blocks.append(
+                    (ConflictedFile(path, conflict.segments, rules, self._earlier_versions, versions), sources)
+                )
+            elif file := self._whole_file(path, conflict):
+                whole.append(file)
+        for (each, sources), answered in zip(with_blocks, answer_blocks(with_blocks, self._resolvers), strict=True):
+            self._resolve(merged, each.path, sources, answered)
+        for file, answer in zip(whole, answer_files(whole, self._resolvers), strict=True):
+            if answer:
+                self._take_theirs(merged, file.path, *answer)
+
+    def _resolve(self, merged: Merged, path: str, sources: Sources, answered: BlockAnswers) -> None:
+        conflict, (names, refused, answers, verdict, may_stand) = merged.unmerged[path], answered
+        for index, lost in refused.items():
             self._refuse(path, names[index], lost)
-        if verdict.refused:
-            answers = {index: answer for index, answer in answers.items() if index not in verdict.refused}
-            verdict = judge_answers(path, sources, conflict.segments, answers)
         for lost in verdict.elsewhere[:1]:
             reason = "Outside the conflicts, git's merge does not have every change of both sides."
             self.notices.append(Notice(action="review", path=path, reason=reason, detail=str(lost)))
-        segments = with_answers(conflict.segments, answers)
-        is_whole = len(segments) == 1
-        if (
-            not answers
-            or verdict.refused
-            or (verdict.elsewhere and is_whole)
-            or _breaks(path, conflict.segments, segments)
-        ):
+        if not may_stand:
             return
+        segments = with_answers(conflict.segments, answers)
         text = conflict_blocks.render(segments, self._labels, self._marker_sizes[path])
         if not conflict.segments[-1] and len(conflict.segments) - 2 in answers and not _has_a_last_newline(sources):
             text = text.removesuffix("\n").removesuffix("\r")  # git ends each block's last line
         self._write(merged, path, text)
-        if is_whole:
+        if len(segments) == 1:
             del merged.unmerged[path]
         else:
             merged.unmerged[path] = replace(conflict, segments=segments)
@@ -228,25 +227,14 @@ class Settler:
         ours, base, theirs = map(texts.get, (OURS, BASE, THEIRS))
         return WholeFile(path, self._new.translator.rules, ours, base, theirs, untranslated)
 
-    def _resolve_file(self, merged: Merged, file: WholeFile) -> None:
-        for resolver in BLOCK_RESOLVERS:
-            if resolver.name in self._resolvers and (answer := resolver.resolve_file(file)):
-                theirs = merged.unmerged.pop(file.path).stages.get(THEIRS)
-                del merged.tree[file.path]
-                merged.tree.update({file.path: theirs} if theirs else {})
-                self.resolutions[file.path] = [Resolution(resolver=resolver.name)]
-                self._dropped[file.path] = [
-                    DroppedChanges(
-                        path=printable(file.path), side="fork", by=resolver.name, reason=answer.why, count=0, lines=[]
-                    )
-                ]
-                return
-
-    def _ask(self, site: Site) -> tuple[str, Answer] | None:
-        for resolver in BLOCK_RESOLVERS:
-            if resolver.name in self._resolvers and (answer := resolver.ask(site)) is not None:
-                return resolver.name, answer
-        return None
+    def _take_theirs(self, merged: Merged, path: str, resolver: str, why: str) -> None:
+        theirs = merged.unmerged.pop(path).stages.get(THEIRS)
+        del merged.tree[path]
+        merged.tree.update({path: theirs} if theirs else {})
+        self.resolutions[path] = [Resolution(resolver=resolver)]
+        self._dropped[path] = [
+            DroppedChanges(path=printable(path), side="fork", by=resolver, reason=why, count=0, lines=[])
+        ]
 
     def _record(
         self,
@@ -279,14 +267,3 @@ def _has_a_last_newline(sources: Sources) -> bool:
     """As the side has it that changed this. An empty file has no say."""
     base, ours, theirs = (text.endswith("\n") if text else None for text in sources)
     return bool(theirs if ours in (base, None) and theirs is not None else ours)
-
-
-def _breaks(path: str, before: list[Segment], after: list[Segment]) -> bool:
-    """Whether the file no longer parses: when whole, or with the fork's side of the blocks that are left."""
-    text, earlier = conflict_blocks.taking(after, "ours"), conflict_blocks.taking(before, "ours")
-    language = language_of(path, text)
-    if language == "python" and compiles(text):
-        return False
-    if is_well_formed(language, text):
-        return language == "python" and compiles(earlier)
-    return len(after) == 1 or is_well_formed(language, earlier)

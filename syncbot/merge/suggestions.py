@@ -4,9 +4,10 @@ A suggestion is offered only if its file then compiles or parses, and passes the
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from syncbot.audit.merge_checks import MergeChecker
 from syncbot.fork.merge_report import MergeReport
 from syncbot.formats.finding import Finding
 from syncbot.git.blob_store import BlobStore
@@ -15,7 +16,7 @@ from syncbot.merge.accounting.clean_merges import sources_of
 from syncbot.merge.accounting.gate import Sources, judge_answers
 from syncbot.merge.resolving.joins import joins, touched
 from syncbot.merge.resolving.resolver import Answer
-from syncbot.merge.sides import TreeEntries
+from syncbot.system.cache import Cache, digest
 from syncbot.system.encoding import encode
 from syncbot.text import conflict_blocks, lines
 from syncbot.text.conflict_blocks import Block, Segment
@@ -31,6 +32,8 @@ _MOST_IN_A_FILE = 20
 """Each costs a reading of the whole file."""
 _ROUNDS = 3
 """Of the fast checks. A file with more suggestions has several tried at once."""
+_Join = tuple[int, list[str], str]
+"""A block's index, the lines for it, and a side of the other blocks with which the file parses."""
 
 
 class _Trial(NamedTuple):
@@ -53,12 +56,13 @@ class _Trial(NamedTuple):
                 return index
         return None
 
+    def changed_lines(self) -> str:
+        blocks = (each for index in self.taken if isinstance(each := self.segments[index], Block))
+        return "".join(line for ours, base, theirs in blocks for side in (ours, theirs) for line in touched(base, side))
+
     def is_refuted_by(self, finding: Finding) -> bool:
         if finding.path != self.path:  # such as a caller of what the suggestion changes
-            blocks = (each for index in self.taken if isinstance(each := self.segments[index], Block))
-            changed = "".join(
-                line for ours, base, theirs in blocks for s in (ours, theirs) for line in touched(base, s)
-            )
+            changed = self.changed_lines()
             names = re.findall(r"[\w-]+", finding.subject)[-1:]
             return finding.severity == "error" and all(name in changed for name in names)
         index = self.segment_at(finding.line)
@@ -67,23 +71,28 @@ class _Trial(NamedTuple):
         return index in self.taken or hides_the_rest or (finding.severity == "error" and not is_in_another_block)
 
 
-def add_suggestions(
-    report: MergeReport, merged: Merged, store: BlobStore, check: Callable[[TreeEntries], list[Finding]]
-) -> None:
-    """Changes the report's conflicts. `check` gives the fast checks' findings in a tree."""
+def add_suggestions(report: MergeReport, merged: Merged, store: BlobStore, checker: MergeChecker) -> None:
+    """Changes the report's conflicts."""
     by_path = {file.path: file for file in report.having("conflict") if merged.unmerged[file.path].blocks}
     rounds: list[dict[str, _Trial]] = [{} for _ in range(_ROUNDS)]
-    for path in by_path:
-        conflict = merged.unmerged[path]
-        for number, trial in enumerate(_parsing(path, conflict.segments, sources_of(store, conflict.stages))):
-            together = rounds[number % _ROUNDS].setdefault(path, trial)
-            together.taken.update(trial.taken)
+    files = [
+        (path, merged.unmerged[path].segments, sources_of(store, merged.unmerged[path].stages)) for path in by_path
+    ]
+    joins_of = Cache("suggestions").map(
+        lambda file: list(_parsing(*file)), files, lambda file: digest(ascii(file)), list[_Join]
+    )
+    for (path, segments, _), found in zip(files, joins_of, strict=True):
+        for number, (index, text_lines, side) in enumerate(found):
+            rounds[number % _ROUNDS].setdefault(path, _Trial(path, segments, {}, side)).taken[index] = text_lines
     known = {each.identity for each in report.findings}
     for trials in filter(None, rounds):
         tried = {
             path: store.add(merged.tree[path].mode, encode("".join(each.pieces()))) for path, each in trials.items()
         }
-        findings = [each for each in check(merged.tree | tried) if each.identity not in known]
+        changed = "".join(each.changed_lines() for each in trials.values())
+        findings = [
+            each for each in checker.findings_around(merged.tree | tried, tried, changed) if each.identity not in known
+        ]
         for trial in (each for each in trials.values() if not any(map(each.is_refuted_by, findings))):
             starts = conflict_blocks.starting_lines(trial.segments)
             texts = {starts[index]: "".join(text_lines) for index, text_lines in trial.taken.items()}
@@ -91,8 +100,8 @@ def add_suggestions(
                 each.suggestion = texts.get(each.line or 0, each.suggestion)
 
 
-def _parsing(path: str, segments: list[Segment], sources: Sources) -> Iterator[_Trial]:
-    """A trial for each block that has a join with which the file parses, whichever side the other blocks take."""
+def _parsing(path: str, segments: list[Segment], sources: Sources) -> Iterator[_Join]:
+    """For each block that has one, a join with which the file parses, whichever side the other blocks take."""
     blocks = {index: each for index, each in enumerate(segments) if isinstance(each, Block)}
     joined = [(index, *found) for index, block in blocks.items() if (found := _candidates(block))[0]]
     others = ("ours", "theirs") if len(blocks) > 1 and joined else ()
@@ -104,7 +113,7 @@ def _parsing(path: str, segments: list[Segment], sources: Sources) -> Iterator[_
             if all(map(_parses, trials)) and not (
                 is_by_lines and judge_answers(path, sources, segments, answers).refused
             ):
-                yield trials[0]
+                yield index, candidate, sides[0]
                 break
 
 

@@ -28,7 +28,7 @@ def option_clashes(engine: EngineContext, mirror: Mirror) -> Iterator[tuple[Wron
         defined, ours = defined_flags(file), engine.context.fork.get(path)
         for firing, program in renames:
             config = engine.config.programs[program]
-            shared = {flag for option in embedded_definitions(file, config) for flag in option.flags}
+            shared = {flag for option in embedded_definitions(file, *config.commands) for flag in option.flags}
             # Under the engine's own prefix, upstream may define one of its flags to read it early, on a spare parser.
             is_moved = all(firing.after != firing.before.replace(each.source, each.to, 1) for each in families)
             if firing.after in shared or (is_moved and firing.after in defined):
@@ -36,5 +36,7 @@ def option_clashes(engine: EngineContext, mirror: Mirror) -> Iterator[tuple[Wron
                     f"renames `{firing.before}`, which upstream defines in {mirror.files[path].upstream_path}, to "
                     f"`{firing.after}`, which {engine.title(program)} defines too; give it another name"
                 )
-                is_certain = firing.after in shared or (ours is not None and any(embedded_definitions(ours, config)))
+                is_certain = firing.after in shared or (
+                    ours is not None and any(embedded_definitions(ours, *config.commands))
+                )
                 yield WrongTarget(firing.rule, message), is_certain

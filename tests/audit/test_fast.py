@@ -106,3 +106,11 @@ def test_a_large_fork_gives_the_same_findings(elm):
     elm.write({"old.py": BROKEN + "print(lost)\n", "run.sh": "source gone.sh\n"})
     assert ("undefined-name", "old.py", "lost") in (found := brought_in(elm))
     assert "Gone" not in [subject for _, _, subject in found]
+
+
+def test_a_longer_option_in_a_conflict_excuses_no_other(elm):
+    parser = "def add(parser):\n    parser.add_argument('--top')\n"
+    elm.commit({"cli.py": parser, "go.sh": "train --top 1\n"} | {f"other{number}.py": "" for number in range(40)})
+    conflict = "<<<<<<< elm\nA = '--top-k'\n=======\nA = ''\n>>>>>>> oak\n"
+    elm.write({"cli.py": "def add(parser): ...\n", "other1.py": conflict})
+    assert brought_in(elm) == [("undefined-option", "go.sh", "--top")]

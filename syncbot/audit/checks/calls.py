@@ -39,6 +39,7 @@ class _Calls:
         self._fork = context.fork
         self._lacking = context.lacking
         self._found_classes: dict[tuple[str, str], list[ClassAt]] = {}
+        self._actors: dict[str, bool] = {}
         self.lost = {
             name: path
             for path, summary in self.project.elsewhere
@@ -142,8 +143,16 @@ class _Calls:
 
     def _is_actor(self, owner: ClassAt) -> bool:
         name = owner.summary.name
-        made = re.compile(rf"remote\b.*\(\s*{name}\b|\b{name}\.(?:remote|options)\(|@.*remote\b.*\n\s*class {name}\b")
-        return any(name in file.text and made.search(file.text) for file in self._fork.written_in("python"))
+        if name not in self._actors:
+            # Each starts with fixed text. Joined into one pattern, they would be tried at every character.
+            forms = (
+                rf"remote\b.*\(\s*{name}\b",
+                rf"{name}(?<!\w{name})\.(?:remote|options)\(",
+                rf"@.*remote\b.*\n\s*class {name}\b",
+            )
+            texts = (file.text for file in self._fork.written_in("python") if name in file.text)
+            self._actors[name] = any(re.search(form, text) for text in texts for form in forms)
+        return self._actors[name]
 
     def _classes_of_kind(self, kind: str) -> list[ClassAt]:
         definition = rf"class\s+\w*(?i:{re.escape(kind)})\b"

@@ -8,6 +8,7 @@ from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding
 from syncbot.rules.kinds.name import NameRule, spellings
 from syncbot.rules.kinds.name.kept import Keeper
+from syncbot.system.cache import digest
 from syncbot.text.source import SourceFile, words
 
 REPORTS = {"casing-artifact": "The fork's name has a spelling, or an article, that no rule gives it."}
@@ -62,6 +63,11 @@ def _mirrors_spellings(context: Context, file: SourceFile, word: str) -> list[st
 
 def _spelt(context: Context) -> dict[str, list[str]]:
     """The mirror's words that hold a new name, by their lower case."""
+    key = digest("spelt", context.lineage.rules.digest, *(file.digest for file in context.carried()))
+    return context.readings.get(key, lambda: _find_spelt(context), dict[str, list[str]])
+
+
+def _find_spelt(context: Context) -> dict[str, list[str]]:
     names = [rule.to.lower() for rule in context.lineage.rules.of(NameRule)]
     lines = {line for file in context.carried() for line in file.lines}
     named = (line for line in lines if any(name in line.lower() for name in names))

@@ -11,7 +11,7 @@ from syncbot.formats.finding import Finding
 from syncbot.text.markdown import fences
 from syncbot.text.shell.assignments import assignments
 from syncbot.text.shell.scripts import SHELL_FENCES, without_comments
-from syncbot.text.shell.words import Lexer
+from syncbot.text.shell.words import script_lexers
 from syncbot.text.source import SourceFile
 from syncbot.text.wording import excerpt
 
@@ -45,7 +45,7 @@ def _emptied(context: Context, file: SourceFile) -> Iterator[Finding]:
     theirs: dict[tuple[str, int], list[CodeBlock]] = {}
     for block in context.cached(original, code_blocks, list[CodeBlock]):
         theirs.setdefault((block.kind, block.line), []).append(block)
-    in_mirror = _counterparts(file, mirror)
+    in_mirror = context.derived(_counterparts, dict[int, int], file, mirror)
     for block in empty:
         line = in_mirror.get(block.line, 0)
         found = theirs.get((block.kind, translation.upstream_line(line) if translation and line else line), [])
@@ -88,8 +88,7 @@ def code_blocks(file: SourceFile) -> list[CodeBlock]:
 
 
 def _in_script(script: str, first: int) -> Iterator[CodeBlock]:
-    text = without_comments(script)
-    lexer = Lexer(text, 0, len(text))
+    text, lexer = without_comments(script), script_lexers(script)[0]
     for each in assignments(lexer):
         line = first + text.count("\n", 0, each.whole[0])
         yield CodeBlock("variable", each.name, line, _content(text[slice(*each.value)]))

@@ -15,6 +15,7 @@ from syncbot.engine.flags import FlagTable
 from syncbot.engine.surface import Setting
 from syncbot.formats.finding import Finding
 from syncbot.rules.advice import Advice
+from syncbot.text.python.summary import ParserOption
 from syncbot.text.source import SourceFile
 
 UNKNOWN_FLAG = "unknown-engine-flag"
@@ -43,7 +44,7 @@ def check(engine: EngineContext) -> Iterator[Finding]:
         yield from _defined_twice(engine, name)
         table = FlagTable.of(program.flags)
         for file in engine.files_with(*(command.split()[-1] for command in config.commands)):
-            for use in command_flags(file, config.commands):
+            for use in command_flags(engine.context, file, config.commands):
                 if setting := table.settings.get(use.name.replace("_", "-")):
                     yield from _values(engine, use, setting)
                 else:
@@ -57,7 +58,7 @@ def _defined_twice(engine: EngineContext, program: str) -> Iterator[Finding]:
     for file in engine.files_with(config.flag_prefix) if config.flag_prefix else ():
         if file.language != "python" or table.settings.keys().isdisjoint(flags_defined_in(engine.context, file)):
             continue
-        for option in embedded_definitions(file, config):
+        for option in engine.context.derived(embedded_definitions, list[ParserOption], file, *config.commands):
             for flag in (each for each in option.flags if each in table.settings):
                 message = f"{engine.title(program)} adds `{flag}` to this parser too; give the fork's another name"
                 place = (file.path, option.line)
@@ -67,9 +68,9 @@ def _defined_twice(engine: EngineContext, program: str) -> Iterator[Finding]:
 def _prefixed(engine: EngineContext, prefixes: Mapping[str, str]) -> Iterator[Finding]:
     table = engine.shared(fork_flags)
     stems = [prefix.removeprefix("--") for prefix in prefixes]
-    pattern = re.compile(rf"--(?<![\w-]--)(?:no-)?(?:{'|'.join(map(re.escape, stems))})[\w-]+(?:\.[a-z_]\w*)*")
+    pattern = rf"--(?<![\w-]--)(?:no-)?(?:{'|'.join(map(re.escape, stems))})[\w-]+(?:\.[a-z_]\w*)*"
     for file in engine.files_with(*(f"-{stem}" for stem in stems)):
-        for use in flag_uses(file, pattern):
+        for use in flag_uses(engine.context, file, pattern):
             if use.name in table.settings:
                 yield from _values(engine, use, table.settings[use.name])
             elif not _PLACEHOLDER.search(use.name) and use.name not in flags_defined_in(engine.context, file):
@@ -118,19 +119,23 @@ def _unprefixed(
     engine: EngineContext, file: SourceFile, table: FlagTable, prefixes: Mapping[str, str]
 ) -> Iterator[Finding]:
     """In a block of flags that are otherwise all prefixed, a bare one reaches no parser."""
-    for block in _FLAG_LINES.finditer(file.text):
-        names = ANY_FLAG.findall(block[0])
+    for start, end, names in engine.context.cached(file, _flag_blocks, list[tuple[int, int, list[str]]]):
         for prefix in prefixes:
             bare = [name for name in names if name not in table.settings and prefix + name[2:] in table.settings]
             prefixed = [name for name in names if name.startswith(prefix)]
             if not bare or len(bare) > len(prefixed):
                 continue
-            for use in flag_uses(file, ANY_FLAG, range(*block.span())):
+            for use in flag_uses(engine.context, file, ANY_FLAG.pattern, range(start, end)):
                 if use.name in bare and not _is_the_forks_own(engine, use.name):
                     message = f"`{use.name}` reaches the engine only as `{prefix}{use.name[2:]}`"
                     yield engine.finding(
                         UNPREFIXED_FLAG, severity="warning", place=use.at, subject=use.name, message=message
                     )
+
+
+def _flag_blocks(file: SourceFile) -> list[tuple[int, int, list[str]]]:
+    """Where each run of lines that start with a flag lies, and its flags."""
+    return [(*block.span(), ANY_FLAG.findall(block[0])) for block in _FLAG_LINES.finditer(file.text)]
 
 
 def _is_the_forks_own(engine: EngineContext, flag: str) -> bool:

@@ -23,12 +23,13 @@ _QUOTE = r"""\\?["']"""
 _SETS_BEFORE = re.compile(rf"(?:\bexport |\bENV |\benv |(?<!\w)-e |--env[ =]|(?:setdefault|setenv|putenv)\({_QUOTE})$")
 _SETS_AFTER = re.compile(rf"{_QUOTE}(?:: |\] = )|=(?:\"[^\"]*\"|[^\s(\"]*) +[\w\\./]")
 _PAGES = ("markdown", "rst")
+_Role = Literal["sets", "reads", "mentions"]
 
 
 class VariableMention(NamedTuple):
     file: SourceFile
     line: int
-    role: Literal["sets", "reads", "mentions"]
+    role: _Role
 
 
 @engine_check
@@ -45,14 +46,17 @@ def check(engine: EngineContext) -> Iterator[Finding]:
 
 def variable_mentions(engine: EngineContext, prefixes: list[str]) -> dict[str, list[VariableMention]]:
     """Patches count as readers, whichever project they are for."""
-    pattern = re.compile(rf"(?:{'|'.join(map(re.escape, prefixes))})[A-Z0-9]\w*")
     found = defaultdict(list)
     for file in engine.context.fork.written_in():
         if any(prefix in file.text for prefix in prefixes):
-            for match in pattern.finditer(file.text):
-                if occurrence := _classify(file, match):
-                    found[match[0]].append(occurrence)
+            for name, line, role in engine.context.derived(_mentions, list[tuple[str, int, _Role]], file, *prefixes):
+                found[name].append(VariableMention(file, line, role))
     return found
+
+
+def _mentions(file: SourceFile, *prefixes: str) -> list[tuple[str, int, _Role]]:
+    matches = re.finditer(rf"(?:{'|'.join(map(re.escape, prefixes))})[A-Z0-9]\w*", file.text)
+    return [(match[0], each.line, each.role) for match in matches if (each := _classify(file, match))]
 
 
 def _classify(file: SourceFile, match: re.Match[str]) -> VariableMention | None:

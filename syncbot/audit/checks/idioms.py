@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.formats.finding import Finding, Severity
+from syncbot.rewrite.record import Translation
 from syncbot.rules.kinds.shell import ShellRule
+from syncbot.system.cache import digest
 from syncbot.system.encoding import decode, encode
 from syncbot.text.patterns import find_all
 from syncbot.text.source import SourceFile
@@ -46,7 +48,7 @@ def _swapped_commands(context: Context, rule: ShellRule, files: list[SourceFile]
         return
     pattern = re.compile(r"""["', \t]+""".join(map(re.escape, swapped)) + r"(?![\w.:-])")
     for file in files:
-        if rule.covers(context.lineage.upstream_path(file.path), file.path):
+        if swapped[-1] in file.text and rule.covers(context.lineage.upstream_path(file.path), file.path):
             for match in pattern.finditer(file.text):
                 line = file.line_at(match.start())
                 message = f"`{match[0]}` should be `{shlex.join(rule.to)}`. {rule.reason}"
@@ -70,7 +72,9 @@ def _replacement(context: Context, file: SourceFile, rule: ShellRule, match: re.
     original = match[0]
     for word in rule.source:
         original = original.replace(context.lineage.renamed("command.sh", word), word)
-    translation = context.lineage.translator.translate(file.path, encode(text[:start] + original + text[end:]))
+    translator, data = context.lineage.translator, encode(text[:start] + original + text[end:])
+    key = digest("translation", translator.rules.digest, file.path, data)
+    translation = context.readings.get(key, lambda: translator.translate(file.path, data), Translation)
     line = decode(translation.data).split("\n")[translation.line_of(file.line_at(start)) - 1]
     before, after = text[line_start:start], text[end:line_end]
     if line.startswith(before) and line.endswith(after) and text[line_start:line_end].count(match[0]) == 1:

@@ -14,6 +14,7 @@ from syncbot.rewrite.record import Firing
 from syncbot.rules.kinds.name import NameRule, Names
 from syncbot.rules.kinds.protect import ProtectRule, protect
 from syncbot.rules.kinds.text import TextRule
+from syncbot.system.cache import digest
 from syncbot.text.patterns import find_all
 from syncbot.text.python.tokens import CodeMap
 from syncbot.text.source import SourceFile, words
@@ -41,6 +42,13 @@ class _Leftover(NamedTuple):
     """The fork's name for the project or engine; None when a class or the like is named."""
 
 
+class _Verdict(NamedTuple):
+    finding: Finding
+    if_kept: Finding | None = None
+    """What to say instead if the fork's code has the name several times, and never `renamed`."""
+    renamed: str = ""
+
+
 def check(context: Context) -> Iterator[Finding]:
     lineage = context.lineage
     any_name = lineage.names.pattern
@@ -51,14 +59,36 @@ def check(context: Context) -> Iterator[Finding]:
                 check="leftover-name", severity="warning", path=path, line=None, message=message, subject=path
             )
     for file in context.files():
-        if any_name.search(file.text):
-            yield from _Judge(context, file).findings()
+        for verdict in _verdicts(context, file):
+            uses = context.shared(_uses_in_code)
+            is_kept = verdict.if_kept and uses(verdict.finding.subject) > 1 and not uses(verdict.renamed)
+            yield verdict.if_kept if verdict.if_kept and is_kept else verdict.finding
+
+
+def _verdicts(context: Context, file: SourceFile) -> list[_Verdict]:
+    """The key has all that a `_Judge` reads."""
+    lineage, path = context.lineage, file.path
+    sides = (file.language, file.digest, context.mirror[path].digest if path in context.mirror else "")
+    placement = repr((path, lineage.files.get(path), path in lineage.translations))
+    key = digest("leftovers", lineage.rules.digest, context.shared(_paths_digest), placement, *sides)
+
+    def judge() -> list[_Verdict]:
+        return list(_Judge(context, file).verdicts()) if lineage.names.pattern.search(file.text) else []
+
+    return context.readings.get(key, judge, list[_Verdict])
+
+
+def _paths(context: Context) -> set[str]:
+    """Upstream's and the fork's, also before a merge."""
+    return {*(file.upstream_path for file in context.lineage.files.values()), *context.fork, *context.earlier}
+
+
+def _paths_digest(context: Context) -> str:
+    return digest(*sorted(_paths(context)))
 
 
 def _modules(context: Context) -> frozenset[str]:
-    """The packages that are upstream's or the fork's, also before a merge."""
-    upstreams = (file.upstream_path for file in context.lineage.files.values())
-    return module_names([*upstreams, *context.fork, *context.earlier])
+    return module_names(_paths(context))
 
 
 def _uses_in_code(context: Context) -> Callable[[str], int]:
@@ -77,7 +107,6 @@ class _Judge:
         self.plain_names = Names([rule.unguarded() for rule in NameRule.among(rules)])
         self.replacements = TextRule.among(rules)
         self.modules = context.shared(_modules)
-        self.uses = context.shared(_uses_in_code)
         original = lineage.originals.get(self.paths[0]) if file.path in lineage.translations else None
         self.clashes = self.names.clashes(original.text, original.language) if original else {}
         self.protections = [rule for rule in lineage.rules.of(ProtectRule) if rule.covers(*self.paths)]
@@ -86,24 +115,22 @@ class _Judge:
         self.code = {} if file.language in _PROSE else Side(context, file).code
         self.owned = lineage.owned_lines(file)
 
-    def findings(self) -> Iterator[Finding]:
-        unprotected = set(self._leftovers(self.protections))
-        for leftover in dict.fromkeys(self._leftovers([rule for rule in self.protections if not rule.review])):
-            name = leftover.name
+    def verdicts(self) -> Iterator[_Verdict]:
+        leftovers = dict.fromkeys(self._leftovers([rule for rule in self.protections if not rule.review]))
+        unprotected = set(self._leftovers(self.protections)) if leftovers else set()
+        for leftover in leftovers:
+            start, renamed = f"`{leftover.name}` is upstream's name", leftover.renamed
             if _CHANGELOG.search(self.file.path):
-                yield self._finding(leftover, "note", f"`{name}` is upstream's name, in the record of its releases")
-            elif self._is_certain(leftover) and self._is_kept_everywhere(leftover):
-                advice = f"If `{leftover.renamed}` would be wrong, add a `protect` rule, or the next merge may bring it"
-                yield self._finding(
-                    leftover, "warning", f"`{name}` is upstream's name, and the fork has no other. {advice}"
-                )
+                yield _Verdict(self._finding(leftover, "note", f"{start}, in the record of its releases"))
             elif self._is_certain(leftover):
                 severity: Severity = "error" if self._is_run(leftover) else "warning"
-                message = f"`{name}` is upstream's name; here it is `{leftover.renamed}`"
-                yield self._finding(leftover, severity, message, leftover.renamed)
+                advice = f"If `{renamed}` would be wrong, add a `protect` rule, or the next merge may bring it"
+                if_kept = self._finding(leftover, "warning", f"{start}, and the fork has no other. {advice}")
+                finding = self._finding(leftover, severity, f"{start}; here it is `{renamed}`", renamed)
+                yield _Verdict(finding, if_kept if self._may_be_kept(leftover) else None, renamed)
             else:
                 severity = self._severity(leftover, is_address=leftover not in unprotected)
-                yield self._finding(leftover, severity, f"`{name}` is upstream's name")
+                yield _Verdict(self._finding(leftover, severity, start))
 
     def _finding(
         self, leftover: _Leftover, severity: Severity, message: str, replacement: str | None = None
@@ -118,17 +145,16 @@ class _Judge:
             replacement=replacement,
         )
 
-    def _is_kept_everywhere(self, leftover: _Leftover) -> bool:
-        """Then all its uses agree, and it may be another program's name, such as a function of a server's scripts."""
+    def _may_be_kept(self, leftover: _Leftover) -> bool:
+        """If all its uses agree, it may be another program's name, such as a function of a server's scripts."""
         if (
             self.names.pattern.fullmatch(leftover.name)
             or leftover.name.startswith("-")
             or _IMPORT.match(self._text(leftover))
         ):
             return False
-        if self.file.language == "shell" or (self.file.language == "python" and self._is_identifier(leftover.name)):
-            return False
-        return self.uses(leftover.name) > 1 and not self.uses(leftover.renamed)
+        language = self.file.language
+        return language != "shell" and not (language == "python" and self._is_identifier(leftover.name))
 
     def _is_identifier(self, name: str) -> bool:
         code = CodeMap(self.file.text)

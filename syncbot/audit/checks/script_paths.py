@@ -65,13 +65,24 @@ def _copied(context: Context, file: SourceFile) -> Iterator[NamedPath]:
 
 
 def _named(context: Context, file: SourceFile) -> Iterator[NamedPath]:
-    text = without_comments(file.text) if file.language == "shell" else file.text
-    folders = _folder_variables(file, text) if file.language == "shell" else {}
-    for number, line in enumerate(text.split("\n"), 1):
+    lines, folders = context.derived(_lines_with_paths, tuple[dict[int, str], dict[str, str]], file)
+    for number, line in lines.items():
+        for written, path in (*_run(context, line, folders), *_mentioned(context, file, line)):
+            yield number, written, posixpath.normpath(path)
+
+
+def _lines_with_paths(file: SourceFile) -> tuple[dict[int, str], dict[str, str]]:
+    """By their numbers, and the script's `_folder_variables`."""
+    is_script = file.language == "shell"
+    text = without_comments(file.text) if is_script else file.text
+    lines = {
+        number: line
+        for number, line in enumerate(text.split("\n"), 1)
         # A here-document may be a script with comments of its own.
-        if "/" in line and not (file.language == "shell" and line.lstrip().startswith("#")):
-            for written, path in (*_run(context, line, folders), *_mentioned(context, file, line)):
-                yield number, written, posixpath.normpath(path)
+        if "/" in line and not (is_script and line.lstrip().startswith("#"))
+        if _REPOSITORY_FILE.search(line) or _RUNS.search(_OWN_FOLDER_INLINE.sub("$0", line))
+    }
+    return lines, _folder_variables(file, text) if is_script else {}
 
 
 def _run(context: Context, line: str, folders: dict[str, str]) -> Iterator[tuple[str, str]]:

@@ -40,9 +40,13 @@ def check(context: Context) -> Iterator[Finding]:
                 subject=shebang[1],
             )
     for file in context.files("shell", "docker", "markdown"):
-        for script in scripts.scripts(file):
-            yield from _continuations(file, script)
-            yield from _bounds(file, script)
+        yield from context.derived(_slips, list[Finding], file)
+
+
+def _slips(file: SourceFile) -> list[Finding]:
+    return [
+        each for script in scripts.scripts(file) for each in (*_continuations(file, script), *_bounds(file, script))
+    ]
 
 
 def _continuations(file: SourceFile, script: list[scripts.Line]) -> Iterator[Finding]:

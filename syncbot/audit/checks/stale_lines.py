@@ -38,7 +38,7 @@ def _stale(files: FileComparison) -> dict[Origin, list[int]]:
     if not own:
         return {}
     deleted = lineage.history.lines(lineage.upstream_path(path)).deleted
-    renamed = dict(zip(lineage.renamed(path, "\n".join(deleted)).split("\n"), deleted.values(), strict=False))
+    renamed = dict(zip(files.context.renamed(path, "\n".join(deleted)).split("\n"), deleted.values(), strict=False))
     found: dict[Origin, list[int]] = {}
     for number in own:
         if origin := renamed.get(files.fork.file.lines[number - 1].strip()):

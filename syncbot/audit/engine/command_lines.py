@@ -6,9 +6,10 @@ A flag is found by its spelling, as prose names flags too. Its values and its co
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import takewhile
 
+from syncbot.audit.context import Context
 from syncbot.audit.engine.usage import Usage, line_before, usage_at
 from syncbot.rewrite.arguments.decoded import HOLE
 from syncbot.rewrite.arguments.model import Arguments, Word
@@ -25,6 +26,8 @@ _PROSE_IN_A_STRING = re.compile(r"""(?:^|["'])\s*(?:[A-Za-z,.:()]+ +){2,}$""")
 _ATTACHED_VALUE = re.compile(r"""=([\w.,-]+)["'}\s]""")
 _LIST_VARIABLE = re.compile(r"(\w+)(?:: [\w\[\]]+)? = \[(?:[^\[\]]|\[[^\[\]]*\])*\Z")
 _FURTHEST_VARIABLE = 400
+_Found = tuple[int, int, Usage, tuple[str, ...]]
+"""A `FlagUse` without its file, as it is cached."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,8 @@ class FlagUse:
     start: int
     end: int
     place: Usage
-    pattern: re.Pattern[str]
-    """What found it. Only the commands that match it are read."""
+    following: tuple[str, ...]
+    """The words after it in its command, if it `has_arguments`."""
 
     @property
     def written(self) -> str:
@@ -51,36 +54,42 @@ class FlagUse:
 
     @property
     def has_arguments(self) -> bool:
-        """Whether what follows is a command line, and not the rest of a sentence."""
-        return self.place == "code" or self.file.text.endswith(("`", "# "), 0, self.start)
+        return _has_arguments(self.file, self.start, self.place)
 
     def words(self) -> list[str]:
         """What follows, up to the next flag or the end of the command. `$` stands for what is filled in later."""
-        return list(takewhile(lambda word: not word.startswith("--"), self._following))
+        return list(takewhile(lambda word: not word.startswith("--"), self.following))
 
     def lacks_value(self) -> bool:
         """Whether another flag comes next."""
         is_attached = self.file.text.startswith("=", self.end)
-        return self.place == "code" and not is_attached and bool(self._following and ANY_FLAG.match(self._following[0]))
+        return self.place == "code" and not is_attached and bool(self.following and ANY_FLAG.match(self.following[0]))
 
     def json(self) -> str | None:
         """The object that follows, without the escapes and placeholders of the language around it."""
         text = re.sub(r"\$\{[^{}]*\}", "$", " ".join(self.words())).replace("\\", "").lstrip("'\"")
         return text[: _closing_bracket(text, 1)] if text.startswith("{") else None
 
-    @cached_property
-    def _following(self) -> list[str]:
-        arguments, index = _word_at(self.file, self.pattern, self.start) or (None, 0)
-        flag, equals, value = arguments.words[index].text.partition("=") if arguments else ("", "", "")
-        if arguments is None or HOLE.sub("", flag) != self.written:  # as in a string that holds nothing else
-            attached = _ATTACHED_VALUE.match(self.file.text, self.end)
-            return [attached[1]] if attached else []
-        if isinstance(arguments, ShellArguments):
-            texts = [value] * len(equals) + [word.text for word in arguments.words[index + 1 :]]
-            return [HOLE.sub("$", text) for text in texts]
-        # A Python list may be one of names, or of cases, so it shows one value at most.
-        following = [value] if equals else [_item(self.file, word) for word in arguments.words[index + 1 : index + 2]]
-        return [text for text in following if not text.startswith("--")]
+
+def _has_arguments(file: SourceFile, start: int, place: Usage) -> bool:
+    """Whether what follows is a command line, and not the rest of a sentence."""
+    return place == "code" or file.text.endswith(("`", "# "), 0, start)
+
+
+def _following(file: SourceFile, flag: re.Match[str]) -> list[str]:
+    """Up to the next flag, and with it. Only the commands that match the flag's pattern are read."""
+    arguments, index = _word_at(file, flag.re, flag.start()) or (None, 0)
+    name, equals, value = arguments.words[index].text.partition("=") if arguments else ("", "", "")
+    if arguments is None or HOLE.sub("", name) != flag[0]:  # as in a string that holds nothing else
+        attached = _ATTACHED_VALUE.match(file.text, flag.end())
+        return [attached[1]] if attached else []
+    if isinstance(arguments, ShellArguments):
+        texts = [value] * len(equals) + [word.text for word in arguments.words[index + 1 :]]
+        values = len(list(takewhile(lambda text: not text.startswith("--"), texts)))
+        return [HOLE.sub("$", text) for text in texts[: values + 1]]
+    # A Python list may be one of names, or of cases, so it shows one value at most.
+    following = [value] if equals else [_item(file, word) for word in arguments.words[index + 1 : index + 2]]
+    return [text for text in following if not text.startswith("--")]
 
 
 def _item(file: SourceFile, word: Word) -> str:
@@ -118,9 +127,17 @@ def _closing_bracket(text: str, start: int) -> int:
     return len(text)
 
 
-def flag_uses(file: SourceFile, pattern: re.Pattern[str], span: range | None = None) -> Iterator[FlagUse]:
+def flag_uses(context: Context, file: SourceFile, pattern: str, span: range | None = None) -> list[FlagUse]:
     """Whole flags only: not a stem that a `*` or a variable completes, nor one whose absence is the point."""
-    span = range(len(file.text)) if span is None else span
+    found = context.derived(_matching, list[_Found], file, pattern)
+    return [FlagUse(file, *each) for each in found if span is None or each[0] in span]
+
+
+def _matching(file: SourceFile, pattern: str) -> list[_Found]:
+    return list(_flags_in(file, re.compile(pattern), range(len(file.text))))
+
+
+def _flags_in(file: SourceFile, pattern: re.Pattern[str], span: range) -> Iterator[_Found]:
     for match in pattern.finditer(file.text, span.start, span.stop):
         if match[0].endswith(("-", "_")) or file.text.startswith(("*", "{", "$", "<", "%"), match.end()):
             continue
@@ -128,29 +145,39 @@ def flag_uses(file: SourceFile, pattern: re.Pattern[str], span: range | None = N
         if place == "code" and file.language == "python" and _is_a_sentence(line_before(file, match.start())):
             place = "mention"
         if place != "denial":
-            yield FlagUse(file, *match.span(), place, pattern)
+            following = _following(file, match) if _has_arguments(file, match.start(), place) else ()
+            yield *match.span(), place, tuple(following)
 
 
 def _is_a_sentence(before: str) -> bool:
     return "--" not in before and _PROSE_IN_A_STRING.search(before) is not None
 
 
-def command_flags(file: SourceFile, commands: Sequence[str]) -> Iterator[FlagUse]:
+def command_flags(context: Context, file: SourceFile, commands: Sequence[str]) -> list[FlagUse]:
     """The flags that are given to these commands."""
+    return [FlagUse(file, *each) for each in context.derived(_of_commands, list[_Found], file, *commands)]
+
+
+def _of_commands(file: SourceFile, *commands: str) -> list[_Found]:
+    return list(_command_flags(file, commands))
+
+
+def _command_flags(file: SourceFile, commands: Sequence[str]) -> Iterator[_Found]:
     between_words = r"""(?: +|["'],\s*["'])"""
     names = "|".join(between_words.join(map(re.escape, command.split())) for command in commands)
     pattern = re.compile(rf"(?<![\w.-])(?:{names})(?![\w.-])")
-    for match in pattern.finditer(file.text):
+    firsts = {command.split()[0] for command in commands}
+    for match in pattern.finditer(file.text) if any(word in file.text for word in firsts) else ():
         if re.search(r"\b(?:install|pkill|pgrep|grep)\b[^;&|]*$", line_before(file, match.start())):
             continue
         if re.compile(r"""["'][,\]]""").match(file.text, match.end()):
             for span in _list_spans(file.text, match.end() + 1):
-                yield from flag_uses(file, ANY_FLAG, span)
+                yield from _flags_in(file, ANY_FLAG, span)
         elif (found := _word_at(file, pattern, match.end() - 1)) and isinstance(found[0], ShellArguments):
             yield from _own_flags(file, found[0], match.end())
 
 
-def _own_flags(file: SourceFile, command: ShellArguments, start: int) -> Iterator[FlagUse]:
+def _own_flags(file: SourceFile, command: ShellArguments, start: int) -> Iterator[_Found]:
     """Not those inside a quoted value or a `$(...)`: they are another program's."""
     text, end = file.text, command.command_end
     if file.language == "python" and (joined := re.compile(r""" *(["'] *\+.*)""").match(text, end)):
@@ -159,9 +186,9 @@ def _own_flags(file: SourceFile, command: ShellArguments, start: int) -> Iterato
     if file.language != "shell" and (tick := text.find("`", start, end)) >= 0:
         end = tick  # a sentence that names the command goes on to quote something else
     values = [word for word in command.words if re.search(r"\s", word.text) and not word.text.startswith("${")]
-    for use in flag_uses(file, ANY_FLAG, range(start, end)):
-        if not any(word.start < use.start < word.end for word in values):
-            yield use
+    for found in _flags_in(file, ANY_FLAG, range(start, end)):
+        if not any(word.start < found[0] < word.end for word in values):
+            yield found
 
 
 def _list_spans(text: str, offset: int) -> Iterator[range]:

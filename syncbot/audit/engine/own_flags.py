@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections.abc import Iterator
 
 from syncbot.audit.context import Context
 from syncbot.audit.engine.context import EngineContext
@@ -22,6 +21,8 @@ _DEFINES = re.compile(r"""(?:arg|option)\w*\(\s*(?:\w+,\s*)?["']-""")
 
 def defined_flags(file: SourceFile) -> dict[str, Setting]:
     """The options that a file defines. For `context.cached`."""
+    if not ("case " in file.text if file.language == "shell" else _DEFINES.search(file.text)):
+        return {}
     if file.language == "shell":
         return dict.fromkeys(_SHELL_OPTION.findall(file.text), Setting(takes="many"))
     if file.syntax is None:
@@ -43,8 +44,7 @@ def _setting(call: ast.Call) -> Setting:
 
 
 def flags_defined_in(context: Context, file: SourceFile) -> dict[str, Setting]:
-    may_define = "case " in file.text if file.language == "shell" else _DEFINES.search(file.text)
-    return context.cached(file, defined_flags, dict[str, Setting]) if may_define else {}
+    return context.cached(file, defined_flags, dict[str, Setting])
 
 
 def fork_flags(engine: EngineContext) -> FlagTable:
@@ -71,11 +71,11 @@ def embedded_flags(engine: EngineContext, program: str) -> FlagTable:
     return table
 
 
-def embedded_definitions(file: SourceFile, program: ProgramConfig) -> Iterator[ParserOption]:
+def embedded_definitions(file: SourceFile, *commands: str) -> list[ParserOption]:
     """The options that a file defines on a parser which it also hands to the package that starts the program."""
-    packages = {command.partition(".")[0] for command in program.commands if "." in command}
+    packages = {command.partition(".")[0] for command in commands if "." in command}
     if file.syntax is None or "conflict_handler" in file.text:
-        return
+        return []
     imported = {local: dotted for local, (dotted, _) in shorthands(file.syntax).items()}
     calls = [node for node in ast.walk(file.syntax) if isinstance(node, ast.Call)]
     handed: set[str] = set()
@@ -88,26 +88,28 @@ def embedded_definitions(file: SourceFile, program: ProgramConfig) -> Iterator[P
             case ast.Assign(targets=[group], value=ast.Call(func=ast.Attribute(value=parser, attr=method))):
                 if method.endswith("_group") and ast.unparse(parser) in handed:
                     handed.add(ast.unparse(group))
-    for call in calls:
-        if isinstance(call.func, ast.Attribute) and (found := option(call)) and ast.unparse(call.func.value) in handed:
-            yield found
+    options = ((call.func, option(call)) for call in calls if isinstance(call.func, ast.Attribute))
+    return [found for method, found in options if found and ast.unparse(method.value) in handed]
 
 
 def withheld_fields(context: Context, config: ProgramConfig) -> set[str]:
     """The fork's own list where it has one, so that the config cannot fall behind it."""
     for name in config.withheld_lists:
         for file in context.fork.written_in("python"):
-            if name in file.text and not is_test(file.path) and (listed := _listed(file.text, name)) is not None:
-                return listed
+            if name in file.text and not is_test(file.path):
+                listed = context.derived(_listed, list[set[str]], file, name)
+                if listed:
+                    return listed[0]
     return set(config.withheld)
 
 
-def _listed(text: str, name: str) -> set[str] | None:
-    """The strings in the brackets that are assigned to a name. The file may be in conflict, so it is not parsed."""
+def _listed(file: SourceFile, name: str) -> list[set[str]]:
+    """The strings in the first brackets assigned to a name. The file may be in conflict, so it is not parsed."""
+    text = file.text
     assignments = re.finditer(rf"(?m)^[ \t]*{re.escape(name)}(?::[^=\n]+)? = \w*(?=[(\[{{])", text)
     start = next((each.end() for each in assignments if CodeMap(text).is_code(each.end())), None)
     if start is None:
-        return None
+        return []
     found, depth = set(), 0
     for token in tokens(text, start):
         if token.kind == "string":
@@ -116,4 +118,4 @@ def _listed(text: str, name: str) -> set[str] | None:
             depth += (token.text in "([{") - (token.text in ")]}")
         if depth == 0:
             break
-    return found
+    return [found]

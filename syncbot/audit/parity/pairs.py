@@ -9,6 +9,7 @@ import msgspec
 
 from syncbot.audit.context import Context
 from syncbot.audit.parity.outline import Part, dependencies, outline
+from syncbot.system.cache import digest
 from syncbot.text.code_lines import code_lines
 from syncbot.text.moves import LineIndex
 from syncbot.text.source import SourceFile, words
@@ -58,11 +59,16 @@ class CodeHunk(NamedTuple):
 class Pair:
     def __init__(self, context: Context, path: str) -> None:
         self.path = path
+        self._context = context
         self.fork = Side(context, _without_leftovers(context, path))
         self.mirror = Side(context, context.mirror[path])
 
     @cached_property
     def hunks(self) -> list[CodeHunk]:
+        key = digest("hunks", self.fork.file.language, self.mirror.file.digest, self.fork.file.digest)
+        return self._context.readings.get(key, self._hunks, list[CodeHunk])
+
+    def _hunks(self) -> list[CodeHunk]:
         theirs, ours = list(self.mirror.code), list(self.fork.code)
         matcher = SequenceMatcher(None, list(self.mirror.code.values()), list(self.fork.code.values()))
         return [
@@ -82,7 +88,7 @@ def _without_leftovers(context: Context, path: str) -> SourceFile:
     if not context.lineage.names.pattern.search(file.text):
         return file
     kept = set(context.mirror[path].lines)
-    renamed = context.lineage.renamed(path, file.text).split("\n")
+    renamed = context.renamed(path, file.text).split("\n")
     lines = (old if old in kept else new for old, new in zip(file.lines, renamed, strict=False))
     return SourceFile(path, "\n".join(lines).encode())
 

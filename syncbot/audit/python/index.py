@@ -16,8 +16,10 @@ _SHARE_WORTH_AN_INDEX = 1 / 8
 
 
 def is_broad(context: Context) -> bool:
-    """Whether so much is audited that reading every module once beats searching their text for each name."""
-    return len(context.files("python")) > _SHARE_WORTH_AN_INDEX * len(context.fork.written_in("python"))
+    """Whether so much is audited or merged that reading every module once beats searching them for each name."""
+    modules = context.fork.written_in("python")
+    merged = sum(not context.earlier.holds(file) for file in modules) if context.earlier else 0
+    return max(len(context.files("python")), merged) > _SHARE_WORTH_AN_INDEX * len(modules)
 
 
 def last_word(name: str) -> str:
@@ -97,8 +99,9 @@ def _definition(name: str) -> re.Pattern[str]:
 
 
 def _may_define(file: SourceFile, name: str) -> bool:
-    found = (line for each in _spellings(name) for line in _lines_with(each, file))
-    return any(file.conflict_line or _definition(name).search(line) for line in found)
+    if file.conflict_line:
+        return not file.words.isdisjoint(f"{dashes}{each}" for each in _spellings(name) for dashes in ("", "--"))
+    return any(_definition(name).search(line) for each in _spellings(name) for line in _lines_with(each, file))
 
 
 def _lines_with(text: str, file: SourceFile) -> Iterator[str]:

@@ -80,7 +80,7 @@ class TextReaders:
 
     @cached_property
     def _programs(self) -> list[SourceFile]:
-        return self.tree.written_in("python", "shell")
+        return list(self.tree.written_in("python", "shell"))
 
     @cached_property
     def _sources_asked(self) -> dict[str, set[str]]:

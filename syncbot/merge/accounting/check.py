@@ -15,7 +15,15 @@ from msgspec.structs import astuple, replace
 
 from syncbot.merge.accounting.contradictions import contradictions, rival_edits
 from syncbot.merge.accounting.items import CountedItem, is_telling, line_items, with_imported_names
-from syncbot.merge.accounting.versions import VERSION_OF, ChangedBy, CountedFile, MergeVersions, Unaccounted
+from syncbot.merge.accounting.versions import (
+    VERSION_OF,
+    ChangedBy,
+    CountedFile,
+    CountedText,
+    MergeVersions,
+    Unaccounted,
+    counted_text,
+)
 from syncbot.system.cache import Cache, digest
 from syncbot.text.language import Language, language_of
 
@@ -30,36 +38,30 @@ def unaccounted(path: str, versions: MergeVersions) -> list[Unaccounted]:
 
 def _unaccounted(path: str, versions: MergeVersions) -> list[Unaccounted]:
     language = language_of(path, versions.ours)
-    found = _compare(path, language, versions, [line_items(text) for text in versions])
-    if language == "python" and found and any("import " in text for text in versions):
-        return _compare(path, language, versions, [with_imported_names(text) for text in versions])
-    return found
+    found = _compare(path, language, [counted_text(language, text, line_items) for text in versions])
+    if language == "python" and any("import " in text for text in versions) and next(found, None):
+        found = _compare(path, language, [counted_text(language, text, with_imported_names) for text in versions])
+    return list({(each.side, each.text): each for each in reversed(list(found))}.values())[::-1]
 
 
-def _compare(path: str, language: Language, texts: MergeVersions, items: list[list[CountedItem]]) -> list[Unaccounted]:
-    counts = [Counter(item.text for item in each if not item.is_import) for each in items]
-    landmarks = set.intersection(*({text for text, count in each.items() if count == 1} for each in counts))
-    versions = [CountedFile(language, text, each, landmarks) for text, each in zip(texts, items, strict=True)]
+def _compare(path: str, language: Language, texts: list[CountedText]) -> Iterator[Unaccounted]:
+    landmarks = set.intersection(*(each.unique for each in texts))
+    versions = [CountedFile(each, landmarks) for each in texts]
     in_file = {each.text: each for each in _miscounted(versions, [version.texts for version in versions])}
-    found: list[Unaccounted] = []
+    named = set()
     for each in _miscounted(versions, [version.places for version in versions]):
-        if each.text in in_file:
-            found += [each] if each.is_lacking == in_file[each.text].is_lacking else []
-        elif each.is_lacking:
-            found.append(replace(each, fate="misplaced"))
-        else:
-            found.append(each)
-    named = {each.text for each in found}
+        if each.text not in in_file or each.is_lacking == in_file[each.text].is_lacking:
+            named.add(each.text)
+            yield replace(each, fate="misplaced") if each.is_lacking and each.text not in in_file else each
     if moved := [each for text, each in in_file.items() if text not in named and is_telling(text)]:
         # A line that is written in many places was only moved if it stayed under the same function or key.
         confirmed = {each.text for each in _miscounted(versions, _under_holders(versions))}
-        found += (each for each in moved if counts[0][each.text] <= 1 or each.text in confirmed)
+        yield from (each for each in moved if texts[0].counts[each.text] <= 1 or each.text in confirmed)
     base, ours, theirs, result = versions
-    found += (Unaccounted("fork", "misplaced", *item[:2]) for item in _strayed(base, ours, result))
-    found += (Unaccounted("upstream", "misplaced", *item[:2]) for item in _strayed(base, theirs, result))
-    found += contradictions(path, language, versions)
-    found += rival_edits(versions)
-    return list({(each.side, each.text): each for each in reversed(found)}.values())[::-1]
+    yield from (Unaccounted("fork", "misplaced", *item[:2]) for item in _strayed(base, ours, result))
+    yield from (Unaccounted("upstream", "misplaced", *item[:2]) for item in _strayed(base, theirs, result))
+    yield from contradictions(path, language, versions)
+    yield from rival_edits(versions)
 
 
 def _under_holders(versions: list[CountedFile]) -> list[list[Hashable]]:

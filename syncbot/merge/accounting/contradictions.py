@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 
 from syncbot.merge.accounting.items import CountedItem, is_telling
@@ -47,8 +47,8 @@ def _statement(version: CountedFile, index: int) -> str | None:
     first = version.texts[index]
     if first.lstrip()[0] in "@#":
         return None
-    inner = re.compile(rf"\s{{{len(first) - len(first.lstrip()) + 1}}}")
-    lines = [first, *takewhile(inner.match, version.texts[index + 1 : index + _LONGEST_STATEMENT])]
+    depth, below = len(first) - len(first.lstrip()) + 1, version.texts[index + 1 : index + _LONGEST_STATEMENT]
+    lines = [first, *takewhile(lambda line: line[:depth].isspace(), below)]
     return "\n".join(lines) if any(is_telling(line) and not line.endswith(":") for line in lines) else None
 
 
@@ -110,7 +110,7 @@ def rival_edits(versions: list[CountedFile]) -> Iterator[Unaccounted]:
             continue
         if text in imports or len(gone) * sum(len(each[landmark]) for each in written) > _MOST_PAIRS_COMPARED:
             continue
-        mine, other = (next(iter(get_close_matches(text, each[landmark], n=1)), None) for each in written)
+        mine, other = (_closest(text, tuple(each[landmark])) for each in written)
         if mine and other and mine not in whole[1] and other not in whole[0]:
             if (landmark, mine) in kept and (landmark, other) in kept:
                 yield Unaccounted("neither", "doubled", *kept[landmark, other][:2])
@@ -118,6 +118,11 @@ def rival_edits(versions: list[CountedFile]) -> Iterator[Unaccounted]:
             yield Unaccounted("upstream", "restored", *kept[landmark, mine][:2])
         elif other and not written[0][landmark] and text not in whole[0] and (landmark, other) in kept:
             yield Unaccounted("fork", "restored", *kept[landmark, other][:2])
+
+
+@lru_cache(maxsize=1024)
+def _closest(line: str, others: tuple[str, ...]) -> str | None:
+    return next(iter(get_close_matches(line, others, n=1)), None)
 
 
 def _new_lines(base: CountedFile, side: CountedFile) -> dict[str, list[str]]:

@@ -60,22 +60,24 @@ def holders(items: list[CountedItem], language: Language, text: str) -> list[str
     titled = {heading.line for heading in headings(text)} if language == "markdown" else set()
     found: list[str] = []
     open_items: list[tuple[int, str]] = []
-    section = ""
+    section, opens_a_section = "", _SECTIONS.get(language)
     for item in items:
         content = item.text.lstrip()
         indent = len(item.text) - len(content)
-        if item.line in titled or (language in _SECTIONS and _SECTIONS[language].match(item.text)):
+        if item.line in titled or (opens_a_section and opens_a_section.match(item.text)):
             found.append("")
             section, open_items = item.text, []
             continue
         is_aside = content[0] in ")]#"  # the end of a wrapped signature opens nothing, and neither does a comment
         while open_items and open_items[-1][0] >= indent and not is_aside:
             open_items.pop()
-        found.append(next((text for depth, text in reversed(open_items) if depth < indent), section))
-        if not is_aside:
+        if is_aside:
+            found.append(next((text for depth, text in reversed(open_items) if depth < indent), section))
+        else:
+            found.append(open_items[-1][1] if open_items else section)
             open_items.append((indent, item.text))
     decorated = ""
-    for index in reversed(range(len(items) if language == "python" else 0)):
+    for index in reversed(range(len(items) if language == "python" and "@" in text else 0)):
         if DEFINITION.match(items[index].text):
             decorated = items[index].text
         elif decorated and items[index].text.startswith(decorated[: -len(decorated.lstrip())] + "@"):

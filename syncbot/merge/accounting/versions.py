@@ -1,6 +1,7 @@
 """The four versions of a merged file, and a change that the result gets wrong."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
@@ -63,23 +64,41 @@ def _lines(text: str) -> list[str]:
     return text.split("\n")
 
 
-class CountedFile:
-    """The items of one version, each with its place: the landmark above it, and its text."""
+class CountedText:
+    """The items of one text."""
 
-    def __init__(self, language: Language, text: str, items: list[CountedItem], landmarks: set[str]) -> None:
+    def __init__(self, language: Language, text: str, cut: Callable[[str], list[CountedItem]]) -> None:
         self._language = language
         self._text = text
-        self.items = items
-        self.texts = [item.text for item in items]
-        self.places: list[tuple[str, str]] = []
-        landmark = ""
-        for item in items:
-            self.places.append((landmark, item.text))
-            landmark = item.text if item.text in landmarks else landmark
+        self.items = cut(text)
+        self.texts = [item.text for item in self.items]
+        self.counts = Counter(item.text for item in self.items if not item.is_import)
+        self.unique = {text for text, count in self.counts.items() if count == 1}
 
     @cached_property
     def holders(self) -> list[str]:
         return holders(self.items, self._language, self._text)
+
+
+counted_text = lru_cache(maxsize=16)(CountedText)
+"""Several results are compared with the same three versions in turn."""
+
+
+class CountedFile:
+    """The items of one version, each with its place: the landmark above it, and its text."""
+
+    def __init__(self, counted: CountedText, landmarks: set[str]) -> None:
+        self._counted = counted
+        self.items, self.texts = counted.items, counted.texts
+        self.places: list[tuple[str, str]] = []
+        landmark = ""
+        for text in self.texts:
+            self.places.append((landmark, text))
+            landmark = text if text in landmarks else landmark
+
+    @cached_property
+    def holders(self) -> list[str]:
+        return self._counted.holders
 
     def first_at(self, keys: Sequence[Hashable]) -> dict[Hashable, CountedItem]:
         return dict(zip(reversed(keys), reversed(self.items), strict=True))

@@ -11,8 +11,10 @@ from syncbot.merge.resolving.resolver import Answer, Resolver
 from syncbot.merge.resolving.site import ConflictedFile, Site
 from syncbot.text.conflict_blocks import Block, taking
 from syncbot.text.lines import Edit, hunks, spliced
+from syncbot.text.python.tokens import CodeMap
 from syncbot.text.spans import Span
 
+_WORD = re.compile(r"\w+")
 _GROWTH = 2
 """A comment that grew says something new. It gives way only to a change of its code, and only up to this factor."""
 _WHY = "It only reworded a comment or docstring that the other side changed or removed too."
@@ -31,6 +33,8 @@ class _Reading(NamedTuple):
 def resolve(site: Site) -> Answer | None:
     if site.language not in ("python", "shell", "yaml", "docker") or site.file.is_too_large:
         return None
+    if site.language == "python" and _differ_in_code(site):
+        return None  # this spares parsing the file
     readings = [reading for side in Block._fields if (reading := _read(site, side))]
     if len(readings) < len(Block._fields):
         return None
@@ -47,6 +51,21 @@ def resolve(site: Site) -> Answer | None:
     return None
 
 
+def _differ_in_code(site: Site) -> bool:
+    """Whether the three sides all differ even without their comments and strings."""
+    texts, maps, found = site.file.versions, site.file.shared(_code_maps), set()
+    for side in Block._fields:
+        start, end = next(iter(site.places(side)), (0, 0))
+        found.add(
+            tuple(word[0] for word in _WORD.finditer(texts[side], start, end) if not maps[side].token_at(word.start()))
+        )
+    return len(found) == len(Block._fields)
+
+
+def _code_maps(file: ConflictedFile) -> dict[str, CodeMap]:
+    return {side: CodeMap(text) for side, text in file.versions.items()}
+
+
 def _versions(file: ConflictedFile) -> dict[str, Commentary]:
     return {side: Commentary(file.language, text) for side, text in file.versions.items()}
 
@@ -61,7 +80,7 @@ def _read(site: Site, side: str) -> _Reading | None:
 
 
 def _words(*readings: _Reading) -> set[str]:
-    return {word for each in readings for line in each.remarks for word in re.findall(r"\w+", line.lower())}
+    return {word for each in readings for line in each.remarks for word in _WORD.findall(line.lower())}
 
 
 def _join(
@@ -128,5 +147,4 @@ RESOLVER = Resolver(
     settles="One side changed only comments or docstrings, or the two sides differ in nothing else.",
     resolve=resolve,
     rank=110,
-    is_cached=True,
 )

@@ -37,5 +37,4 @@ RESOLVER = Resolver(
     settles="Both sides added independent definitions, settings or items at one place, and their order cannot matter.",
     resolve=resolve,
     rank=130,
-    is_cached=True,
 )

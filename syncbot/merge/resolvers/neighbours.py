@@ -16,5 +16,4 @@ RESOLVER = Resolver(
     settles="The sides changed neighbouring statements or keys that share no name, and neither can affect the other.",
     resolve=resolve,
     rank=120,
-    is_cached=True,
 )

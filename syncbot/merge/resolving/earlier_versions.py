@@ -1,11 +1,10 @@
 """The versions that upstream's files passed through inside the range of a merge."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import islice
 
 from syncbot.git.history import Commit
-from syncbot.system.cache import Cache, digest
+from syncbot.system.cache import digest
 from syncbot.system.encoding import decode, encode
 from syncbot.text import lines
 from syncbot.translate.mirror import Mirror
@@ -29,13 +28,16 @@ class EarlierVersions:
         found = self._new.upstream.blobs(name for group in names.values() for name in group)
         self._states = {path: [found.get(name, b"") for name in group] for path, group in names.items()}
 
+    def digest(self, path: str) -> str:
+        """Identifies what `translated` reads, but for the rules."""
+        states = self._states.get(path)
+        return digest(self._new.files[path].upstream_path, *states) if states else ""
+
     def translated(self, path: str, wanted: Sequence[str]) -> Iterator[str]:
         """The states that could have brought these lines."""
         first, *later = self._states.get(path, [b""])
         for state in later:
-            upstream_path = self._new.files[path].upstream_path
-            key = digest(self._new.translator.rules.digest, upstream_path, first, state, *wanted)
-            if text := Cache("earlier").text_of(key, partial(self._translate, upstream_path, first, state, wanted)):
+            if text := self._translate(self._new.files[path].upstream_path, first, state, wanted):
                 yield text
 
     def _translate(self, upstream_path: str, first: bytes, state: bytes, wanted: Sequence[str]) -> str:

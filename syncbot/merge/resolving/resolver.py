@@ -1,12 +1,10 @@
 """What a resolver is. Each module under `resolvers/` has one, as `RESOLVER`."""
 
-import json
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from syncbot.merge.resolving.site import Site
 from syncbot.rules.ruleset import RuleSet
-from syncbot.system.cache import Cache, digest
 
 
 class Answer(NamedTuple):
@@ -41,15 +39,7 @@ class Resolver(NamedTuple):
     settles: str
     """A sentence for the reference."""
     resolve: Callable[[Site], Answer | None]
+    """Its answer is cached, so it must follow from the site alone."""
     rank: int = 100
     """The lowest is asked first. Those that take one side whole come before those that join the two."""
     resolve_file: Callable[[WholeFile], FileAnswer | None] = lambda file: None
-    is_cached: bool = False
-    """For one that parses whole files. Its answer must follow from the file's versions and the rules alone."""
-
-    def ask(self, site: Site) -> Answer | None:
-        if not self.is_cached or site.file.is_too_large:
-            return self.resolve(site)
-        key = digest(self.name, site.file.digest, str(site.index))
-        stored = json.loads(Cache("answers").text_of(key, lambda: json.dumps(self.resolve(site))))
-        return Answer(*stored) if stored else None
