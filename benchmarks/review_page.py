@@ -78,13 +78,21 @@ def loaded(browser: Browser, file: Path) -> tuple[Page, float]:
     return tab, tab.wait_for_function(f"() => {USABLE}").json_value() / 1000
 
 
+def processor_seconds(tab: Page) -> float:
+    """Of the tab's process, until the whole file is read. Other work on the machine changes it little."""
+    session = tab.context.new_cdp_session(tab)
+    session.send("Performance.enable")
+    return next(it["value"] for it in session.send("Performance.getMetrics")["metrics"] if it["name"] == "ProcessTime")
+
+
 def measure(browser: Browser, file: Path) -> None:
     times = []
     for _ in range(LOADS):
         tab, seconds = loaded(browser, file)
-        times.append(seconds)
+        times.append((seconds, processor_seconds(tab)))
         tab.close()
-    print(f"{file.stem}: {file.stat().st_size / 1e6:.1f} MB, usable in {statistics.median(times):.2f} s")
+    usable, spent = map(statistics.median, zip(*times, strict=True))
+    print(f"{file.stem}: {file.stat().st_size / 1e6:.1f} MB, usable in {usable:.2f} s, {spent:.2f} s of processor time")
     tab, _ = loaded(browser, file)
     findings = tab.evaluate("data.findings.length")
     followed = [tab.evaluate(FOLLOW, at) for at in range(0, findings, 1 if findings <= MOST_FOLLOWED else 50)]

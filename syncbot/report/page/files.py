@@ -8,8 +8,10 @@ from syncbot.audit.context import Context
 from syncbot.audit.parity.classes import PathClass
 from syncbot.fork.repository import HOME
 from syncbot.fork.state import ForkState
+from syncbot.git.runner import without_credentials
 from syncbot.ledgers.divergences import Divergences
 from syncbot.report.page.texts import TextStore, is_text, lines_of
+from syncbot.system.encoding import decode, encode
 from syncbot.text.lines import hunks
 from syncbot.text.source import SourceFile
 
@@ -48,7 +50,7 @@ def page_files(
         place = state.fork.root / path
         if place.is_file() and place.resolve().is_relative_to(state.fork.root.resolve()):
             shelf = store.shelf(path)
-            version = shelf.add(SourceFile(path, place.read_bytes()))
+            version = shelf.add(SourceFile(path, encode(without_credentials(decode(place.read_bytes())))))
             files.append(PageFile(path=path, status="settings", shelf=shelf.number, fork=version))
     return files
 

@@ -30,7 +30,7 @@ function align(shelf, versions) {
   if (versions.length === 2) return first.map((step) => ({ lines: [step.left, step.right], steps: [step] }));
   const second = alignPair(shelf, versions[1], versions[2]);
   const rows = [];
-  for (let [a, b] = [0, 0]; a < first.length || b < second.length; ) {
+  for (let [a, b] = [0, 0]; a < first.length || b < second.length;) {
     const [onlyLeft, onlyRight] = [first[a]?.right === null, second[b]?.left === null];
     const before = onlyLeft || !onlyRight ? first[a++] : null;
     const after = onlyRight || !onlyLeft ? second[b++] : null;

@@ -39,7 +39,10 @@ function commandLine(text) {
 const offer = (text, command) => el("div.offer", el("p", text), commandLine(command));
 
 function selectField(label, options, chosen) {
-  const select = el("select", options.map(([value, name]) => el("option", { value, selected: value === chosen }, name)));
+  const select = el(
+    "select",
+    options.map(([value, name]) => el("option", { value, selected: value === chosen }, name)),
+  );
   return [el("label", el("span", label), select), select];
 }
 
@@ -52,7 +55,11 @@ function commandForm({ choices = [], chosen, words, reason, gap = () => null, ch
   const gaps = data.gaps.filter(isOffered).map((each) => [each.id, `${each.id}: ${each.capability}`]);
   const possible = choices.filter(([value]) => gaps.length || gap(value) !== "needed");
   const [choiceField, choice] = selectField("Decision", possible, chosen);
-  const [gapField, gapChoice] = selectField("Until this gap closes", gap() === "optional" ? [["", "No gap"], ...gaps] : gaps, chosenGap);
+  const [gapField, gapChoice] = selectField(
+    "Until this gap closes",
+    gap() === "optional" ? [["", "No gap"], ...gaps] : gaps,
+    chosenGap,
+  );
   const typed = el("input", { type: "text" });
   const line = commandLine("");
   const update = () => {
@@ -62,6 +69,11 @@ function commandForm({ choices = [], chosen, words, reason, gap = () => null, ch
     refill(line.firstChild, syncbot(words(choice.value), named, "--reason", typed.value.trim() || typed.placeholder));
   };
   update();
-  const fields = el("div.fields", possible.length > 1 && choiceField, gapField, el("label.grow", el("span", "Reason"), typed));
+  const fields = el(
+    "div.fields",
+    possible.length > 1 && choiceField,
+    gapField,
+    el("label.grow", el("span", "Reason"), typed),
+  );
   return el("div.form", { oninput: update }, fields, line);
 }

@@ -15,19 +15,42 @@ class Comparison {
     Object.assign(this, { shelf, lineAddress });
     this.columns = columns.filter((column) => column.version != null);
     this.numbers = this.columns.map((column) => lineNumbers(shelf, column.version));
-    this.rows = align(shelf, this.columns.map((column) => column.version));
+    this.rows = align(
+      shelf,
+      this.columns.map((column) => column.version),
+    );
     this.rowOfLine = new Map(this.columns.map((column) => [column.side, []]));
     this.rows.forEach((row, at) => {
       Object.assign(row, { at, notes: [], rules: new Set() });
       row.lines.forEach((line, column) => line !== null && this.rowOfLine.get(this.columns[column].side).push(row));
     });
     const elsewhere = notes.filter((note) => !this.rowAt(note)?.notes.push(note.node));
+    for (const { side, line, node } of elsewhere) {
+      if (line && side === "fork") node.prepend(el("p.detail", `At line ${line} of the fork:`));
+    }
     for (const rule of rules) this.attach(rule, rulesAt);
     const start = target && this.rowAt(target);
-    this.body = el("div.rows", { tabindex: 0, role: "group", "aria-label": label, onkeydown: (event) => this.onKey(event) });
-    const titles = el("div.titles", el("span.gutter"), this.columns.map((column) => el("span", column.title)));
-    this.node = el(`div.comparison.of-${this.columns.length}`, elsewhere.map((note) => note.node), titles, this.body);
-    fill(this.body, this.rows.length ? this.stretch(0, this.rows.length, this.unfolded(start, isWhole)) : [empty("No lines.")]);
+    this.body = el("div.rows", {
+      tabindex: 0,
+      role: "group",
+      "aria-label": label,
+      onkeydown: (event) => this.onKey(event),
+    });
+    const titles = el(
+      "div.titles",
+      el("span.gutter"),
+      this.columns.map((column) => el("span", column.title)),
+    );
+    this.node = el(
+      `div.comparison.of-${this.columns.length}`,
+      elsewhere.map((note) => note.node),
+      titles,
+      this.body,
+    );
+    fill(
+      this.body,
+      this.rows.length ? this.stretch(0, this.rows.length, this.unfolded(start, isWhole)) : [empty("No lines.")],
+    );
     if (start) this.mark(start).classList.add("target");
   }
 
@@ -57,11 +80,13 @@ class Comparison {
   /** The nodes of the rows from `start` up to `end`. A fold is never shorter than its own bar. */
   stretch(start, end, isShown) {
     const nodes = [];
-    for (let at = start; at < end; ) {
+    for (let at = start; at < end;) {
       let next = at;
       while (next < end && !isShown(next)) next++;
       if (next - at > 2) nodes.push(this.fold(at, next));
-      else for (next = Math.max(next, at + 1); at < next; at++) nodes.push(this.rowNode(this.rows[at]), this.rows[at].notes);
+      else
+        for (next = Math.max(next, at + 1); at < next; at++)
+          nodes.push(this.rowNode(this.rows[at]), this.rows[at].notes);
       at = next;
     }
     return nodes.flat();
@@ -71,7 +96,12 @@ class Comparison {
     const hidden = this.rows.slice(start, end);
     const opener = (name, from, to) => {
       const open = () => {
-        bar.replaceWith(fill(new DocumentFragment(), this.stretch(start, end, (at) => from <= at && at < to)));
+        bar.replaceWith(
+          fill(
+            new DocumentFragment(),
+            this.stretch(start, end, (at) => from <= at && at < to),
+          ),
+        );
         this.mark(this.rows[from]);
         this.body.focus({ preventScroll: true });
       };
@@ -82,7 +112,13 @@ class Comparison {
     const isLong = hidden.length > 2 * FOLD_STEP;
     const bar = el(
       "div.fold",
-      opener(most < hidden.length ? `Show ${number(most)} of ${count(hidden.length, "line")}` : `Show ${count(most, "line")}`, start, start + most),
+      opener(
+        most < hidden.length
+          ? `Show ${number(most)} of ${count(hidden.length, "line")}`
+          : `Show ${count(most, "line")}`,
+        start,
+        start + most,
+      ),
       changed && muted(`${number(changed)} of them differ`),
       isLong && start > 0 && opener(`↓ Next ${FOLD_STEP}`, start, start + FOLD_STEP),
       isLong && end < this.rows.length && opener(`↑ Last ${FOLD_STEP}`, end - FOLD_STEP, end),
@@ -92,10 +128,21 @@ class Comparison {
 
   rowNode(row) {
     const names = [...new Set([...row.rules].map((each) => each.rule))].join(", ");
-    const told = { type: "button", tabindex: -1, title: names, "aria-label": `Rule: ${names}`, "aria-expanded": "false" };
+    const told = {
+      type: "button",
+      tabindex: -1,
+      title: names,
+      "aria-label": `Rule: ${names}`,
+      "aria-expanded": "false",
+    };
     const button = names && el("button", told, { onclick: () => this.toggleRules(row) }, "rule");
-    row.node = el("div.line", el("span.gutter", button), this.columns.map((_, column) => this.cell(row, column)));
-    row.isStop = row.notes.length > 0 || (row.steps.at(-1)?.isChanged && !this.rows[row.at - 1]?.steps.at(-1)?.isChanged);
+    row.node = el(
+      "div.line",
+      el("span.gutter", button),
+      this.columns.map((_, column) => this.cell(row, column)),
+    );
+    row.isStop =
+      row.notes.length > 0 || (row.steps.at(-1)?.isChanged && !this.rows[row.at - 1]?.steps.at(-1)?.isChanged);
     row.node.classList.toggle("stop", Boolean(row.isStop));
     row.node.addEventListener("reach", () => this.choose(row));
     return row.node;
@@ -106,7 +153,9 @@ class Comparison {
     if (line === null) return el("div.cell.absent");
     const { side, tone: alone, asLeft = "old", asRight = "new" } = this.columns[column];
     const [before, after] = [row.steps[column - 1], row.steps[column]];
-    const parts = [before?.parts && [asRight, before.parts[1]], after?.parts && [asLeft, after.parts[0]]].filter(Boolean);
+    const parts = [before?.parts && [asRight, before.parts[1]], after?.parts && [asLeft, after.parts[0]]].filter(
+      Boolean,
+    );
     const tone = after?.isChanged ? asLeft : before?.isChanged ? asRight : this.columns.length === 1 && alone;
     const stored = this.numbers[column][line];
     const choose = () => this.choose(row, column);
@@ -121,7 +170,9 @@ class Comparison {
   toggleRules(row) {
     if (!row.rules.size) return;
     if (row.rulesNode) row.rulesNode.remove();
-    row.rulesNode = row.rulesNode ? null : el("div.note.info", [...row.rules].map(ruleAtLine));
+    row.rulesNode = row.rulesNode
+      ? null
+      : el("div.note.info", [...groupBy(row.rules, (each) => each.rule)].map(ruleAtLine));
     if (row.rulesNode) row.node.after(row.rulesNode);
     row.node.querySelector(".gutter button").setAttribute("aria-expanded", Boolean(row.rulesNode));
   }
@@ -160,13 +211,18 @@ function comparison(options) {
   return options.columns.some((column) => column.version != null) && new Comparison(options).node;
 }
 
-function ruleAtLine({ rule, action, before, after, detail }) {
-  const { reason, gap, written_at: written } = index.rule(rule) ?? {};
+/** What one rule did to a line, and why. */
+function ruleAtLine([id, firings]) {
+  const { reason, gap, written_at: written } = index.rule(id) ?? {};
   const verbs = { changed: "changed", dropped: "dropped", review: "asks for a review of", held: "held", kept: "kept" };
-  const result = after && after !== before && [action === "changed" ? " to " : ", now ", el("code", after)];
+  const deeds = firings.map(({ action, before, after }) => {
+    const result = after && after !== before && [action === "changed" ? " to " : ", now ", el("code", after)];
+    return [`${verbs[action]} `, el("code", before), result];
+  });
+  const details = [...new Set([reason, ...firings.map((each) => each.detail)])].filter(Boolean).map(prose);
   return el(
     "div",
-    el("p", "The rule ", ruleLink(rule), ` ${verbs[action]} `, el("code", before), result),
-    el("p.detail", joined([reason && prose(reason), detail && prose(detail), gap && ["gap ", gapLink(gap)], written])),
+    el("p", "The rule ", ruleLink(id), " ", joined(deeds, "; ")),
+    el("p.detail", joined([...details, gap && ["gap ", gapLink(gap)], written])),
   );
 }

@@ -21,7 +21,9 @@ function onKey(event) {
 
 /** Moves to the next or the previous change or note, in whichever comparison that is. */
 function reachStop(isForward) {
-  const lines = [...document.querySelectorAll(".line.stop, .line.current")].filter((line) => !line.closest("details:not([open])"));
+  const lines = [...document.querySelectorAll(".line.stop, .line.current")].filter(
+    (line) => !line.closest("details:not([open])"),
+  );
   const at = lines.findIndex((line) => line.matches(".current"));
   const next = lines[isForward ? at + 1 : at - 1];
   next?.dispatchEvent(new Event("reach"));

@@ -10,13 +10,36 @@ function tabs() {
   const differing = () => filtered("files").filter((file) => differs(file)).length;
   return [
     { id: "overview", name: address.params.q ? "All results" : "Overview", view: overviewView },
-    { id: "decisions", name: "Decisions", view: decisionsView, size: filtered("decisions").length, under: { rule: ruleView } },
-    { id: "findings", name: "Findings", view: findingsView, size: filtered("findings", data.open).length, under: { cause: causeView } },
+    {
+      id: "decisions",
+      name: "Decisions",
+      view: decisionsView,
+      size: filtered("decisions").length,
+      under: { rule: ruleView },
+    },
+    {
+      id: "findings",
+      name: "Findings",
+      view: findingsView,
+      size: filtered("findings", data.open).length,
+      under: { cause: causeView },
+    },
     { id: "files", name: "Files", view: filesView, size: filtered("files").length, under: { file: fileView } },
     { id: "prs", name: "Pull requests", view: prsView, size: filtered("prs").length, under: { pr: prView } },
-    { id: "conflicts", name: "Conflicts", view: conflictsView, size: conflictCount(), under: { conflict: conflictView } },
+    {
+      id: "conflicts",
+      name: "Conflicts",
+      view: conflictsView,
+      size: conflictCount(),
+      under: { conflict: conflictView },
+    },
     { id: "gaps", name: "Gaps", view: gapsView, size: filtered("gaps").length, under: { gap: gapView } },
-    data.patches && { id: "patches", name: "Patches", view: patchesView, size: filtered("patches", data.patches.patches).length },
+    data.patches && {
+      id: "patches",
+      name: "Patches",
+      view: patchesView,
+      size: filtered("patches", data.patches.patches).length,
+    },
     { id: "divergence", name: "Divergence", view: divergenceView, size: differing() },
   ].filter(Boolean);
 }
@@ -45,10 +68,19 @@ async function render({ isTyping = false } = {}) {
   const tab = currentTab(all);
   const content = await built(tab.id === address.view || !tab.under ? tab.view : tab.under[address.view]);
   if (turn !== lastRender) return;
-  refill(document.getElementById("tabs"), all.map((each) => tabLink(each, each === tab)));
+  refill(
+    document.getElementById("tabs"),
+    all.map((each) => tabLink(each, each === tab)),
+  );
   refill(main, content);
   document.title = `${main.querySelector("h2")?.textContent ?? tab.name} · ${data.standing.fork}`;
-  if (isTyping) say(all.filter((each) => each.size).map((each) => `${each.name} ${each.size}`).join(", ") || "Nothing matches");
+  if (isTyping)
+    say(
+      all
+        .filter((each) => each.size)
+        .map((each) => `${each.name} ${each.size}`)
+        .join(", ") || "Nothing matches",
+    );
   else {
     filter.value = address.params.q ?? "";
     arrive(main, known, stay, turn === 1);
@@ -62,7 +94,10 @@ async function built(view) {
     return await view(address.params);
   } catch (error) {
     console.error(error);
-    return [heading("This view failed"), empty(`The file may be cut off. If it is whole, this is a fault in syncbot: ${error}`)];
+    return [
+      heading("This view failed"),
+      empty(`The file may be cut off. If it is whole, this is a fault in syncbot: ${error}`),
+    ];
   }
 }
 
@@ -76,7 +111,8 @@ function arrive(main, known, stay, isFirst) {
   const find = (key, value) => [...main.querySelectorAll(`[${key}]`)].find((each) => each.getAttribute(key) === value);
   const target = main.querySelector(".line.target") ?? main.querySelector(".target");
   const switched = !known && find("data-stay", stay);
-  const focus = (known && find("href", known.link)) || switched || target?.closest(".rows") || target || (!isFirst && main);
+  const focus =
+    (known && find("href", known.link)) || switched || target?.closest(".rows") || target || (!isFirst && main);
   if (focus) focusOn(focus, { preventScroll: true });
   if (known?.scroll != null) scrollTo(0, known.scroll);
   else if (target) target.scrollIntoView({ block: target.matches(".line") ? "center" : "start" });
@@ -103,6 +139,7 @@ async function start() {
   filter.addEventListener("input", onFilter);
   document.getElementById("skip").addEventListener("click", () => document.getElementById("view").focus());
   await render();
-  if (typedEarly && document.activeElement === filter) onFilter({ target: Object.assign(filter, { value: typedEarly }) });
+  if (typedEarly && document.activeElement === filter)
+    onFilter({ target: Object.assign(filter, { value: typedEarly }) });
   performance.mark("usable");
 }

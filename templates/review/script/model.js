@@ -5,7 +5,12 @@ let index;
 
 /** Things are looked up by the name that the address has for them. */
 function lookup(items, keysOf) {
-  const groups = groupBy(items, (item) => [keysOf(item)].flat().filter((key) => key != null).map(printable));
+  const groups = groupBy(items, (item) =>
+    [keysOf(item)]
+      .flat()
+      .filter((key) => key != null)
+      .map(printable),
+  );
   return (key) => groups.get(printable(key)) ?? [];
 }
 
@@ -15,7 +20,12 @@ function lookupOne(items, keysOf) {
 }
 
 function buildIndex() {
-  data.findings = data.findings.map(({ finding, ...rest }, id) => ({ ...finding, ...rest, id, reported: finding.line }));
+  data.findings = data.findings.map(({ finding, ...rest }, id) => ({
+    ...finding,
+    ...rest,
+    id,
+    reported: finding.line,
+  }));
   for (const each of data.findings) each.cause ??= `${each.check}:${each.path}`;
   data.conflicts = data.conflicts.map(({ conflict, ...rest }) => ({ ...conflict, ...rest }));
   data.gaps = data.gaps.map(({ gap, ...rest }) => ({ ...gap, ...rest }));
@@ -51,7 +61,9 @@ function pathsOfPr(pr) {
 }
 
 function gapsOfPr(pr) {
-  return [...new Set([pr.decision?.gap, pr.outlook?.gap, ...(pr.audit?.files ?? []).map((file) => file.gap)])].filter(Boolean);
+  return [...new Set([pr.decision?.gap, pr.outlook?.gap, ...(pr.audit?.files ?? []).map((file) => file.gap)])].filter(
+    Boolean,
+  );
 }
 
 const prName = (pr) => String(pr.pr ?? pr.commit.slice(0, 12));
@@ -70,7 +82,11 @@ function prLink(label) {
 
 const gapLink = (id) => (index.gap(id) ? el("a", { href: href("gap", { id }) }, id) : id);
 const ruleLink = (id) => (index.rule(id) ? el("a", { href: href("rule", { id }) }, id) : id);
-const links = (items, link) => joined(items.map((each) => link(each)), ", ");
+const links = (items, link) =>
+  joined(
+    items.map((each) => link(each)),
+    ", ",
+  );
 
 function webLink(url, text = url) {
   return /^https?:\/\/\S+$/.test(url) ? el("a", { href: url, rel: "noreferrer" }, text) : text;

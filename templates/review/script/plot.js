@@ -18,15 +18,28 @@ function trendPlot() {
   const picture = svg(
     "svg",
     { viewBox: `0 0 ${PLOT.width} ${bottom + 36}`, role: "img", "aria-label": label },
-    [PLOT.lineTop + PLOT.lineHeight, bottom].map((y) => svg("line", { x1: 0, x2: PLOT.width, y1: y, y2: y, class: "axis" })),
+    [PLOT.lineTop + PLOT.lineHeight, bottom].map((y) =>
+      svg("line", { x1: 0, x2: PLOT.width, y1: y, y2: y, class: "axis" }),
+    ),
     svg("text", { y: 12, class: "caption" }, "Lines that differ from the mirror"),
     svg("text", { y: PLOT.barTop - 22, class: "caption" }, "Conflicts"),
     divergenceLine(points, x, (at, y, words) => isLabelled(at) && text(at, y, words)),
     conflictBars(points, x, Math.min(36, step * 0.6), text),
-    points.map((point, at) => isLabelled(at) && [text(at, bottom + 16, point.label, "tick"), text(at, bottom + 30, point.date, "tick")]),
+    points.map(
+      (point, at) =>
+        isLabelled(at) && [text(at, bottom + 16, point.label, "tick"), text(at, bottom + 30, point.date, "tick")],
+    ),
   );
-  const legend = el("p.legend", CONFLICT_SERIES.map(([key, name]) => el("span", el(`i.${key}`), name)));
-  return el("div.plot", picture, legend, disclosure("details", "The numbers", () => trendTable(points)));
+  const legend = el(
+    "p.legend",
+    CONFLICT_SERIES.map(([key, name]) => el("span", el(`i.${key}`), name)),
+  );
+  return el(
+    "div.plot",
+    picture,
+    legend,
+    disclosure("details", "The numbers", () => trendTable(points)),
+  );
 }
 
 function divergenceLine(points, x, text) {
@@ -35,7 +48,10 @@ function divergenceLine(points, x, text) {
   const known = points.map((point, at) => [point, at]).filter(([point]) => point.lines !== null);
   return [
     svg("polyline", { points: known.map(([point, at]) => `${x(at)},${y(point)}`).join(" "), class: "trend" }),
-    known.map(([point, at]) => [svg("circle", { cx: x(at), cy: y(point), r: 3.5, class: "lines" }), text(at, y(point) - 9, number(point.lines))]),
+    known.map(([point, at]) => [
+      svg("circle", { cx: x(at), cy: y(point), r: 3.5, class: "lines" }),
+      text(at, y(point) - 9, number(point.lines)),
+    ]),
   ];
 }
 
@@ -57,7 +73,22 @@ function trendTable(points) {
   const cells = (point) => [point.lines, point.files, ...CONFLICT_SERIES.map(([key]) => point[key])];
   return el(
     "table",
-    el("thead", el("tr", names.map((name) => el("th", { scope: "col" }, name)))),
-    el("tbody", points.map((point) => el("tr", el("th", { scope: "row" }, point.label), cells(point).map((value) => el("td", value === null ? "unknown" : number(value)))))),
+    el(
+      "thead",
+      el(
+        "tr",
+        names.map((name) => el("th", { scope: "col" }, name)),
+      ),
+    ),
+    el(
+      "tbody",
+      points.map((point) =>
+        el(
+          "tr",
+          el("th", { scope: "row" }, point.label),
+          cells(point).map((value) => el("td", value === null ? "unknown" : number(value))),
+        ),
+      ),
+    ),
   );
 }

@@ -13,7 +13,11 @@ function unpack(id) {
 /** The chunks follow the script, so that the first view does not wait for them. */
 async function openShelf(shelf) {
   const chunk = data.chunk_starts.findLastIndex((start) => start <= shelf);
-  if (!openChunks.has(chunk)) openChunks.set(chunk, isParsed.then(() => unpack(`chunk-${chunk}`)));
+  if (!openChunks.has(chunk))
+    openChunks.set(
+      chunk,
+      isParsed.then(() => unpack(`chunk-${chunk}`)),
+    );
   return (await openChunks.get(chunk))[shelf - data.chunk_starts[chunk]];
 }
 

@@ -19,14 +19,32 @@ function decisionsView({ show, id }) {
   const all = filtered("decisions");
   const shown = all.filter((each) => !show || each.kind === show);
   const made = filtered("made_decisions");
-  const kinds = [...groupBy(all, (each) => each.kind)].map(([kind, items]) => [kind, capital(kindName(kind)), items.length]);
+  const kinds = [...groupBy(all, (each) => each.kind)].map(([kind, items]) => [
+    kind,
+    capital(kindName(kind)),
+    items.length,
+  ]);
   const at = shown.findIndex((each) => printable(decisionKey(each)) === id);
-  const open = () => list(shown, (each, number) => decisionCard(each, number === at), { first: Math.max(30, at + 1), tag: "div.cards" });
+  const open = () =>
+    list(shown, (each, number) => decisionCard(each, number === at), { first: Math.max(30, at + 1), tag: "div.cards" });
   return [
     heading("Decisions"),
-    el("p.lead", "Choose, give your reason, and paste the command into a shell in the fork. The page itself changes nothing."),
-    switcher("Kind", "show", [[null, "Open", all.length], ...kinds, ["made", "Made earlier", made.length]], show ?? null, { id: null }),
-    show === "made" ? el("div.card", list(made, madeRow)) : shown.length ? open() : nothing("decision", "Nothing needs a decision."),
+    el(
+      "p.lead",
+      "Choose, give your reason, and paste the command into a shell in the fork. The page itself changes nothing.",
+    ),
+    switcher(
+      "Kind",
+      "show",
+      [[null, "Open", all.length], ...kinds, ["made", "Made earlier", made.length]],
+      show ?? null,
+      { id: null },
+    ),
+    show === "made"
+      ? el("div.card", list(made, madeRow))
+      : shown.length
+        ? open()
+        : nothing("decision", "Nothing needs a decision."),
   ];
 }
 
@@ -35,7 +53,10 @@ function filesOfDecision({ kind, id }) {
   if (kind === "overlay") return data.overlays[id] ?? [];
   if (kind === "gap") return index.gap(id)?.files ?? [];
   if (kind === "approval") return [data.approvals.find((each) => each.id === id).place.replace(/:\d+(-\d+)?$/, "")];
-  if (kind === "pr") return (index.pr(id)?.changes ?? []).filter((change) => isLacking(index.pr(id), change)).map((change) => change.path);
+  if (kind === "pr")
+    return (index.pr(id)?.changes ?? [])
+      .filter((change) => isLacking(index.pr(id), change))
+      .map((change) => change.path);
   return [index.fileByUpstream(id)?.path ?? id];
 }
 
@@ -48,12 +69,19 @@ function subjectHref({ kind, id }) {
 
 function reasonsToDecide(each) {
   const pr = each.kind === "pr" && index.pr(each.id);
-  return [pr && isUnsettled(pr) && UNSETTLED, ...each.why.filter((why) => !why.includes("syncbot ledger diff"))].filter(Boolean);
+  return [pr && isUnsettled(pr) && UNSETTLED, ...each.why.filter((why) => !why.includes("syncbot ledger diff"))].filter(
+    Boolean,
+  );
 }
 
 function decisionRow(each) {
   const to = href("decisions", { id: decisionKey(each) });
-  return listRow({ title: [muted(each.id), " ", prose(each.title)], to, detail: prose(reasonsToDecide(each)[0]), aside: badge("plain", kindName(each.kind)) });
+  return listRow({
+    title: [muted(each.id), " ", prose(each.title)],
+    to,
+    detail: prose(reasonsToDecide(each)[0]),
+    aside: badge("plain", kindName(each.kind)),
+  });
 }
 
 function decisionCard(each, isChosen) {
@@ -65,7 +93,10 @@ function decisionCard(each, isChosen) {
     !isTitled && el("p", prose(each.title)),
     reasonsToDecide(each).map((why) => el("p.detail", prose(why))),
     before && el("p.detail", `Last decided by ${before.who}: `, prose(before.reason)),
-    files.length && disclosure("details", `${count(files.length, "file")}${each.kind === "rule" ? " that it holds" : ""}`, () => list(files, row)),
+    files.length &&
+      disclosure("details", `${count(files.length, "file")}${each.kind === "rule" ? " that it holds" : ""}`, () =>
+        list(files, row),
+      ),
     decisionForm(each),
   );
   const name = isTitled ? [muted(each.id), " ", each.title] : each.id;
@@ -87,12 +118,21 @@ function decisionForm({ kind, id, title, choices }) {
 }
 
 function madeRow(each) {
-  const detail = joined([`${capital(kindName(each.kind))}, decided by ${each.who}`, each.date, each.reason && prose(each.reason)]);
+  const detail = joined([
+    `${capital(kindName(each.kind))}, decided by ${each.who}`,
+    each.date,
+    each.reason && prose(each.reason),
+  ]);
   return listRow({ title: each.id, to: subjectHref(each), detail, aside: badge(each.choice) });
 }
 
 function ruleRow(rule) {
-  return listRow({ title: rule.id, to: href("rule", { id: rule.id }), detail: prose(rule.reason), aside: badge("plain", rule.kind) });
+  return listRow({
+    title: rule.id,
+    to: href("rule", { id: rule.id }),
+    detail: prose(rule.reason),
+    aside: badge("plain", rule.kind),
+  });
 }
 
 function ruleView({ id }) {
@@ -107,8 +147,21 @@ function ruleView({ id }) {
       ["Gap", rule.gap && gapLink(rule.gap)],
       ["Signed off", made && joined([`by ${made.who}`, made.date, prose(made.reason)])],
     ]),
-    question && card("It needs a decision", el("div.pad", question.why.map((why) => el("p.detail", prose(why))), decisionForm(question))),
+    question &&
+      card(
+        "It needs a decision",
+        el(
+          "div.pad",
+          question.why.map((why) => el("p.detail", prose(why))),
+          decisionForm(question),
+        ),
+      ),
     listCard("Files that it holds", rule.holds, pathRow, 30),
-    listCard("Files that it translates", data.files.filter((file) => file.rules.includes(rule.id)), fileRow, 30),
+    listCard(
+      "Files that it translates",
+      data.files.filter((file) => file.rules.includes(rule.id)),
+      fileRow,
+      30,
+    ),
   ];
 }

@@ -12,16 +12,35 @@ const EDIT_KINDS = {
 function divergenceView({ show }) {
   const edits = filtered("edits");
   const needless = edits.filter((edit) => edit.needs?.length === 0);
-  const conflicts = (file) => index.conflictsIn(file.path).length + total(index.settledIn(file.path), (each) => each.blocks);
+  const conflicts = (file) =>
+    index.conflictsIn(file.path).length + total(index.settledIn(file.path), (each) => each.blocks);
   const size = (file) => file.added + file.removed;
-  const files = filtered("files").filter(differs).sort((a, b) => conflicts(b) - conflicts(a) || size(b) - size(a));
+  const files = filtered("files")
+    .filter(differs)
+    .sort((a, b) => conflicts(b) - conflicts(a) || size(b) - size(a));
   const isRanked = Boolean(data.ranking.edits);
-  const options = [[null, "Edits by cost", edits.length], ["needless", "Needless edits", needless.length], ["files", "Files", files.length]];
-  const [items, row] = !isRanked || show === "files" ? [files, fileRow] : [show === "needless" ? needless : edits, editRow];
-  const restore = show === "needless" && needless.length && offer("These are proved to behave as the mirror does. To see all of them taken back:", syncbot("divergence", "restore", "--dry-run"));
+  const options = [
+    [null, "Edits by cost", edits.length],
+    ["needless", "Needless edits", needless.length],
+    ["files", "Files", files.length],
+  ];
+  const [items, row] =
+    !isRanked || show === "files" ? [files, fileRow] : [show === "needless" ? needless : edits, editRow];
+  const restore =
+    show === "needless" &&
+    needless.length &&
+    offer(
+      "These are proved to behave as the mirror does. To see all of them taken back:",
+      syncbot("divergence", "restore", "--dry-run"),
+    );
   return [
     heading("Divergence"),
-    el("p.lead", isRanked ? ["An edit costs its share of past and waiting conflicts. ", data.ranking.notes.join(" ")] : [data.ranking, " These are the files with the most conflicts and differing lines."]),
+    el(
+      "p.lead",
+      isRanked
+        ? ["An edit costs its share of past and waiting conflicts. ", data.ranking.notes.join(" ")]
+        : [data.ranking, " These are the files with the most conflicts and differing lines."],
+    ),
     !address.params.q && card("Over the recorded syncs", trendPlot()),
     isRanked && switcher("List", "show", options),
     restore && el("div.card.pad", restore),
@@ -43,11 +62,26 @@ const editBadge = (edit) => badge("plain", EDIT_KINDS[edit.kind] ?? spaced(edit.
 
 function editRow(edit) {
   const to = index.file(edit.path) && fileHref(edit.path, { line: edit.line, edit: edit.id });
-  return listRow({ title: el("span.path", place(edit.path, edit.line)), to, detail: editDetail(edit), aside: [edit.cost && muted(`cost ${edit.cost}`), editBadge(edit)] });
+  return listRow({
+    title: el("span.path", place(edit.path, edit.line)),
+    to,
+    detail: editDetail(edit),
+    aside: [edit.cost && muted(`cost ${edit.cost}`), editBadge(edit)],
+  });
 }
 
 function editNote(edit) {
-  const restore = edit.needs && offer("Take it back:", syncbot("divergence", "restore", edit.id, edit.needs.flatMap((each) => ["--also", each])));
+  const restore =
+    edit.needs &&
+    offer(
+      "Take it back:",
+      syncbot(
+        "divergence",
+        "restore",
+        edit.id,
+        edit.needs.flatMap((each) => ["--also", each]),
+      ),
+    );
   const canOffer = ["own", "own-comment"].includes(edit.kind);
   return el(
     "div.note.info.target",

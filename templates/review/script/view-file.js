@@ -11,19 +11,43 @@ async function fileView({ path, line, side = "fork", finding, edit, mode }) {
   const file = index.file(path) ?? index.fileByUpstream(path);
   const findings = index.findingsIn(file?.path ?? path);
   const notes = findings.map((each) => ({ ...each, node: findingNote(each, String(each.id) === finding) }));
-  if (!file) return findings.length ? [heading(el("span.path", path)), el("div.card", notes.map((note) => note.node))] : notHere("file", path);
-  notes.unshift(...index.conflictsIn(file.path).map((each) => ({ side: "fork", line: each.line, node: conflictNote(each) })));
+  if (!file)
+    return findings.length
+      ? [
+          heading(el("span.path", path)),
+          el(
+            "div.card",
+            notes.map((note) => note.node),
+          ),
+        ]
+      : notHere("file", path);
+  notes.unshift(
+    ...index.conflictsIn(file.path).map((each) => ({ side: "fork", line: each.line, node: conflictNote(each) })),
+  );
   const chosen = index.edit(edit);
   if (chosen) notes.unshift({ side: "fork", line: chosen.line, node: editNote(chosen) });
   const modes = fileModes(file);
-  mode = modes.includes(mode) ? mode : (modes.find((each) => each !== "all" || innerWidth >= WIDE_ENOUGH_FOR_THREE) ?? "fork");
-  const compared = await fileComparison(file, modes.length ? FILE_MODES[mode][1] : [], notes, line && { side, line: Number(line) });
+  mode = modes.includes(mode)
+    ? mode
+    : (modes.find((each) => each !== "all" || innerWidth >= WIDE_ENOUGH_FOR_THREE) ?? "fork");
+  const compared = await fileComparison(
+    file,
+    modes.length ? FILE_MODES[mode][1] : [],
+    notes,
+    line && { side, line: Number(line) },
+  );
   return [
     el("div.heading", heading(el("span.path", file.path)), statusBadge(file), lineCounts(file), problems([file])),
     fileFacts(file),
     el(
       "div.toolbar",
-      modes.length > 1 && switcher("Versions", "mode", modes.map((each) => [each, FILE_MODES[each][0]]), mode),
+      modes.length > 1 &&
+        switcher(
+          "Versions",
+          "mode",
+          modes.map((each) => [each, FILE_MODES[each][0]]),
+          mode,
+        ),
       compared && el("div.switcher", stopButton("↑ Previous", false), stopButton("↓ Next change or finding", true)),
     ),
     el("div.card", file.remark && el("p.remark", file.remark), compared || notes.map((note) => note.node)),
@@ -47,12 +71,20 @@ async function fileComparison(file, sides, notes, target) {
   const { upstream, fork } = data.standing;
   const mirror = file.upstream === file.mirror ? `Mirror, the same as ${upstream}` : "Mirror";
   let columns = [
-    { side: "upstream", title: upstream === "upstream" ? "Upstream" : `Upstream: ${upstream}`, version: file.upstream, asLeft: "translated" },
+    {
+      side: "upstream",
+      title: upstream === "upstream" ? "Upstream" : `Upstream: ${upstream}`,
+      version: file.upstream,
+      asLeft: "translated",
+    },
     { side: "mirror", title: mirror, version: file.mirror, asRight: "translated" },
     { side: "fork", title: fork === "fork" ? "Fork" : `Fork: ${fork}`, version: file.fork },
   ].filter((column) => !sides.length || sides.includes(column.side));
   if (file.fork !== null && file.fork === file.mirror && sides.length === 2) {
-    columns = [...columns.filter((column) => column.side === "upstream"), { side: "fork", title: `${mirror}, and the fork`, version: file.fork, asRight: "translated" }];
+    columns = [
+      ...columns.filter((column) => column.side === "upstream"),
+      { side: "fork", title: `${mirror}, and the fork`, version: file.fork, asRight: "translated" },
+    ];
   }
   const sideOf = (side) => (side === "mirror" && !columns.some((column) => column.side === side) ? "fork" : side);
   return comparison({
@@ -62,13 +94,18 @@ async function fileComparison(file, sides, notes, target) {
     notes,
     rules: shelf.rules[`${file.upstream}:${file.mirror}`],
     rulesAt: { upstream: "upstream", mirror: sideOf("mirror") },
-    target: target && { ...target, side: file.fork === null && target.side === "fork" ? "mirror" : sideOf(target.side) },
+    target: target && {
+      ...target,
+      side: file.fork === null && target.side === "fork" ? "mirror" : sideOf(target.side),
+    },
     lineAddress: (side, line) => ({ line, side: side === "fork" ? null : side, finding: null }),
   });
 }
 
 function fileFacts(file) {
-  const prs = index.prsIn(file.path).map((pr) => el("a", { href: prHref(pr, { path: file.path }), title: pr.title }, pr.label));
+  const prs = index
+    .prsIn(file.path)
+    .map((pr) => el("a", { href: prHref(pr, { path: file.path }), title: pr.title }, pr.label));
   const signer = file.signed_off_by ?? index.made(`rule:${file.held_by}`)?.who;
   const patch = data.patches?.patches.find((each) => each.path === file.path);
   return facts([
@@ -83,6 +120,9 @@ function fileFacts(file) {
 }
 
 function divergenceOffer(file) {
-  const form = commandForm({ words: () => ["audit", "accept-divergence", pathArgument(file.path)], reason: () => "It differs on purpose." });
+  const form = commandForm({
+    words: () => ["audit", "accept-divergence", pathArgument(file.path)],
+    reason: () => "It differs on purpose.",
+  });
   return card("If the file differs on purpose", el("div.pad", form));
 }

@@ -5,7 +5,13 @@ function patchesView() {
   const { pin, dockerfile } = data.patches;
   return [
     heading("Patches"),
-    el("p.lead", "What the fork patches when it builds its image, in order", pin && [", for release ", el("code", pin)], dockerfile && [", by ", fileLink(dockerfile)], "."),
+    el(
+      "p.lead",
+      "What the fork patches when it builds its image, in order",
+      pin && [", for release ", el("code", pin)],
+      dockerfile && [", by ", fileLink(dockerfile)],
+      ".",
+    ),
     listCard("The fork's", own, patchRow, LIST_STEP),
     listCard("Upstream's, changed with no gap or decision to cover them", uncovered, uncoveredRow, LIST_STEP),
     !own.length && !uncovered.length && nothing("patch", "The fork has none."),
@@ -24,13 +30,23 @@ function patchRow(patch) {
   const detail = [
     el("p", prose(patch.reason ?? "The ledger does not say why it exists.")),
     el("p", joined(parts)),
-    findings.map((each) => el("p", severityBadge(each), " ", el("a", { href: findingHref(each) }, prose(each.message)))),
+    findings.map((each) =>
+      el("p", severityBadge(each), " ", el("a", { href: findingHref(each) }, prose(each.message))),
+    ),
   ];
-  const state = !patch.present ? badge("plain", patch.as_of ? `not here yet (${patch.as_of})` : "absent") : patch.applied !== null && badge(patch.applied ? "done" : "warning", patch.applied ? "applied" : "not applied");
+  const state = !patch.present
+    ? badge("plain", patch.as_of ? `not here yet (${patch.as_of})` : "absent")
+    : patch.applied !== null && badge(patch.applied ? "done" : "warning", patch.applied ? "applied" : "not applied");
   return listRow({ ...pathTitle(patch.path), detail, aside: state });
 }
 
 function uncoveredRow({ path, commits }) {
-  const decide = index.question(`patch:${path}`) && el("a", { href: href("decisions", { id: `patch:${path}` }) }, "Decide");
-  return listRow({ title: el("span.path", path), to: index.fileByUpstream(path) && fileHref(path), detail: ["changed in ", links(commits, prLink)], aside: decide });
+  const decide =
+    index.question(`patch:${path}`) && el("a", { href: href("decisions", { id: `patch:${path}` }) }, "Decide");
+  return listRow({
+    title: el("span.path", path),
+    to: index.fileByUpstream(path) && fileHref(path),
+    detail: ["changed in ", links(commits, prLink)],
+    aside: decide,
+  });
 }

@@ -54,7 +54,13 @@ const counter = (value) => el("span.counter", number(value));
 /** Pairs of a name and a value. Those without a value are left out. */
 function facts(pairs) {
   const known = pairs.filter(([, value]) => (Array.isArray(value) ? value.length : value));
-  return known.length > 0 && el("dl.facts", known.map(([name, value]) => [el("dt", name), el("dd", value)]));
+  return (
+    known.length > 0 &&
+    el(
+      "dl.facts",
+      known.map(([name, value]) => [el("dt", name), el("dd", value)]),
+    )
+  );
 }
 
 /** Links that set one key of the address. Each option is its value, its name, and perhaps a count. */
@@ -78,7 +84,12 @@ function disclosure(name, summary, build, isOpen = false) {
 }
 
 function lineCounts({ added, removed }) {
-  return el("span.lines", added && el("span.added", `+${number(added)}`), " ", removed && el("span.removed", `−${number(removed)}`));
+  return el(
+    "span.lines",
+    added && el("span.added", `+${number(added)}`),
+    " ",
+    removed && el("span.removed", `−${number(removed)}`),
+  );
 }
 
 function focusOn(node, options) {

@@ -53,6 +53,8 @@ def tell_story(folder):
     upstream, fork = ported(folder, BASE, OURS)
     fork.git("config", "user.name", "Test")
     ledger(fork, "gaps", gaps=GAPS)
+    gaps = ".syncbot/ledgers/gaps.yaml"
+    fork.commit({gaps: f"{fork.read(gaps)}# https://ada:secret@example.invalid/up.git\n"})
     ledger(fork, "patches", patches=[{"path": "patches/motor-stats.patch", "reason": "Counts.", "gaps": ["G2"]}])
     ledger(fork, "approvals", approvals=[{"id": "A01", "place": "zenith/own.py:1", "proposal": AWKWARD}])
     first = upstream.commit({"acme/early.py": "EARLY = True\n"}, "Start early (#1)")

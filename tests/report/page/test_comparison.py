@@ -68,6 +68,13 @@ def test_three_versions_have_colours_changed_words_and_the_rule_behind_a_line(sh
     assert "zenith/train.py" in tab.text("section:has-text('Files that it translates')")
 
 
+def test_a_settings_file_is_shown_without_the_password_of_an_address(show):
+    tab = show("after", "file?path=.syncbot/ledgers/gaps.yaml")
+
+    assert "example.invalid/up.git" in tab.text()
+    assert "secret" not in tab.text()
+
+
 def test_a_file_without_lines_says_how_it_differs(show):
     tab = show("after", "file?path=logo.bin")
 
