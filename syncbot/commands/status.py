@@ -100,6 +100,8 @@ def _describe(status: ForkStatus, most: int | None) -> Iterator[str]:
     verified = status.verify
     ran_on = f" on {verified.run.commit[:9]}" if verified.run and not verified.why else ""
     yield f"Verify: {verified.status}{ran_on}{f', as {verified.why}' if verified.why else ''}"
+    if status.rules_update:
+        yield "This syncbot ships newer rules. See what they change: syncbot rules update --dry-run"
     if merge := status.merge:
         state = "interrupted" if merge.interrupted else "in progress"
         yield f"{merge.command.title()} {state}: {merge.old[:9]}..{merge.new[:9]}"

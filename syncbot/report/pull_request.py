@@ -15,7 +15,7 @@ GITHUB_LIMIT = 65_536
 
 SECTIONS = (
     *("summary", "settled", "dropped", "errors"),
-    *("prs", "gaps", "notices", "evidence", "resolved", "window", "files"),
+    *("prs", "unresolved", "gaps", "notices", "evidence", "resolved", "window", "files"),
     *("tree", "patches", "approvals", "validation"),
 )
 
@@ -36,7 +36,10 @@ _SHORTENING = (
     *((name, _Form(1)) for name in ("tree", "files", "resolved", "evidence", "notices", "dropped", "prs")),
     *((name, _LEFT_OUT) for name in ("approvals", "patches", "validation")),
     *(("dropped", _Form(2)), ("prs", _Form(2)), ("settled", _Form(1)), ("errors", _Form(1))),
-    *((name, _LEFT_OUT) for name in ("tree", "files", "resolved", "evidence", "notices", "gaps", "window")),
+    *(
+        (name, _LEFT_OUT)
+        for name in ("tree", "files", "resolved", "evidence", "notices", "gaps", "window", "unresolved")
+    ),
     *((name, _Form(2, rows)) for rows in (200, 100) for name in _MUST_READ),
     ("prs", _LEFT_OUT),
     *((name, _Form(2, rows)) for rows in (50, 20, 5) for name in _MUST_READ),

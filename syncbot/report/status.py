@@ -3,6 +3,7 @@
 import msgspec
 
 from syncbot.audit.prs.todo import Todo, open_todos
+from syncbot.fork.pack_record import update_is_available
 from syncbot.fork.pending_merge import MergeRecords
 from syncbot.fork.repository import Fork
 from syncbot.fork.state import ForkState
@@ -45,6 +46,8 @@ class ForkStatus(msgspec.Struct):
     """Those of which an `own` or excluding rule kept out something that is neither ported nor dismissed."""
     back: list[ReturnedFindings] = []
     """The findings that are open again, since the gap under which they were accepted has ended."""
+    rules_update: bool = False
+    """Whether this syncbot ships newer rules than the fork took."""
 
 
 def fork_status(fork: Fork, span: Range | None = None) -> ForkStatus:
@@ -54,8 +57,8 @@ def fork_status(fork: Fork, span: Range | None = None) -> ForkStatus:
     gaps = [OpenGap(gap.id, gap.status, gap.capability) for gap in fork.ledgers.read(Gaps).walk() if gap.is_active]
     name, state = fork.config.upstream.name, ForkState(fork)
     todo, back = open_todos(state), [each for each in returned_findings(state) if each.findings]
-    merge, verified = _in_progress(fork), _verified(fork)
-    return ForkStatus(name, span.old, span.new, waiting, merge, gaps, verified, left_out, todo, back)
+    merge, verified, has_update = _in_progress(fork), _verified(fork), update_is_available(fork)
+    return ForkStatus(name, span.old, span.new, waiting, merge, gaps, verified, left_out, todo, back, has_update)
 
 
 def _verified(fork: Fork) -> SuiteResult:

@@ -14,7 +14,7 @@ from syncbot.review.references import require_gap
 from syncbot.text.wording import suggestion
 
 
-class Recorded(msgspec.Struct):
+class RecordedRuling(msgspec.Struct):
     ledger: str
     entry: str
     choice: str
@@ -22,7 +22,7 @@ class Recorded(msgspec.Struct):
     """For a gap, what its new status brings back."""
 
 
-def decide(state: ForkState, ruling: Ruling, topic_name: str | None = None) -> Recorded:
+def decide(state: ForkState, ruling: Ruling, topic_name: str | None = None) -> RecordedRuling:
     """Without a topic, the name must fit one entry, or be written `TOPIC:NAME`."""
     given = ruling.name
     if topic_name is None:
@@ -39,7 +39,7 @@ def decide(state: ForkState, ruling: Ruling, topic_name: str | None = None) -> R
     require_gap(state, ruling.gap)
     back = topic.frees(state, ruling)
     state.ledgers.edit(kind.shape, lambda content: topic.write(state, ruling, content))
-    return Recorded(kind.shape.FILE, given, ruling.choice, back)
+    return RecordedRuling(kind.shape.FILE, given, ruling.choice, back)
 
 
 def unambiguous_name(state: ForkState, topic: Topic, entry_id: str) -> str:

@@ -177,7 +177,7 @@ def test_what_is_not_offered_still_works_and_is_then_shown(fork, folder):
     Repo(folder / "upstream").commit({"acme/clock.py": "TIMEOUT = 2\n"}, "Wait longer (#1)")
     script = """
         ledger decide 1 engine-specific --reason Why.
-        ledger add gap Time --engine-pr 7
+        ledger add gap Time --engine-pr 7 --path clock.py
         ledger add test tests/test_clock.py --suite large --gpus 2
         audit patches
         report pr

@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
+from syncbot.fork.pack_record import PACK_RECORD
 from tests.merge.pull_requests import decide, done, forked, land, rows
-from tests.repos import Repo
+from tests.repos import Repo, adopt
 
 OWN = "version: 1\nrules:\n  - {id: own, kind: own, reason: Ours., scope: /c.txt}\n"
 
@@ -82,3 +83,12 @@ def test_a_revert_of_what_waits_is_not_in_the_fork_until_both_are_taken(tmp_path
     assert "Revert  [undoes #1, which the fork lacks]" in fork.syncbot("status").out
     done(fork, "pick", "1")
     assert outlooks(fork)[2] == ("clean",)
+
+
+def test_status_says_when_newer_rules_are_shipped(tmp_path):
+    _, fork = adopt(tmp_path, {"a.txt": "a\n"}, {"a.txt": "a\n"}, "--profile", "sglang-vllm")
+    assert not done(fork, "status")["rules_update"]
+
+    fork.commit({PACK_RECORD: None})  # as in a fork that an earlier release adopted
+
+    assert "syncbot rules update --dry-run" in fork.syncbot("status").out

@@ -24,6 +24,10 @@ def report(fork, *options):
     return sections(run.out)
 
 
+def places(errors):
+    return re.findall(r"<br>at `(.*?)`", errors)
+
+
 def test_choices_come_first_and_safe_joins_later(tmp_path):
     def files(value, module, comment):
         return {"a.py": f"A = {value}\n", "b.py": f"import os\n{module}\n", "c.py": f"# {comment}\nC = 1\n"}
@@ -47,11 +51,14 @@ def test_choices_come_first_and_safe_joins_later(tmp_path):
 
 
 def test_a_conflict_without_markers_is_left_too(tmp_path):
-    upstream, fork = forked(tmp_path, ours={"a.txt": numbered(n1="ours")})
-    land(upstream, 1, {"a.txt": None})
+    upstream, fork = forked(tmp_path, dict.fromkeys("abcd", "base\n"), dict.fromkeys("abcd", "ours\n"))
+    land(upstream, 1, dict.fromkeys("abcd"))
     fork.syncbot("merge")
 
-    assert "Conflicts are left in 1 file:** `a.txt`" in report(fork)[""]
+    shown = report(fork)
+
+    assert "Conflicts are left in 4 files:** `a`, `b`, `c` and 1 more" in shown[""]
+    assert "- `d`" in shown["Conflicts that are left"]
 
 
 @pytest.fixture
@@ -71,7 +78,7 @@ def broken(tmp_path):
 def test_only_the_errors_that_the_sync_brought_are_new(broken):
     shown = report(broken)
 
-    assert [row[0] for row in rows(shown["New errors"])] == ["own.py:1"]
+    assert places(shown["New errors"]) == ["own.py:1"]
     assert "**New errors:** 1. The fork also has 2 older errors." in shown[""]
 
 
@@ -81,7 +88,7 @@ def test_a_new_error_that_was_accepted_is_still_shown(broken):
     shown = report(broken)
 
     assert "**New errors:** none, and 1 that the ledger accepts." in shown[""]
-    assert [row[0] for row in rows(shown["New errors"].partition("**Accepted**")[2])] == ["own.py:1"]
+    assert places(shown["New errors"].partition("**Accepted**")[2]) == ["own.py:1"]
 
 
 def test_a_clone_without_the_start_does_not_call_the_sync_clean(broken, tmp_path):
