@@ -90,6 +90,8 @@ class _Judge:
             yield f"writes `{written}`, which the fork sets itself and does not take; limit it with `places`"
         elif setting is None:
             yield self._lacks(written)
+        elif flag.is_negated and not setting.negatable and written.startswith("--"):
+            yield f"writes the `--no-` form of `{written}`, which has none"
         elif values is not None and not values and setting.takes == "one" and written.startswith("--"):
             yield f"writes `{written}` without the value that it takes"
         elif values and setting.takes == "nothing":

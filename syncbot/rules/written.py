@@ -18,6 +18,8 @@ class WrittenFlag(NamedTuple):
     places: Sequence[FlagPlace] = ()
     """By default, all."""
     has_many_values: bool = False
+    is_negated: bool = False
+    """It is written in its `--no-` form."""
 
 
 class WrittenFlagPrefix(NamedTuple):

@@ -44,6 +44,10 @@ class Arguments(ABC):
     is_whole = True
     """False where more words may be added to them later."""
     role: Role = "needed"
+    variable = ""
+    """The Python variable that these words are put in, if they are all that is put in it."""
+    is_added = False
+    """They are added to what the variable has."""
 
     @property
     def is_closed(self) -> bool:

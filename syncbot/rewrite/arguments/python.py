@@ -18,6 +18,8 @@ _KEEPS_ITEMS_APART = r"(?:shlex\.join|(?:subprocess\.|(?<![\w.]))(?:run|call|Pop
 _FIRST_ITEM = re.compile(r"""(?<![\w\])])\[\s*["']([\w/]+)["']""")
 _FILLS_A_VARIABLE = re.compile(r"(\w+)(?:: *[\w\[\]]+)?(?: *\+?= *|\.extend\(\s*)\Z")
 
+_STARTS_A_STATEMENT = re.compile(r"(?:\A|\n)[ \t]*\Z")
+
 
 @dataclass
 class _Bracket:
@@ -49,6 +51,11 @@ class _Bracket:
         """A list or tuple of values, as opposed to a call, a subscript or the right side of `in`."""
         last = self.before[-1].text if self.before else "="
         return self.opener in "[(" and self.is_display and last != "in" and not self.colons and len(self.items) > 1
+
+    @property
+    def adds_one_item(self) -> bool:
+        is_added = "".join(token.text for token in self.before).endswith(("+=", ".extend("))
+        return is_added and self.opener == "[" and [len(item) for item in self.items] == [1]
 
     def is_dict_under(self, parents: Sequence[str]) -> bool:
         if self.opener != "{" or len(self.before) < 2 or self.before[-1].text not in ":=":
@@ -115,23 +122,35 @@ def _scan_bracket(
     items = [item for item in bracket.items if item]
     if not items:
         return
-    if bracket.is_list and trigger.search(source, items[0][0].start, items[-1][-1].end):
+    if (bracket.is_list or bracket.adds_one_item) and trigger.search(source, items[0][0].start, items[-1][-1].end):
         words = [_word(source, item) for item in items]
         lead = source[max(0, bracket.start - 200) : bracket.start]
         is_argv = re.search(rf"{_KEEPS_ITEMS_APART}\Z", lead) is not None
-        programs = [word.text for word in words] + ([] if is_argv else _FIRST_ITEM.findall(source))
-        is_joined = joins_its_words(programs) or (not is_argv and bool(_JOINED.search(source)))
-        arguments = (TupleArguments if bracket.opener == "(" else ListArguments)(source, words, is_joined)
         variable = _FILLS_A_VARIABLE.search(lead)
         name = variable[1] if variable else "(?!)"
+        programs = [word.text for word in words] + ([] if is_argv else _FIRST_ITEM.findall(source))
+        is_joined = joins_its_words(programs) or (
+            not is_argv and bool(_JOINED.search(source)) and not _is_only_run(source, name)
+        )
+        arguments = (TupleArguments if bracket.opener == "(" else ListArguments)(source, words, is_joined)
         is_indexed = re.search(rf"\b{name}\[-?\d*:?-?[1-9]", source) is not None
         arguments.is_command = not (bracket.has_a_fixed_length or is_indexed)
         arguments.is_whole = is_argv and not source[end : end + 80].lstrip().startswith("+")
         arguments.role = role_in_python(source, bracket.start, end)
         arguments.has_a_known_use = is_argv or bool(re.search(rf"{_KEEPS_ITEMS_APART}{name}\b", source))
+        if variable and arguments.role != "needed" and _STARTS_A_STATEMENT.search(lead[: variable.start()]):
+            arguments.variable, arguments.is_added = name, arguments.role == "optional"
         yield arguments
     elif bracket.is_dict_under(parents):
         yield DictArguments(source, [_word(source, item) for item in items])
+
+
+def _is_only_run(source: str, name: str) -> bool:
+    """Whether a variable is run as a list, and otherwise only filled. Then what else the file joins is not this."""
+    mentions = re.findall(rf"\b{name}\b", source)
+    fills = re.findall(rf"(?m)^[ \t]*{name}(?: *\+?= *\[|\.(?:append|extend)\()", source)
+    runs = re.findall(rf"{_KEEPS_ITEMS_APART}{name}\s*[,)]", source)
+    return bool(runs) and len(fills) + len(runs) == len(mentions)
 
 
 def _word(source: str, item: list[Token]) -> Word:

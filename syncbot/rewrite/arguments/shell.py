@@ -50,8 +50,8 @@ class ShellArguments(Arguments):
         self.command_end = decoded.file_span(*statement.words[-1][-1])[1]
         """Where the whole statement ends in the file."""
         first = self.words[0].text
-        is_parted = any(word not in words for word in statement.arguments)
-        self.is_whole = not (statement.is_array or decoded.is_split_only or is_parted)
+        self._is_parted = any(word not in words for word in statement.arguments)
+        self.is_whole = not (statement.is_array or decoded.is_split_only or self._is_parted)
         self.is_certain = statement.is_array or setting == "script"
         is_part_of_a_value = decoded.spans is not None and _OTHER_THAN_FLAGS.search(decoded.text) is not None
         self.role = "needed" if is_part_of_a_value else decoded.role
@@ -69,7 +69,7 @@ class ShellArguments(Arguments):
     @property
     def is_closed(self) -> bool:
         """A string is often only the start of a command."""
-        return self._decoded.spans is None and not self._statement.is_array
+        return self._decoded.spans is None and not self._statement.is_array and not self._is_parted
 
     def _array_name(self) -> re.Match[str] | None:
         start = self._statement.start

@@ -11,20 +11,26 @@ from syncbot.rewrite.draft import Draft
 from syncbot.rewrite.record import Firing
 from syncbot.rules.advice import Advice, Hints, offer, remark_of
 from syncbot.rules.fields import TextOrList, check_pattern, listed
+from syncbot.rules.kinds.flag.arithmetic import names_in
+from syncbot.rules.kinds.flag.conditions import names_of_parts, names_tested
 from syncbot.rules.kinds.flag_family import FlagFamilyRule
 from syncbot.rules.kinds.protect import ProtectRule
 from syncbot.rules.rule import Pass, Rule, Stage
 from syncbot.rules.written import PLACEHOLDER, FlagPlace, Written, WrittenFlag
 from syncbot.text.patterns import matches_whole
 
+OWN_VALUE = "value"
+
 
 class FlagCase(Record, kw_only=True):
     """One outcome of a rule that reads its flags together."""
 
     when: dict[str, str] = {}
-    """For each flag, a regular expression for its whole value. An absent flag is empty, and a switch is `true`."""
+    """For each flag, or name under `reads`, a regular expression for its whole value, or `<other>` for the same value
+    as another. An absent flag is empty, and a switch is `true`."""
     emit: list[str] = []
-    """The flags to write, each as `name` or `name value`. `<flag>` stands for that flag's value."""
+    """The flags to write, each as `name` or `name value`. `<flag>` stands for that flag's value, and `<part>`
+    for a group `(?P<part>...)` in `when`."""
     review: bool = False
 
     def __post_init__(self) -> None:
@@ -32,10 +38,30 @@ class FlagCase(Record, kw_only=True):
             check_pattern(pattern, flag)
 
 
+class FlagAdjustment(Record, kw_only=True):
+    """What a renamed flag needs beside its new name."""
+
+    when: dict[str, str] = {}
+    """As in a case, for `value` and the names under `reads`."""
+    places: list[FlagPlace] = []
+    """Limit it to some of the rule's places."""
+    number: str = ""
+    """A formula for each of the flag's numbers, such as `value // ranks`. If one is not written out, ask for review."""
+    add: list[str] = []
+    """Switches to write after the flag."""
+    ask: str = ""
+    """Ask for review, with this remark."""
+
+    def __post_init__(self) -> None:
+        for name, pattern in self.when.items():
+            check_pattern(pattern, name)
+
+
 class FlagRule(Rule, tag="flag", kw_only=True):
     """Translates flags. A name is given without the family's prefix, or whole if it starts with `--`."""
 
-    source: TextOrList = field(name="from")
+    source: TextOrList | dict[str, str] = field(name="from")
+    """Upstream's flags. As a mapping, each has a remark, which a person sees where the rule asks for review."""
     to: str | None = None
     """The new name; by default the same."""
     takes: Literal["none", "one", "many"] = "one"
@@ -48,10 +74,16 @@ class FlagRule(Rule, tag="flag", kw_only=True):
     """A regular expression for the values that mean something else in the fork. With one, the flag stays and asks."""
     switch: bool = False
     """Leave the value out."""
+    negate: bool = False
+    """The switch under `to` means the opposite, so write its `--no-` form, or `false` for a key."""
     drop: bool = False
     """Remove the flag and its value."""
     cases: list[FlagCase] = []
     """Fold the flags of one command into others. The first case that fits counts; if none does, ask for review."""
+    reads: dict[str, TextOrList] = {}
+    """Other flags of the same command that `cases` or `adjust` depend on: a name for each, and its spellings."""
+    adjust: list[FlagAdjustment] = []
+    """Convert the number of a renamed flag, add to it or ask about it. The first adjustment that fits counts."""
     review: bool = False
     """Ask for review. With no other action, the flag stays as upstream wrote it."""
     places: list[FlagPlace] = []
@@ -67,23 +99,47 @@ class FlagRule(Rule, tag="flag", kw_only=True):
         if not self.names:
             raise InvalidValueError("`from` is empty", "Name at least one flag.")
         check_pattern(self.unless, "unless")
-        actions = [self.to or self.values or self.switch, self.drop, self.cases]
+        actions = [self.to or self.values or self.switch or self.adjust, self.drop, self.cases]
         if sum(map(bool, actions)) > 1 or (self.values and self.switch):
             raise InvalidValueError(
                 "the rule has two actions", "Keep one of `to` (with `values` or `switch`), `drop`, `cases`."
             )
+        if self.negate and (not self.to or self.takes != "none" or self.values or self.switch or self.adjust):
+            raise InvalidValueError("`negate` turns one switch into another", "Give it only `to` and `takes: none`.")
+        if self.adjust and (self.switch or self.takes == "none"):
+            raise InvalidValueError("`adjust` is for a flag that keeps its value", "Use `cases` for a switch.")
+        self._check_what_it_reads()
+
+    def _check_what_it_reads(self) -> None:
+        for name, flags in self.reads.items():
+            if not name.isidentifier() or name in (OWN_VALUE, *self.names) or not listed(flags):
+                raise InvalidValueError(
+                    f"`{name}` cannot stand under `reads`", "Give it a word of its own, and at least one flag."
+                )
         for case in self.cases:
-            for flag in (*case.when, *PLACEHOLDER.findall(" ".join(case.emit))):
+            tested = (name for name in names_tested(case.when) if name not in self.reads)
+            parts = names_of_parts({flag: pattern for flag, pattern in case.when.items() if flag in self.names})
+            for flag in (*tested, *(name for name in PLACEHOLDER.findall(" ".join(case.emit)) if name not in parts)):
                 if flag not in self.names:
                     raise InvalidValueError(f"a case uses `{flag}`, which the rule does not read", "Add it to `from`.")
+        for each in self.adjust:
+            for name in (*names_tested(each.when), *names_in(each.number or OWN_VALUE)):
+                if name not in (OWN_VALUE, *self.reads):
+                    raise InvalidValueError(
+                        f"an adjustment uses `{name}`, which the rule does not read",
+                        f"Add it to `reads`. The flag's own value is `{OWN_VALUE}`.",
+                    )
 
     @property
     def names(self) -> list[str]:
-        return listed(self.source)
+        return list(self.source) if isinstance(self.source, dict) else listed(self.source)
+
+    def remark_on(self, name: str) -> str:
+        return self.source[name] if isinstance(self.source, dict) else ""
 
     @property
     def only_asks(self) -> bool:
-        return self.review and not (self.to or self.values or self.switch or self.drop or self.cases)
+        return self.review and not (self.to or self.values or self.switch or self.drop or self.cases or self.adjust)
 
     @property
     def is_strict(self) -> bool:
@@ -95,13 +151,23 @@ class FlagRule(Rule, tag="flag", kw_only=True):
         """Whether the flag's value decides what becomes of it."""
         return bool(self.values or self.unless)
 
+    @property
+    def converts(self) -> bool:
+        """Whether the same number may mean something else under the new name."""
+        return any(each.number for each in self.adjust)
+
+    @property
+    def doubts_unseen_values(self) -> bool:
+        """Whether a use must be listed if no command shows its value."""
+        return self.reads_values or self.converts or any(not (each.when or each.places) for each in self.adjust)
+
     def refuses(self, value: str) -> bool:
         return self.unless is not None and matches_whole(self.unless, value)
 
     @property
     def restructures(self) -> bool:
         """Whether it removes or adds words, and so needs to know the command around the flag."""
-        return bool(self.drop or self.switch or self.cases)
+        return bool(self.drop or self.switch or self.negate or self.cases)
 
     def check_among(self, rules: Sequence[Rule]) -> None:
         is_whole = all(name.startswith("--") for name in self.names)
@@ -118,9 +184,11 @@ class FlagRule(Rule, tag="flag", kw_only=True):
             for option in case.emit:
                 name, _, value = option.partition(" ")
                 yield WrittenFlag(name, [value] if value else [], self.places)
+        for each in self.adjust:
+            yield from (WrittenFlag(name, [], each.places or self.places) for name in each.add)
         if not (self.drop or self.cases or self.only_asks):
             for name in listed(self.to) or self.names:
-                yield WrittenFlag(name, self._values_written(), self.places, has_many_values=self.takes == "many")
+                yield WrittenFlag(name, self._values_written(), self.places, self.takes == "many", self.negate)
 
     def _values_written(self) -> list[str] | None:
         """None for a flag that keeps its name: one rule may list switches and options together."""
@@ -155,14 +223,16 @@ class FlagRule(Rule, tag="flag", kw_only=True):
 
     def advise(self, hints: Hints, renamed: Callable[[str], str]) -> None:
         hints.values.update({old: Advice(new) for old, new in self.values.items()})
-        remark = remark_of(self.reason) if self.restructures or self.review or self.values else ""
+        shared_remark = (
+            remark_of(self.reason) if self.restructures or self.review or self.values or self.converts else ""
+        )
         is_an_exception = bool(self.places) or not self.covers_everything
         for name in self.names:
             if name.startswith("--"):
                 continue
-            target = self._advised(name)
+            target, remark = self._advised(name), remark_of(self.remark_on(name)) or shared_remark
             if self.places != ["key"]:
-                flag = target and f"--{target.removeprefix('--')}"
+                flag = target and f"--{'no-' * self.negate}{target.removeprefix('--')}"
                 offer(hints.flags, f"--{name}", Advice(flag, remark), is_an_exception)
             if not self.places or "key" in self.places:
                 target = self.attributes.get(name, target)

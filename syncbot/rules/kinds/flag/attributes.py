@@ -95,7 +95,9 @@ class Attributes:
                     changes.hold(span, known.rule.id, detail=self.obstacles[name])
                 elif name in self._renamed:
                     is_code = not name.isupper() and self._draft.language not in FREE_TEXT
-                    is_unsure = is_code and (known.rule.reads_values or known.name in known.rule.attributes)
+                    is_unsure = is_code and (
+                        known.rule.reads_values or known.rule.converts or known.name in known.rule.attributes
+                    )
                     detail = "it has other values now" if is_unsure else ""
                     changes.replace(span, self._renamed[name], known.rule.id, is_unsure, detail)
                 elif not (known.rule.alias or name.isupper()):  # a script's own variable is just a name

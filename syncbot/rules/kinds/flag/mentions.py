@@ -26,7 +26,7 @@ def translate_mentions(draft: Draft, index: FlagIndex) -> None:
     # An option without a rule stays, since the files that pass it cannot know that it is upstream's own. The files
     # that read it get the prefix swapped as any name does, so its attribute must follow them.
     for definition in (definitions[match.start()] for match in matches if match.start() in definitions):
-        is_wanted = definition["flag"] not in index.flags and draft.language == "python"
+        is_wanted = snake(definition["flag"]) not in index.attributes and draft.language == "python"
         if (
             is_wanted
             and CodeMap(text).is_code(definition.start())
@@ -42,7 +42,7 @@ def translate_mentions(draft: Draft, index: FlagIndex) -> None:
                 changes.hold(match.span(), index.family.id, detail="no rule covers it")
         elif match[0] in options and (obstacle := attributes.obstacles.get(snake(match[0]))):
             changes.hold(match.span(), known.rule.id, detail=obstacle)
-        elif match.start() in definitions and (known.rule.alias or known.has_an_attribute):
+        elif match.start() in definitions and known.renames_a_definition:
             _definition(index, match, known, changes)
         else:
             _known_flag(draft, index, match, known, changes)
@@ -66,28 +66,33 @@ def _definition(index: FlagIndex, match: re.Match[str], known: Known, changes: C
 
 def _known_flag(draft: Draft, index: FlagIndex, match: re.Match[str], known: Known, changes: Changes) -> None:
     rule = known.rule
-    target = known.target
+    target, new = known.target, index.new_name(known)
     if rule.cases:
         target = next((case.emit[0].partition(" ")[0] for case in rule.cases if case.emit), "")
+        new = index.spell(target, "prefixed")
     if rule.only_asks:
-        changes.hold(match.span(), rule.id)
+        changes.hold(match.span(), rule.id, detail=rule.remark_on(known.name))
     elif rule.drop or not target or ((rule.restructures or rule.is_strict) and draft.language not in FREE_TEXT):
         changes.hold(match.span(), rule.id, detail=_OUTSIDE_A_COMMAND)
     elif (value := _NEXT_WORD.match(draft.text, match.end())) and rule.refuses(value[1]):
         changes.hold(match.span(), rule.id, detail=f"the value {value[1]} has no known counterpart")
-    elif rule.to and rule.takes != "none" and _is_in_code(draft, new := index.spell(target, "prefixed"), match[0]):
+    elif rule.to and rule.takes != "none" and is_in_code(draft, new, match[0]):
         changes.hold(match.span(), rule.id, detail=f"this file has `{new}` already")
     elif twin_flag := _twin_in_data(draft, index, match, known):
         changes.hold(match.span(), rule.id, detail=f"`{twin_flag}` would become the same flag")
     else:
-        unsure = rule.restructures or (rule.reads_values and draft.language not in FREE_TEXT)
+        unsure = rule.restructures or (rule.doubts_unseen_values and draft.language not in FREE_TEXT)
         detail = "only its name was translated" if unsure else ""
-        changes.replace(match.span(), index.spell(target, "prefixed"), rule.id, rule.review or unsure, detail)
+        changes.replace(match.span(), new, rule.id, rule.review or unsure, detail)
         if not known.name.startswith("--") and not target.startswith("--") and target != known.name:
             # A sentence that names both spellings explains the prefix, so the bare one is the engine's flag too.
             bare = re.compile(rf"(?<=`)--{re.escape(known.name)}(?![\w-])")
             for twin in bare.finditer(draft.text, *draft.line_span(match.start())):
-                changes.replace(twin.span(), f"--{target}", rule.id)
+                changes.replace(
+                    twin.span(),
+                    index.new_name(known._replace(place="server")) if rule.negate else f"--{target}",
+                    rule.id,
+                )
 
 
 def _twin_in_data(draft: Draft, index: FlagIndex, match: re.Match[str], known: Known) -> str | None:
@@ -99,7 +104,7 @@ def _twin_in_data(draft: Draft, index: FlagIndex, match: re.Match[str], known: K
     return next((flag for flag in others if index.flags[flag].target == known.target), None)
 
 
-def _is_in_code(draft: Draft, new: str, old: str) -> bool:
+def is_in_code(draft: Draft, new: str, old: str) -> bool:
     """Whether a flag's new name is in use beside the old one. A page may well name both."""
     if draft.language in FREE_TEXT or new == old or new not in draft.text:
         return False

@@ -9,7 +9,7 @@ from syncbot.rewrite.draft import Changes, Draft
 from syncbot.rules.kinds.flag.index import FlagIndex, any_of
 from syncbot.text.language import is_prose
 from syncbot.text.markdown import fences
-from syncbot.text.python.tokens import CodeMap
+from syncbot.text.python.tokens import CodeMap, logical_lines
 from syncbot.text.spans import Span
 
 _BARE_FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]*")
@@ -21,7 +21,39 @@ _GETS_MORE_WORDS = re.compile(r"\w+:|ENTRYPOINT|xargs|parallel")
 _A_LINE_OF_FLAGS = re.compile(r"(?:.*\n(?:[ \t]*#.*\n)*)[ \t]*--\w")
 
 
-def ask_about_open_servers(draft: Draft, index: FlagIndex, found: Sequence[Arguments], changes: Changes) -> None:
+def additions_to_servers(draft: Draft, index: FlagIndex, found: Sequence[Arguments]) -> list[Arguments]:
+    """The Python lists that are added to a server's own, in its block and before its variable is used for another."""
+    additions: list[Arguments] = []
+    programs = index.family.commands if index.family else ()
+    for server in (each for each in found if each.variable and not each.is_added):
+        if any(word.text in programs for word in server.words):
+            start, end = _reach(draft, server)
+            same = (each for each in found if each.is_added and each.variable == server.variable)
+            additions += (each for each in same if start <= each.words[0].start < end and _opens_with_a_flag(each))
+    return additions
+
+
+def _opens_with_a_flag(arguments: Arguments) -> bool:
+    return arguments.words[0].text.startswith("--")
+
+
+def _reach(draft: Draft, server: Arguments) -> Span:
+    """From a list's statement to the end of its block, or to a statement that may bind its variable anew."""
+    text, name = draft.text, server.variable
+    rebinds = re.compile(rf"(?<![\w.]){name}\b(?:(?:, *\w+)* *(?::[^=\n]*)?=(?!=)| in\b)|\bas {name}\b|\A\s*def ")
+    lines = ((start, text[start:end]) for start, end in logical_lines(text) if end > server.words[0].start)
+    (_, own), *later = ((start, line) for start, line in lines if line.strip()[:1] not in ("", "#"))
+    ends = (start for start, line in later if _indent(line) < _indent(own) or rebinds.search(line))
+    return server.words[-1].end, next(ends, len(text))
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))
+
+
+def ask_about_open_servers(
+    draft: Draft, index: FlagIndex, found: Sequence[Arguments], additions: Sequence[Arguments], changes: Changes
+) -> None:
     """Each such flag is listed as well as the server, since a merge lists only the lines that it brings."""
     family, text = index.family, draft.text
     if family is None or not any(command in text for command in family.commands):
@@ -36,8 +68,11 @@ def ask_about_open_servers(draft: Draft, index: FlagIndex, found: Sequence[Argum
     if not servers:
         return
     for span in servers:
-        changes.ask(span, family.id, "its flags are not all written in one command, and the others were not translated")
+        changes.ask(
+            span, family.id, "its flags are not all written in one command, so check that every one was translated"
+        )
     read = [word for each in commands for word in _after_the_program(each, family.commands)]
+    read += (word for each in additions for word in each.words)
     near = list(_paragraphs_that_feed(text, servers))
     for flag in _BARE_FLAG.finditer(text):
         if flag[0].startswith((family.source, family.to)) or _is_in(read, flag.start()):

@@ -1,7 +1,7 @@
 """Flags in a command, where their values can be read: mapped, dropped, turned into switches or folded."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -10,18 +10,21 @@ from syncbot.rewrite.arguments.scan import scan
 from syncbot.rewrite.draft import Changes, Draft, Mark, Splice
 from syncbot.rewrite.record import Action
 from syncbot.rules.kinds.flag import FlagCase, FlagRule
+from syncbot.rules.kinds.flag.adjusting import Adjusted, adjusted
+from syncbot.rules.kinds.flag.conditions import matched_parts, names_of_parts, names_tested
 from syncbot.rules.kinds.flag.index import FlagIndex, Known
 from syncbot.rules.kinds.flag.keys import is_used_elsewhere, key_uses, unread_keys
-from syncbot.rules.kinds.flag.servers import ask_about_open_servers
+from syncbot.rules.kinds.flag.mentions import is_in_code
+from syncbot.rules.kinds.flag.neighbours import FLAG, Neighbours, is_value
+from syncbot.rules.kinds.flag.servers import additions_to_servers, ask_about_open_servers
 from syncbot.rules.written import PLACEHOLDER, FlagPlace
+from syncbot.text.language import FREE_TEXT
 from syncbot.text.python.tokens import CodeMap
 from syncbot.text.spans import Span
 
-_FLAG = re.compile(r"--?[A-Za-z]")
 _F_WITHOUT_FIELDS = re.compile(r"""f(?<!\wf)(?:"[^"{}\\\n]*"(?!")|'[^'{}\\\n]*'(?!'))""")
 _UNKNOWN_VALUE = "its value is known only at run time"
 _OFF = re.compile(r"(?i)false|no|off|0+(?:\.0*)?|-1|none|null|~|")
-_SPREAD = re.compile(r"\*|.*\[[@*]\]")
 
 
 class FlagWithValues(NamedTuple):
@@ -46,12 +49,13 @@ class FlagWithValues(NamedTuple):
 def translate_uses(draft: Draft, index: FlagIndex) -> None:
     changes = Changes()
     parents = index.family.keys if index.family else ()
-    found = list(scan(draft, index.trigger, parents))
+    found = list(scan(draft, index.trigger(draft.text), parents))
     mappings = [arguments for arguments in found if arguments.is_mapping]
     is_read = cache(partial(is_used_elsewhere, draft, parents=parents, mappings=mappings))
+    additions = additions_to_servers(draft, index, found)
     for arguments in found:
-        _Command(draft, index, arguments, changes).translate(is_read)
-    ask_about_open_servers(draft, index, found, changes)
+        _Command(draft, index, arguments, changes).translate(is_read, arguments in additions)
+    ask_about_open_servers(draft, index, found, additions, changes)
     for span in (*key_uses(draft, parents), *unread_keys(draft, parents, mappings)):
         known = index.find(draft.text[slice(*span)], "key")
         if known and known.changes_a_key and draft.is_free(*span):
@@ -84,8 +88,8 @@ class _Command:
         self._written: set[tuple[str, ...]] = {(word.text,) for word in arguments.words}
         self._removed: list[int] = []
 
-    def translate(self, is_read: Callable[[str], bool]) -> None:
-        uses = list(self._uses())
+    def translate(self, is_read: Callable[[str], bool], adds_to_a_server: bool) -> None:
+        uses = list(self._uses(adds_to_a_server))
         earlier = len(self._changes.splices)
         obstacles = {use.known.rule.id: why for use in uses if (why := self._obstacle(use, uses, is_read))}
         if not self._arguments.is_mapping:  # a fold need not write a switch that a renamed flag brings
@@ -94,7 +98,7 @@ class _Command:
         for use in uses:
             rule = use.known.rule
             if rule.only_asks:
-                self._hold([use])
+                self._hold([use], rule.remark_on(use.known.name))
             elif rule.id in obstacles and (rule.cases or self._obstacle(use, uses, is_read)):
                 self._hold([use], obstacles[rule.id])
             elif rule.cases:
@@ -103,7 +107,9 @@ class _Command:
                 self._rewrite([use], [], rule.review)
             elif rule.switch:
                 self._rewrite([use], self._options([use.known.target], [use]), rule.review)
-            elif rule.reads_values or use.known.place != "prefixed":
+            elif rule.negate:
+                self._rewrite([use], self._negated(use), rule.review)
+            elif rule.reads_values or rule.adjust or use.known.place != "prefixed":
                 self._rename(use)
         for members in folds.values():
             self._fold(members[0].known.rule, members)
@@ -114,9 +120,8 @@ class _Command:
             for span in self._unknown:
                 self._changes.ask(span, self._index.family.id, "no rule covers it")
 
-    def _uses(self) -> Iterator[FlagWithValues]:
+    def _uses(self, in_server_command: bool) -> Iterator[FlagWithValues]:
         arguments, family = self._arguments, self._index.family
-        in_server_command = False
         for position, word in enumerate(arguments.words):
             if family and word.text in family.commands:
                 in_server_command = True
@@ -148,13 +153,13 @@ class _Command:
             values = [word._replace(text=word.text.partition("=")[2], start=name[1] + 1)]
         else:
             limit = {"none": 0, "one": 1, "many": len(words)}[known.rule.takes]
-            while last - position < limit and last + 1 < len(words) and _is_value(words[last + 1]):
+            while last - position < limit and last + 1 < len(words) and is_value(words[last + 1]):
                 last += 1
             values = words[position + 1 : last + 1]
             if limit and not values and (known.rule.restructures or known.rule.values):
                 return None
         following = words[last + 1] if last + 1 < len(words) else None
-        reads_as_prose = following is not None and not following.is_dynamic and not _FLAG.match(following.text)
+        reads_as_prose = following is not None and not following.is_dynamic and not FLAG.match(following.text)
         is_used = self._arguments.is_command and (self._arguments.is_certain or not reads_as_prose)
         if known.rule.restructures and not is_used:
             return None
@@ -163,7 +168,7 @@ class _Command:
     def _obstacle(self, use: FlagWithValues, uses: list[FlagWithValues], is_read: Callable[[str], bool]) -> str | None:
         """Why a flag must stay as it is, although it has a rule."""
         rule, value, is_mapping = use.known.rule, use.value, self._arguments.is_mapping
-        if rule.switch or (rule.cases and rule.takes == "none"):
+        if rule.switch or rule.negate or (rule.cases and rule.takes == "none"):
             is_quoted = is_mapping and self._draft.text[value.start] in "\"'"
             is_boolean = value.text.lower() in ("true", "false") and not is_quoted
             if not is_boolean if rule.takes == "none" else value.is_dynamic or _OFF.fullmatch(value.text):
@@ -191,7 +196,15 @@ class _Command:
         return None
 
     def _new_name(self, use: FlagWithValues) -> str:
-        return self._index.spell(use.known.target, use.known.place)
+        return self._index.new_name(use.known)
+
+    def _neighbours(self, use: FlagWithValues) -> Neighbours:
+        return Neighbours(self._draft, self._index, self._arguments, use.known.rule, use.known.place)
+
+    def _negated(self, use: FlagWithValues) -> list[Option]:
+        """A key that is false must still overrule the command line."""
+        opposite = "false" if use.value.text.lower() == "true" else "true"
+        return [[[self._new_name(use)], [opposite]] if self._arguments.is_mapping else [[self._new_name(use)]]]
 
     def _hold(self, uses: list[FlagWithValues], detail: str = "") -> None:
         for use in uses:
@@ -206,24 +219,51 @@ class _Command:
         if rule.refuses(value.text):
             self._hold([use], f"the value {value.text} has no known counterpart")
             return
-        if rule.unless and not use.values and use.known.place == "prefixed":  # a mention, which may have one nearby
+        change = self._adjusted(use)
+        if use.known.place == "prefixed" and self._is_for_the_mentions(use, change):
             return
-        if value.text in rule.values or rule.is_strict:
-            start = self._draft.text.find(value.text, value.start, value.end)
-            if value.text not in rule.values or start < 0:
-                self._hold([use], f"the value {value.text} has no known counterpart")
-                return
-            self._changes.replace((start, start + len(value.text)), rule.values[value.text], rule.id)
-        self._changes.replace(use.name, self._new_name(use), rule.id, rule.review or bool(detail), detail)
+        detail = detail or change.detail
+        new_texts = list(zip(use.values, change.numbers, strict=False))
+        if value.text in rule.values:
+            new_texts = [(value, rule.values[value.text])]
+        starts = [self._draft.text.find(word.text, word.start, word.end) for word, _ in new_texts]
+        if -1 in starts or (rule.is_strict and value.text not in rule.values):
+            self._hold([use], f"the value {value.text} has no known counterpart")
+        elif added := self._options(change.add, [use]):
+            values: list[Value] = [[text] for _, text in new_texts] or [[word] for word in use.values]
+            self._rewrite([use], [[[self._new_name(use)], *values], *added], rule.review or bool(detail), detail)
+        else:
+            for start, (word, text) in zip(starts, new_texts, strict=True):
+                self._changes.replace((start, start + len(word.text)), text, rule.id)
+            self._changes.replace(use.name, self._new_name(use), rule.id, rule.review or bool(detail), detail)
+
+    def _adjusted(self, use: FlagWithValues) -> Adjusted:
+        """In a sentence, the word after a flag is seldom its value."""
+        is_a_value = self._arguments.is_command or use.value.text[:1].isdigit()
+        if not (use.known.rule.adjust and use.values and is_a_value):
+            return Adjusted()
+        change = adjusted(use.known.rule, use.known.place, use.values, self._neighbours(use))
+        return change if self._arguments.is_command else change._replace(add=())
+
+    def _is_for_the_mentions(self, use: FlagWithValues, change: Adjusted) -> bool:
+        """They look for a value nearby, for the bare flag in the same sentence, and for the new name in the file."""
+        rule = use.known.rule
+        if not use.values:
+            return bool(rule.unless or rule.adjust)
+        if rule.reads_values:
+            return False
+        is_taken = is_in_code(self._draft, self._new_name(use), self._draft.text[slice(*use.name)])
+        return is_taken or (self._draft.language in FREE_TEXT and not any(change))
 
     def _fold(self, rule: FlagRule, members: list[FlagWithValues]) -> None:
         values = {use.known.name: use.value.text for use in members}
-        case = next((case for case in rule.cases if _fits(case, values)), None)
+        neighbours = self._neighbours(members[0])
+        case = next((case for case in rule.cases if _fits(case, neighbours.values | values)), None)
         if case is None:
             self._hold(members, "no case of the rule fits these flags and values")
             return
-        tested = {flag for each in rule.cases[: rule.cases.index(case) + 1] for flag in each.when}
-        options = self._options(case.emit, members)
+        tested = [flag for each in rule.cases[: rule.cases.index(case) + 1] for flag in names_tested(each.when)]
+        options = self._options(case.emit, members, matched_parts(case.when, neighbours.values | values))
         sets_a_switch = any(len(option) == 1 for option in options)
         is_a_guess = any(use.value.is_dynamic and (sets_a_switch or use.known.name in tested) for use in members)
         untested = [text for flag, text in values.items() if flag not in case.when]
@@ -239,13 +279,19 @@ class _Command:
         elif any('"' in part.text and not part.is_dynamic for part in _carried(options)):
             self._hold(members, "a value holds a quote, which could end the text around it")
         else:
-            self._rewrite(members, options, rule.review or case.review or is_a_guess, _UNKNOWN_VALUE * is_a_guess)
+            detail = _UNKNOWN_VALUE if is_a_guess else neighbours.doubt(tested)
+            self._rewrite(members, options, rule.review or case.review or bool(detail), detail)
 
-    def _options(self, templates: list[str], members: list[FlagWithValues]) -> list[Option]:
+    def _options(
+        self, templates: Sequence[str], members: list[FlagWithValues], groups: dict[str, tuple[str, str]] | None = None
+    ) -> list[Option]:
         """The new flags, less the switches that the command has already."""
         if all(use.known.rule.takes == "none" and use.value.text.lower() == "false" for use in members):
             return []
         values = {use.known.name: use.value for use in members}
+        values |= {
+            name: values[flag]._replace(text=text) for name, (flag, text) in (groups or {}).items() if flag in values
+        }
         options: list[Option] = []
         for template in templates:
             name, _, value = template.partition(" ")
@@ -322,11 +368,7 @@ def _is_a_plain_switch(rule: FlagRule) -> bool:
     return rule.takes == "none" and rule.to is not None and not rule.restructures
 
 
-def _is_value(word: Word) -> bool:
-    return not _FLAG.match(word.text) and not _SPREAD.match(word.text)
-
-
 def _fits(case: FlagCase, values: dict[str, str]) -> bool:
     needed = PLACEHOLDER.findall(" ".join(case.emit))
-    matches = (re.fullmatch(pattern, values.get(flag, "")) for flag, pattern in case.when.items())
-    return all(flag in values for flag in needed) and all(matches)
+    known = {*values, *names_of_parts(case.when)}
+    return known.issuperset(needed) and matched_parts(case.when, values) is not None
