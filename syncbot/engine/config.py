@@ -48,6 +48,8 @@ class ProgramConfig(Record, kw_only=True):
     """Python classes whose keyword arguments are the program's fields."""
     own_fields: list[str] = []
     """Keys among those fields that the fork takes out before the program sees them."""
+    refused_fields: dict[str, str] = {}
+    """Fields of the program that the fork does not take as an override or a keyword, each with what to set instead."""
     own_flags: list[str] = []
     """Flags under the prefix that the fork defines in a way that the audit cannot read."""
     address: str | None = None

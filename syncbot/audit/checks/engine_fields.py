@@ -30,12 +30,27 @@ def check(engine: EngineContext) -> Iterator[Finding]:
             for file in engine.files_with(f"{overrides.key}:"):
                 found = [entry for block in _yaml_blocks(file, overrides) for entry in block]
                 yield from EntryChecker(engine, file.path, "error").fields(found, fields, engine.title(name))
+                yield from _refused(engine, file, found, config)
         needles = [needle_of(glob) for glob in config.holders] + [f'"{each.key}":' for each in config.overrides]
         for file in _python_files(engine, needles + config.classes):
             yield from _in_python(engine, file, config, fields, engine.title(name))
     packages = [f"from {name}" for name in engine.surface.modules if "." not in name]
     for file in _python_files(engine, packages):
         yield from _config_objects(engine, file)
+
+
+def _refused(
+    engine: EngineContext, file: SourceFile, given: Sequence[MappingEntry], config: ProgramConfig
+) -> Iterator[Finding]:
+    for entry in given:
+        if instead := config.refused_fields.get(entry.key.replace("-", "_")):
+            yield engine.finding(
+                entries.UNKNOWN_FIELD,
+                severity="warning" if is_test(file.path) else "error",
+                place=(file.path, entry.line),
+                subject=entry.key,
+                message=f"the fork does not pass `{entry.key}` on to the engine; set `{instead}` instead",
+            )
 
 
 def _python_files(engine: EngineContext, needles: Sequence[str]) -> Iterator[SourceFile]:
@@ -100,11 +115,13 @@ def _in_python(
             for callee, keywords in scope.calls:
                 if callee in config.classes:
                     yield from checker.fields(keywords, fields, owner)
+                    yield from _refused(engine, file, keywords, config)
         for literal in scope.literals:
             values = {entry.key: entry.value for entry in literal}
             for overrides in config.overrides:
                 if overrides.beside in values and isinstance(block := values.get(overrides.key), list):
                     yield from checker.fields(block, fields, owner)
+                    yield from _refused(engine, file, block, config)
 
 
 def _config_objects(engine: EngineContext, file: SourceFile) -> Iterator[Finding]:
