@@ -9,7 +9,7 @@ config:
     programs:
       server:
         flag_prefix: --vllm-
-        commands: [vllm serve, vllm.entrypoints.openai.api_server, vllm.launch_server]
+        commands: [vllm serve, vllm.entrypoints.openai.api_server, vllm.entrypoints.cli.main serve, vllm.launch_server]
         address: (?i)vllm
       router:
         commands: [vllm-router, vllm_router.launch_router]

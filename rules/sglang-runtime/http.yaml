@@ -167,7 +167,7 @@ rules:
     reason: This module starts vLLM's server. The runtime can control it only with VLLM_SERVER_DEV_MODE=1 set.
     scope: "**"
     from: sglang.launch_server
-    to: vllm.entrypoints.openai.api_server
+    to: vllm.entrypoints.cli.main
     review: true
     examples:
-      - {before: python -m sglang.launch_server, after: python -m vllm.entrypoints.openai.api_server}
+      - {before: python -m sglang.launch_server, after: python -m vllm.entrypoints.cli.main serve}

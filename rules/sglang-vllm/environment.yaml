@@ -54,29 +54,40 @@ rules:
   - id: kill-engines
     kind: shell
     reason: >-
-      No process is called vllm: the server is `vllm serve` and its workers rename themselves to VLLM::something.
-      The brackets keep the pattern from matching the shell that runs it.
+      No process is called vllm: the server is `vllm serve` or one of vLLM's modules, its workers rename themselves to
+      VLLM::something, and the router to vllm::router. The brackets and anchors keep the pattern from matching the shell
+      that runs it.
     from: [pkill, "-9", sglang]
-    to: [pkill, "-9", "-f", "[v]llm serve|VLL[M]::"]
+    to: [pkill, "-9", "-f", "[v]llm serve|VLL[M]::|^vllm::router|^[^ ]+ -m vllm(_router)?[.]"]
     examples:
       - file: stop.sh
         before: ssh "$NODE" "pkill -9 sglang; sleep 2"
-        after: ssh "$NODE" "pkill -9 -f '[v]llm serve|VLL[M]::'; sleep 2"
+        after: ssh "$NODE" "pkill -9 -f '[v]llm serve|VLL[M]::|^vllm::router|^[^ ]+ -m vllm(_router)?[.]'; sleep 2"
       - file: stop.py
         before: 'call(["pkill", "-9", "sglang"])'
-        after: 'call(["pkill", "-9", "-f", "[v]llm serve|VLL[M]::"])'
+        after: 'call(["pkill", "-9", "-f", "[v]llm serve|VLL[M]::|^vllm::router|^[^ ]+ -m vllm(_router)?[.]"])'
 
   - id: stop-engines
     kind: shell
     reason: No process is called vllm; see kill-engines.
     from: [pkill, sglang]
-    to: [pkill, "-f", "[v]llm serve|VLL[M]::"]
+    to: [pkill, "-f", "[v]llm serve|VLL[M]::|^vllm::router|^[^ ]+ -m vllm(_router)?[.]"]
+    examples:
+      - {file: stop.sh, before: "sh -c 'pkill sglang'", after: "sh -c 'pkill -f \"[v]llm serve|VLL[M]::|^vllm::router|^[^ ]+ -m vllm(_router)?[.]\"'"}
+
+  # `similar` leaves out the two forms above, so that a later pack can disable their rules and bring its own.
+  - id: other-stops
+    kind: shell
+    reason: No process is called vllm; see kill-engines.
+    from: [pkill, -SIGKILL, sglang]
+    to: [pkill, -SIGKILL, "-f", "[v]llm serve|VLL[M]::|^vllm::router|^[^ ]+ -m vllm(_router)?[.]"]
     similar: |-
       (?x)
+      (?! pkill [\s"',\\]+ (?: -9 [\s"',\\]+ )? sglang (?! [\w:./-] ) )
       \b (?: killall | pkill | pgrep | pidof ) \b (?: [^\n;&|`\#] | \| (?= \S ) | (?<= [,\\] ) \n ){0,100}? s\]?glang [\w:.]*
       | \b ps \b [^\n;&|]{0,60} \| [^\n;&]{0,100}? s\]?glang [\w:.]*
       | sglang (?= [\w\ ]{0,60} [;\s]+ do \s+ (?: killall | pkill ) \b )
       | ["'] sglang [\w:]* ["'] (?= \ in \ [^\n]{0,60}? (?: cmdline | name\(\) | \.info\b ) )
       | sglang:: \w*
     examples:
-      - {file: stop.sh, before: "sh -c 'pkill sglang'", after: "sh -c 'pkill -f \"[v]llm serve|VLL[M]::\"'"}
+      - {file: stop.sh, before: killall sglang}

@@ -24,11 +24,11 @@ rules:
 
   - id: server-module
     kind: module
-    reason: This module starts vLLM's server.
+    reason: This module is vLLM's command line, whose subcommand serve starts a server.
     from: sglang.launch_server
-    to: vllm.entrypoints.openai.api_server
+    to: vllm.entrypoints.cli.main
     examples:
-      - {before: python -m sglang.launch_server, after: python -m vllm.entrypoints.openai.api_server}
+      - {before: python -m sglang.launch_server, after: python -m vllm.entrypoints.cli.main serve}
 
   - id: server-args-module
     kind: module
@@ -67,7 +67,9 @@ rules:
 
   - id: server-args-call
     kind: call
-    reason: vLLM's engine arguments have other names; check any that this rule does not know.
+    reason: >-
+      vLLM's engine arguments have other names; check any that this rule does not know. No number is converted here: with
+      DP attention, divide tp_size, max_running_requests and chunked_prefill_size by dp_size.
     callee: sglang.srt.server_args.ServerArgs
     keywords:
       chunked_prefill_size: max_num_batched_tokens

@@ -1,6 +1,25 @@
 # What slime and vime add around the engine. Builds on the pack sglang-vllm.
 version: 1
+disable: [kill-engines, stop-engines]
 rules:
+  - id: kill-vime-engines
+    kind: shell
+    reason: >-
+      vime's own scripts end the engines with this pattern, for `vllm serve` and its workers. It does not match the router.
+      The brackets keep it from matching the shell that runs it.
+    from: [pkill, "-9", sglang]
+    to: [pkill, "-9", "-f", "[v]llm serve|VLL[M]::"]
+    examples:
+      - {file: stop.sh, before: pkill -9 sglang, after: "pkill -9 -f '[v]llm serve|VLL[M]::'"}
+
+  - id: stop-vime-engines
+    kind: shell
+    reason: No process is called vllm; see kill-vime-engines.
+    from: [pkill, sglang]
+    to: [pkill, "-f", "[v]llm serve|VLL[M]::"]
+    examples:
+      - {file: stop.sh, before: pkill sglang, after: "pkill -f '[v]llm serve|VLL[M]::'"}
+
   - id: own-options
     kind: flag
     reason: vime defines these options itself.
@@ -23,6 +42,7 @@ rules:
   - id: set-by-the-fork
     kind: flag
     reason: vime sets this for each engine itself, so it has no --vllm- form.
+    gap: server-argument
     from:
       - enable-return-routed-experts
       - host

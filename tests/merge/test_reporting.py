@@ -98,9 +98,12 @@ def test_a_formatter_that_is_missing_leaves_the_conflict_with_a_note(tmp_path):
 
 
 def test_a_change_that_the_rules_translate_away_is_listed(tmp_path):
-    base, ours = {"run.sh": "serve --sglang-ep-size 4\n"}, {"run.sh": "serve --vllm-enable-expert-parallel\n"}
+    base, ours = (
+        {"run.sh": "serve --sglang-tool-call-parser qwen\n"},
+        {"run.sh": "serve --vllm-tool-call-parser hermes\n"},
+    )
     upstream, fork = adopt(tmp_path, base, ours, "--profile", "sglang-vllm")
-    upstream.commit({"run.sh": "serve --sglang-ep-size 8\n"})
+    upstream.commit({"run.sh": "serve --sglang-tool-call-parser qwen25\n"})
 
     run = fork.syncbot("merge", "--format", "json")
 

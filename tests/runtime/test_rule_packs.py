@@ -42,6 +42,12 @@ def test_the_profile_allows_only_server_arguments_that_the_runtime_takes():
     assert set(ENGINE["programs"]["server"]["own_fields"]) <= taken
 
 
+def test_the_profile_refuses_the_fields_that_the_runtime_works_out_itself():
+    refused = ENGINE["programs"]["server"]["refused_fields"]
+    assert refused.keys() == server_settings.DERIVED
+    assert set(refused.values()) <= {field.name for field in dataclasses.fields(server_settings.Placement)}
+
+
 @pytest.mark.parametrize("route, fields", ENGINE["binding"]["request_fields"].items())
 def test_the_profile_lists_the_fields_that_each_route_takes(scripted, monkeypatch, route, fields):
     def show(call, known):

@@ -40,7 +40,7 @@ def each(*cases):
         ("a.sh", f'cat <<E\ncommand: python -m {SERVER} --port 1\nargs: ["--tp", "2"]\nE\n', {2, 3}),
         ("a.md", f"```\npython -m {SERVER} --port 1\n  --tp 2\n```\n", {2, 3}),
         ("a.sh", f"M={SERVER}\npython -m $M --tp 2\n", {1, 2}),
-        ("a.py", f'c = ["python", "-m", "{SERVER}"]\n\nc += ["--unheard-of"]\n\nc.extend(["--tp", n])\n', {1, 3, 5}),
+        ("a.py", f'c = ["python", "-m", "{SERVER}"]\n\nc += ["--unheard-of"]\n\nc.extend(["--tp", n])\n', {1, 3}),
         ("a.py", f'run(["python", "-m", "{SERVER}", "--port", "1", *more])\n', {1}),
         ("a.py", f'run(["python", "-m", "{SERVER}", "--port", "1"] + more)\n', {1}),
         ("a.py", f'c = "python -m {SERVER} --port 1"\nc += " --tp 2"\n', {1, 2}),

@@ -104,7 +104,7 @@ CASES = {
     "a server's bare flags": (
         "a.md",
         "    python -m sglang.launch_server --tp 2 \\\n      --page-size 4\n",
-        "    python -m vllm.entrypoints.openai.api_server --tensor-parallel-size 2\n",
+        "    python -m vllm.entrypoints.cli.main serve --tensor-parallel-size 2\n",
     ),
     "bare flags of another command": ("a.sh", "other --page-size 4 --tp 2\n", "other --page-size 4 --tp 2\n"),
 }
@@ -149,6 +149,6 @@ def test_each_line_knows_its_upstream_line():
     assert [result.upstream_line(line) for line in range(1, 6)] == [1, 3, 3, 4, 5]
     assert [(firing.line, firing.action) for firing in result.firings] == [
         (2, "dropped"),
-        (3, "changed"),
+        (3, "review"),
         (4, "changed"),
     ]

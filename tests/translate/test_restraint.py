@@ -63,7 +63,7 @@ STAYS = {
     "a key that a page talks of": ("a.md", "```yaml\noverrides:\n  tp_size: 2\n```\nRaise `tp_size`.\n"),
     "a list that goes on a list for ssh": ("a.py", 'c = ["ssh", host]\nc += ["pkill", "sglang"]\nrun(c)\n'),
     "a function that calls ssh": ("a.sh", 'far() { ssh node "$@"; }\nfar pkill sglang\n'),
-    "a size of zero": ("a.sh", f"run {SPARE} 0\n"),
+    "a size of zero": ("a.sh", "run --sglang-ep-size 0\n"),
     "a size that is not set": ("a.yaml", "overrides:\n  ep_size: null\n"),
     "a switch set by an alias": ("a.yaml", "overrides:\n  disable_piecewise_cuda_graph: *slow\n"),
     "a mapping with an anchor": ("a.yaml", "overrides: &shared\n  context_length: 4\n"),
@@ -141,7 +141,11 @@ CHANGES = {
         "overrides:\n  moe_backend: marlin\nname: marlin\n",
     ),
     "a sentence": ("a.md", "Call `/flush_cache` first.\n", "Call `/reset_prefix_cache` first.\n"),
-    "a tuple of one": ("a.py", 'a = ("--sglang-ep-size", "2")\n', 'a = ("--vllm-enable-expert-parallel",)\n'),
+    "a tuple of one": (
+        "a.py",
+        'a = ("--sglang-cuda-graph-backend-decode", "disabled", "--sglang-cuda-graph-backend-prefill", "disabled")\n',
+        'a = ("--vllm-enforce-eager",)\n',
+    ),
     "a key and a variable of its name": (
         "a.py",
         'overrides = {"context_length": context_length}\n',

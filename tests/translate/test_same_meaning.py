@@ -14,15 +14,20 @@ import pytest
 
 from tests.translate.helpers import shipped
 
-RENAMED = {"dp-size": "data-parallel-size", "context-length": "max-model-len", "disable-cuda-graph": "enforce-eager"}
+RENAMED = {
+    "pp-size": "pipeline-parallel-size",
+    "context-length": "max-model-len",
+    "disable-cuda-graph": "enforce-eager",
+}
 KERNELS = {"fa3": "FLASH_ATTN", "triton": "TRITON_ATTN"}
 ROUTES = {"flush_cache": ("POST", "reset_prefix_cache"), "health_generate": (None, "health")}
 SETTINGS = {
-    "dp-size": ["2"],
+    "pp-size": ["2"],
     "context-length": ["4096"],
     "page-size": ["16"],
-    "ep-size": ["1", "8"],
-    "ep-num-redundant-experts": ["3"],
+    "ep-size": ["1"],
+    "grammar-backend": ["outlines"],
+    "disable-radix-cache": [],
     "attention-backend": list(KERNELS),
     "enable-metrics": [],
     "disable-cuda-graph": [],
@@ -33,10 +38,10 @@ SETTINGS = {
 def settings_in_forks_terms(name, value):
     if name in ("page-size", "enable-metrics") or (name, str(value)) == ("ep-size", "1"):
         return []
-    if name == "ep-size":
-        return [("enable-expert-parallel", True)]
-    if name == "ep-num-redundant-experts":
-        return [("eplb-config", {"num_redundant_experts": int(value)}), ("enable-eplb", True)]
+    if name == "grammar-backend":
+        return [("structured-outputs-config", {"backend": value})]
+    if name == "disable-radix-cache":
+        return [("enable-prefix-caching", not value)]
     if name == "disable-piecewise-cuda-graph":
         return [("compilation-config", {"cudagraph_mode": "FULL_DECODE_ONLY"})] if value else []
     return [(RENAMED.get(name, name), KERNELS[value] if name == "attention-backend" else value)]
@@ -65,7 +70,7 @@ def in_forks_terms(record):
             continue
         for new, value in settings_in_forks_terms(name, next(rest) if SETTINGS[name] else True):
             text = json.dumps(value, separators=(",", ":")) if isinstance(value, dict) else value
-            result += [f"--vllm-{new}"] if value is True else [f"--vllm-{new}", text]
+            result += [f"--{'no-' * (not value)}vllm-{new}"] if isinstance(value, bool) else [f"--vllm-{new}", text]
     return result
 
 

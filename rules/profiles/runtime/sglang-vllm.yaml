@@ -23,7 +23,7 @@ config:
     programs:
       server:
         flag_prefix: --vllm-
-        commands: [vllm serve, vllm.entrypoints.openai.api_server]
+        commands: [vllm serve, vllm.entrypoints.openai.api_server, vllm.entrypoints.cli.main serve]
         address: (?i)server_(host|port)|worker_url|vllm|engine
         classes: [ServerArgs]
         overrides:
@@ -39,6 +39,14 @@ config:
           - --vllm-ep-size
           - --vllm-expert-parallel-size
           - --vllm-pp-size
+        # vLLM's fields that the runtime works out from SGLang's.
+        refused_fields:
+          data_parallel_size: dp_size
+          headless: node_rank
+          master_addr: dist_init_addr
+          master_port: dist_init_addr
+          pipeline_parallel_size: pp_size
+          tensor_parallel_size: tp_size
         # SGLang's names that the runtime's ServerArgs takes beside vLLM's own.
         own_fields:
           - base_gpu_id
