@@ -15,6 +15,7 @@ import re
 import runpy
 import shlex
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -27,6 +28,8 @@ FORBIDDEN = re.compile(r"subprocess\.|socket\.(connect|bind|send|get)|os\.(syste
 CHANGES_A_PATH = re.compile(r"os\.(mkdir|remove|rename|rmdir|symlink|link|truncate|chmod)|shutil\.")
 arguments: Any = importlib.import_module("vime.utils.arguments")
 engine_arguments: Any = importlib.import_module("vime.backends.vllm_utils.arguments")
+engines: Any = importlib.import_module("vime.backends.vllm_utils.vllm_engine")
+deployments: Any = importlib.import_module("vime.backends.vllm_utils.vllm_config")
 commands: Any = importlib.import_module("vime.utils.external_utils.command_utils")
 
 
@@ -79,8 +82,34 @@ def arguments_of_test(path: Path) -> tuple[list[str], dict[str, str]]:
     raise LookupError("It never started the trainer.")
 
 
-def parse(words: list[str], environment: dict[str, str]) -> None:
-    """In the order of slime's `parse_args`."""
+def server_groups(args: argparse.Namespace) -> list[Any]:
+    if args.vllm_config:
+        models = deployments.VllmConfig.from_yaml(args.vllm_config).models
+    else:
+        kinds = ("prefill", "decode") if args.prefill_num_servers else ("regular",)
+        groups = [deployments.ServerGroupConfig(kind, args.rollout_num_gpus_per_engine) for kind in kinds]
+        models = [deployments.ModelConfig("default", server_groups=groups)]
+    for model in models:
+        model.resolve(args)
+    return [group for model in models for group in model.server_groups if group.worker_type != "placeholder"]
+
+
+def server_commands(args: argparse.Namespace) -> Iterator[tuple[list[str], int]]:
+    """For the first host of each group, the command that slime's own code leads to, and the GPUs that it sets aside."""
+    args = argparse.Namespace(**{"seed": 1, "fp16": False} | vars(args))  # Megatron's
+    args.hf_checkpoint = args.hf_checkpoint or "model"
+    for group in server_groups(args):
+        gpus = group.num_gpus_per_engine
+        addresses = ("127.0.0.1:15000", 15001, "127.0.0.1", 15002)
+        settings, _ = engines._compute_server_args(
+            args, 0, *addresses, group.worker_type, 15003, 0, group.overrides, gpus
+        )
+        command = engines.ServerArgs(**settings).engine_config().command(15002)
+        yield command[command.index("serve") :], gpus
+
+
+def parse(words: list[str], environment: dict[str, str], servers: list[tuple[list[str], int]]) -> None:
+    """In the order of slime's `parse_args`. A recipe that stops at a gap may still have `servers`."""
     with mock.patch.object(sys, "argv", ["train.py", *words]), mock.patch.dict(os.environ, environment):
         mode = arguments._pre_parse_mode()
         if mode.debug_train_only or mode.load_debug_rollout_data:
@@ -93,10 +122,12 @@ def parse(words: list[str], environment: dict[str, str]) -> None:
         args = argparse.Namespace(**vars(parser.parse_known_args()[0]) | vars(engine))
         args.offload_rollout = args.colocate if args.offload_rollout is None else args.offload_rollout
         engine_arguments.validate_args(args)
+        with contextlib.suppress(GapError):  # the next step names it
+            servers += () if args.rollout_external_engine_addrs else server_commands(args)
         refuse_gaps(args, arguments.__file__)
 
 
-def outcome_of(recipe: Path | list[str]) -> tuple[str, str]:
+def outcome_of(recipe: Path | list[str], servers: list[tuple[list[str], int]]) -> tuple[str, str]:
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()) as errors:
         if isinstance(recipe, Path) and not recipe.exists():
             return "excluded", "A rule keeps it out of the fork."
@@ -105,7 +136,7 @@ def outcome_of(recipe: Path | list[str]) -> tuple[str, str]:
         except (Exception, SystemExit) as error:
             return "unread", repr(error)
         try:
-            parse(*given)
+            parse(*given, servers)
         except GapError as error:
             return f"gap {error.gap.id}", error.what
         except SystemExit:
@@ -117,10 +148,14 @@ def outcome_of(recipe: Path | list[str]) -> tuple[str, str]:
 
 def main() -> None:
     recipes = {path: words or Path(path) for path, words in json.loads((SCRATCH / "recipes.json").read_text()).items()}
-    parse([], {})  # vLLM looks at the machine while it loads
+    engines.accelerator.resolve_visible_device_id = int  # no GPU is at hand
+    parse([], {}, [])  # vLLM looks at the machine while it loads
     sys.dont_write_bytecode = True
     sys.addaudithook(guard)
-    (SCRATCH / "outcomes.json").write_text(json.dumps({path: outcome_of(each) for path, each in recipes.items()}))
+    servers: dict[str, list[tuple[list[str], int]]] = {path: [] for path in recipes}
+    outcomes = {path: outcome_of(each, servers[path]) for path, each in recipes.items()}
+    (SCRATCH / "outcomes.json").write_text(json.dumps(outcomes))
+    (SCRATCH / "servers.json").write_text(json.dumps([(path, *each) for path in servers for each in servers[path]]))
 
 
 if __name__ == "__main__":
