@@ -1,6 +1,7 @@
 """Gets the source of one release of the engine into a folder. None of it is run."""
 
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -117,10 +118,12 @@ def _downloaded(guide: SourceGuide, release: str, scratch: Path, option: str) ->
 def _download(guide: SourceGuide, release: str, folder: Path, option: str) -> Path:
     """pip knows the user's index, proxy and certificates. It gets only a wheel: it would run a source archive."""
     fix = f"Check pip's index and the network, or give a wheel or folder of the release with {option}."
-    if find_spec("pip") is None:
-        raise SyncbotError("syncbot's environment has no pip to download with", f"Install pip there, or use {option}.")
+    # An environment that uv or pipx has made has no pip of its own.
+    pip = [sys.executable, "-P", "-m", "pip"] if find_spec("pip") else ["pip3"]
+    if not shutil.which(pip[0]):
+        raise SyncbotError("there is no pip to download with", f"Install pip, or use {option}.")
     wanted = guide.distribution if release == NEWEST else f"{guide.distribution}=={release}"
-    command = [sys.executable, "-P", "-m", "pip", "download", "--quiet", "--no-input", "--disable-pip-version-check"]
+    command = [*pip, "download", "--quiet", "--no-input", "--disable-pip-version-check"]
     command += ["--no-deps", "--only-binary=:all:", "--ignore-requires-python", f"--dest={folder}"]
     command += [f"--platform={each}" for each in _PLATFORMS]
     command += [f"--python-version={guide.python}"] if guide.python else []

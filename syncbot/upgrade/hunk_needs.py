@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from syncbot.audit.patches.reading import PatchHunk
 from syncbot.text.wording import count
@@ -11,8 +11,12 @@ from syncbot.upgrade.report import HunkNeed
 _DEFINITION = re.compile(r"(?:async )?(?:def|class) (\w+)")
 
 
-def need_of(hunk: PatchHunk, old: list[str], new: list[str], *, applies: bool) -> tuple[HunkNeed, str]:
+def need_of(
+    hunk: PatchHunk, old: list[str], new: list[str], is_gained: Callable[[str], bool], *, applies: bool
+) -> tuple[HunkNeed, str]:
     """The answer and its evidence, from the file's lines in both releases.
+
+    `is_gained` tells whether only the new release defines a name, in any file.
 
     Code is compared line by line, at any place. A line is taken if the file has more of it than it had.
     """
@@ -23,7 +27,7 @@ def need_of(hunk: PatchHunk, old: list[str], new: list[str], *, applies: bool) -
     dropped = [line for line in removed if has[line] < had[line]]
     if has and (added or removed) and len(taken) == len(added) and len(dropped) == len(removed):
         return "probably-not", "the engine has made the same change in other surroundings"
-    if (names := _defined(added) - _defined(had)) and names <= _defined(has):
+    if (names := _defined(added) - _defined(had)) and (names <= _defined(has) or _are_gained(names, is_gained)):
         return "probably-not", f"the engine now defines `{min(names)}` itself"
     if applies or not has:
         return "yes" if applies else "unknown", ""
@@ -31,6 +35,11 @@ def need_of(hunk: PatchHunk, old: list[str], new: list[str], *, applies: bool) -
         return "yes", "the code that it changes is still there, without the change"
     seen = f", and has {len(taken)} of its {count(len(added), 'added line')}" if taken else ""
     return "unknown", f"the engine has rewritten this code{seen}"
+
+
+def _are_gained(names: set[str], is_gained: Callable[[str], bool]) -> bool:
+    public = [name for name in names if not name.startswith("_")]
+    return bool(public) and all(map(is_gained, public))
 
 
 def _defined(lines: Iterable[str]) -> set[str]:

@@ -157,11 +157,15 @@ class PatchTrials:
             path = self._in_release(file.old or file.path)
             now_at = self._now_at(path)
             old, new = _lines(self._old.files.root, path), _lines(self._new.files.root, now_at)
-            needed, evidence = need_of(hunk, old, new, applies=result.status == "applies")
+            needed, evidence = need_of(hunk, old, new, self._is_gained, applies=result.status == "applies")
             detail = evidence or result.detail
             detail = detail if now_at == path else f"the file is now {now_at}" + (f"; {evidence}" if evidence else "")
         applies = None if result.status == "unchecked" else result.status == "applies"
         return HunkOutlook(file=result.file, line=result.line, applies=applies, needed=needed, detail=detail)
+
+    def _is_gained(self, name: str) -> bool:
+        was, now = (it.files.having(f"def {name}(") or name in it.files.class_homes for it in (self._old, self._new))
+        return bool(now and not was)
 
     def _now_at(self, path: str) -> str:
         name = module_name(path)

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from syncbot.audit.engine.usage import usage_at
+from syncbot.audit.engine.usage import line_before, usage_at
 from syncbot.audit.python.project import is_test
 from syncbot.engine.config import EngineConfig
 from syncbot.engine.pinned import Pin
@@ -21,6 +21,7 @@ HAS_A_DIGEST = "a digest or hash beside it decides what is installed"
 
 _IN_A_RANGE = "it is a range of releases"
 _REACH = 200
+_SHOWN_BEFORE = 50
 _LINES_AROUND = 2
 _ANY_RELEASE = re.compile(r"(?<![\d.])\d+\.\d+\.\d+(?:\.?[a-z]+\d+)?")
 _RECORD = re.compile(
@@ -85,7 +86,9 @@ class PinSearch:
                 for match in pattern.finditer(file.text) if name[:4] in file.text.lower() else ():
                     if match[1] != now[name]:
                         reason = f"{self._config.name} {new.release} requires {name}=={now[name]}"
-                        self._note(file, file.line_at(match.start()), (0, 0), reason)
+                        self._note(
+                            file, file.line_at(match.start()), (len(line_before(file, match.start())), 0), reason
+                        )
 
     def _note(self, file: SourceFile, number: int, span: tuple[int, int], reason: str | None) -> None:
         """An empty reason moves it. With None it is no pin of the engine."""
@@ -95,7 +98,7 @@ class PinSearch:
         place = PinPlace(
             path=file.path,
             line=number,
-            text=excerpt(line[max(0, span[0] - 80) :]),
+            text=_around(line, span[0]),
             moved=not reason,
             reason=reason or "",
         )
@@ -211,3 +214,10 @@ class PinSearch:
                 self.places.append(
                     PinPlace(path=path, line=None, text="", moved=False, reason="it is named after the release")
                 )
+
+
+def _around(line: str, offset: int) -> str:
+    """A long line is shown from a word shortly before the place."""
+    start = line.rfind(" ", 0, max(0, offset - _SHOWN_BEFORE)) + 1
+    start = start if offset - start < _REACH else offset - _SHOWN_BEFORE
+    return ("..." if line[:start].strip() else "") + excerpt(line[start:])

@@ -30,11 +30,12 @@ def test_applying_and_being_needed_are_told_apart(tmp_path, name):
     assert (patch["applies"], patch["needed"]) == (applies, needed)
 
 
-def test_a_patch_that_applies_is_needless_if_the_engine_has_its_function_elsewhere(tmp_path):
+@pytest.mark.parametrize("file", [WORKER, "motor/pulling.py"])
+def test_a_patch_that_applies_is_needless_if_the_engine_has_its_function_elsewhere(tmp_path, file):
     method = "def pull(self):\n                pass\n\n            "
     patched = changed(OLD, WORKER, "def load", f"{method}def load")
 
-    _, patch = outlook(tmp_path, patched, OLD | changed(OLD, WORKER, "def busy", f"{method}def busy"))
+    _, patch = outlook(tmp_path, patched, OLD | {file: OLD[WORKER].replace("def busy", f"{method}def busy")})
 
     assert (patch["applies"], patch["needed"]) == (True, "probably-not")
 
