@@ -92,13 +92,13 @@ class CodeBreaks:
                 found = self._changed("override", module, node.lineno, new, SignatureChange("", ""))
                 found.message, found.successor = message, self._successor_above(own, node.name)
                 yield found
-            elif isinstance(old, AbsentName) and not isinstance(new, AbsentName):
+            elif isinstance(old, AbsentName) and isinstance(new, TracedFunction) and not _is_abstract(new.node):
                 is_mixed_in = self._new.host_of(own) is not None
                 problem = "is new, and the fork's method of this name " + (
                     "clashes with it" if is_mixed_in else "hides it"
                 )
                 change = SignatureChange("", problem, is_certain=is_mixed_in)
-                yield from [self._changed("override", module, node.lineno, new, change)] if _is_engines(new) else ()
+                yield self._changed("override", module, node.lineno, new, change)
             elif _is_engines(old) and node.name != "__init__":
                 is_bound = "staticmethod" not in syntax.decorators(node)
                 yield from self._stand_in(
@@ -141,15 +141,15 @@ def _abstract(tracer: Tracer, own: TracedClass) -> dict[str, TracedFunction]:
     for above in reversed(tracer.ancestry(own)):
         for name in above.body.scope.values:
             node = above.module.declarations.get((id(above.body.scope), name))
-            if (
-                above.module.is_engine
-                and isinstance(node, syntax.FunctionNode)
-                and "abstractmethod" in syntax.decorators(node)
-            ):
+            if above.module.is_engine and isinstance(node, syntax.FunctionNode) and _is_abstract(node):
                 found[name] = TracedFunction(above.module, node, above.body.scope)
             else:
                 found.pop(name, None)
     return found
+
+
+def _is_abstract(node: syntax.FunctionNode) -> bool:
+    return "abstractmethod" in syntax.decorators(node)
 
 
 def _is_property(tracer: Tracer, holder: Expression, name: str) -> bool:

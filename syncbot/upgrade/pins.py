@@ -81,7 +81,7 @@ class PinSearch:
         )
         for name in sorted(name for name in now if was.get(name) != now[name]):
             word = re.sub(r"\\?[-_.]", "[-_.]", re.escape(name))
-            pattern = re.compile(rf"""(?i)(?<![\w.-]){word}(?:\[[^\]]*\])?(?:==|_VERSION ?= ?["']?)(\d[\w.]*)""")
+            pattern = re.compile(rf"""(?i)(?<![\w.-]){word}(?:\[[^\]]*\])?(?:==|_VERSION ?= ?["']?)(\d+(?:\.\w+)+)""")
             for file in (each for each in self._files.written_in() if not is_prose(each.path, each.language)):
                 for match in pattern.finditer(file.text) if name[:4] in file.text.lower() else ():
                     if match[1] != now[name]:

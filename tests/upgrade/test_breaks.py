@@ -96,7 +96,10 @@ CASES = {
             def load(self, *args, **kwargs):
                 pass
 
-            def close(self):  # may
+            def close(self):
+                pass
+
+            def wake_up(self):  # may
                 pass
     """,
     "pkg/user.py": """
