@@ -20,6 +20,7 @@ ABOUT_ENGINES = {
     ("runtime", "adopt"),
     ("engine",),
     ("engine", "snapshot"),
+    ("engine", "upgrade"),
     ("audit", "patches"),
     ("ledger", "add", "patch"),
 }
