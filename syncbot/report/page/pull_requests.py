@@ -22,8 +22,8 @@ from syncbot.translate.mirror import MirrorFile, translate_versions
 
 MOST_WITH_CHANGES = 200
 
-Versions = tuple[int | None, int | None]
-"""Before and after."""
+BeforeAndAfter = tuple[int | None, int | None]
+"""Two versions on a shelf."""
 
 
 class ChangedFile(msgspec.Struct, kw_only=True):
@@ -32,8 +32,8 @@ class ChangedFile(msgspec.Struct, kw_only=True):
     upstream_path: str
     renamed_from: str | None
     shelf: int
-    upstream: Versions
-    mirror: Versions
+    upstream: BeforeAndAfter
+    mirror: BeforeAndAfter
     fork: int | None
     added: int
     removed: int
