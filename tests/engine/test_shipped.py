@@ -1,6 +1,8 @@
-"""The shipped vLLM snapshots and rules. One test records the real engine, in the interpreter that VLLM_PYTHON names."""
+"""The shipped vLLM snapshots and rules. Two tests use the real engine, in the interpreter that VLLM_PYTHON names."""
 
 import os
+import subprocess
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -14,10 +16,17 @@ from syncbot.formats import documents
 from syncbot.rulecheck.pinned_targets import check_targets
 from syncbot.rules.ruleset import RuleSet, rule_files
 from syncbot.system.shipped import shipped
+from syncbot.upgrade.deriving import Derivation
+from syncbot.upgrade.endpoints import Endpoints
+from syncbot.upgrade.fetching import get_release
+from syncbot.upgrade.guide import load_guide
+from syncbot.upgrade.python_modules import PackageFiles
+from syncbot.upgrade.tracing import TracedClass, Tracer
 from tests.audit.helpers import tree
 
 FOLDERS = surface_folders(None)
 RELEASES = recorded_releases("vllm", FOLDERS)
+GUIDE = load_guide("vllm", FOLDERS)
 DEFINED_BY_VIME = ["config", "router-ip", "router-port", "server-concurrency", "enable-deterministic-inference"]
 
 
@@ -77,3 +86,33 @@ def test_the_shipped_rules_write_only_what_each_release_has(name, release):
     rules = RuleSet({f"{pack}/{file}": data for pack, files in packs.items() for file, data in files.items()})
     parser = "".join(f'parser.add_argument("--vllm-{flag}")\n' for flag in DEFINED_BY_VIME)
     assert check_targets(rules, EngineSetup(config, FOLDERS), tree({"arguments.py": parser})).errors == []
+
+
+@pytest.mark.skipif("VLLM_PYTHON" not in os.environ, reason="set VLLM_PYTHON to an interpreter with vLLM")
+def test_the_real_engine_s_source_gives_all_that_its_snapshot_has(tmp_path):
+    where = "import importlib.metadata as m; print(m.distribution('vllm').locate_file(''))"
+    folder = Path(subprocess.check_output([os.environ["VLLM_PYTHON"], "-c", where], text=True).strip())
+    source = get_release(GUIDE, "latest", folder, tmp_path, "--source")
+    tracer = Tracer(PackageFiles(source.root, "vllm"))
+
+    derivation = Derivation("vllm", source.release, tracer, GUIDE, ["VLLM_"])
+
+    derived, recorded = derivation.surface, read_surface(recorded_releases("vllm", FOLDERS)[source.release])
+    ours, real = derived.programs["server"], recorded.programs["server"]
+    assert derivation.not_found == []
+    assert (ours.flags.keys(), ours.fields.keys()) == (real.flags.keys(), real.fields.keys())
+    assert (derived.variables, derived.sampling_fields) == (recorded.variables, recorded.sampling_fields)
+    assert set(real.routes) <= set(ours.routes)
+    assert not ours.flags["--attention-backend"].allows("fa3")
+    refused = [
+        (flag, value)
+        for flag, each in real.flags.items()
+        for value in each.choices
+        if not ours.flags[flag].allows(value)
+    ]
+    assert [each for each in refused if each[1] != "None"] == []
+
+    endpoints = Endpoints(tracer, GUIDE)
+    assert any({"names", "shapes"} <= part.fields for part in endpoints.request_parts("/update_weights"))
+    assert all(endpoints.reply_parts(route) for route in GUIDE.replies)
+    assert all(isinstance(tracer.dotted(name), TracedClass) for name in GUIDE.mixins.values())
