@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -95,7 +96,7 @@ class PatchTrials:
                     continue
                 tried += (results := scratch.apply(file))
                 hunks += (self._outlook(file, hunk, result) for result, hunk in zip_longest(results, file.hunks))
-            faults = self._faults(patch.path, scratch) if all(each.applies is not False for each in hunks) else []
+            faults = self._faults(patch.path, scratch, {each.file for each in tried if each.status == "conflicts"})
             status = "unchecked" if hunks and not tried else verdict_of(tried)
             applies = status == "applies" if tried else None
             needed = overall_need(each.needed for each in hunks if each.applies is not None)
@@ -118,19 +119,19 @@ class PatchTrials:
         naming = (gap.id for gap in self._state.ledgers.read(Gaps).walk() if names.intersection(gap.patches))
         return list(dict.fromkeys([*patch.gaps, *naming]))
 
-    def _faults(self, patch: str, scratch: Scratch) -> list[str]:
-        """A patch can apply and still leave a module that fails."""
+    def _faults(self, patch: str, scratch: Scratch, conflicted: set[str]) -> list[str]:
+        """Hunks can apply and still leave a module that fails. What it imports may be in a hunk that conflicts."""
         earlier = self._scratch(self._old)
         for file in (file for path in self._parsed for file in self._parsed[path]):
             earlier.apply(file)
         before, after = self._files_after(self._old, earlier), self._files_after(self._new, scratch)
-        paths = {self._in_release(file.path) for file in self._parsed[patch] if file.new and file.path.endswith(".py")}
+        whole = (file.path for file in self._parsed[patch] if file.new and file.path not in conflicted)
+        paths = {self._in_release(path) for path in whole if path.endswith(".py")}
+        faults = partial(_module_faults, with_imports=not conflicted)
         return [
             f"{path} {fault}"
             for path in sorted(paths)
-            for fault in sorted(
-                _module_faults(after, path) - _module_faults(before, path) - _module_faults(self._new.files, path)
-            )
+            for fault in sorted(faults(after, path) - faults(before, path) - faults(self._new.files, path))
         ]
 
     def _files_after(self, view: ReleaseView, scratch: Scratch) -> PackageFiles:
@@ -158,7 +159,7 @@ class PatchTrials:
             now_at = self._now_at(path)
             old, new = _lines(self._old.files.root, path), _lines(self._new.files.root, now_at)
             needed, evidence = need_of(hunk, old, new, self._is_gained, applies=result.status == "applies")
-            detail = evidence or result.detail
+            detail = evidence or (f"it applies ({result.detail})" if result.status == "applies" else result.detail)
             detail = detail if now_at == path else f"the file is now {now_at}" + (f"; {evidence}" if evidence else "")
         applies = None if result.status == "unchecked" else result.status == "applies"
         return HunkOutlook(file=result.file, line=result.line, applies=applies, needed=needed, detail=detail)
@@ -182,10 +183,10 @@ def _read(state: ForkState, path: str) -> list[FilePatch]:
         return []
 
 
-def _module_faults(files: PackageFiles, path: str) -> set[str]:
+def _module_faults(files: PackageFiles, path: str, with_imports: bool) -> set[str]:
     summary = summarize_module(SourceFile(path, encode(files.text(module_name(path)))))
     tracer = Tracer(files)
-    imported = (absolute(each.dotted, path) for each in summary.imports if not each.guarded)
+    imported = (absolute(each.dotted, path) for each in summary.imports if with_imports and not each.guarded)
     return {
         *(["does not parse"] if summary.syntax_error else []),
         *(f"uses `{name}`, which is not defined" for name in summary.unbound if not summary.star_imports),

@@ -40,14 +40,15 @@ def test_a_patch_that_applies_is_needless_if_the_engine_has_its_function_elsewhe
     assert (patch["applies"], patch["needed"]) == (True, "probably-not")
 
 
-def test_a_patch_that_applies_may_still_break_its_module(tmp_path):
-    patched = changed(OLD, WORKER, "from abc import abstractmethod\n", "\n")
+@pytest.mark.parametrize("in_conflict", [{}, changed(OLD, "motor/codec.py", "read_all", "read_some")])
+def test_a_hunk_that_applies_may_still_break_its_module(tmp_path, in_conflict):
+    patched = changed(OLD, WORKER, "from abc import abstractmethod\n", "\n") | in_conflict
 
-    _, patch = outlook(
-        tmp_path, patched, OLD | changed(OLD, WORKER, "def busy", "@abstractmethod\n            def busy")
-    )
+    new = OLD | changed(OLD, WORKER, "def busy", "@abstractmethod\n            def busy")
 
-    assert patch["applies"]
+    _, patch = outlook(tmp_path, patched, new | changed(OLD, "motor/codec.py", "Reader", "Stream"))
+
+    assert patch["applies"] == (not in_conflict)
     assert patch["faults"] == [f"{WORKER} uses `abstractmethod`, which is not defined"]
 
 
