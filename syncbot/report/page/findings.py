@@ -47,11 +47,14 @@ def page_findings(state: ForkState, tree: Report, others: Iterable[Finding]) -> 
 
 
 def place_findings(findings: Iterable[PageFinding], files: Mapping[str, PageFile], store: TextStore) -> None:
+    """A finding that has upstream's name for its file, as one about upstream's patches does, gets the fork's."""
+    by_upstream_path = {file.upstream_path: file for file in files.values()}
     for each in findings:
-        file, line = files.get(each.finding.path), each.finding.line
+        file, line = files.get(each.finding.path) or by_upstream_path.get(each.finding.path), each.finding.line
         if file is None:
             each.why_no_line = "Neither the fork nor the mirror has a file at this path."
             continue
+        each.finding = msgspec.structs.replace(each.finding, path=file.path)
         each.side = "fork" if file.fork is not None else "mirror" if file.mirror is not None else "upstream"
         version = getattr(file, each.side)
         length = 0 if version is None else len(lines_of(store.shelf(file.path).versions[version]))

@@ -67,11 +67,12 @@ function subjectHref({ kind, id }) {
   return (index.file(id) ?? index.fileByUpstream(id)) && fileHref(id);
 }
 
-function reasonsToDecide(each) {
-  const pr = each.kind === "pr" && index.pr(each.id);
-  return [pr && isUnsettled(pr) && UNSETTLED, ...each.why.filter((why) => !why.includes("syncbot ledger diff"))].filter(
-    Boolean,
-  );
+/** A pull request's own view has the lines that the terminal quotes, and the command that prints them. */
+function reasonsToDecide({ kind, id, why }) {
+  const pr = kind === "pr" && index.pr(id);
+  if (!pr) return why;
+  const brief = why.filter((each) => !each.includes("syncbot ledger diff")).map((each) => each.replace(/: `.*/s, ""));
+  return isUnsettled(pr) ? [UNSETTLED, ...brief] : brief;
 }
 
 function decisionRow(each) {

@@ -3,7 +3,7 @@
 const GAP_STATUSES = ["open", "partial", "carried", "native", "closed"];
 
 function gapsView({ show }) {
-  const all = [...filtered("gaps")].sort((a, b) => b.is_blocking - a.is_blocking);
+  const all = [...filtered("gaps")].sort((a, b) => GAP_STATUSES.indexOf(a.status) - GAP_STATUSES.indexOf(b.status));
   const having = (name) => all.filter((gap) => !name || gap.status === name);
   const options = [[null, "All"], ...GAP_STATUSES.map((name) => [name, capital(name)])];
   return [
@@ -65,7 +65,7 @@ function gapView({ id }) {
       [`${verb} flags`, links(gap.flags, code)],
       [`${verb} tests`, links(gap.tests, code)],
       [`${verb} paths`, links(gap.paths, code)],
-      ["Would be closed by", links(gap.engine_prs, webLink)],
+      ["Pull requests that would close it", links(gap.engine_prs, webLink)],
       ["Watches for", links(gap.look_for, code)],
       [
         "Last reviewed",

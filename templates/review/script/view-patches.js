@@ -25,7 +25,7 @@ function patchRow(patch) {
     patch.owner && `owner ${patch.owner}`,
     patch.pin && `written for ${patch.pin}`,
     patch.standing !== "unknown" && spaced(patch.standing),
-    patch.engine_prs.length && links(patch.engine_prs, webLink),
+    patch.engine_prs.length && ["offered as pull request ", links(patch.engine_prs, webLink)],
   ];
   const detail = [
     el("p", prose(patch.reason ?? "The ledger does not say why it exists.")),

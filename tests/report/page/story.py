@@ -62,7 +62,8 @@ def tell_story(folder):
     upstream.commit({"acme/settings.py": "TIMEOUT_SECONDS = 120\n"}, "Wait longer (#3)")
     upstream.commit({"acme/flow.py": MOVED_OUT}, "Always notify (#4)")
     upstream.commit({HOSTILE_PATH: f"{HOSTILE}\n\u202eevil\n"}, f"{HOSTILE} (#5)\n\n{HOSTILE}")
-    upstream.commit({"README.md": "# acme\n\nInstall it with the new installer.\n"}, "Explain the installer (#6)")
+    installer = {"README.md": "# acme\n\nInstall it with the new installer.\n", "patches/oldmotor.patch": PATCH}
+    upstream.commit(installer, "Explain the installer (#6)")
     upstream.commit({"acme/pool.py": "SIZE = 8\n"}, "Grow the pool (#7)")
 
     def keep(stage):

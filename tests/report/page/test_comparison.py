@@ -27,6 +27,7 @@ def test_every_finding_reaches_its_line_or_says_why_it_has_none(show):
     assert all(place.endswith(f":{found}") or found.startswith("No line: ") for place, found in reached.items())
     assert reached["zenith/train.py:56"] == "56"
     assert reached["zenith/gone.py"] == "No line: The fork does not have this file."
+    assert reached["patches/motor.patch"] == "No line: The fork does not have this file."
     assert any(place.startswith(".syncbot/ledgers/gaps.yaml:") for place in reached)
 
 

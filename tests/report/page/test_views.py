@@ -117,7 +117,8 @@ def test_the_plot_has_the_divergence_and_the_conflicts_of_each_sync(show):
 
     # The fork had #4 early, which is one line gone and one new; and without #7 its pool is still the mirror's.
     assert adopted == first
-    assert second == now == [adopted[0] - 2, adopted[1] - 1, 0, 1, 0]
+    assert second == [adopted[0] - 2, adopted[1] - 1, 0, 1, 0]
+    assert now == [*second[:2], 0, 0, 0]
     assert tab.page.locator("svg circle").count() == 4
 
 
