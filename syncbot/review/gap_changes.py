@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from syncbot.engine.library import neighbours, plain_release, recorded_releases, surface_folders
-from syncbot.engine.surface import Surface, read_surface
+from syncbot.engine.surface import read_surface
 from syncbot.fork.state import ForkState
 from syncbot.git.history import Commit, read_commits
 from syncbot.git.upstream import Range
@@ -69,7 +69,7 @@ class GapChanges:
 
     def _matching(self, release: str, patterns: list[str]) -> set[str]:
         if release not in self._names:
-            self._names[release] = set(_names(read_surface(self._releases[release])))
+            self._names[release] = read_surface(self._releases[release]).names()
         return {name for name in self._names[release] if any(fnmatchcase(name.lower(), each) for each in patterns)}
 
     def _touching(self, gap: Gap) -> list[Commit]:
@@ -101,14 +101,3 @@ class GapChanges:
                 for commit in commits
             }
         return {commit for commit, text in self._changed_lines[span].items() if pattern.search(text)}
-
-
-def _names(surface: Surface) -> Iterator[str]:
-    tables = [*surface.configs.values()]
-    for program in surface.programs.values():
-        tables += [program.flags, program.fields]
-        yield from program.routes
-    for table in tables:
-        yield from table
-        yield from (choice for setting in table.values() for choice in setting.choices)
-    yield from (*surface.variables, *surface.sampling_fields, *surface.modules)
