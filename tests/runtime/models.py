@@ -58,10 +58,10 @@ def checkpoint_tensors(folder, device):
     return {name: tensor for file in folder.glob("*.safetensors") for name, tensor in load_file(file, device).items()}
 
 
-def make_model_with_draft(folder, seed):
+def make_model_with_draft(folder, seed, **shape):
     """A model whose checkpoint has one more layer, which predicts the token after the next."""
     last, hidden = _COMMON["num_hidden_layers"], _COMMON["hidden_size"]
-    tensors = checkpoint_tensors(make_model(folder, "glm4_moe", seed, num_hidden_layers=last + 1), "cpu")
+    tensors = checkpoint_tensors(make_model(folder, "glm4_moe", seed, num_hidden_layers=last + 1, **shape), "cpu")
     more = {
         "eh_proj": 0.02 * torch.randn(hidden, 2 * hidden),
         "embed_tokens": tensors["model.embed_tokens.weight"],

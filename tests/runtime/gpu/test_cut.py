@@ -17,7 +17,8 @@ KINDS = ["first runner", "second runner", "first runner with drafts", "second ru
 @pytest.fixture(scope="module")
 def configs(tmp_path_factory):
     peaked = make_model(tmp_path_factory.mktemp("peaked"), initializer_range=0.1)
-    with_draft = make_model_with_draft(tmp_path_factory.mktemp("mtp"), seed=0)
+    # Each token goes to all the experts, so that rounding cannot send it elsewhere than transformers does.
+    with_draft = make_model_with_draft(tmp_path_factory.mktemp("mtp"), seed=0, num_experts_per_tok=8)
     drafts = {"num_speculative_tokens": DRAFTS, "attention_backend": config(peaked).options.get("attention_backend")}
     configs = [
         config(peaked, dtype="float32"),

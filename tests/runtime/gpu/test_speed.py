@@ -1,7 +1,6 @@
 """Throughput and the time of an update. The figures are printed, and only the results are checked."""
 
 import asyncio
-import json
 import statistics
 import time
 
@@ -15,7 +14,7 @@ from rollout_runtime.plugin.version_stamp import GENERATE_ROUTE
 
 TOKENS = 32
 SAMPLING = {"temperature": 1, "max_tokens": TOKENS, "ignore_eos": True}
-ROUNDS = 5
+ROUNDS = 3
 API_PROCESSES = [1, 4]
 GRAPHS = {"mode": 0, "cudagraph_mode": "FULL_DECODE_ONLY", "cudagraph_capture_sizes": [64, 256, 1024]}
 
@@ -49,56 +48,6 @@ async def tokens_a_second(request, in_flight):
     return tokens / (time.perf_counter() - started)
 
 
-@pytest.mark.parametrize(("api_processes", "in_flight"), [(1, 64), (1, 1024), (4, 1024)])
-async def test_throughput(engines, api_processes, in_flight, record_property):
-    engine, chunk_counts = engines[api_processes], []
-
-    def plain(stream=False, **more):
-        body = {"token_ids": PROMPT, "sampling_params": SAMPLING | {"logprobs": 0} | more, "stream": stream}
-
-        async def request():
-            async with session.post(engine.url + GENERATE_ROUTE, json=body) as response:
-                if not stream:
-                    return len((await response.json())["choices"][0]["token_ids"])
-                chunks = [json.loads(line[5:]) async for line in response.content if line.startswith(b"data: {")]
-                return sum(len(chunk["choices"][0]["token_ids"]) for chunk in chunks)
-
-        return request
-
-    def through(client):
-        async def request():
-            return len((await client.generate(PROMPT, SAMPLING)).token_ids)
-
-        return request
-
-    async def streamed():
-        lengths = [len(generation.token_ids) async for generation in client.stream(PROMPT, SAMPLING)]
-        chunk_counts.append(len(lengths))
-        return lengths[-1]
-
-    client = Client(engine.url)
-    with Router.launch() as router:
-        router.add(engine.url)
-        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
-            ways = {
-                "plain": plain(),
-                "plain with the client's body": plain(detokenize=False, output_kind=2),
-                "plain stream": plain(stream=True),
-                "client": through(client),
-                "client through the router": through(Client(router.url)),
-                "client's stream": streamed,
-            }
-            for request in ways.values():
-                await tokens_a_second(request, max(in_flight // 4, 128))  # to warm up
-            chunk_counts.clear()
-            rounds = [{way: await tokens_a_second(ways[way], in_flight) for way in ways} for _ in range(ROUNDS)]
-    for way in ways:
-        rates = sorted(each[way] for each in rounds)
-        share = statistics.median(each[way] / each["plain"] for each in rounds)
-        record_property(way, f"{share:.0%} of plain; tokens/s {', '.join(f'{rate:.0f}' for rate in rates)}")
-    record_property("chunks in a stream of the client", round(statistics.mean(chunk_counts), 1))
-
-
 def test_the_time_of_a_colocated_update(engines, large, record_property):
     engine = engines[1]
     tensors = checkpoint_tensors(large, "cuda")
@@ -122,3 +71,49 @@ def test_the_time_of_a_colocated_update(engines, large, record_property):
         milliseconds(lambda: sync_weights(engine, FromTensors(tensors), version="1", timeout=PATIENCE)),
     )
     assert engine.weight_version() == "1"
+
+
+@pytest.mark.parametrize(("api_processes", "in_flight"), [(1, 64), (1, 1024), (4, 1024)])
+async def test_throughput(engines, api_processes, in_flight, record_property):
+    engine, chunk_counts = engines[api_processes], []
+
+    def plain(**more):
+        body = {"token_ids": PROMPT, "sampling_params": SAMPLING | {"logprobs": 0} | more}
+
+        async def request():
+            async with session.post(engine.url + GENERATE_ROUTE, json=body) as response:
+                return len((await response.json())["choices"][0]["token_ids"])
+
+        return request
+
+    def through(client):
+        async def request():
+            return len((await client.generate(PROMPT, SAMPLING)).token_ids)
+
+        return request
+
+    async def streamed():
+        lengths = [len(generation.token_ids) async for generation in client.stream(PROMPT, SAMPLING)]
+        chunk_counts.append(len(lengths))
+        return lengths[-1]
+
+    client = Client(engine.url)
+    with Router.launch() as router:
+        router.add(engine.url)
+        async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
+            ways = {
+                "plain": plain(),
+                "plain with the client's body": plain(detokenize=False, output_kind=2),
+                "client": through(client),
+                "client through the router": through(Client(router.url)),
+                "client's stream": streamed,
+            }
+            for request in ways.values():
+                await tokens_a_second(request, max(in_flight // 4, 128))  # to warm up
+            chunk_counts.clear()
+            rounds = [{way: await tokens_a_second(ways[way], in_flight) for way in ways} for _ in range(ROUNDS)]
+    for way in ways:
+        rates = sorted(each[way] for each in rounds)
+        share = statistics.median(each[way] / each["plain"] for each in rounds)
+        record_property(way, f"{share:.0%} of plain; tokens/s {', '.join(f'{rate:.0f}' for rate in rates)}")
+    record_property("chunks in a stream of the client", round(statistics.mean(chunk_counts), 1))

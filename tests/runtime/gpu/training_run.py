@@ -136,7 +136,7 @@ def _training_options(scratch):
 
 def _sync_options(method, scratch):
     if method == "ipc":
-        # The engine sleeps while the trainer works. The trainer's own sleep needs slime's build of torch_memory_saver.
+        # The engine sleeps while the trainer works. The trainer's own sleep is left to --offload-train.
         return {"colocate": True, "offload_train": False}
     # Ray gives the engine the GPU that is not there, so it is sent back to the first.
     group = {"worker_type": "regular", "num_gpus": 1, "overrides": {"base_gpu_id": 0}}
