@@ -61,10 +61,12 @@ gaps:
       NCCL and parallelism of two ran on one GPU.
   - id: gpu-kernels
     status: never-run
-    summary: FlashAttention, torch.compile, batch invariance, profiling, quantised or real checkpoints, and AMD GPUs.
+    summary: >-
+      FlashAttention, FlashInfer, DeepGEMM, torch.compile, batch invariance, profiling, real checkpoints, AMD GPUs,
+      and the pinned torch on a GPU. Small int4 and block FP8 models ran on one H200.
   - id: megatron-training
     status: never-run
-    summary: Megatron with Transformer Engine, several ranks or offloading. One rank with plain layers has trained.
+    summary: Megatron with Transformer Engine or several ranks. One rank with plain layers has trained, also offloaded.
   - id: newest-on-gpu
     status: never-run
     summary: vLLM 0.36.0 on a GPU, and so its CUDA IPC, NCCL, freeing of memory in sleep, GPU kernels and torch 2.14.
@@ -74,5 +76,5 @@ gaps:
   - id: kv-transfer
     status: never-run
     summary: >-
-      Prefill and decode workers on GPUs, over RDMA, or with parallelism, drafts, images or mixed attention.
-      NIXL has run between two CPU engines.
+      Prefill and decode workers on two GPUs, over RDMA, or with parallelism, drafts, images or mixed attention.
+      NIXL has run between two engines on a CPU, and on one H200.
