@@ -102,7 +102,8 @@ def wrong_results(port, place, release):
 
 
 def test_the_surface_is_whole_and_as_the_writer_leaves_it(tmp_path):
-    assert sum(setting.alias_of is None for setting in SGLANG.flags.values()) == 437
+    first = read_surface(recorded_releases("sglang", FOLDERS)["0.5.15.post1"]).programs["server"]
+    assert sum(setting.alias_of is None for setting in first.flags.values()) == 437
     assert SGLANG.flags["--tensor-parallel-size"].alias_of == "--tp-size"
     assert [SGLANG.flags[flag].takes for flag in ("--enable-lora", "--port", "--cuda-graph-bs")] == [
         "nothing",

@@ -11,7 +11,7 @@ from forks import syncbot
 from rollout_runtime import parse_engine_arguments
 from rollout_runtime.arguments import engine_options
 
-[SURFACE] = (Path(__file__).parents[3] / "rules/surfaces").glob("sglang-*.json")
+SURFACE = Path(__file__).parents[3] / "rules/surfaces/sglang-0.5.15.post1.json"
 FLAGS = json.loads(SURFACE.read_text())["programs"]["server"]["flags"]
 VALUES = {"--json-model-override-args": "{}", "--limit-mm-data-per-request": "{}", "--model-loader-extra-config": "{}"}
 VALUES |= {"--mem-fraction-static": "0.5", "--chat-template": "template_chatml.jinja"}
