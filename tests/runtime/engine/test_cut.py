@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from cuts import CUTS, assert_cut
 from reference import ENDLESS, until_generating
 from rollout_runtime import Client
 from rollout_runtime.compat import requests_client
+from rollout_runtime.releases import UnfitRelease
 
 SAMPLED = {"temperature": 0.8, "max_tokens": 5, "ignore_eos": True}
 
@@ -60,3 +62,15 @@ def test_upstream_gets_the_kept_tokens_as_32_bit_numbers_with_offsets(router, pr
         rows, meta["output_token_logprobs"], np.split(kept, offsets[1:-1]), strict=True
     ):
         assert logprob == pytest.approx((row[token] - row[some.tolist()].logsumexp(0)).item(), abs=1e-3)
+
+
+@pytest.mark.newest
+def test_a_sampler_that_cuts_unseen_stops_the_engine():
+    from rollout_runtime.plugin import cut
+    from vllm.v1.outputs import LogprobsLists
+
+    logprobs = LogprobsLists(np.array([[5]]), np.array([[-1.0]]), np.array([1]))
+    step = SimpleNamespace(req_ids=["a"], sampled_token_ids=[[5]], logprobs=logprobs)
+    with pytest.raises(UnfitRelease, match="top-k and top-p"):
+        cut._amend({"a": False}, {"a"}, cut.Recorder(None, wants_kept=False), step)
+    assert cut._amend({"a": False}, set(), cut.Recorder(None, wants_kept=False), step).logprobs.logprobs == [[-1.0]]
