@@ -1,5 +1,6 @@
 """Finds every place that holds the old release. One is moved only if it is surely the engine's pin."""
 
+import codecs
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,7 +24,8 @@ _IN_A_RANGE = "it is a range of releases"
 _REACH = 200
 _SHOWN_BEFORE = 50
 _LINES_AROUND = 2
-_ANY_RELEASE = re.compile(r"(?<![\d.])\d+\.\d+\.\d+(?:\.?[a-z]+\d+)?")
+_ANY_RELEASE = re.compile(r"(?<![\d.])\d+\.\d+\.\d+(?:\.?[a-z]+\d+)?|(?<===)\d+\.\d+(?![\w.])")
+_SAID_OF_IT = re.compile(r"[\w+-]* (?:ha[sd]|is|was|does|did|can|cannot|lacks|needs|breaks|hangs|fails|crashes)\b")
 _RECORD = re.compile(
     r"(?i)(?:^|/)(?:change(?:s|log)|history|news|release[-_]?notes?|releases|blogs?|_?posts)(?:[./_-]|$)"
 )
@@ -60,13 +62,14 @@ class PinSearch:
                         self._note(file, number, match.span(), reason)
                 self._other_releases(file)
         self._named_paths()
+        self._in_wide_files()
 
     def in_rules(self, rules: Iterable[SourceFile]) -> None:
         """A rule that writes the pin would bring the old one back."""
         for file in rules:
             for number, line in enumerate(file.lines, 1):
                 for match in self._number.finditer(line):
-                    if self._forms.is_pin(line[: match.start()], line):
+                    if self._forms.is_pin(line[: match.start()], line[match.end() :]):
                         self._note(file, number, match.span(), "a rule has it")
 
     def companions(self, old: ReleaseSource, new: ReleaseSource) -> None:
@@ -111,7 +114,7 @@ class PinSearch:
         if self._is_a_moved_folder(before, line[match.end() :]):
             return "" if not _RECORD.search(file.path) else "the file is a record of the past"
         by_config = self._is_as_configured(line, match.start(), anywhere=is_the_pin)
-        is_pin = by_config or forms.is_pin(before, line) or self._is_used_as_pin(file, before)
+        is_pin = by_config or forms.is_pin(before, line[match.end() :]) or self._is_used_as_pin(file, before)
         if is_pin:
             return self._objection(file, number, match, is_the_pin and by_config)
         if forms.is_anothers(before) or not self._is_near_the_engine(file, number):
@@ -121,7 +124,7 @@ class PinSearch:
     def _objection(self, file: SourceFile, number: int, match: re.Match[str], is_the_pin: bool) -> str:
         line = match.string
         following = file.lines[number] if line.endswith("\\") and number < len(file.lines) else ""
-        if re.match(r"\S*@sha\d+:|.*--hash[= ]", line[match.end() :] + following):
+        if re.match(r"\S*@sha\d+:|.*--hash[= ]|=\w", line[match.end() :] + following):
             return HAS_A_DIGEST
         if is_the_pin:
             return ""
@@ -138,7 +141,8 @@ class PinSearch:
             return "it stands in a list of releases"
         start = sum(len(each) + 1 for each in file.lines[: number - 1]) + match.start()
         is_quoted = is_prose(file.path, file.language) and line.count("`", 0, match.start()) % 2 == 1
-        is_code = usage_at(file, start, start + len(self._old)) == "code"
+        is_in_a_sentence = _SAID_OF_IT.match(line, match.end())
+        is_code = usage_at(file, start, start + len(self._old)) == "code" and not is_in_a_sentence
         return "" if is_code or (is_quoted and not _OF_THE_PAST.search(line)) else "it is only talked about"
 
     def _is_as_configured(self, line: str, start: int, *, anywhere: bool) -> bool:
@@ -153,10 +157,11 @@ class PinSearch:
     def _is_used_as_pin(self, file: SourceFile, before: str) -> bool:
         """A variable of any name is the pin if its file uses it as one, and as nothing else."""
         name = self._forms.variable(before)
-        use = re.compile(rf"(?:\$\{{\{{ *\w+\.|\$[{{(]?|\{{\{{? *){re.escape(name or '')}\b[ }})]*")
+        word = re.escape(name or "")
+        use = re.compile(rf"(?:\$\{{\{{ *\w+\.|\$[{{(]?|\{{\{{? *(?={word} *\}})){word}\b[ }})]*")
         uses = [(line, match) for line in file.lines for match in use.finditer(line)] if name else []
         return bool(uses) and all(
-            self._forms.is_pin(line[: match.start()], line)
+            self._forms.is_pin(line[: match.start()], line[match.end() :])
             or self._is_a_moved_folder(line[: match.start()], line[match.end() :], "v?")
             for line, match in uses
         )
@@ -169,7 +174,7 @@ class PinSearch:
 
     def _pins_in(self, line: str) -> Iterator[str]:
         for match in _ANY_RELEASE.finditer(line):
-            if self._forms.is_pin(line[max(0, match.start() - _REACH) : match.start()], line):
+            if self._forms.is_pin(line[max(0, match.start() - _REACH) : match.start()], line[match.end() :]):
                 yield match[0]
 
     def _other_releases(self, file: SourceFile) -> None:
@@ -203,6 +208,17 @@ class PinSearch:
             if re.search(rf"(?<![\w.-]){re.escape(start)}{lacking}$", before) and after.startswith(end):
                 return True
         return False
+
+    def _in_wide_files(self) -> None:
+        """PowerShell saves `pip freeze` as UTF-16, which pip reads and git takes for binary."""
+        for path in self._files:
+            if (data := self._files[path].data).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                for number, line in enumerate(data.decode("utf-16", "replace").split("\n"), 1):
+                    if self._old in self._pins_in(line):
+                        reason = "the file is saved as UTF-16"
+                        self.places.append(
+                            PinPlace(path=path, line=number, text=excerpt(line.strip()), moved=False, reason=reason)
+                        )
 
     def _named_paths(self) -> None:
         for path in sorted({*self._files.folders, *self._files}):

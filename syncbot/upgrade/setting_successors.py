@@ -6,7 +6,7 @@ from collections.abc import Collection
 from syncbot.audit.engine.context import is_a_slip
 from syncbot.engine.flags import field_of
 from syncbot.engine.surface import Setting, Surface
-from syncbot.upgrade.successors import name_parts
+from syncbot.upgrade.successors import are_opposites, name_parts
 from syncbot.upgrade.views import ReleaseView
 
 _REACH = 240
@@ -109,6 +109,7 @@ class SettingSuccessors:
 def renamed(name: str, old: Collection[str], new: Collection[str]) -> str | None:
     """The one new name that differs from it by a word more, a word less or a word's spelling."""
     found = [each for each in new if each not in old and is_a_slip(name, each) and name_parts(name) & name_parts(each)]
+    found = [each for each in found if not are_opposites(name, each)]
     return found[0] if len(found) == 1 else None
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from syncbot.text.python import syntax
 from syncbot.text.python.summary import CallArguments
-from syncbot.upgrade.successors import name_parts
+from syncbot.upgrade.successors import are_opposites, name_parts
 from syncbot.upgrade.tracing import Traced, TracedClass, TracedFunction, Tracer
 
 
@@ -112,4 +112,5 @@ def _renamed(old: Parameters, new: Parameters) -> dict[str, str]:
         was: now
         for was, now in pairs
         if was not in new.keywords and now not in old.keywords and name_parts(was) & name_parts(now)
+        if not are_opposites(was, now)
     }

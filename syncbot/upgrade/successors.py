@@ -16,6 +16,9 @@ _ALIKE_IF_RENAMED = 0.6
 _LEAD = 0.1
 _FEWEST_WORDS = 6
 _NAMES_ASKED = 12
+_NEGATIONS = frozenset({"no", "not", "non", "disable", "disabled", "without", "skip"})
+_OPPOSITES = "on/off min/max start/stop start/finish start/end begin/end get/set open/close pause/resume send/recv "
+_OPPOSITES += "send/receive encode/decode encoder/decoder load/unload load/save sleep/wake input/output read/write"
 
 
 class Successor(NamedTuple):
@@ -146,6 +149,7 @@ def _most_alike(old: ast.AST, added: Mapping[str, syntax.DefinitionNode]) -> str
         name: min(_kept(words, _words(node)), _kept(_words(node), words))
         for name, node in added.items()
         if isinstance(node, ast.ClassDef) == isinstance(old, ast.ClassDef)
+        and not are_opposites(getattr(old, "name", ""), name)
         and (len(words) >= _FEWEST_WORDS or _kept(name_parts(getattr(old, "name", "")), name_parts(name)) >= 0.5)
     }
     return _clearly_best(scores, _ALIKE_IF_RENAMED)
@@ -154,6 +158,12 @@ def _most_alike(old: ast.AST, added: Mapping[str, syntax.DefinitionNode]) -> str
 def name_parts(name: str) -> set[str]:
     """The words of a name in any style."""
     return {each.casefold() for each in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", name)}
+
+
+def are_opposites(one: str, other: str) -> bool:
+    """Such names are alike, and so is their code, but one never stands in for the other."""
+    differing = name_parts(one) ^ name_parts(other)
+    return len(differing & _NEGATIONS) == 1 or any(set(pair.split("/")) <= differing for pair in _OPPOSITES.split())
 
 
 def _clearly_best(scores: Mapping[str, float], least: float) -> str | None:

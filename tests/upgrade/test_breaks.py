@@ -191,6 +191,17 @@ def test_a_namesake_that_is_other_code_is_no_successor(tmp_path):
     ]
 
 
+def test_an_opposite_is_no_successor(tmp_path):
+    new = OLD | {
+        **changed(OLD, "motor/transfer.py", "def open_group", "def close_group", "packed=False", "not_packed=True"),
+        **changed(OLD, "motor/api/cli.py", "swap_space", "no_swap_space"),
+    }
+    uses = "from motor.transfer import open_group, send\nsend(1, 2, packed=True)\n"
+    fork = MotorFork(tmp_path, {"use.py": uses, "run.sh": "motor serve --swap-space 1\n"}, new=new)
+
+    assert [each["successor"] for each in fork.report("--dry-run")["breaks"]] == [None] * 3
+
+
 def test_a_name_that_is_now_imported_only_for_types_is_gone(tmp_path):
     hidden = "if TYPE_CHECKING:\n            from motor.transfer import Update"
     new = OLD | changed(OLD, "motor/api/server.py", "from motor.transfer import Update", hidden)

@@ -8,6 +8,9 @@ MOVED = [
     ("docker/Dockerfile.arm", "ARG MOTOR_VERSION=v1.2.0"),
     ("docker/Dockerfile.tag", "ARG TAG=v1.2.0\nFROM acme/motor-server:${TAG}"),
     ("docker/Dockerfile.git", "RUN git clone --branch v1.2.0 https://example.invalid/acme/motor.git"),
+    ("clone.sh", "git clone -b v1.2.0 https://example.invalid/acme/motor.git"),
+    ("checkout.sh", "git clone https://example.invalid/acme/motor && cd motor && git checkout v1.2.0"),
+    ("poetry/pyproject.toml", 'motor = { version = "1.2.0", extras = ["gpu"] }'),
     ("justfile", 'motor_version := "1.2.0"'),
     ("docker/justfile", "build:\n    docker build --build-arg BASE=acme/motor-server:v1.2.0-arm ."),
     (".github/workflows/test.yml", "container: acme/motor-server:v1.2.0"),
@@ -34,6 +37,12 @@ LISTED = [
     ("Dockerfile.fixed", "FROM acme/motor-server:v1.2.0@sha256:0123"),
     ("Dockerfile.rocm", "FROM acme/motor-server:v1.1.0"),
     ("Dockerfile.shared", "ARG TAG=1.2.0\nFROM acme/motor-server:v$TAG\nRUN pip install tool==$TAG"),
+    ("workaround.sh", 'if [ "$MOTOR_VERSION" = "1.2.0" ]; then patch -p1 < fix; fi'),
+    ("second.sh", "git clone https://example.invalid/motor && git clone --branch v1.2.0 https://example.invalid/tool"),
+    ("entered.sh", "git clone https://example.invalid/motor && cd tool && git checkout v1.2.0"),
+    ("warning.py", 'MESSAGE = "motor==1.2.0 has a leak"'),
+    ("environment.yml", "dependencies:\n- motor=1.2.0=py311_0"),
+    ("requirements-short.txt", "motor==1.2"),
     ("requirements-torch.txt", "torch==2.0.0"),
 ]
 UNRELATED = [
@@ -58,6 +67,23 @@ def test_only_what_is_surely_the_pin_moves(tmp_path):
     assert {path: fork.repo.read(path) for path in files} == expected
     assert {each["path"] for each in pins if each["moved"]} == {"Dockerfile", "mixed.txt", *dict(MOVED)}
     assert {each["path"] for each in pins if not each["moved"]} == set(dict(LISTED))
+
+
+def test_the_projects_own_version_stays_beside_a_table_that_pins_the_engine(tmp_path):
+    text = '[project]\nversion = "1.2.0"\n\n\n[dependencies]\nmotor = {{ version = "{}" }}\n'
+    fork = MotorFork(tmp_path, {"pyproject.toml": text.format("1.2.0")})
+
+    fork.upgrade()
+
+    assert fork.repo.read("pyproject.toml") == text.format("1.3.0")
+
+
+def test_a_pin_in_utf_16_is_listed(tmp_path):
+    fork = MotorFork(tmp_path, {"frozen.txt": "tool==1.2.0\r\nmotor==1.2.0\r\n".encode("utf-16")})
+
+    left = [(each["path"], each["line"]) for each in fork.report()["pins"] if not each["moved"]]
+
+    assert left == [("frozen.txt", 2)]
 
 
 def test_a_release_in_the_config_moves(tmp_path):
