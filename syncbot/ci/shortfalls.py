@@ -1,5 +1,6 @@
 """What a generated pipeline would lose or risk: tests of the fork's own pipelines, and GPU jobs without protection."""
 
+import re
 from collections.abc import Iterator
 
 import msgspec
@@ -10,11 +11,12 @@ from syncbot.ci.options import Service
 from syncbot.ci.reading.found import FoundRun, PipelineReading
 from syncbot.fork.state import ForkState
 from syncbot.fork.templating import TEMPLATES
-from syncbot.ledgers.suites import Suites
+from syncbot.ledgers.suites import Machine, Suites
 from syncbot.text.wording import listing
 
 NOT_LISTED = "neither upstream's list nor the ledger has it"
 OTHER_ARGUMENTS = "the matrix has it only with other arguments"
+_PROCESS_COUNT = re.compile(r"--nproc[-_]per[-_]node[ =]\{gpus\}")
 _NEWER_SETTINGS = ("dockerfile", "container_options", "on_host", "before", "secrets", "buildkite_step", "python")
 
 
@@ -66,6 +68,14 @@ def _arguments(run: FoundRun) -> str | None:
     return run.arguments if run.machine else None
 
 
+def _locks_gpus(machine: Machine, service: Service) -> bool:
+    """A launcher that is only told how many processes to start reserves nothing."""
+    commands = "\n".join([machine.command or "", *(machine.before or ())])
+    step = (machine.buildkite_step or {}) if service == "buildkite" else {}
+    reserves = "{gpus}" in _PROCESS_COUNT.sub("", commands) + repr(step)
+    return reserves or "concurrency_group" in step or bool(re.search(r"\bflock\b", commands))
+
+
 def risks(state: ForkState, ledger: Suites, matrix: Matrix, service: Service) -> Iterator[str]:
     gpu_suites = [suite for suite in matrix.suites if suite.needs_gpus]
     fix = f"in {Suites.FILE}" if ledger.read_from else f"in {Suites.FILE}, or run `syncbot ci import`"
@@ -74,16 +84,7 @@ def risks(state: ForkState, ledger: Suites, matrix: Matrix, service: Service) ->
             f"The GPU jobs of {listing(bare)} run in no container, so a test that kills processes by name reaches "
             f"all of the runner's. Set `gpu.image` {fix}."
         )
-
-    def takes_gpus(machine_text: object) -> bool:
-        return "{gpus}" in repr(machine_text)
-
-    unlocked = [
-        suite.name
-        for suite in gpu_suites
-        if not takes_gpus([suite.machine.command, suite.machine.buildkite_step if service == "buildkite" else None])
-    ]
-    if unlocked:
+    if unlocked := [suite.name for suite in gpu_suites if not _locks_gpus(suite.machine, service)]:
         yield f"The jobs of {listing(unlocked)} lock no GPUs, so two on one host collide. Set `gpu.command` {fix}."
     mine, other = ("runs_on", "queue") if service == "github" else ("queue", "runs_on")
     if astray := [it.name for it in gpu_suites if getattr(it.machine, other) and not getattr(it.machine, mine)]:

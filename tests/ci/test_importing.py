@@ -173,6 +173,21 @@ def test_an_earlier_pipeline_is_renewed_as_it_was_and_says_what_it_lacks(pair):
     assert "run in no container" in fork.syncbot(*GITHUB, "--out", "-").err
 
 
+@pytest.mark.parametrize(
+    ("gpu", "is_locked"),
+    [
+        ({"command": "torchrun --nproc-per-node {gpus} {test}"}, False),
+        ({"command": "flock /tmp/gpus python {test}"}, True),
+        ({"command": "python {test}", "buildkite_step": {"concurrency": 1, "concurrency_group": "gpus"}}, True),
+    ],
+)
+def test_only_what_reserves_gpus_counts_as_a_lock(pair, gpu, is_locked):
+    _, fork = pair
+    ledger(fork, "ci", gpu=gpu, read_from=[".buildkite/pipeline.yml"])
+
+    assert ("lock no GPUs" not in fork.syncbot(*BUILDKITE).out) == is_locked
+
+
 def test_a_forks_older_template_still_renders_and_is_told_what_it_ignores(pair):
     _, fork = pair
     older = """\

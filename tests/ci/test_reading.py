@@ -37,6 +37,8 @@ def in_script(script, **files):
         ("python -m pytest -x tests/unit", [(C, "python -m pytest {test}", "-x", None)]),
         (f"pytest --ignore={A} --ignore {B}", [(C, "pytest {test}", f"--ignore={A} --ignore {B}", None)]),
         (f"pytest {A}::Case -k fast", [(A, "pytest {test}::Case", "-k fast", None)]),
+        ("pytest tests/test_[ab].py", [(it, "pytest {test}", "", None) for it in (A, B)]),
+        ("pytest tests/{test_a,unit/test_c}.py", [(it, "pytest {test}", "", None) for it in (A, C)]),
         ("cd tests && python test_a.py", [(A, "python ../{test}", "", None)]),
         ('for it in tests/test_*.py; do python "$it"; done', [(it, "python {test}", "", None) for it in (A, B)]),
         (
@@ -72,6 +74,38 @@ def test_what_prepares_a_test_is_kept_as_written_and_plumbing_is_not():
     assert (run.machine.before, run.environment) == (kept, {"MODE": "fast", "LEVEL": "2"})
 
 
+@pytest.mark.parametrize("script", ["(\n flock 9\n {}\n) 9>/tmp/gpus", "{{ flock 9; {}; }} 9>/tmp/gpus"])
+def test_the_file_of_a_lock_stays_open(script):
+    [run] = in_script(script.format(f"python {A}")).runs
+
+    assert run.machine.before == ["exec 9>/tmp/gpus", "flock 9"]
+
+
+@pytest.mark.parametrize(
+    ("command", "named"),
+    [
+        (f"flock /tmp/gpus -c 'python {A}'", A),
+        ("python -m tests.test_a", A),
+        ("python tests/unit/helper.py", "tests/unit/helper.py"),
+    ],
+)
+def test_a_test_that_becomes_no_job_is_named_even_if_another_job_runs_its_folder(command, named):
+    jobs = {"cpu": {"steps": [{"run": "pytest tests"}]}, "gpu": {"steps": [{"run": command}]}}
+
+    reading = read({WORKFLOW: yaml.safe_dump({"on": "push", "jobs": jobs})})
+
+    assert [named in each.message for each in reading.unread] == [True]
+
+
+def test_a_jobs_queue_approval_and_login_are_named_as_not_kept():
+    container = {"image": "zenith:1", "credentials": {"username": "ci"}}
+    job = {"concurrency": "gpus", "environment": "lab", "container": container, "steps": [{"run": f"python {A}"}]}
+
+    reading = read({WORKFLOW: yaml.safe_dump({"on": "push", "jobs": {"gpu": job}})})
+
+    assert [each.message.split("`")[1] for each in reading.unread] == ["concurrency", "environment", "credentials"]
+
+
 def test_a_container_that_a_script_of_the_repository_starts():
     script = f"""\
         #!/bin/bash
@@ -96,6 +130,8 @@ def test_a_container_that_a_script_of_the_repository_starts():
         ("make cluster-tests MODE=2", "`make cluster-tests` chooses its tests"),
         ("python tests/run_suite.py --all", "`python tests/run_suite.py` chooses"),
         ("pytest $(git diff --name-only)", "chooses its tests"),
+        ("cat chosen.txt | xargs pytest", "`xargs pytest` chooses"),
+        ("find tests/unit -type f -exec python {} +", "chooses its tests"),
         ('cd "$ELSEWHERE"; pytest', "`pytest` chooses"),
         (f"python {A} --seed ${{{{ github.run_id }}}}", f"a part of the command for {A}"),
         (f"submit --job {A}", f"it names {A}"),

@@ -6,7 +6,7 @@ from contextlib import suppress
 from syncbot.ci.mentions import mentioned_tests, pipeline_files
 from syncbot.ci.options import is_generated
 from syncbot.ci.reading.buildkite import read_pipeline
-from syncbot.ci.reading.found import FoundRun, PipelineReading
+from syncbot.ci.reading.found import UNREAD_COMMAND, FoundRun, PipelineReading
 from syncbot.ci.reading.github import read_workflow
 from syncbot.ci.upstream_list import read_list
 from syncbot.errors import SyncbotError
@@ -51,7 +51,7 @@ def _add_listed(file: SourceFile, reading: PipelineReading) -> None:
                 reading.runs.append(run)
     for mention in mentions:
         if not any(f"/{run.test}".endswith(f"/{mention.name.removeprefix('./')}") for run in reading.runs):
-            reading.skip(file.path, mention.line, f"it names {mention.name}, but not so that its command can be read")
+            reading.skip(file.path, mention.line, UNREAD_COMMAND.format(mention.name))
             reading.runs.append(
                 FoundRun(test=mention.path or mention.name, pipeline=file.path, line=mention.line, is_read=False)
             )

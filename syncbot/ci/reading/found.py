@@ -12,6 +12,7 @@ from syncbot.text.source import SourceTree
 
 HOLE = "${{"
 """Starts a value that is known only when the pipeline runs. GitHub's own expressions look like this."""
+UNREAD_COMMAND = "it names {}, but not so that its command can be read"
 
 
 class FoundRun(msgspec.Struct, kw_only=True):

@@ -24,6 +24,12 @@ _SECRET = re.compile(r"\$\{\{ *secrets\.(\w+) *\}\}", re.ASCII)
 _LABEL = re.compile(r"labels\.\*\.name *, *'([^']+)'|label\.name *== *'([^']+)'")
 _STANDS_ALONE = re.compile(r"(?:sudo |python3? -m |uv )?(?:pip3?|apt|apt-get) [^<|&]*[^\\]")
 _TO_THE_TOP = re.compile(r"""\Acd "?\$\{?GITHUB_WORKSPACE\}?"?(?: && |\n)""")
+_NOT_KEPT = {
+    "services": "the job's `services` are not kept",
+    "concurrency": "the job's `concurrency` is not kept, so it no longer waits for others of its group",
+    "environment": "the job's `environment` is not kept, nor are its approvals and secrets",
+    "credentials": "the `credentials` for the job's image are not kept",
+}
 _BY_THEMSELVES = {"pull_request", "pull_request_target", "push", "merge_group"}
 
 
@@ -154,7 +160,8 @@ class _Job:
 
     def runs(self) -> list[FoundRun]:
         runs: list[FoundRun] = []
-        self._left += ["the job's `services` are not kept"] if self._settings.get("services") else []
+        given = self._settings | self._container
+        self._left += (message for key, message in _NOT_KEPT.items() if given.get(key))
         for step in map(as_mapping, as_list(self._settings.get("steps"))):
             if _holds(step, {}) is False:
                 continue

@@ -8,12 +8,15 @@ from fnmatch import fnmatchcase
 from itertools import pairwise
 from typing import NamedTuple
 
-from syncbot.ci.reading.found import PipelineReading, as_count
+from syncbot.ci.reading.found import UNREAD_COMMAND, PipelineReading, as_count
 from syncbot.ci.reading.shell_words import ShellWord
 from syncbot.rules.scope import is_within
 
 _INTERPRETER = re.compile(r"python[\d.]*|(?:ba)?sh|torchrun|coverage|accelerate|deepspeed|\$\{?PYTHON\w*\}?")
 _COLLECTORS = ("pytest", "py.test", "nosetests")
+_FEEDERS = frozenset({"xargs", "parallel", "-exec"})
+_WILDCARD = re.compile(r"[*?[]")
+_ALTERNATIVES = re.compile(r"(?<!\$)\{([\w./-]*(?:,[\w./-]*)+)\}")
 _TASK_RUNNERS = ("make", "just", "invoke", "npm", "hatch", "cargo", "go", "bazel")
 _RUNS_NO_TEST = re.compile(r"pip[\d.]*|apt(?:-get)?|conda|echo|printf|cat|cp|mv|rm|git|grep|sed|chmod|which|ls|pkill")
 _TAKES_A_PATH = ("--ignore", "--deselect", "--cov", "--rootdir", "--confcutdir", "-c", "-k", "-m", "-p", "-o")
@@ -35,6 +38,8 @@ def invocations(words: list[ShellWord], folder: str, reading: PipelineReading) -
     names = [posixpath.basename(word.value) for word in words]
     if _RUNS_NO_TEST.fullmatch(names[0]) or "install" in names[:4]:
         return
+    if _FEEDERS.intersection(names):
+        return
     if (at := next((index for index, name in enumerate(names) if name in _COLLECTORS), None)) is not None:
         rest, targets = _collected(words[at + 1 :], folder, reading)
         for test, parent, node in targets:
@@ -54,11 +59,29 @@ def chooses_its_tests(words: list[ShellWord]) -> bool:
         return False
     if {"tox", "nox", "unittest", *_COLLECTORS}.intersection(names):
         return True
+    if _FEEDERS.intersection(names) and any(map(_INTERPRETER.fullmatch, names)):
+        return True
     if names[0] in _TASK_RUNNERS:
         return any(re.search("test|check$", name) for name in names[1:])
     program = words[1] if _INTERPRETER.fullmatch(names[0]) and len(words) > 1 else words[0]
     is_computed = program is not words[0] and not program.is_known
     return is_computed or bool(re.search(r"(?:tests?|suites?)\w*\.\w+$", posixpath.basename(program.value)))
+
+
+def unread_tests(words: list[ShellWord], folder: str, reading: PipelineReading) -> Iterator[str]:
+    """For a command in which no test was found: what to say of each one that it may run all the same."""
+    names = [posixpath.basename(word.value) for word in words]
+    if _RUNS_NO_TEST.fullmatch(names[0]) or "install" in names[:4]:
+        return
+    for before, word in pairwise([ShellWord("", True, ""), *words]):
+        as_module = f"{word.value.replace('.', '/')}.py"
+        for name in [as_module] if before.value == "-m" else word.value.split():
+            path = path_of(word._replace(value=name), folder)
+            is_run = before.value == "-m" or _INTERPRETER.fullmatch(posixpath.basename(before.value))
+            if path in reading.files and reading.is_named_as_test(path):
+                yield UNREAD_COMMAND.format(name)
+            elif path in reading.files and is_run and is_within(path, reading.config.test_folder):
+                yield f"{path} becomes no job of its own, since its name fits none of `ci.test_names`"
 
 
 def path_of(word: ShellWord, folder: str) -> str:
@@ -70,7 +93,7 @@ def _collected(
 ) -> tuple[list[ShellWord], list[tuple[str, str | None, str]]]:
     """pytest's options, and each file that it collects, with the folder or the node that names it."""
     options, targets, ignored = [], [], []
-    for before, word in pairwise([ShellWord("", True, ""), *words]):
+    for before, word in pairwise([ShellWord("", True, ""), *(each for it in words for each in _spelt_out(it))]):
         path, _, node = path_of(word, folder).partition("::")
         if before.value == "--ignore" or word.value.startswith("--ignore="):
             ignored.append(path_of(word._replace(value=word.value.removeprefix("--ignore=")), folder))
@@ -88,14 +111,23 @@ def _collected(
     found: list[tuple[str, str | None, str]] = []
     for path, node in targets or [(folder or ".", "")]:
         path = reading.config.test_folder if path == "." else path
-        if path not in reading.files.folders and "*" not in path:
+        if path in reading.files or (path not in reading.files.folders and not _WILDCARD.search(path)):
             found.append((path, None, node))
             continue
         inside = [each for each in reading.files if is_within(each, path) or fnmatchcase(each, path)]
         tests = [each for each in inside if reading.is_named_as_test(each)]
         kept = [each for each in tests if each.endswith(".py") and not any(is_within(each, it) for it in ignored)]
-        found += ((each, f"{path}/" if kept == tests and "*" not in path else None, "") for each in kept)
+        found += ((each, f"{path}/" if kept == tests and path in reading.files.folders else None, "") for each in kept)
     return options, found
+
+
+def _spelt_out(word: ShellWord) -> list[ShellWord]:
+    """`a{b,c}` is `ab` and `ac`, unless it is quoted."""
+    match = None if re.search("[\"']", word.written) else _ALTERNATIVES.search(word.value)
+    if match is None or not word.is_known:
+        return [word]
+    values = (word.value[: match.start()] + each + word.value[match.end() :] for each in match[1].split(","))
+    return [each for value in values for each in _spelt_out(word._replace(value=value))]
 
 
 def _command(

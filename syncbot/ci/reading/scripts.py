@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from syncbot.ci.reading.containers import DockerRun, docker_run
 from syncbot.ci.reading.found import HOLE, FoundRun, PipelineReading, as_count
-from syncbot.ci.reading.invocations import InvokedTest, chooses_its_tests, invocations, path_of
+from syncbot.ci.reading.invocations import InvokedTest, chooses_its_tests, invocations, path_of, unread_tests
 from syncbot.ci.reading.shell_words import ShellWord, expanded, is_condition, portable, truth
 from syncbot.ledgers.suites import Machine, is_image
 from syncbot.text.shell.words import Lexer, Statement
@@ -23,6 +23,7 @@ _KEYWORDS = (*_OPENERS, *_CLOSERS, "then", "elif", "else", "do")
 _PREFIXES = ("sudo", "exec", "env", "time", "export", "local", "readonly", "declare")
 _OWN_ARGUMENTS = re.compile(r"\$\{?(?:[\d@*]|BASH_SOURCE)")
 _SCRIPTS_FOLDER = re.compile(r"""\$\(dirname "?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)""")
+_OPENS_A_FILE = re.compile(r"(?:^\)|^[;\s]*(?:\}|done|fi))\s+((?:[3-9]|\d\d+)[<>]{1,2} *\S+)\s*$")
 _MOST_NESTING = 8
 _MOST_STATEMENTS = 20_000
 
@@ -83,6 +84,8 @@ class _ScriptReader:
         lexer = Lexer(text, 0, len(text))
         for statements in _whole_commands(text, lexer.statements):
             runs, earlier = len(self.runs), len(shell.preparations)
+            opened = _opened_files(text, statements)
+            shell.preparations += opened
             self._follow(text, statements, shell, True)
             if len(self.runs) > runs or len(shell.preparations) == earlier or _is_one_line(statements):
                 continue
@@ -223,6 +226,9 @@ class _ScriptReader:
             start = re.split(r" (?:-[^m]|\w+=)", text)[0]  # Jobs that differ only in options are said once.
             self._skip(f"`{excerpt(start if ' ' in start else text)}` chooses its tests when it runs")
             self.runs.append(FoundRun(test=None, machine=self._container(shell)))
+        if len(self.runs) == runs:
+            for message in unread_tests(words, shell.folder, self._reading):
+                self._skip(message)
 
     def _found(self, command: InvokedTest, shell: _Shell) -> None:
         before, environment = self._needed(shell, command.template), shell.environment
@@ -286,6 +292,13 @@ def _change_folder(word: ShellWord, shell: _Shell) -> None:
         way = posixpath.relpath(f"/{folder}", f"/{shell.folder}")
         shell.preparations.append(_Preparation(f"cd {shlex.quote(way)}", None))
         shell.folder = folder
+
+
+def _opened_files(text: str, statements: list[Statement]) -> list[_Preparation]:
+    """The file that `( flock 9; ... ) 9>FILE` holds open must be open when a test is taken out of the brackets."""
+    if len(statements) < 2 or not (match := _OPENS_A_FILE.search(text[statements[-2].end : statements[-1].end])):
+        return []
+    return [_Preparation(f"exec {match[1]}", None)]
 
 
 def _is_one_line(statements: list[Statement]) -> bool:
