@@ -72,6 +72,11 @@ LISTED = {
         f"run --vllm-cudagraph-capture-sizes 4 8 32 --vllm-max-cudagraph-capture-size 32 {DRAFTED}",
         "--sglang-speculative-algorithm",
     ),
+    "a limit that is not the largest of the sizes": (
+        "run --sglang-cuda-graph-max-bs 8 --sglang-cuda-graph-bs 1 2 4",
+        "run --vllm-max-cudagraph-capture-size 8 --vllm-cudagraph-capture-sizes 1 2 4",
+        "refuses any limit",
+    ),
     "a list that the shell makes": (
         f"run --sglang-cuda-graph-bs 1 $(seq 2 4) {DRAFT}",
         f"run --vllm-cudagraph-capture-sizes 1 $(seq 2 4) {DRAFTED}",

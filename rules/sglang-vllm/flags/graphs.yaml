@@ -7,8 +7,12 @@ rules:
     reason: Both give the largest batch that is captured as a CUDA graph, SGLang in requests and vLLM in tokens.
     from: [cuda-graph-max-bs, cuda-graph-max-bs-decode]
     to: max-cudagraph-capture-size
-    reads: {algorithm: speculative-algorithm, steps: speculative-num-steps}
+    reads: {algorithm: speculative-algorithm, steps: speculative-num-steps, sizes: [cuda-graph-bs, cuda-graph-bs-decode]}
     adjust:
+      - when: {sizes: .+, algorithm: .+}
+        number: value * (steps + 1)
+        ask: vLLM refuses any limit but the largest of the listed sizes
+      - {when: {sizes: .+}, ask: vLLM refuses any limit but the largest of the listed sizes}
       - {when: {algorithm: .+}, number: value * (steps + 1)}
     examples:
       - {file: run.sh, before: serve --sglang-cuda-graph-max-bs 4, after: serve --vllm-max-cudagraph-capture-size 4}
