@@ -39,6 +39,8 @@ def in_script(script, **files):
         (f"pytest {A}::Case -k fast", [(A, "pytest {test}::Case", "-k fast", None)]),
         ("pytest tests/test_[ab].py", [(it, "pytest {test}", "", None) for it in (A, B)]),
         ("pytest tests/{test_a,unit/test_c}.py", [(it, "pytest {test}", "", None) for it in (A, C)]),
+        (f"sudo -u ci python {A}", [(A, "sudo -u ci python {test}", "", None)]),
+        (f"docker container run zenith:1 python {A}", [(A, "python {test}", "", None)]),
         ("cd tests && python test_a.py", [(A, "python ../{test}", "", None)]),
         ('for it in tests/test_*.py; do python "$it"; done', [(it, "python {test}", "", None) for it in (A, B)]),
         (
@@ -134,6 +136,7 @@ def test_a_container_that_a_script_of_the_repository_starts():
         ("find tests/unit -type f -exec python {} +", "chooses its tests"),
         ('cd "$ELSEWHERE"; pytest', "`pytest` chooses"),
         (f"python {A} --seed ${{{{ github.run_id }}}}", f"a part of the command for {A}"),
+        (f"lock take\npython {A}\nlock release\nexit 0", "`lock release` comes after the last test"),
         (f"submit --job {A}", f"it names {A}"),
         (f"docker run $IMAGE python {A}", "the image `$IMAGE`"),
     ],
@@ -210,6 +213,12 @@ def test_a_matrix_is_combined_as_github_does():
 )
 def test_expressions(expression, value):
     assert evaluate(expression, {"a": {"word": "yes"}, "open": OpenContext()}) == value
+
+
+def test_a_step_that_is_shared_among_jobs_is_named():
+    reading = read({".buildkite/pipeline.yml": f"steps:\n  - {{command: pytest {A}, parallelism: 4}}"})
+
+    assert ["`parallelism` is not kept" in each.message for each in reading.unread] == [True]
 
 
 def test_buildkites_gates_groups_matrix_and_docker_plugin():

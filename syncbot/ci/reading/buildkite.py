@@ -145,6 +145,8 @@ def _complete(run: FoundRun, step: dict[str, Any], plugins: "_Plugins", skip: Ca
         skip(f"the step's `{key}` holds a value that is known only when the job runs")
         del kept[key]
     machine.buildkite_step = kept or None
+    if step.get("parallelism"):
+        skip("the step's `parallelism` is not kept, so a command that takes a share of the tests runs only one")
 
 
 class _Plugins:

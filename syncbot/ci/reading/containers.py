@@ -21,6 +21,8 @@ class DockerRun(NamedTuple):
 
 
 def docker_run(words: list[ShellWord], exported: Mapping[str, str]) -> DockerRun | None:
+    if [word.value for word in words[1:3]] == ["container", "run"]:
+        words = [words[0], *words[2:]]
     values = [word.value for word in words]
     if values[:2] not in (["docker", "run"], ["podman", "run"]):
         return None

@@ -20,10 +20,12 @@ _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _OPENERS = ("if", "for", "while", "until", "case", "{")
 _CLOSERS = ("fi", "done", "esac", "}")
 _KEYWORDS = (*_OPENERS, *_CLOSERS, "then", "elif", "else", "do")
-_PREFIXES = ("sudo", "exec", "env", "time", "export", "local", "readonly", "declare")
+_LAUNCHERS = ("sudo", "exec", "env", "time")
+_PREFIXES = (*_LAUNCHERS, "export", "local", "readonly", "declare")
 _OWN_ARGUMENTS = re.compile(r"\$\{?(?:[\d@*]|BASH_SOURCE)")
 _SCRIPTS_FOLDER = re.compile(r"""\$\(dirname "?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)""")
 _OPENS_A_FILE = re.compile(r"(?:^\)|^[;\s]*(?:\}|done|fi))\s+((?:[3-9]|\d\d+)[<>]{1,2} *\S+)\s*$")
+_ONLY_FOR_THE_SHELL = re.compile(r"(?:cd|popd|exit|true|:)(?:\s|$)")
 _MOST_NESTING = 8
 _MOST_STATEMENTS = 20_000
 
@@ -48,6 +50,8 @@ class _Shell:
     script: str = ""
     """The file that is being read, if it is not the pipeline itself."""
     is_login: bool = False
+    tested_after: int | None = None
+    """How many preparations there were at the latest test."""
 
     @property
     def environment(self) -> dict[str, str]:
@@ -57,7 +61,8 @@ class _Shell:
     def child(self) -> "_Shell":
         variables: dict[str, str | list[str]] = {**self.environment}
         exported, preparations = set(self.exported), list(self.preparations)
-        return replace(self, variables=variables, exported=exported, preparations=preparations, depth=self.depth + 1)
+        copied = replace(self, variables=variables, exported=exported, preparations=preparations)
+        return replace(copied, depth=self.depth + 1, tested_after=None)
 
 
 def runs_in(
@@ -97,6 +102,10 @@ class _ScriptReader:
             names = frozenset[str]().union(*assigns) if len(assigns) == len(done) else None
             start = statements[0].words[0][0][0] if statements[0].words else statements[0].end
             shell.preparations[earlier:] = [_Preparation(text[start:end].strip(), names)]
+        later = [] if shell.tested_after is None else shell.preparations[shell.tested_after :]
+        for each in later:
+            if each.assigns is None and not _ONLY_FOR_THE_SHELL.match(each.text):
+                self._skip(f"`{excerpt(each.text)}` comes after the last test, and is not kept")
 
     def _follow(self, text: str, statements: list[Statement], shell: _Shell, is_reached: bool | None) -> None:
         """`is_reached` is None where it depends on something that is not known."""
@@ -172,6 +181,8 @@ class _ScriptReader:
         written = re.sub(r"^(?:(?:then|else|do|\{)\s+)+", "", written)
         prefixes, settings = list[str](), dict[str, ShellWord]()
         while words and (words[0].value in _PREFIXES or _ASSIGNMENT.match(words[0].written)):
+            if words[0].value in _LAUNCHERS and words[1:] and words[1].value.startswith("-"):
+                break  # With options of its own, it stays a part of the command.
             word, words = words[0], words[1:]
             name, equals, value = word.value.partition("=")
             settings |= {name: word._replace(value=value)} if equals else {}
@@ -193,6 +204,8 @@ class _ScriptReader:
             self._command(words, inner)
             if len(self.runs) == runs:
                 shell.preparations.append(_Preparation(written, None))
+            elif any(run.test for run in self.runs[runs:]):
+                shell.tested_after = len(shell.preparations)
 
     def _command(self, words: list[ShellWord], shell: _Shell) -> None:
         runs, is_shell = len(self.runs), posixpath.basename(words[0].value) in ("bash", "sh")
