@@ -1,5 +1,6 @@
 """Describes each conflict that is left, with all that deciding it takes. This is the JSON of `conflicts`."""
 
+import re
 from collections.abc import Sequence
 
 import msgspec
@@ -139,10 +140,19 @@ class Describer:
         inside, text = range(start, start + len(getattr(block, side))), "".join(block.ours + block.theirs)
 
         def is_here(finding: Finding) -> bool:
-            is_named = bool(finding.subject) and finding.subject in text
-            return is_named or (finding.path == path and (finding.line in inside or len(file.conflicts) == 1))
+            if finding.path == path and (finding.line in inside or len(file.conflicts) == 1):
+                return True
+            is_local = finding.check == "undefined-name" and finding.path != path
+            return not is_local and _names(text, finding.subject)
 
         return list(filter(is_here, self._errors[side]))
+
+
+def _names(text: str, subject: str) -> bool:
+    """As a whole name or flag, and not as a part of a longer one."""
+    edge = r"[\w-]" if subject.startswith("-") else r"\w"
+    before, after = (edge if re.fullmatch(edge, each) else "(?!)" for each in (subject[:1], subject[-1:]))
+    return bool(subject and re.search(f"(?<!{before}){re.escape(subject)}(?!{after})", text))
 
 
 def with_side(file: OpenFile, side: str) -> Replacement:

@@ -110,3 +110,32 @@ def test_the_status_says_whether_anything_is_left(pair):
     resolve(fork, ".", "--take", "theirs")
     run = fork.syncbot("conflicts")
     assert (run.status, run.out) == (0, "No conflict is left.\nNext: syncbot merge --continue\n")
+
+
+def test_an_error_elsewhere_is_not_laid_on_a_conflict_that_only_has_its_letters(tmp_path):
+    def files(size, top, value):
+        return {"a.py": f"sizes = {size}  # s\n", "b.py": f"{top} = 1\n\n\n\n\n\nprint({value})\n"}
+
+    upstream, fork = forked(tmp_path, files(1, "s", "s"), files(2, "s", "s + 1"))
+    land(upstream, 1, files(3, "t", "t"))
+    fork.syncbot("merge")
+
+    conflicts = fork.syncbot("conflicts", "--format", "json").json["conflicts"]
+
+    assert {it["path"]: [each["subject"] for each in it["errors"]["ours"]] for it in conflicts} == {
+        "a.py": [],
+        "b.py": ["s"],
+    }
+
+
+def test_an_error_in_the_same_file_belongs_to_the_block_that_has_its_whole_name(tmp_path):
+    def code(size, top, value):
+        return {"a.py": ("\n" * 8).join([f"sizes = {size}", f"{top} = 1", f"print({value})\n"])}
+
+    upstream, fork = forked(tmp_path, code(1, "s", "s"), code(2, "s", "s + 1"))
+    land(upstream, 1, code(3, "t", "t"))
+    fork.syncbot("merge")
+
+    conflicts = fork.syncbot("conflicts", "--format", "json").json["conflicts"]
+
+    assert [[each["subject"] for each in it["errors"]["ours"]] for it in conflicts] == [[], ["s"]]
