@@ -11,6 +11,7 @@ from syncbot.review.gap_ties import Freed
 from syncbot.review.kind import Ruling, Topic
 from syncbot.review.kinds import TOPICS
 from syncbot.review.references import require_gap
+from syncbot.review.sign_off import REASON_PLACEHOLDER
 from syncbot.text.wording import suggestion
 
 
@@ -55,7 +56,8 @@ def decide_command(name: str, choice: str) -> str:
     word = shlex.quote(name)
     if not name.isprintable():
         word = "$'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(name)) + "'"
-    return f"syncbot ledger decide {word} {choice}{' --gap ID' if choice == 'waiting-on-gap' else ''} --reason TEXT"
+    gap = " --gap ID" if choice == "waiting-on-gap" else ""
+    return f"syncbot ledger decide {word} {choice}{gap} --reason {REASON_PLACEHOLDER}"
 
 
 def _has(state: ForkState, topic: Topic, name: str) -> bool:

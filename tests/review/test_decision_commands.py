@@ -23,7 +23,7 @@ def test_each_printed_command_settles_its_decision_in_bash(pair, tmp_path):
     names = [AWKWARD, "-dash", "vendor", "gap:1", "two\nlines"]
     ledger(fork, "sign-offs", overlays=[{"paths": [name], "reason": "Ours."} for name in names])
     shown = fork.syncbot("ledger", "review", "--repo", fork.root).out.splitlines()
-    commands = [line for line in shown if line.startswith("    syncbot ledger decide")]
+    commands = [line.replace(" TEXT", " Looked.") for line in shown if line.startswith("    syncbot ledger decide")]
     assert len(commands) == len(names) + 2
 
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
@@ -58,3 +58,31 @@ def test_a_gap_shows_what_waits_on_it_and_a_carried_one_blocks_nothing(pair):
     run = fork.syncbot("ledger", "edit", "gap", "G1", "--status", "carried")
     assert "No longer waiting: #1." in run.out and "No longer blocked: replay.py." in run.out
     assert not any(fact.startswith("blocks") for fact in facts())
+
+
+def test_a_command_that_is_pasted_without_a_reason_records_nothing(pair):
+    upstream, fork = pair
+    upstream.commit({"new.py": "X = 1\n", "other.py": "Y = 1\n"}, "New (#1)")
+    sync(fork)
+    fork.commit({"new.py": None})
+    [command] = [each["command"] for each in result(fork, "ledger", "review")["items"] if each["kind"] == "pr"]
+    assert command == "syncbot ledger decide 1 partly-ported --reason TEXT"
+
+    for pasted in (command, "syncbot audit accept-divergence new.py --reason TEXT"):
+        run = fork.syncbot(*pasted.split()[1:], "--by", "tester")
+
+        assert run.status == 2 and "`TEXT` only stands for the reason" in run.err
+    assert not fork.git("status", "--porcelain")
+
+
+def test_a_name_that_is_not_utf8_gets_no_entry_that_could_never_match(tmp_path):
+    odd = "caf\udce9.txt"
+    _, fork = ported(tmp_path, {odd: "one\n", "plain.txt": "one\n"})
+    fork.commit({odd: "of acme\n", "plain.txt": "two\n"})
+
+    run = fork.syncbot("audit", "accept-divergence", odd, *SIGNED)
+
+    assert run.status == 2 and "not UTF-8" in run.err
+    assert result(fork, "audit", "accept-divergence", "--all", *SIGNED)["paths"] == ["plain.txt"]
+    assert len(result(fork, "audit", "accept", odd, *SIGNED)["findings"]) == 1
+    assert not [each for each in result(fork, "ledger", "check")["findings"] if "divergences" in each["path"]]

@@ -52,7 +52,7 @@ def _questions(state: ForkState, report: PrReport | None) -> Iterator[Question]:
     for pr in report.prs if report else ():
         if pr.decision is None and pr.computed in LACKING:
             why, files = f"{pr.computed.replace('-', ' ')}: {pr.summary}", _lacking(pr.files)
-            ask(pr.commit, Question(pr.label, pr.title, [why], files=files, usual="excluded"))
+            ask(pr.commit, Question(pr.label, pr.title, [why], files=files, usual=pr.computed))
     for decision in state.ledgers.read(Dispositions).decisions:
         gap = state.ledgers.read(Gaps).get(decision.gap or "")
         is_free = decision.disposition == "waiting-on-gap" and gap and not gap.is_blocking

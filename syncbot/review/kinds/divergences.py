@@ -14,6 +14,7 @@ from syncbot.review.kind import LedgerKind, Question, Ruling, Topic
 from syncbot.review.matches import matches_nothing
 from syncbot.review.references import require_active_gap
 from syncbot.review.sign_off import signed
+from syncbot.text.wording import printable
 
 
 def _check(state: ForkState, ledger: Divergences, top: LedgerSpot) -> Iterator[Finding]:
@@ -26,8 +27,9 @@ def _check(state: ForkState, ledger: Divergences, top: LedgerSpot) -> Iterator[F
         elif sides := entry.changed_sides(ours, theirs):
             message = f"`{entry.path}` changed in {' and '.join(sides)} after {entry.signed_off_by} accepted it"
             yield spot.finding("changed-divergence", severity="error", message=message, subject=entry.path)
+    known = set(map(printable, (*state.files, *state.mirror.files))) if ledger.findings else set()
     for finding, spot in top.each("findings", ledger.findings):
-        if finding.path not in state.files and finding.path not in state.mirror.files:
+        if printable(finding.path) not in known:
             yield matches_nothing(spot, message=f"neither side has `{finding.path}`; {fix}", subject=finding.path)
     yield from _under_ended_gaps(state, ledger, top)
 
