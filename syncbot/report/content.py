@@ -7,9 +7,8 @@ from syncbot.audit.parity.classes import STATUSES
 from syncbot.audit.patches.audit import audit_patches
 from syncbot.audit.patches.report import PatchReport
 from syncbot.audit.prs.audit import audit_prs
-from syncbot.audit.prs.coverage import CoveredSyncs, span_of
-from syncbot.audit.prs.report import FileEvidence, PrReport
-from syncbot.audit.prs.roles import RANKS, role_of
+from syncbot.audit.prs.coverage import CoveredSyncs
+from syncbot.audit.prs.report import FileEvidence, PrReport, PullRequest
 from syncbot.audit.report import Report
 from syncbot.audit.whole_tree import Audit
 from syncbot.fork.merge_report import FileResult, MergeReport, Notice
@@ -20,17 +19,15 @@ from syncbot.formats.finding import Finding
 from syncbot.git.upstream import Range
 from syncbot.ledgers.approvals import Approval, Approvals
 from syncbot.ledgers.gaps import Gap, Gaps
-from syncbot.ledgers.history import DroppedChanges, History, Settlement, Sync
-from syncbot.merge.accounting.dropped import PERSON
+from syncbot.ledgers.history import DroppedChanges, History, Settlement
 from syncbot.merge.blockers import blocked
-from syncbot.merge.resolvers import REMEMBERED
 from syncbot.merge.settlements import dropped_so_far, settled_so_far
+from syncbot.report.judgement import in_reading_order, judged
 from syncbot.report.new_errors import NewErrors, new_errors
-from syncbot.report.rule_notices import notices_of_range
+from syncbot.report.rule_notices import notices_of_syncs
 from syncbot.report.touched_gaps import TouchedGap, touched_gaps
 from syncbot.report.validation import SuiteResult, Validation, validate, verify_result
 
-_ANSWERING = (PERSON, "program", REMEMBERED)
 _BY_CLASS = {
     "identical": "taken from upstream",
     "formatting-only": "taken from upstream",
@@ -107,11 +104,11 @@ def gather(state: ForkState, covered: CoveredSyncs, image: str | None = None) ->
     is_only_the_merge = covered.spans == [state.last_sync] and not finished
     settled = [*(each for sync in finished for each in sync.settled), *(settled_so_far(fork) if ongoing else ())]
     dropped = [*(each for sync in finished for each in sync.dropped), *(dropped_so_far(fork) if ongoing else ())]
-    settled.sort(key=lambda each: (each.by not in _ANSWERING, _rank(state, each.path), each.path))
-    dropped.sort(key=lambda each: (each.by.partition(" ")[0] not in _ANSWERING, _rank(state, each.path), each.path))
-    overruled = {(each.path, each.by) for each in dropped}
-    notices = _notices(state, finished, prs) + (ongoing.notices if ongoing else [])
+    settled, dropped = in_reading_order(state, settled), in_reading_order(state, dropped)
+    notices = notices_of_syncs(state, finished, prs) + (ongoing.notices if ongoing else [])
     conflicts = [file.path for file in state.files.written_in() if file.conflict_line]
+    unresolved = _unresolved(fork, conflicts) if ongoing else []
+    left_out = {commit for sync in covered.syncs for commit in sync.left_out}
     return Content(
         fork=config.name,
         upstream=config.upstream.name,
@@ -119,10 +116,10 @@ def gather(state: ForkState, covered: CoveredSyncs, image: str | None = None) ->
         old=prs.old,
         new=prs.new,
         cutoff=state.cutoff,
-        state="in progress" if ongoing else _progress(prs),
+        state="in progress" if ongoing else _progress(prs, left_out),
         conflicts=conflicts,
         prs=prs,
-        files=_files(state, prs, tree, ongoing if is_only_the_merge else None),
+        files=_files(state, prs, tree, ongoing if is_only_the_merge else None, unresolved, left_out),
         notices=notices,
         settled=settled,
         dropped=dropped,
@@ -135,17 +132,12 @@ def gather(state: ForkState, covered: CoveredSyncs, image: str | None = None) ->
         validation=validation,
         syncs=len(covered.syncs),
         command="pick" if covered.syncs and all(sync.change for sync in covered.syncs) else "merge",
-        unresolved=_unresolved(fork, conflicts) if ongoing else [],
-        judged=[each for each in settled if each.by in _ANSWERING or (each.path, each.by) in overruled],
+        unresolved=unresolved,
+        judged=judged(settled, dropped),
         new_errors=new_errors(audit, _without_markers(tree) if ongoing else tree, covered),
         verify=verify_result(validation),
         touched_gaps=touched_gaps(state, covered, prs, notices),
     )
-
-
-def _rank(state: ForkState, path: str) -> int:
-    """Code comes before tests, and tests before docs."""
-    return RANKS[role_of(path, state.fork.config.ci)]
 
 
 def _without_markers(tree: Report) -> Report:
@@ -162,12 +154,6 @@ def _unresolved(fork: Fork, with_markers: list[str]) -> list[str]:
     return sorted(path for path in blocking if path in pending.stages or path in with_markers)
 
 
-def _notices(state: ForkState, finished: list[Sync], prs: PrReport) -> list[Notice]:
-    paths = {file.path for pr in prs.prs if pr.merged for file in pr.files}
-    spans = filter(None, (span_of(state, sync) for sync in finished))
-    return list(dict.fromkeys(notice for span in spans for notice in notices_of_range(state, span, paths)))
-
-
 def _patches(state: ForkState, spans: list[Range]) -> PatchReport:
     first, *others = (audit_patches(state, span=span) for span in spans)
     for other in others:
@@ -176,32 +162,43 @@ def _patches(state: ForkState, spans: list[Range]) -> PatchReport:
     return first
 
 
-def _progress(prs: PrReport) -> str:
-    merged = [pr.merged for pr in prs.prs]
+def _progress(prs: PrReport, left_out: set[str]) -> str:
+    """A sync is done with what it left out."""
+    merged = [pr.merged or pr.commit in left_out for pr in prs.prs]
     return "merged" if all(merged) else "partly merged" if any(merged) else "not merged"
 
 
-def _files(state: ForkState, prs: PrReport, tree: Report, merge: MergeReport | None) -> list[File]:
+def _files(
+    state: ForkState, prs: PrReport, tree: Report, merge: MergeReport | None, unresolved: list[str], left_out: set[str]
+) -> list[File]:
     """During a merge, what it did to each file; afterwards, how each file stands to the mirror."""
     labels: dict[str, list[str]] = {}
-    latest: dict[str, tuple[FileEvidence, bool]] = {}
+    latest: dict[str, tuple[FileEvidence, PullRequest]] = {}
+    reached: set[str] = set()
     for pr in prs.prs:
         for evidence in pr.files:
             labels.setdefault(evidence.path, []).append(pr.label)
-            latest[evidence.path] = evidence, pr.merged
+            if pr.merged or pr.commit not in left_out or evidence.path not in latest:
+                latest[evidence.path] = evidence, pr
+            if evidence.disposition != "omitted" or evidence.found:
+                reached.add(evidence.path)
     if merge:
         return [_merged_file(state, each, labels.get(each.path, each.upstream_commits)) for each in merge.files]
     classes = {each.path: each for each in tree.paths}
     files = []
-    for path, (evidence, is_merged) in sorted(latest.items()):
+    for path, (evidence, pr) in sorted(latest.items()):
         found = classes.get(path)
         treatment, note = (_BY_CLASS[found.status], found.reason or "") if found else ("deleted, as upstream did", "")
         is_untouched = not (evidence.found or evidence.removed)
-        if evidence.rule and is_untouched and evidence.disposition in ("held", "excluded", "waiting-on-gap"):
+        if path in unresolved:
+            treatment, note = "conflict", ""
+        elif evidence.rule and is_untouched and evidence.disposition in ("held", "excluded", "waiting-on-gap"):
             treatment = "kept from the fork" if evidence.disposition == "held" else "left out"
             note = f"rule {evidence.rule}"
-        elif not is_merged:
-            treatment, note = "not merged yet", ""
+        elif not pr.merged:
+            treatment, note = ("left out", "by a decision") if pr.commit in left_out else ("not merged yet", "")
+        elif found and found.status == "unexplained-divergence" and path not in reached:
+            treatment = "kept from the fork"
         files.append(File(path=path, treatment=treatment, note=note, prs=list(dict.fromkeys(labels[path]))))
     return files
 

@@ -6,7 +6,8 @@ from syncbot.conflicts.listing import ConflictList, OpenConflict
 from syncbot.fork.state import ForkState
 from syncbot.formats.finding import commit_label
 from syncbot.ledgers.history import DroppedChanges, History, Settlement, Sync
-from syncbot.merge.settlements import settled_so_far
+from syncbot.merge.settlements import dropped_so_far, settled_so_far
+from syncbot.report.judgement import in_reading_order, judged
 from syncbot.report.page.texts import TextStore
 from syncbot.system.encoding import encode
 from syncbot.text.source import SourceFile
@@ -28,6 +29,8 @@ class SettledSync(msgspec.Struct):
     date: str | None
     settled: list[Settlement]
     dropped: list[DroppedChanges]
+    judged: list[bool]
+    """For each of `settled`, whether a choice was made between the sides."""
     is_in_progress: bool = False
 
 
@@ -38,10 +41,18 @@ def open_conflicts(listed: ConflictList, store: TextStore) -> list[PageConflict]
 def settled_syncs(state: ForkState) -> list[SettledSync]:
     """The newest first."""
     syncs = reversed(state.ledgers.read(History).syncs)
-    found = [SettledSync(_title(it), it.date, it.settled, it.dropped) for it in syncs]
+    found = [_settled_sync(state, _title(it), it.date, it.settled, it.dropped) for it in syncs]
     if state.merge:
-        found.insert(0, SettledSync("Settled so far", None, settled_so_far(state.fork), state.merge.dropped, True))
+        so_far = _settled_sync(state, "Settled so far", None, settled_so_far(state.fork), dropped_so_far(state.fork))
+        found.insert(0, msgspec.structs.replace(so_far, is_in_progress=True))
     return [each for each in found if each.settled or each.dropped]
+
+
+def _settled_sync(
+    state: ForkState, title: str, date: str | None, settled: list[Settlement], dropped: list[DroppedChanges]
+) -> SettledSync:
+    settled, chosen = in_reading_order(state, settled), judged(settled, dropped)
+    return SettledSync(title, date, settled, in_reading_order(state, dropped), [each in chosen for each in settled])
 
 
 def _title(sync: Sync) -> str:

@@ -14,6 +14,7 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import Notice
 from syncbot.fork.state import ForkState
 from syncbot.ledgers.approvals import Approval, Approvals
+from syncbot.ledgers.history import History
 from syncbot.report.page import entries
 from syncbot.report.page.conflicts import PageConflict, SettledSync, open_conflicts, settled_syncs
 from syncbot.report.page.files import PageFile, page_files
@@ -22,6 +23,7 @@ from syncbot.report.page.pull_requests import PagePr, page_prs
 from syncbot.report.page.standing import ForkStanding, readable_status, standing
 from syncbot.report.page.texts import TextStore
 from syncbot.report.page.trend import TrendPoint, trend
+from syncbot.report.rule_notices import notices_of_syncs
 from syncbot.review.checks import check_ledgers
 from syncbot.review.items import Item
 
@@ -65,7 +67,7 @@ def gather(state: ForkState, items: Sequence[Item], report: PrReport, store: Tex
     prs, other_prs = page_prs(state, report, status, {each.id for each in items if each.kind == "pr"}, store)
     listed = list_conflicts(state.fork) if status.merge and not status.merge.interrupted else ConflictList()
     syncs = settled_syncs(state)
-    settled_now = [each for sync in syncs if sync.is_in_progress for each in sync.settled]
+    now = next((sync for sync in syncs if sync.is_in_progress), SettledSync("", None, [], [], []))
     errors = sum(each.finding.severity == "error" and not each.accepted for each in findings)
     return PageContent(
         standing=standing(state, status, unknown, len(listed.conflicts), errors, len(items)),
@@ -83,14 +85,21 @@ def gather(state: ForkState, items: Sequence[Item], report: PrReport, store: Tex
         overlays=entries.overlay_files(state),
         conflicts=open_conflicts(listed, store),
         blockers=listed.blockers,
-        notices=state.merge.notices if state.merge else [],
+        notices=_notices(state, report),
         syncs=syncs,
         gaps=entries.page_gaps(state, files),
         rules=entries.page_rules(state),
         patches=patches if config.has_engine or patches.patches or patches.uncovered else None,
         ranking=_ranking(state) if ranks else "This page was made with --no-ranking.",
-        trend=trend(state, settled_now, len(listed.conflicts)),
+        trend=trend(state, now.settled, now.dropped, len(listed.conflicts)),
     )
+
+
+def _notices(state: ForkState, report: PrReport) -> list[Notice]:
+    """Of the merge in progress, and of the finished syncs that ended in one of these pull requests."""
+    commits = {pr.commit for pr in report.prs}
+    finished = [it for it in state.ledgers.read(History).syncs if (it.picked or it.cutoff) in commits]
+    return notices_of_syncs(state, finished, report) + (state.merge.notices if state.merge else [])
 
 
 def _ranking(state: ForkState) -> Ranking | str:

@@ -13,14 +13,14 @@ from syncbot.fork.state import ForkState
 from syncbot.fork.taken import TakenCommits
 from syncbot.formats import documents
 from syncbot.git.trees import source_file, stored_tree
-from syncbot.ledgers.history import History, Settlement, Sync
+from syncbot.ledgers.history import DroppedChanges, History, Settlement, Sync
+from syncbot.report.judgement import judged
 from syncbot.report.page.files import changed_lines
 from syncbot.system.cache import Cache, digest
 from syncbot.text.source import SourceTree
 from syncbot.translate.mirror import Mirror
 
 _MOST_SYNCS = 12
-_BY_JUDGEMENT = ("person", "program", "remembered")
 
 
 class TrendPoint(msgspec.Struct, kw_only=True):
@@ -34,27 +34,33 @@ class TrendPoint(msgspec.Struct, kw_only=True):
     open: int = 0
 
 
-def trend(state: ForkState, settled_now: Sequence[Settlement], open_now: int) -> list[TrendPoint]:
+def trend(
+    state: ForkState, settled_now: Sequence[Settlement], dropped_now: Sequence[DroppedChanges], open_now: int
+) -> list[TrendPoint]:
     """The last syncs, and then the work tree. The conflicts of a pick count with the next point."""
     syncs = state.ledgers.read(History).syncs
     shown = [at for at, sync in enumerate(syncs) if not sync.picked][-_MOST_SYNCS:]
-    points, settled = [], list[Settlement]()
+    points, settled, chosen = [], list[Settlement](), list[Settlement]()
     for at, sync in enumerate(syncs):
         settled += sync.settled
+        chosen += judged(sync.settled, sync.dropped)
         if at in shown:
             label = sync.cutoff[:9] if at else "Adopted"
-            points.append(_point(label, sync.date, _distance_after(state, syncs[: at + 1]), settled))
+            points.append(_point(label, sync.date, _distance_after(state, syncs[: at + 1]), settled, chosen))
         if not sync.picked:
-            settled = []
-    now = _point("Now", None, _distance(state.mirror, state.files), [*settled, *settled_now])
+            settled, chosen = [], []
+    chosen += judged(settled_now, dropped_now)
+    now = _point("Now", None, _distance(state.mirror, state.files), [*settled, *settled_now], chosen)
     return [*points, msgspec.structs.replace(now, open=open_now)]
 
 
-def _point(label: str, date: str | None, distance: Sequence[int] | None, settled: Sequence[Settlement]) -> TrendPoint:
+def _point(
+    label: str, date: str | None, distance: Sequence[int] | None, settled: list[Settlement], chosen: list[Settlement]
+) -> TrendPoint:
     lines, files = distance or (None, None)
-    judged = sum(each.blocks for each in settled if each.by in _BY_JUDGEMENT)
-    rest = sum(each.blocks for each in settled) - judged
-    return TrendPoint(label=label, date=date, lines=lines, files=files, by_resolvers=rest, by_judgement=judged)
+    choices = sum(each.blocks for each in chosen)
+    rest = sum(each.blocks for each in settled) - choices
+    return TrendPoint(label=label, date=date, lines=lines, files=files, by_resolvers=rest, by_judgement=choices)
 
 
 def _distance_after(state: ForkState, syncs: Sequence[Sync]) -> list[int] | None:

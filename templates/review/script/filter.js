@@ -73,7 +73,9 @@ function hasWord(text, word) {
 
 /** What a list says when it is empty. */
 function nothing(what, otherwise) {
-  if (!address.params.q) return empty(otherwise);
+  const { q, show, status } = address.params;
+  const whole = el("a", { href: href(address.view) }, "Show the whole view");
+  if (!q) return show || status ? empty(`There is no ${what} of the chosen kind. `, whole, ".") : empty(otherwise);
   const everywhere = el("a", { href: href("overview") }, "Search everything");
   return empty(`No ${what} matches “${address.params.q}”. `, everywhere, " or ", clearFilter(), ".");
 }

@@ -31,7 +31,9 @@ function buildIndex() {
   data.gaps = data.gaps.map(({ gap, ...rest }) => ({ ...gap, ...rest }));
   data.edits = data.ranking.edits ?? [];
   data.open = data.findings.filter((each) => !each.accepted);
-  data.settled = data.syncs.flatMap((sync) => sync.settled.map((each) => Object.assign(each, { sync })));
+  data.settled = data.syncs.flatMap((sync) =>
+    sync.settled.map((each, at) => Object.assign(each, { sync, isJudged: sync.judged[at] })),
+  );
   data.dropped = data.syncs.flatMap((sync) => sync.dropped.map((each) => Object.assign(each, { sync })));
   index = {
     file: lookupOne(data.files, (file) => file.path),
@@ -49,6 +51,7 @@ function buildIndex() {
     conflictsIn: lookup(data.conflicts, (each) => each.path),
     conflictsFrom: lookup(data.conflicts, (each) => each.upstream_commits.map((it) => it.label)),
     settledIn: lookup(data.settled, (each) => each.path),
+    droppedIn: lookup(data.dropped, (each) => each.path),
     editsIn: lookup(data.edits, (each) => each.path),
     prsIn: lookup(data.prs, pathsOfPr),
     prsWaitingOn: lookup(data.prs, gapsOfPr),

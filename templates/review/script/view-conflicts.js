@@ -1,6 +1,6 @@
 // The conflicts that are open, how the others were settled, and one conflict with its three sides.
 
-const BY_JUDGEMENT = ["person", "program", "remembered"];
+const ANSWERERS = ["person", "program", "remembered"];
 const CONFLICT_SHAPES = {
   "both-changed": "both sides changed it",
   "both-added": "both sides added it",
@@ -19,7 +19,7 @@ function conflictsView() {
   const open = listCard("Open", filtered("conflicts"), conflictRow, LIST_STEP);
   const notices = listCard("What the rules dropped, or ask you to review", filtered("notices"), noticeRow);
   const past = (sync) => {
-    const having = (isJudged) => settled.get(sync)?.filter((each) => BY_JUDGEMENT.includes(each.by) === isJudged);
+    const having = (isJudged) => settled.get(sync)?.filter((each) => each.isJudged === isJudged);
     const byHand = (title, items) =>
       items?.length > 0 &&
       card([title, " ", counter(total(items, (each) => each.blocks))], list(items, settlementRow, { first: 10 }));
@@ -90,7 +90,7 @@ const pathTitle = (path, line) => ({
 
 function settlementRow(each) {
   const places = each.places.length && ["in ", links(each.places, (name) => el("code", name))];
-  const who = BY_JUDGEMENT.includes(each.by) ? (each.who ?? each.by) : `resolver: ${each.by}`;
+  const who = ANSWERERS.includes(each.by) ? (each.who ?? each.by) : `resolver: ${each.by}`;
   return listRow({
     ...pathTitle(each.path),
     detail: joined([prose(each.reason), places]),
@@ -99,7 +99,10 @@ function settlementRow(each) {
 }
 
 function droppedRow(each, withLines) {
-  const what = `${each.count ? count(each.count, "line") : "The file"} of ${each.side === "fork" ? "the fork" : "upstream"}, by ${/^(person|program)/.test(each.by) ? "a " : each.by.startsWith("rule ") ? "the " : "the resolver "}${each.by}: `;
+  const side = each.side === "fork" ? "the fork" : "upstream";
+  const lost = each.count ? `${count(each.count, "line")} of ${side}` : `What ${side} did to the whole file`;
+  const article = /^(person|program)/.test(each.by) ? "a" : each.by.startsWith("rule ") ? "the" : "the resolver";
+  const what = `${lost}, dropped by ${article} ${each.by}: `;
   const rest = each.count > each.lines.length ? `\n… and ${each.count - each.lines.length} more` : "";
   const lines =
     withLines && each.lines.length && disclosure("details", "The lines", () => el("pre", each.lines.join("\n") + rest));

@@ -51,8 +51,9 @@ async function fileView({ path, line, side = "fork", finding, edit, mode }) {
       compared && el("div.switcher", stopButton("↑ Previous", false), stopButton("↓ Next change or finding", true)),
     ),
     el("div.card", file.remark && el("p.remark", file.remark), compared || notes.map((note) => note.node)),
-    ["unexplained-divergence", "missing"].includes(file.status) && divergenceOffer(file),
+    isAcceptable(file) && divergenceOffer(file),
     listCard("Settled conflicts", index.settledIn(file.path), settlementRow),
+    listCard("Changes that a sync dropped", index.droppedIn(file.path), (each) => droppedRow(each, true)),
     listCard("The fork's edits, costliest first", index.editsIn(file.path), editRow, 5),
   ];
 }
@@ -117,6 +118,12 @@ function fileFacts(file) {
     ["Gaps", links(index.gapsIn(file.path), (gap) => gapLink(gap.id))],
     ["Patch", patch?.reason && el("a", { href: href("patches", { q: file.path }) }, prose(patch.reason))],
   ]);
+}
+
+/** Not while it is in conflict. And the ledger cannot hold a name that is not UTF-8. */
+function isAcceptable({ path, status }) {
+  const differs = ["unexplained-divergence", "missing"].includes(status);
+  return differs && !index.conflictsIn(path).length && !/\p{Cs}/u.test(path);
 }
 
 function divergenceOffer(file) {

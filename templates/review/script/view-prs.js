@@ -156,9 +156,10 @@ const isLacking = (pr, change) =>
 
 function changedFile(pr, change, mode, isOpen, isChosen, target) {
   const [evidence, held] = [evidenceOf(pr, change), heldOf(pr, change)];
+  const isDecided = pr.decision && evidence?.disposition === "waiting";
   const summary = [
     el("span.path", change.path),
-    el("span.aside", lineCounts(change), evidence && badge(evidence.disposition)),
+    el("span.aside", lineCounts(change), evidence && badge((isDecided ? pr.decision : evidence).disposition)),
   ];
   const rule = held?.rule ?? evidence?.rule;
   const told = [

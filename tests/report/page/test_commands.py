@@ -87,10 +87,10 @@ def test_a_finding_and_a_file_with_an_odd_name_are_accepted(show, fork_at, path)
     tab.click("Settle it")
     tab.page.locator(".note .form").wait_for()
 
-    finding, file = (paste(fork, command).out for command in tab.texts(".form code"))
+    finding, *file = (paste(fork, command).out for command in tab.texts(".form code"))
 
     assert "Accepted 1 finding" in finding
-    assert "Accepted 1 divergence" in file
+    assert ["Accepted 1 divergence" in each for each in file] == [True] * path.isascii()
     accepted = result(fork, "audit", "whole-tree")["accepted"]
     assert [(each["check"], each["path"]) for each in accepted] == [("leftover-name", path)]
 

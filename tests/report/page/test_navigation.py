@@ -88,3 +88,12 @@ def test_the_keyboard_alone_leads_from_the_filter_to_a_line_and_its_rule(show):
     assert tab.address.endswith("line=1")
     tab.press("Enter")
     expect(tab.page.locator(".line.current + .note")).to_contain_text("The rule")
+
+
+def test_an_address_whose_kind_has_run_out_does_not_say_that_there_is_nothing_at_all(show):
+    tab = show("after", "gaps?show=partial")
+    assert "There is no gap of the chosen kind." in tab.text()
+
+    tab.click("Show the whole view")
+
+    assert "Pooled workers" in tab.text()

@@ -1,0 +1,37 @@
+"""The page and the pull request's report tell one story of a sync."""
+
+from tests.ported_fork import ported, result
+
+TURBO = "  - {id: turbo, kind: flag, reason: It has none., from: --turbo, takes: none, drop: true}\n"
+
+
+def test_both_have_the_same_choices_and_losses_during_a_merge_and_after_it(show, tmp_path):
+    def files(value, comment, command="serve --fast"):
+        return {"z.py": f"Z = {value}\n", "c.py": f"# {comment}\nC = 1\n", "run.sh": f"{command}\n"}
+
+    upstream, fork = ported(tmp_path, files(1, "One."), files(2, "Ours."), rules=TURBO)
+    upstream.commit(files(3, "", "serve --turbo --safe") | {"c.py": "# Theirs.\nC = 2\n"}, "Change (#1)")
+    fork.syncbot("merge")
+    result(fork, "resolve", "z.py", "--take", "ours", "--reason", "Two is right.")
+
+    for stage in ("during", "after"):
+        fork.syncbot("report", "page", "--no-ranking", "--out", tmp_path / f"{stage}.html")
+        tab, report = show(tmp_path / f"{stage}.html", "conflicts"), result(fork, "report", "pr")
+
+        for title, key in (("By judgement", "judged"), ("result is without", "dropped")):
+            shown = [row.split()[0] for row in tab.rows(f"section:has-text('{title}') .row")]
+            assert shown == [each["path"] for each in report[key]] == ["z.py", "c.py"], (stage, key)
+        assert "run.sh:1 --turbo" in tab.text("section:has-text('What the rules dropped')")
+        assert tab.page.evaluate("data.trend.map((it) => it.by_judgement)")[1] == 2
+        tab.go("file?path=z.py")
+        assert "1 line of upstream, dropped by a person: Two is right." in tab.text()
+        fork.syncbot("merge", "--continue")
+
+
+def test_a_file_in_conflict_is_not_offered_as_a_divergence(show):
+    assert "accept-divergence" not in show("during", "file?path=zenith/settings.py").text()
+    assert "accept-divergence" in show("after", "file?path=zenith/settings.py").text()
+
+
+def test_the_files_of_a_pull_request_that_was_left_out_do_not_wait_for_a_sync(show):
+    assert show("after", "pr?id=7").texts("summary .badge") == ["waiting on gap"]
