@@ -5,7 +5,7 @@ import pytest
 from syncbot.audit.prs.todo import open_todos
 from syncbot.fork.repository import Fork
 from syncbot.fork.state import ForkState
-from tests.ported_fork import AWKWARD, ledger, ported, result, sync
+from tests.ported_fork import ledger, ported, result, sync
 
 RULES = """\
   - {id: ours, kind: own, reason: Ours., scope: /own/}
@@ -178,17 +178,6 @@ def test_the_diff_of_an_unknown_or_finished_pull_request_is_bad_input(held):
     assert (unknown.status, finished.status) == (2, 2)
     assert "no pull request or commit `7`" in unknown.err
     assert "#1 is not on the to-do list" in finished.err
-
-
-def test_the_page_has_the_diff_as_text(pair):
-    upstream, fork = pair
-    upstream.commit({"own/new.py": f"# {AWKWARD}\n"}, "New (#1)")
-    sync(fork)
-
-    page = fork.syncbot("ledger", "review", "--format", "html").out
-
-    assert '<code class="line">+# a | b &lt;script&gt;' in page
-    assert "<script>alert" not in page
 
 
 def test_versions_and_changelog_entries_are_no_work_to_port(tmp_path):

@@ -1,6 +1,7 @@
 """The page and the pull request's report tell one story of a sync."""
 
-from tests.ported_fork import ported, result
+from tests.ported_fork import ported, result, sync
+from tests.report.page.story import HOSTILE
 
 TURBO = "  - {id: turbo, kind: flag, reason: It has none., from: --turbo, takes: none, drop: true}\n"
 
@@ -35,3 +36,15 @@ def test_a_file_in_conflict_is_not_offered_as_a_divergence(show):
 
 def test_the_files_of_a_pull_request_that_was_left_out_do_not_wait_for_a_sync(show):
     assert show("after", "pr?id=7").texts("summary .badge") == ["waiting on gap"]
+
+
+def test_what_a_rule_kept_out_is_shown_as_a_diff_and_stays_text(show, tmp_path):
+    rule = "  - {id: own-folder, kind: own, reason: Ours., scope: /own/}\n"
+    upstream, fork = ported(tmp_path, {"own/old.py": "A = 1\n"}, rules=rule)
+    upstream.commit({"own/new.py": f"# {HOSTILE}\n"}, "New (#1)")
+    sync(fork)
+    (tmp_path / "page.html").write_text(fork.syncbot("ledger", "review", "--format", "html").out, "utf-8")
+
+    tab = show(tmp_path / "page.html", "pr?id=1")
+
+    assert tab.lines("after", ".new") == {1: f"# {HOSTILE}"}
