@@ -127,7 +127,10 @@ class Describer:
         return found
 
     def _errors_at(self, path: str, name: str, side: str) -> list[Finding]:
-        """Those in the block, and those elsewhere about a name in it. Their lines are of the file with that side."""
+        """Those in the block, and those elsewhere about a name in it. Their lines are of the file with that side.
+
+        One in another file counts only if the choice of a side can bear on it.
+        """
         file = self._checked.get(path)
         conflict = next((each for each in file.conflicts if each.id == name), None) if file else None
         if file is None or conflict is None:
@@ -139,11 +142,16 @@ class Describer:
         start = conflict_blocks.taking(file.segments[: conflict.segment], side).count("\n") + 1
         inside, text = range(start, start + len(getattr(block, side))), "".join(block.ours + block.theirs)
 
+        others = self._errors["theirs" if side == "ours" else "ours"] if len(self._errors) > 1 else []
+        either_way = {(each.check, each.path, each.subject) for each in others}
+
         def is_here(finding: Finding) -> bool:
             if finding.path == path and (finding.line in inside or len(file.conflicts) == 1):
                 return True
-            is_local = finding.check == "undefined-name" and finding.path != path
-            return not is_local and _names(text, finding.subject)
+            is_unaffected = (
+                finding.check == "undefined-name" or (finding.check, finding.path, finding.subject) in either_way
+            )
+            return not (finding.path != path and is_unaffected) and _names(text, finding.subject)
 
         return list(filter(is_here, self._errors[side]))
 

@@ -139,3 +139,17 @@ def test_an_error_in_the_same_file_belongs_to_the_block_that_has_its_whole_name(
     conflicts = fork.syncbot("conflicts", "--format", "json").json["conflicts"]
 
     assert [[each["subject"] for each in it["errors"]["ours"]] for it in conflicts] == [[], ["s"]]
+
+
+def test_an_error_in_another_file_is_shown_only_if_one_side_avoids_it(tmp_path):
+    def lib(name, size):
+        return {"lib.py": f"def {name}(size={size}): return 'never'\n"}
+
+    upstream, fork = forked(tmp_path, lib("old", 1), lib("old", 2))
+    land(upstream, 1, lib("new", 3) | {"use.py": "from lib import new\nfrom lib import never\n"})
+    fork.syncbot("merge")
+
+    [conflict] = fork.syncbot("conflicts", "--format", "json").json["conflicts"]
+
+    subjects = {side: [each["subject"] for each in found] for side, found in conflict["errors"].items()}
+    assert subjects == {"ours": ["new"], "theirs": []}

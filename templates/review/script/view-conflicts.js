@@ -143,7 +143,9 @@ async function conflictView({ id }) {
     );
   const at = data.conflicts.indexOf(each);
   const neighbour = (other, name) => other && el("a", { href: conflictHref(other), "data-stay": name }, name);
-  const errors = (side) => (each.errors[side] ?? []).map((it) => el("p", badge("error"), " ", prose(it.message)));
+  const elsewhere = (it) => it.path !== each.path && [" in ", fileLink(it.path)];
+  const errors = (side) =>
+    (each.errors[side] ?? []).map((it) => el("p", badge("error"), elsewhere(it), " ", prose(it.message)));
   return [
     el(
       "div.heading",

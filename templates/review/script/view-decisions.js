@@ -98,7 +98,9 @@ function decisionCard(each, isChosen) {
       disclosure("details", `${count(files.length, "file")}${each.kind === "rule" ? " that it holds" : ""}`, () =>
         list(files, row),
       ),
-    decisionForm(each),
+    pr && isUnsettled(pr)
+      ? disclosure("details", "Decide it all the same", () => decisionForm(each))
+      : decisionForm(each),
   );
   const name = isTitled ? [muted(each.id), " ", each.title] : each.id;
   const node = card(to ? el("a.title", { href: to }, name) : name, body, badge("plain", kindName(each.kind)));

@@ -140,7 +140,7 @@ function prOffers(pr) {
   const pick = canPick && offer("Take it now, ahead of a sync:", syncbot("pick", prName(pr)));
   const patch = pr.todo && offer("What is left to port, as a patch:", syncbot("ledger", "diff", prName(pr), "--todo"));
   const form = () => decisionForm({ kind: "pr", id: pr.label, choices: data.dispositions });
-  const isAsked = index.question(`pr:${pr.label}`);
+  const isAsked = index.question(`pr:${pr.label}`) && !isUnsettled(pr);
   return el(
     "div.card.pad",
     pick,

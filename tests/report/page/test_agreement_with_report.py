@@ -48,3 +48,9 @@ def test_what_a_rule_kept_out_is_shown_as_a_diff_and_stays_text(show, tmp_path):
     tab = show(tmp_path / "page.html", "pr?id=1")
 
     assert tab.lines("after", ".new") == {1: f"# {HOSTILE}"}
+
+
+def test_a_pull_request_in_conflict_has_no_ready_command_that_would_call_it_omitted(show):
+    for address in ("pr?id=3", "decisions"):
+        assert "decide pr:3 " not in show("during", address).text()
+        assert "decide pr:3 omitted" in show("after", address).text()
