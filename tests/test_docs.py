@@ -90,7 +90,7 @@ def test_the_example_rules_pass_their_own_examples():
 
     problems = check_examples(RuleSet(pack_files(["sglang-vllm"]) | examples))
 
-    assert (len(examples), problems) == (3, [])
+    assert (len(examples), problems) == (4, [])
 
 
 @each_page

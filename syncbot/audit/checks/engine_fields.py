@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from syncbot.audit.check import Check
 from syncbot.audit.engine import entries
 from syncbot.audit.engine.context import EngineContext, engine_check
-from syncbot.audit.engine.entries import EntryChecker, MappingEntry, parse_entries
+from syncbot.audit.engine.entries import UNKNOWN_FIELD, EntryChecker, MappingEntry, parse_entries
 from syncbot.audit.engine.mappings import FunctionMappings, needle_of, scopes
 from syncbot.audit.python.project import is_test
 from syncbot.engine.config import OverridesConfig, ProgramConfig
@@ -45,7 +45,7 @@ def _refused(
     for entry in given:
         if instead := config.refused_fields.get(entry.key.replace("-", "_")):
             yield engine.finding(
-                entries.UNKNOWN_FIELD,
+                UNKNOWN_FIELD,
                 severity="warning" if is_test(file.path) else "error",
                 place=(file.path, entry.line),
                 subject=entry.key,
