@@ -20,9 +20,7 @@ _DEFINES = re.compile(r"""(?:arg|option)\w*\(\s*(?:\w+,\s*)?["']-""")
 
 
 def defined_flags(file: SourceFile) -> dict[str, Setting]:
-    """The options that a file defines. For `context.cached`."""
-    if not ("case " in file.text if file.language == "shell" else _DEFINES.search(file.text)):
-        return {}
+    """The options that a file defines."""
     if file.language == "shell":
         return dict.fromkeys(_SHELL_OPTION.findall(file.text), Setting(takes="many"))
     if file.syntax is None:
@@ -44,7 +42,13 @@ def _setting(call: ast.Call) -> Setting:
 
 
 def flags_defined_in(context: Context, file: SourceFile) -> dict[str, Setting]:
-    return context.cached(file, defined_flags, dict[str, Setting])
+    return context.cached(file, _likely_flags, dict[str, Setting])
+
+
+def _likely_flags(file: SourceFile) -> dict[str, Setting]:
+    """`defined_flags`, without parsing a file that shows no sign of one."""
+    may_define = "case " in file.text if file.language == "shell" else _DEFINES.search(file.text)
+    return defined_flags(file) if may_define else {}
 
 
 def fork_flags(engine: EngineContext) -> FlagTable:
