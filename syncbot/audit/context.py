@@ -20,6 +20,11 @@ from syncbot.text.source import SourceFile, SourceTree
 T = TypeVar("T")
 
 
+def cached_renaming(lineage: Lineage, readings: ReadingCache, path: str, text: str) -> bytes:
+    key = digest("renamed", lineage.rules.digest, lineage.upstream_path(path), text)
+    return readings.get(key, lambda: encode(lineage.renamed(path, text)), bytes)
+
+
 @dataclass
 class Context:
     """The fork's work tree beside the mirror of its cutoff."""
@@ -69,8 +74,7 @@ class Context:
 
     def renamed(self, path: str, text: str) -> str:
         """`lineage.renamed`, cached, for a text of many lines."""
-        key = digest("renamed", self.lineage.rules.digest, self.lineage.upstream_path(path), text)
-        return decode(self.readings.get(key, lambda: encode(self.lineage.renamed(path, text)), bytes))
+        return decode(cached_renaming(self.lineage, self.readings, path, text))
 
     def shared(self, build: Callable[["Context"], T]) -> T:
         """`build(self)`, computed once, for an index that several checks use."""

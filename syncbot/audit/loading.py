@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 import msgspec
 
 from syncbot.audit.checks import AUDIT_FINDINGS
-from syncbot.audit.context import Context
+from syncbot.audit.context import Context, cached_renaming
 from syncbot.audit.lineage import Lineage
 from syncbot.audit.past import Past, find_past, lacking_summaries, past_files
 from syncbot.audit.reading_cache import ReadingCache
@@ -30,19 +30,13 @@ from syncbot.translate.mirror import Mirror
 from syncbot.translate.precedent import Precedent, with_swaps
 
 
-def load_context(
-    fork: Fork,
-    files: SourceTree,
-    mirror: Mirror,
-    touched: Collection[str] | None = None,
-    readings: ReadingCache | None = None,
-) -> Context:
+def load_context(fork: Fork, files: SourceTree, mirror: Mirror, touched: Collection[str] | None = None) -> Context:
     """The context in which `files`, some version of the fork, is checked against `mirror`.
 
     With `touched` it is a light one for the fast checks: it has no history, and of the mirror's contents only those
     paths and the CI lists.
     """
-    return ContextLoader(fork, mirror, readings or ReadingCache(Cache("readings"))).load(files, touched)
+    return ContextLoader(fork, mirror, ReadingCache(Cache("readings"))).load(files, touched)
 
 
 class ContextLoader:
@@ -139,8 +133,7 @@ def _content(lineage: Lineage, readings: ReadingCache, path: str) -> bytes:
     original = lineage.originals.get(lineage.upstream_path(path))
     if original is None or original.language == "binary":
         return original.data if original else stand_in(path)
-    key = digest("renamed", lineage.rules.digest, original.path, original.digest)
-    return readings.get(key, lambda: encode(lineage.renamed(path, original.text)), bytes)
+    return cached_renaming(lineage, readings, path, original.text)
 
 
 def _identity(fork: Fork, mirror: Mirror, translated: SourceTree, past: Past) -> str:

@@ -1,7 +1,7 @@
 """Runs checks."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -40,8 +40,7 @@ def _key(context: Context, checks: Sequence[Check]) -> str:
 
 
 def _run(context: Context, checks: Sequence[Check]) -> list[Finding]:
-    needs_history = not all(check.fast for check in checks)
-    prepare(context, checks, meanwhile=context.lineage.history.read if needs_history else lambda: None)
+    prepare(context, checks)
     return judged(context, checks, _on_all_cores(context, checks))
 
 
@@ -69,9 +68,11 @@ def judged(context: Context, checks: Sequence[Check], findings: Sequence[Finding
     return in_order(with_cause(context, each) for each in mark_inherited(context, checks, findings, _findings))
 
 
-def prepare(context: Context, checks: Sequence[Check], meanwhile: Callable[[], object] = lambda: None) -> None:
-    """Parses on all cores what the checks are going to read."""
-    context.readings.prepare(_costly_readings(context, compares=not all(check.fast for check in checks)), meanwhile)
+def prepare(context: Context, checks: Sequence[Check]) -> None:
+    """Parses on all cores what the checks are going to read. The slow ones also read upstream's history."""
+    compares = not all(check.fast for check in checks)
+    meanwhile = context.lineage.history.read if compares else lambda: None
+    context.readings.prepare(_costly_readings(context, compares=compares), meanwhile)
 
 
 def _costly_readings(context: Context, *, compares: bool) -> Iterator[tuple[SourceFile, list[Extractor]]]:
