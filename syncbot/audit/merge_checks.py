@@ -14,7 +14,7 @@ from syncbot.audit.context import Context
 from syncbot.audit.loading import ContextLoader, setup_digest
 from syncbot.audit.reading_cache import ReadingCache
 from syncbot.fork.repository import Fork
-from syncbot.formats.finding import Finding
+from syncbot.formats.finding import Finding, beyond
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.trees import stored_tree, tree_of
@@ -173,10 +173,4 @@ def _without(
     def identity(finding: Finding) -> tuple[str, str, str]:
         return finding.check, "" if finding.path in arrived | moved_away else finding.path, finding.subject
 
-    allowance = Counter(map(identity, known))
-    new = []
-    for finding in findings:
-        allowance[identity(finding)] -= 1
-        if allowance[identity(finding)] < 0:
-            new.append(finding)
-    return new
+    return beyond(findings, map(identity, findings), Counter(map(identity, known)))

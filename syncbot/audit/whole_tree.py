@@ -18,7 +18,7 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.fork.taken import TakenCommits, taken_mirror
 from syncbot.formats import documents
-from syncbot.formats.finding import Finding
+from syncbot.formats.finding import Finding, beyond
 from syncbot.git.index import not_checked_out
 from syncbot.git.trees import stored_tree, work_tree
 from syncbot.ledgers.divergences import Divergences, content_digest
@@ -83,13 +83,7 @@ class Audit:
 
     def _new(self, findings: list[Finding], then: Context) -> list[Finding]:
         earlier = Counter(Fingerprint.of(finding, then.fork) for finding in runner.run(then, CHECKS))
-        new = []
-        for finding in findings:
-            fingerprint = Fingerprint.of(finding, self.context.fork)
-            earlier[fingerprint] -= 1
-            if earlier[fingerprint] < 0:
-                new.append(finding)
-        return new
+        return beyond(findings, (Fingerprint.of(finding, self.context.fork) for finding in findings), earlier)
 
     def _has_changed(self, path: str, then: Context) -> bool:
         sides = ((self.context.fork, then.fork), (self.context.mirror, then.mirror))

@@ -1,8 +1,12 @@
 """What a check reports."""
 
-from typing import Literal
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Literal, TypeVar
 
 import msgspec
+
+K = TypeVar("K", bound=Hashable)
 
 Severity = Literal["error", "warning", "note"]
 
@@ -50,3 +54,14 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     def identity(self) -> tuple[str, str, str]:
         """The same when lines move."""
         return self.check, self.path, self.subject
+
+
+def beyond(findings: Iterable[Finding], keys: Iterable[K], allowance: Mapping[K, int]) -> list[Finding]:
+    """Those that are left once so many of each key have been excused. `keys` has one for each finding."""
+    seen: Counter[K] = Counter()
+    rest = []
+    for finding, key in zip(findings, keys, strict=True):
+        seen[key] += 1
+        if seen[key] > allowance.get(key, 0):
+            rest.append(finding)
+    return rest

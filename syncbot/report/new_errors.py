@@ -14,7 +14,7 @@ from syncbot.audit.prs.roles import RANKS, role_of
 from syncbot.audit.report import Report
 from syncbot.audit.whole_tree import Audit
 from syncbot.fork.taken import TakenCommits
-from syncbot.formats.finding import Finding
+from syncbot.formats.finding import Finding, beyond
 from syncbot.git.trees import stored_tree
 from syncbot.text.source import SourceTree
 
@@ -63,15 +63,6 @@ def _without(findings: list[Finding], now: SourceTree, earlier: list[Finding], t
     likenesses: list[Callable[[Finding, SourceTree], Hashable]] = [Fingerprint.of, wherever_it_moved]
     for key in likenesses:
         shared = Counter(key(each, now) for each in findings) & Counter(key(each, then) for each in earlier)
-        findings = _beyond(findings, [key(each, now) for each in findings], shared.copy())
-        earlier = _beyond(earlier, [key(each, then) for each in earlier], shared)
+        findings = beyond(findings, [key(each, now) for each in findings], shared)
+        earlier = beyond(earlier, [key(each, then) for each in earlier], shared)
     return findings
-
-
-def _beyond(findings: list[Finding], keys: list[Hashable], allowance: Counter[Hashable]) -> list[Finding]:
-    rest = []
-    for finding, key in zip(findings, keys, strict=True):
-        allowance[key] -= 1
-        if allowance[key] < 0:
-            rest.append(finding)
-    return rest
