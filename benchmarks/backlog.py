@@ -25,7 +25,9 @@ def measure(label: str, checkout: Path, cache: Path, runs: int) -> tuple[list[An
     first, *warm = (syncbot(checkout, cache, "status") for _ in range(runs + 1))
     rows, seconds = first.result["waiting"], statistics.median(run.seconds for run in warm)
     states = ", ".join(f"{number} {state}" for state, number in Counter(row["state"] for row in rows).most_common())
-    print(f"{label}: {first.seconds:.1f} s at first, {seconds:.1f} s warm; {len(rows)} wait: {states}", flush=True)
+    print(f"{label}: {first.seconds:.1f} s at first, {seconds:.1f} s warm; {len(rows)} wait: {states}")
+    used = statistics.median(run.processor_seconds for run in warm)
+    print(f"  processor time: {first.processor_seconds:.1f} s at first, {used:.1f} s warm", flush=True)
     return rows, seconds
 
 

@@ -49,7 +49,7 @@ def restore(checkout: Path, cache: Path, new: str, also: tuple[str, ...], before
     git(checkout, "commit", "--quiet", "--allow-empty", "--message", "Restore")
     after, plain = conflicts(checkout, cache, new), conflicts(checkout, cache, new, "all")
     git(checkout, "reset", "--quiet", "--hard", "HEAD~")
-    print(f"restore {' '.join(f'--also {name}' for name in also)}: {run.seconds:.0f} s")
+    print(f"restore {' '.join(f'--also {name}' for name in also)}: {run.processor_seconds:.0f} processor s")
     print(f"  {len(edits)} edits, {sum(not edit['proof'] for edit in edits)} of them without a proof")
     print(f"  {after.total()} conflicts; gone: {dict(before - after)}; new: {dict(after - before)}")
     print(f"  {plain.total()} without resolvers")
@@ -84,7 +84,7 @@ def main() -> None:
         cache = Path(folder, "cache")
         for state in ("an empty", "a warm"):
             run = syncbot(checkout, cache, "divergence", "list", "--until", new)
-            print(f"list with {state} cache: {run.seconds:.0f} s")
+            print(f"list with {state} cache: {run.processor_seconds:.0f} processor s")
         print("edits:", dict(Counter(edit["kind"] for edit in run.result["edits"]).most_common()))
         before = conflicts(checkout, cache, new)
         print(f"{before.total()} conflicts, {sum(edit['cost'] for edit in run.result['edits']):.0f} put down to edits")

@@ -20,6 +20,8 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float
     """The peak memory of its largest process."""
+    processor_seconds: float
+    """Of all its processes. Unlike the clock, it hardly depends on what else is running."""
 
 
 def git(repository: Path, *arguments: str | Path, stdin: bytes | None = None) -> bytes:
@@ -40,7 +42,7 @@ def syncbot(checkout: Path, cache: Path, *arguments: str | Path) -> Run:
         if child.returncode not in (0, 1) or not output.tell():
             sys.exit(f"syncbot {' '.join(map(str, arguments))} failed")
         output.seek(0)
-        return Run(json.load(output), seconds, usage.ru_maxrss / 1024)
+        return Run(json.load(output), seconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def adopted(fork: Path, commit: str, upstream: Path, cutoff: str, checkout: Path, *options: str) -> Path:

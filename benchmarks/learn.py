@@ -40,8 +40,8 @@ def adopt(options: argparse.Namespace, checkout: Path, commit: str, cutoff: str)
     """Whether `init` proposed the true cutoff."""
     git(Path(), "clone", "--quiet", "--shared", "--no-checkout", options.fork, checkout)
     git(checkout, "checkout", "--quiet", "--detach", commit)
-    adoption, seconds, _ = run(checkout, "init", "--upstream", options.upstream.resolve())
-    print(f"init at {commit}: proposed {adoption['cutoff'][:8]}, true cutoff {cutoff} ({seconds:.1f} s)")
+    adoption, _, _, seconds = run(checkout, "init", "--upstream", options.upstream.resolve())
+    print(f"init at {commit}: proposed {adoption['cutoff'][:8]}, true cutoff {cutoff} ({seconds:.1f} processor s)")
     return bool(adoption["cutoff"].startswith(cutoff))
 
 
@@ -67,10 +67,10 @@ def true_flag_maps(rules: list[dict[str, Any]]) -> int:
 
 
 def learn_after_the_sync(checkout: Path) -> bool:
-    learned, seconds, megabytes = run(checkout, "rules", "learn", "--accept")
+    learned, _, megabytes, seconds = run(checkout, "rules", "learn", "--accept")
     rules = [proposal["rule"] for proposal in learned["proposals"]]
     print(f"rules learn: {len(rules)} rules {dict(Counter(rule['kind'] for rule in rules))}")
-    print(f"  {seconds:.1f} s, {megabytes:.0f} MB")
+    print(f"  {seconds:.1f} processor s, {megabytes:.0f} MB")
     print(f"  unexplained upstream lines: {learned['unexplained_before']} -> {learned['unexplained_after']}")
     is_cased, maps = has_the_casing(checkout), true_flag_maps(rules)
     problems = run(checkout, "rules", "check").result["problems"]

@@ -11,7 +11,6 @@ import os
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 from unittest import mock
 
@@ -62,29 +61,30 @@ def todo_list(checkout: Path, upstream: Path, commits: int) -> None:
     seconds = []
     with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, XDG_CACHE_HOME=cache):
         for _ in ("cold", "warm"):
-            started = time.perf_counter()
+            started = processor_seconds()
             todos = open_todos(ForkState(Fork(checkout)))
-            seconds.append(time.perf_counter() - started)
-    print(f"to-do list of {commits} commits: {len(todos)} open, {seconds[0]:.1f} s cold, {seconds[1]:.1f} s warm")
+            seconds.append(processor_seconds() - started)
+    print(
+        f"to-do list of {commits} commits: {len(todos)} open, {seconds[0]:.1f} processor s cold, {seconds[1]:.1f} warm"
+    )
 
 
 def processor_seconds() -> float:
-    """What finished child processes have used. Unlike the clock, it hardly depends on what else is running."""
+    """What this process and its finished children have used."""
     times = os.times()
-    return times.children_user + times.children_system
+    return times.user + times.system + times.children_user + times.children_system
 
 
 def timing(checkout: Path, runs: int, *command: str) -> None:
-    cold, warm, processor = [], [], []
+    cold, warm = [], []
     for _ in range(runs):
         with tempfile.TemporaryDirectory() as cache:
-            before = processor_seconds()
             cold.append(syncbot(checkout, Path(cache), *command))
-            processor.append(processor_seconds() - before)
             warm.append(syncbot(checkout, Path(cache), *command))
     first, second = (statistics.median(run.seconds for run in each) for each in (cold, warm))
     print(f"{' '.join(command)}: {first:.1f} s cold, {second:.1f} s warm, {cold[0].megabytes:.0f} MB")
-    print(f"  {statistics.median(processor):.1f} s of processor time cold, at a load of {os.getloadavg()[0]:.1f}")
+    used = statistics.median(run.processor_seconds for run in cold)
+    print(f"  {used:.1f} s of processor time cold, at a load of {os.getloadavg()[0]:.1f}")
 
 
 def verdicts_of_git(patch: Path, source: Path) -> list[bool]:

@@ -38,9 +38,10 @@ def answer(manner: str) -> None:
 def by_ids(checkout: Path, cache: Path) -> None:
     listing = syncbot(checkout, cache, "conflicts")
     conflicts = listing.result["conflicts"]
-    seconds = [syncbot(checkout, cache, "resolve", each["id"], "--take", "theirs").seconds for each in conflicts]
+    answers = [syncbot(checkout, cache, "resolve", each["id"], "--take", "theirs") for each in conflicts]
+    seconds = statistics.median(run.processor_seconds for run in answers)
     state = syncbot(checkout, cache, "merge", "--continue").result["state"]
-    times = f"listed in {listing.seconds:.1f} s, each answered in {statistics.median(seconds):.1f} s"
+    times = f"listed in {listing.processor_seconds:.1f} processor s, each answered in {seconds:.1f}"
     print(f"by ids: {len(conflicts)} conflicts, {times}; the merge is {state}", flush=True)
 
 
@@ -50,7 +51,7 @@ def by_program(checkout: Path, cache: Path, manner: str) -> None:
     report = run.result
     state = syncbot(checkout, cache, "merge", "--continue").result["state"]
     kept = f"{len(report['answered'])} answers kept, {report['left']} conflicts left"
-    print(f"{manner}: {kept}, {run.seconds:.0f} s; the merge is {state}", flush=True)
+    print(f"{manner}: {kept}, {run.processor_seconds:.0f} processor s; the merge is {state}", flush=True)
     known = {each["path"] for each in report["answered"] if "knowingly" in each["reason"]}
     print(f"    {len(known)} files were kept with errors that the program named", flush=True)
     for each in report["unanswered"] if manner == "maintainers" else report["answered"]:
