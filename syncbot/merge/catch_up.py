@@ -3,14 +3,21 @@
 Both translations of the old cutoff come from the same upstream lines, so they can be compared exactly. Where the
 fork still has what the earlier rules wrote, it gets what today's write. Where it has edited those lines, the base
 keeps the earlier text, so that git reports a conflict. An adopted fork never had earlier rules; there its edits win.
+
+A rule may stop translating something, and only ask. A fork that the rules made then gets upstream's text again. In one
+that people ported, the text may well be theirs, and other lines depend on it: it stays, and is listed.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from syncbot.merge.own_uses import Lines, OwnUses, own_uses
 from syncbot.rewrite.record import Firing, Translation
+from syncbot.rules.kinds.name import NameRule
+from syncbot.rules.kinds.protect import ProtectRule
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.encoding import decode
 from syncbot.text import lines
@@ -97,7 +104,30 @@ def _without_half_renames(units: list[set[int]], before: Lines, after: Lines, ou
     return units
 
 
-def catch_up(path: str, ours: bytes, was: Translation, now: Translation, rules: RuleSet, adopted: bool) -> CaughtUp:
+def _withdrawn(before: Lines, now: Translation, rules: RuleSet) -> Iterator[Firing]:
+    """Where the earlier rules wrote something and today's know no translation, each with the line that was written.
+
+    A `protect` or `name` rule is different: it keeps upstream's text because that is the right one.
+    """
+    for firing in now.firings:
+        if firing.action == "held" and not isinstance(rules.get(firing.rule), ProtectRule | NameRule):
+            written = decode(b"".join(before.get(firing.line, ()))).strip()
+            if written and firing.before.partition("\n")[0].strip() not in written:
+                detail = "the rule no longer translates this, so the line stays as the fork has it"
+                yield replace(firing, after=written.partition("\n")[0].strip(), detail=detail)
+
+
+def catch_up(
+    path: str,
+    ours: bytes,
+    was: Translation,
+    now: Translation,
+    rules: RuleSet,
+    adopted: bool,
+    *,
+    hand_ported: bool = False,
+) -> CaughtUp:
+    """`adopted` says that `was` is only assumed, and `hand_ported` that the fork is older than its rules."""
     before, after = lines_by_origin(was), lines_by_origin(now)
     fork_lines = lines.split(ours)
     outdated = (line for origin, group in before.items() if group != after.get(origin) for line in group)
@@ -111,7 +141,9 @@ def catch_up(path: str, ours: bytes, was: Translation, now: Translation, rules: 
     own = own_uses(path, ours, before, after, now, rules) if is_edited else OwnUses({}, set(), [])
 
     units = _units(before, after, now, rules, language == "python")
-    refused = {line for unit in units if unit & (doubtful if adopted else own.refused) for line in unit}
+    withdrawn = list(_withdrawn(before, now, rules)) if hand_ported and not adopted else []
+    staying = doubtful if adopted else own.refused | {firing.line for firing in withdrawn}
+    refused = {line for unit in units if unit & staying for line in unit}
     units = [unit for unit in units if not unit & refused and (ours == was.data or _is_intact(unit, places))]
     if adopted and language in ("python", "shell"):
         units = _without_half_renames(units, before, after, ours)
@@ -126,7 +158,8 @@ def catch_up(path: str, ours: bytes, was: Translation, now: Translation, rules: 
     if taken and not is_well_formed(language, decode(updated)) and is_well_formed(language, decode(ours)):
         updated, taken = ours, set()
     base = now.data if adopted else _mixed(before, after, taken | refused)
-    return CaughtUp(updated, base, [*(firing for firing in now.firings if firing.line in taken), *own.firings])
+    applied = (firing for firing in now.firings if firing.line in taken)
+    return CaughtUp(updated, base, [*applied, *own.firings, *(each for each in withdrawn if each.line in refused)])
 
 
 def _mixed(before: Lines, after: Lines, taken: set[int]) -> bytes:

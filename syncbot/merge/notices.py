@@ -6,6 +6,7 @@ from syncbot.fork.merge_report import Notice
 from syncbot.rewrite.record import Firing, Translation
 from syncbot.rules.kinds.watch import WatchRule
 from syncbot.rules.ruleset import RuleSet
+from syncbot.system.encoding import decode
 from syncbot.text import lines
 from syncbot.translate.mirror import Mirror
 
@@ -25,6 +26,8 @@ def notices_of(
         rule = rules.get(rule_id)
         assert rule is not None
         index = kept.get(translation.line_of(line) - 1)
+        if index is None and action == "held" and (stays := group[0].after):  # in the words of earlier rules
+            index = next((at for at, text in enumerate(lines.split(decode(result))) if text.strip() == stays), None)
         yield Notice(
             action="dropped" if action == "dropped" else "review",
             path=path,

@@ -145,7 +145,8 @@ def _plan(
     old, new = ends.mirrors(fork.rules)
     rules = fork.rules.followed_since(earlier)
     was = None if rules.digest == fork.rules.digest else ends.base_mirror(rules)
-    sides = SideBuilder(store, before, was, old, new, adopted=earlier is None).build()
+    adopted, hand_ported = earlier is None, fork.ledgers.read(History).syncs[0].fork is not None
+    sides = SideBuilder(store, before, was, old, new, adopted, hand_ported).build()
     runtime_notices = [] if ends.is_pick else add_runtime_update(store, sides, new)
     with step("Merging"):
         settler = Settler(fork, store, sides, (old, new), _outside(commits, ends.lacking_paths), labels, resolvers)
@@ -153,7 +154,7 @@ def _plan(
         merged, report.findings = settler.merge(checker)
         if ends.tangled:
             untangled = ends.adjusted(old.at(span.new, ends.untangled))
-            others = SideBuilder(store, before, was, old, untangled, adopted=earlier is None).build()
+            others = SideBuilder(store, before, was, old, untangled, adopted, hand_ported).build()
             mark_tangles(fork, store, ends, new, sides, (merged, merge_sides(store, others, labels)), labels)
         brought = [each for each in commits if all(each.id != other.commit for other in ends.left_out)]
         reporter = FileReporter(store, before, sides, merged, old, new)

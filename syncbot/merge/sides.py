@@ -55,13 +55,21 @@ class SideBuilder:
     """`earlier` is the old commit under the rules of the last sync, or None if those are today's."""
 
     def __init__(
-        self, store: BlobStore, fork: TreeEntries, earlier: Mirror | None, old: Mirror, new: Mirror, adopted: bool
+        self,
+        store: BlobStore,
+        fork: TreeEntries,
+        earlier: Mirror | None,
+        old: Mirror,
+        new: Mirror,
+        adopted: bool,
+        hand_ported: bool = False,
     ) -> None:
         self._store = store
         self._earlier = earlier
         self._old = old
         self._new = new
         self._adopted = adopted
+        self._hand_ported = hand_ported
         self._rules = new.translator.rules
         self._bases: dict[str, TreeEntry | None] = {}
         """Where the base is not today's translation of the old commit."""
@@ -191,7 +199,7 @@ class SideBuilder:
         before = earlier.translations(was for was, _ in pairs)
         differing = [(was, path) for was, path in pairs if before[was].data != after[path].data]
         self._store.load(ours[path] for _, path in differing)
-        setup = digest(earlier.translator.rules.digest, self._rules.digest, str(self._adopted))
+        setup = digest(earlier.translator.rules.digest, self._rules.digest, str((self._adopted, self._hand_ported)))
         keys = {
             path: digest(setup, was, path, earlier.files[was].source.oid, ours[path].oid) for was, path in differing
         }
@@ -206,7 +214,9 @@ class SideBuilder:
             if keys[path] in stored:
                 result = msgspec.msgpack.decode(stored[keys[path]], type=CaughtUp)
             else:
-                result = catch_up(path, data, before[was], after[path], self._rules, self._adopted)
+                result = catch_up(
+                    path, data, before[was], after[path], self._rules, self._adopted, hand_ported=self._hand_ported
+                )
                 fresh[keys[path]] = msgspec.msgpack.encode(result)
             if result.ours != data or result.base != after[path].data or result.firings:
                 self.sides.by_rules[path] = result.firings

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.repos import adopt
+from tests.repos import Repo, adopt
 
 RULES = ".syncbot/rules/local.yaml"
 
@@ -72,3 +72,55 @@ def test_a_new_path_rule_moves_the_file_with_the_forks_edit(synced):
 
     assert fork.syncbot("merge", "--format", "json").statuses == {"d/b.txt": "renamed"}
     assert fork.read("d/b.txt") == "also wrong\nours\n"
+
+
+RENAMES = "kind: flag, from: --old-limit, to: --limit"
+ONLY_ASKS = "kind: flag, from: --old-limit, review: true"
+USES = {"cli.py": 'parser.add_argument(\n    "--old-limit",\n)\n', "run.sh": "echo go\nrun --old-limit 3\n"}
+RENAMED = {path: text.replace("--old-", "--") for path, text in USES.items()}
+
+
+def reviews(run):
+    return [(each["path"], each["line"]) for each in run.json["notices"] if each["action"] == "review"]
+
+
+def test_a_hand_port_keeps_a_name_that_its_rule_no_longer_writes(tmp_path):
+    upstream, fork = adopt(tmp_path, USES, {**RENAMED, "own.sh": "run --limit 9\n"}, rules=rules(RENAMES))
+    upstream.commit({"c.txt": "c\n"})
+    fork.syncbot("merge", "--commit")
+    fork.commit({RULES: rules(ONLY_ASKS)})
+    upstream.commit({"run.sh": "set -e\n" + USES["run.sh"]})
+
+    run = fork.syncbot("merge", "--commit", "--format", "json")
+
+    assert (run.status, reviews(run)) == (0, [("cli.py", 2), ("run.sh", 3)])
+    assert fork.files()["cli.py"].decode() == RENAMED["cli.py"]
+    assert fork.files()["run.sh"] == b"set -e\necho go\nrun --limit 3\n"
+
+
+def test_a_flag_that_was_listed_before_does_not_keep_a_correction_from_its_line(tmp_path):
+    base = {"run.sh": "run --old-limit 3 old\n"}
+    first = rules(ONLY_ASKS, "kind: text, pattern: ' old', to: ' wrong'")
+    upstream, fork = adopt(tmp_path, base, {"run.sh": "run --old-limit 3 wrong\n"}, rules=first)
+    upstream.commit({"c.txt": "c\n"})
+    fork.syncbot("merge", "--commit")
+    fork.commit({RULES: first.replace("wrong", "right")})
+
+    fork.syncbot("merge", "--commit")
+
+    assert fork.files()["run.sh"] == b"run --old-limit 3 right\n"
+
+
+def test_a_fork_that_the_rules_made_gets_upstreams_name_back(tmp_path):
+    upstream, fork = Repo(tmp_path / "upstream"), Repo(tmp_path / "fork")
+    cutoff = upstream.commit(USES)
+    assert fork.syncbot("init", "--upstream", upstream.root, "--at", cutoff).status == 0
+    fork.commit({**RENAMED, RULES: rules(RENAMES)})
+    upstream.commit({"c.txt": "c\n"})
+    fork.syncbot("merge", "--commit")
+    fork.commit({RULES: rules(ONLY_ASKS)})
+
+    run = fork.syncbot("merge", "--commit", "--format", "json")
+
+    assert reviews(run) == [("cli.py", 2), ("run.sh", 2)]
+    assert {path: fork.read(path) for path in USES} == USES
