@@ -132,6 +132,22 @@ def test_every_flag_is_mapped_or_dropped_or_points_to_a_gap(port, place):
 
 
 @pytest.mark.parametrize("port", PACKS)
+@pytest.mark.parametrize(
+    "use",
+    [
+        "--dsa-decode-backend flashmla_kv",
+        "--nsa-prefill-backend flashmla_sparse",
+        "--disable-flashinfer-cutlass-moe-fp4-allgather",
+        "--enforce-disable-flashinfer-allreduce-fusion",
+    ],
+)
+def test_a_flag_that_changes_the_numbers_is_put_to_a_person(port, use):
+    _, said = results(port, "server")[use]
+
+    assert [rule.gap for firing, rule in said if firing.action in ("review", "held")] == ["server-argument"]
+
+
+@pytest.mark.parametrize("port", PACKS)
 def test_every_field_has_a_rule_as_an_override(port):
     for field in SGLANG.fields:
         result = translator(port).translate("a.yaml", f"overrides:\n  {field}: true\n".encode())

@@ -51,6 +51,30 @@ rules:
     examples:
       - {file: run.sh, before: serve --sglang-sampling-backend pytorch}
 
+  - id: sparse-attention-kernels
+    kind: flag
+    reason: >-
+      vLLM has one sparse attention back end for both phases, and picks its kernel by --kv-cache-dtype. Logprobs may
+      differ, since SGLang's flashmla_kv rounds the cache to FP8 whatever its type, and a trainer may be matched to one kernel.
+    gap: server-argument
+    drop: true
+    review: true
+    from: [dsa-decode-backend, dsa-prefill-backend, nsa-decode-backend, nsa-prefill-backend]
+    examples:
+      - {file: run.sh, before: serve --sglang-nsa-decode-backend flashmla_kv --tag a, after: serve --tag a}
+
+  - id: precision-switches
+    kind: flag
+    reason: This turns off a shortcut that changes the numbers, and vLLM may take the same one unasked.
+    gap: server-argument
+    review: true
+    takes: none
+    from:
+      disable-flashinfer-cutlass-moe-fp4-allgather: vLLM has no switch for quantizing only after the all-gather
+      enforce-disable-flashinfer-allreduce-fusion: set pass_config.fuse_allreduce_rms to false in --compilation-config
+    examples:
+      - {file: run.sh, before: serve --sglang-enforce-disable-flashinfer-allreduce-fusion}
+
   - id: kernel-settings
     kind: flag
     reason: >-
@@ -58,9 +82,8 @@ rules:
       one, see vLLM's --block-size and --attention-config.
     drop: true
     from:
-      [deepep-config, dsa-decode-backend, dsa-paged-mqa-logits-backend, dsa-prefill-backend,
-       flashinfer-allreduce-fusion-backend, linear-replayssm-cache-len, load-balance-method, mamba-scheduler-strategy,
-       moe-dense-tp-size, nsa-decode-backend, nsa-prefill-backend, page-size, speculative-attention-mode,
+      [deepep-config, dsa-paged-mqa-logits-backend, flashinfer-allreduce-fusion-backend, linear-replayssm-cache-len,
+       load-balance-method, mamba-scheduler-strategy, moe-dense-tp-size, page-size, speculative-attention-mode,
        speculative-draft-attention-backend, tbo-token-distribution-threshold, triton-attention-num-kv-splits]
     examples:
       - {file: engines.yaml, before: "overrides:\n  page_size: 32\nname: a\n", after: "overrides: {}\nname: a\n"}
@@ -73,10 +96,10 @@ rules:
     takes: none
     drop: true
     from:
-      [disable-attn-tp-gather, disable-flashinfer-cutlass-moe-fp4-allgather, disable-shared-experts-fusion,
+      [disable-attn-tp-gather, disable-shared-experts-fusion,
        enable-aiter-allreduce-fusion, enable-attn-tp-input-scattered, enable-dp-attention-local-control-broadcast,
        enable-flashinfer-allreduce-fusion, enable-fused-moe-sum-all-reduce, enable-fused-qk-norm-rope,
-       enable-linear-replayssm, enable-mscclpp, enable-single-batch-overlap, enforce-disable-flashinfer-allreduce-fusion,
+       enable-linear-replayssm, enable-mscclpp, enable-single-batch-overlap,
        enforce-shared-experts-fusion, flashinfer-mla-disable-ragged, pre-warm-nccl, speculative-skip-dp-mlp-sync]
     examples:
       - {file: run.sh, before: serve --sglang-enable-mscclpp --tag a, after: serve --tag a}

@@ -334,6 +334,8 @@ class _Command:
         for use in members:
             action: Action = "dropped" if rule.drop else "review" if review and use is (anchor or use) else "changed"
             self._changes.marks.append(Mark(*use.span, rule.id, action, after if use is anchor else "", detail))
+            if rule.drop and rule.review:
+                self._changes.ask(use.span, rule.id, "it was taken out")
 
     def _to_try(self, uses: list[FlagWithValues]) -> list[int]:
         """The words whose removal shows that these uses can go. Earlier removals matter only if no word is left."""
