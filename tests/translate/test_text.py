@@ -72,6 +72,14 @@ def test_a_moved_folder_moves_in_text_and_links_too():
     assert rules.paths.link_target("tools/old/run", "../../acme/b") == "../zenith/b"
 
 
+@pytest.mark.parametrize("earlier", ["tools/old", "tools/old/"])
+def test_mentions_follow_the_later_of_two_rules_for_one_path_as_the_file_does(earlier):
+    rules = custom(f"kind: path, from: {earlier}, to: bin", "kind: path, from: tools/old, to: scripts")
+
+    assert rules.paths.translate("tools/old/run.sh") == "scripts/run.sh"
+    assert translated("a.sh", "bash tools/old/run.sh", rules) == "bash scripts/run.sh"
+
+
 @pytest.mark.parametrize(
     "path", ["../a", "a/../../b", "/a", ".git/config", "a/.GIT/x", "git~1/x", ".g\u200cit/x", ".syncbot/x"]
 )

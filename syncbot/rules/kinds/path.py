@@ -34,7 +34,9 @@ class PathRule(Rule, tag="path", kw_only=True):
 
     @classmethod
     def prepare(cls, rules: Sequence[Rule]) -> Pass:
-        return in_turn(rule.rewrite for rule in sorted(cls.among(rules), key=lambda rule: -len(rule.source)))
+        """In the order in which files are moved: the longest path first, and of two for one path the later rule."""
+        ordered = sorted(cls.among(rules)[::-1], key=lambda rule: -len(rule.source.rstrip("/")))
+        return in_turn(rule.rewrite for rule in ordered)
 
     def rewrite(self, draft: Draft) -> None:
         """A top-level name without a dot counts only before a slash, since alone it may be an ordinary word."""
