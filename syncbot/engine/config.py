@@ -5,6 +5,7 @@ import re
 from syncbot.engine.surface import Surface
 from syncbot.errors import InvalidValueError
 from syncbot.formats.documents import Record
+from syncbot.text.patterns import find_first
 
 
 class PinConfig(Record, kw_only=True):
@@ -64,6 +65,10 @@ class ProgramConfig(Record, kw_only=True):
             raise InvalidValueError(f"`{self.flag_prefix}` is no flag prefix", "Write it as in `--engine-`.")
         if self.address is not None:
             _compile(self.address)
+
+    def is_named_by(self, address: str | None) -> bool:
+        """Whether the text before a route says that the request goes to this program."""
+        return bool(self.address and find_first(self.address, address or ""))
 
 
 class BindingConfig(Record, kw_only=True):

@@ -8,6 +8,7 @@ from syncbot.errors import SyncbotError
 from syncbot.fork.config import Config
 from syncbot.fork.ledgers import Ledgers
 from syncbot.formats import documents
+from syncbot.formats.pattern_sources import note_patterns
 from syncbot.git.index import not_checked_out
 from syncbot.git.runner import Git
 from syncbot.git.upstream import SOURCE_VARIABLE, Upstream
@@ -58,7 +59,7 @@ class Fork:
 
     @cached_property
     def config(self) -> Config:
-        return documents.load(self.root / CONFIG, Config, CONFIG)
+        return note_patterns(documents.read(self.root / CONFIG, CONFIG)).convert(Config)
 
     @cached_property
     def rules(self) -> RuleSet:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from syncbot.engine.config import ProgramConfig
 from syncbot.errors import SyncbotError
 from syncbot.system.parallel import parallel_map
 from syncbot.text import patterns
@@ -41,6 +42,39 @@ def test_the_error_names_the_rule_and_its_line(run, kind):
         run(lambda _: translator.translate("a.txt", BAIT.encode()))
 
     assert (caught.value.file, caught.value.line) == ("rules.yaml", 4)
+
+
+@pytest.mark.parametrize(
+    ("key", "rule", "text"),
+    [
+        ("near", f"kind: route, from: /go, to: /run, near: '{ENDLESS}'", f"curl $HOST/go {BAIT}"),
+        (
+            "when",
+            f"kind: flag, from: --a, attributes: {{--a: --b}}, cases: [{{when: {{--a: '{ENDLESS}'}}}}]",
+            f"print(args.a, '{'x' * 90}y')\n",
+        ),
+    ],
+    ids=["near", "when"],
+)
+def test_a_pattern_that_only_chooses_places_has_the_limit_too(key, rule, text):
+    with pytest.raises(SyncbotError, match=f"`{key}` of the rule `r0` took more than"):
+        custom(rule).translate("a.py", text.encode())
+
+
+def test_a_slow_address_is_stopped():
+    with pytest.raises(SyncbotError, match="took more than"):
+        ProgramConfig(address=ENDLESS).is_named_by(BAIT)
+
+
+def test_the_error_names_the_key_of_the_config_and_its_line(tmp_path):
+    _, fork = adopt(tmp_path, {"a.txt": BAIT}, {"a.txt": BAIT})
+    config = fork.read(".syncbot/config.yaml") + f"audit: {{idioms: [{{pattern: '{ENDLESS}', reason: r}}]}}\n"
+    fork.commit({".syncbot/config.yaml": config})
+
+    run = fork.syncbot("audit", "whole-tree")
+
+    assert run.status == 2
+    assert f"config.yaml:{len(config.splitlines())}: `audit.idioms.pattern` took more than" in run.err
 
 
 def test_a_slow_section_stops_the_merge_and_changes_nothing(tmp_path):

@@ -1,6 +1,5 @@
 """What shows that a piece of code talks to an engine: upstream's through the runtime, or the fork's own directly."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -99,8 +98,7 @@ class EngineSigns:
         """Other servers have routes such as `/health` too, so the address or the file must then say whose it is."""
         if route.helper:
             return True
-        patterns = (program.address for program in self._config.programs.values() if program.address)
-        is_addressed = any(re.search(pattern, route.address or "") for pattern in patterns)
+        is_addressed = any(program.is_named_by(route.address) for program in self._config.programs.values())
         is_distinct = "_" in route.path or self._is_named_after_the_engine(file.path)
         return route.path in self._native and (is_addressed or is_distinct)
 

@@ -1,6 +1,5 @@
 """For a fork on the runtime: calls to upstream's engine that no rule binds to it, and those that fall under a gap."""
 
-import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
@@ -175,8 +174,8 @@ class _Judge:
             return True
         if route.address is None:
             return False
-        patterns = (program.address for program in config.programs.values() if program.address)
-        return config.name in file.path.casefold() or any(re.search(pattern, route.address) for pattern in patterns)
+        programs = config.programs.values()
+        return config.name in file.path.casefold() or any(each.is_named_by(route.address) for each in programs)
 
 
 CHECK = Check(check, REPORTS, fast=True, needs_engine=True)

@@ -111,8 +111,7 @@ class _Routes:
     def _addressed(self, address: str | None) -> str | None:
         """The program that an address names. One that forwards comes first, as it accepts more."""
         programs = sorted(self._engine.programs(), key=lambda each: each[1].forwards_to is None)
-        named = (name for name, config, _ in programs if config.address and re.search(config.address, address or ""))
-        return next(named, None)
+        return next((name for name, config, _ in programs if config.is_named_by(address)), None)
 
     def _is_for_the_engine(self, file: SourceFile, request: Request, program: str | None) -> bool:
         if program or request.is_the_engines:

@@ -8,6 +8,7 @@ from syncbot.rewrite.identifiers import follows_a_name, onto_taken_names
 from syncbot.rules.kinds.flag import snake
 from syncbot.rules.kinds.flag.index import FlagIndex, Known
 from syncbot.text.language import FREE_TEXT
+from syncbot.text.patterns import matches_whole
 from syncbot.text.spans import Span
 
 _QUOTED_WORD = re.compile(r"""["']([\w.-]+)(?=["'])""")
@@ -68,11 +69,11 @@ class Attributes:
 
     def _depends_on_values(self, name: str, known: Known) -> bool:
         rule, text = known.rule, self._draft.text
-        patterns = [re.escape(old) for old, new in rule.values.items() if old != new]
-        patterns += (case.when[known.name] for case in rule.cases if known.name in case.when)
+        mapped = {old for old, new in rule.values.items() if old != new}
+        patterns = {case.when[known.name] for case in rule.cases if known.name in case.when}
         word = _QUOTED_WORD if self._draft.language == "python" else _WORD
-        words = set(word.findall(text)) if patterns else ()
-        if any(re.fullmatch(pattern, word) for pattern in patterns for word in words):
+        words = set(word.findall(text)) if mapped or patterns else set()
+        if mapped & words or any(matches_whole(pattern, word) for pattern in patterns for word in words):
             return True
         return (rule.is_strict or known.name in rule.attributes) and any(
             _COMPARED_AFTER.match(text, end) or _COMPARED_BEFORE.search(text, max(0, start - 80), start)

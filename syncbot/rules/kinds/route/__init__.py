@@ -19,6 +19,7 @@ from syncbot.rules.rule import Pass, Rule, Stage
 from syncbot.rules.written import Written, WrittenRequestKey, WrittenRoute
 from syncbot.text.language import FREE_TEXT
 from syncbot.text.markdown import fences
+from syncbot.text.patterns import find_first
 from syncbot.text.python.tokens import CodeMap
 from syncbot.text.spans import Span
 
@@ -220,7 +221,7 @@ def _occurrences(draft: Draft, rule: RouteRule) -> Iterator[tuple[Span, bool]]:
             continue
         for match in compiled(rf"{re.escape(route)}(?![A-Za-z0-9_/-]|\.\w)").finditer(text):
             start, end = draft.line_span(match.start())
-            is_near = rule.near is None or compiled(rule.near).search(text[start:end])
+            is_near = rule.near is None or find_first(rule.near, text[start:end])
             before = text[max(start, match.start() - 200) : match.start()]
             if is_near and _BEFORE_A_ROUTE.search(before) and draft.is_free(*match.span()):
                 yield match.span(), True
