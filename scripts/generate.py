@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 import typer
@@ -34,6 +34,16 @@ def _table(heads: tuple[str, ...], rows: list[tuple[str, ...]]) -> Iterator[str]
     yield ""
 
 
+def _spelling(parameter: Any, shown: str) -> str:
+    """As a user types it. Typer's help adds Python's types, such as `<list[str]>`."""
+    shown = re.sub(r"list\[(.*)\]", r"\1", shown)
+    if parameter.param_type_name == "option":
+        return shown
+    choices = re.search(r" <.*\|.*>", shown)
+    name = parameter.metavar or parameter.name.upper()
+    return name + "..." * (parameter.nargs != 1) + (choices[0] if choices else "")
+
+
 def _commands(command: Any, name: str) -> Iterator[str]:
     context = typer.Context(command)
     if hasattr(command, "list_commands"):
@@ -41,23 +51,34 @@ def _commands(command: Any, name: str) -> Iterator[str]:
             yield from _commands(command.get_command(context, child), f"{name} {child}")
         return
     yield from (f"## {name}", "", " ".join(command.help.split()), "")
-    records = (parameter.get_help_record(context) for parameter in command.params if parameter.name != "repo")
-    rows = [(f"`{record[0]}`", record[1]) for record in records if record and "<text|json>" not in record[0]]
+    records = ((each, each.get_help_record(context)) for each in command.params if each.name != "repo")
+    rows = [(f"`{_spelling(each, it[0])}`", it[1]) for each, it in records if it and "<text|json>" not in it[0]]
     yield from _table(("argument", "meaning"), rows)
 
 
 def commands() -> Iterator[str]:
     yield from ("# Commands", "", NOTICE, "")
-    yield from ("Every command also takes `--repo DIR` and `--format json`.", "")
+    yield "Every command also takes `--repo DIR` and `--format json`."
+    yield from ("All use the same [exit statuses](../sync.md#exit-status).", "")
     yield from _commands(typer.main.get_command(cli.app), "syncbot")
+
+
+def _values(field: msgspec.structs.FieldInfo) -> str:
+    """The choices and the default of a key, where its note cannot be expected to give them."""
+    if field.type is bool:
+        return "`true`, `false` (default)" if field.default is False else "`true` (default), `false`"
+    literals = (each for each in (field.type, *get_args(field.type)) if get_origin(each) is Literal)
+    choices = [choice for each in literals for choice in get_args(each)]
+    choices = choices or [field.default] * isinstance(field.default, str)
+    return ", ".join(f"`{each}`{' (default)' * (each == field.default)}" for each in choices if each)
 
 
 def _struct(title: str, shape: type[msgspec.Struct], inherited: tuple[str, ...] = ()) -> Iterator[str]:
     yield from (f"## {title}", "", inspect.cleandoc(shape.__doc__ or ""), "")
-    required = {field.encode_name for field in msgspec.structs.fields(shape) if field.required}
+    fields = {field.encode_name: field for field in msgspec.structs.fields(shape)}
     notes = {key: note for key, note in field_notes(shape).items() if key not in inherited}
-    rows = [(f"`{key}`", "yes" if key in required else "", note) for key, note in notes.items()]
-    yield from _table(("key", "required", "meaning"), rows)
+    rows = [(f"`{key}`", "yes" * fields[key].required, _values(fields[key]), note) for key, note in notes.items()]
+    yield from _table(("key", "required", "values", "meaning"), rows)
 
 
 def _parts_of(kind: type[Rule]) -> Iterator[type[Record]]:
@@ -70,7 +91,8 @@ def _parts_of(kind: type[Rule]) -> Iterator[type[Record]]:
 def rule_kinds() -> Iterator[str]:
     yield from ("# Rule format", "", NOTICE, "")
     yield from (
-        "The kinds that are about whole files come first. The others follow in the order in which they run.",
+        "[Rules](../rules.md) explains these with examples. The kinds that are about whole files come first. "
+        "The others follow in the order in which they run.",
         "",
     )
     yield from _struct("A file", RuleFile)
@@ -85,7 +107,14 @@ def rule_kinds() -> Iterator[str]:
 
 
 def resolvers() -> Iterator[str]:
-    yield from ("# Resolvers", "", NOTICE, "", "They are asked in this order, and the first answer counts.", "")
+    yield from (
+        "# Resolvers",
+        "",
+        NOTICE,
+        "",
+        "[Resolvers](../sync.md#resolvers) are asked in this order, and the first answer counts.",
+        "",
+    )
     rows = [(f"`{REMEMBERED}`", "You resolved this file before, in a merge that you finished or aborted.")]
     yield from _table(
         ("name", "settles a conflict where"), rows + [(f"`{each.name}`", each.settles) for each in BLOCK_RESOLVERS]

@@ -54,7 +54,9 @@ class FailOn(StrEnum):
 
 @app.command("whole-tree")
 def whole_tree(
-    paths: Annotated[list[str] | None, typer.Argument(help="Report on these files and folders only.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="PATH", help="Report on these files and folders only.")
+    ] = None,
     since: Annotated[
         str | None, typer.Option(metavar="REV", help="Report only what is new after this commit of the fork.")
     ] = None,
@@ -161,7 +163,9 @@ def accept(
 @app.command("accept-divergence")
 def accept_divergence(
     reason: ReasonOption,
-    paths: Annotated[list[str] | None, typer.Argument(help="Accept the differences in these files or folders.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="PATH", help="Accept the differences in these files or folders.")
+    ] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Accept every file that differs or is missing today.")
     ] = False,

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 WindowArgument = Annotated[
     str | None,
     typer.Argument(
-        metavar="[RANGE]",
+        metavar="RANGE",
         help="Give OLD..NEW, NEW or upstream-range. The default is the syncs of this branch, or else the last one.",
     ),
 ]

@@ -15,7 +15,7 @@ app = typer.Typer()
 
 KindOption = Annotated[
     list[str] | None,
-    typer.Option("--kind", metavar="KIND", help="Take only conflicts of this kind or shape. You can repeat it."),
+    typer.Option("--kind", metavar="KIND", help="Choose only conflicts of this kind or shape. You can repeat it."),
 ]
 _NAMED = 3
 _LINES_OF_A_FILE = 20
@@ -24,7 +24,7 @@ _LINES_OF_A_FILE = 20
 @app.command()
 def conflicts(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID|PATH]...", help="Show these in full, and no others.")
+        list[str] | None, typer.Argument(metavar="ID|PATH", help="Show these in full, and no others.")
     ] = None,
     kinds: KindOption = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show each conflict in full.")] = False,

@@ -17,7 +17,7 @@ app = typer.Typer()
 @app.command()
 def pick(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="PR...", help="Name each as 12, as '#12', or by its commit.")
+        list[str] | None, typer.Argument(metavar="PR", help="Name each as 12, as '#12', or by its commit.")
     ] = None,
     dry_run: DryRunOption = False,
     finish: Annotated[

@@ -36,7 +36,7 @@ class TakeChoice(StrEnum):
 @app.command()
 def resolve(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID|PATH]...", help="Name conflicts, or their files or folders.")
+        list[str] | None, typer.Argument(metavar="ID|PATH", help="Name conflicts, or their files or folders.")
     ] = None,
     take: Annotated[
         TakeChoice | None, typer.Option(help="Take one side, both in that order, or the suggestion.")
@@ -56,10 +56,10 @@ def resolve(
         typer.Option("--with", metavar="COMMAND", help="Ask this program, and keep the answers that pass the checks."),
     ] = None,
     tries: Annotated[
-        int, typer.Option(min=1, max=20, metavar="N", help="Ask it at most so often for each.")
+        int, typer.Option(min=1, max=20, metavar="N", help="Ask the program at most N times for each conflict.")
     ] = _DEFAULTS.tries,
     timeout: Annotated[
-        int, typer.Option(min=1, metavar="SECONDS", help="Give it so long for each try.")
+        int, typer.Option(min=1, metavar="SECONDS", help="Limit each try of the program to this time.")
     ] = _DEFAULTS.seconds,
     share: Annotated[
         bool, typer.Option("--share", help="Write the remembered answers where you can commit them.")

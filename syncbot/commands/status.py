@@ -32,7 +32,9 @@ _STATES: dict[WaitingState, str] = {
 
 @app.command()
 def status(
-    everything: Annotated[bool, typer.Option("--all", help="List every pull request, not just the first.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help=f"List every pull request, and not the first {_SHOWN}.")
+    ] = False,
     repo: RepoOption = HERE,
     output: FormatOption = Format.TEXT,
 ) -> None:

@@ -67,6 +67,7 @@ class Example(Record, kw_only=True):
     """A test of a rule. For a rule about paths, `before` is an upstream path and `after` its path or treatment."""
 
     before: str
+    """Upstream's text."""
     after: str | None = None
     """What all the rules together make of it; by default it stays as it is."""
     file: str = "example.txt"

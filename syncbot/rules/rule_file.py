@@ -31,8 +31,10 @@ class RuleFile(Record, kw_only=True):
     """A file of rules."""
 
     version: int
+    """The version of the format, which is 1."""
     scope: TextOrList = "**"
     """The scope of each rule that gives none."""
     disable: list[str] = []
-    """Ids of rules in other files to switch off."""
+    """Ids of rules to switch off, in whatever file they are."""
     rules: list[AnyRule] = []
+    """Each has a `kind`, the keys of every rule, and those of its kind."""

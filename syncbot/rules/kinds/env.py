@@ -20,7 +20,9 @@ class EnvRule(Rule, tag="env", kw_only=True):
     source: TextOrList = field(name="from")
     """Names, in which `*` stands for any rest."""
     to: str | None = None
+    """The new name, in which `*` stands for what it matched."""
     review: bool = False
+    """Make the change, and ask for review of each place."""
 
     stage = Stage.VARIABLES
 

@@ -13,11 +13,12 @@ from syncbot.rules.written import Written, WrittenFlagPrefix
 
 
 class FlagFamilyRule(Rule, tag="flag-family", kw_only=True):
-    """Says how the engine's flags are spelt and where they sit. One with no rule is kept and sent to review."""
+    """Says how the engine's flags are spelt and where they sit. A flag with no rule stays, and asks for review."""
 
     source: NonEmptyText = field(name="from")
     """Upstream's prefix, such as `--old-`."""
     to: NonEmptyText
+    """The fork's prefix."""
     keys: list[str] = []
     """YAML and dict keys under which the flags appear in snake case."""
     commands: list[str] = []

@@ -17,7 +17,9 @@ class PathRule(Rule, tag="path", kw_only=True):
     """Moves a file or folder, and rewrites mentions of it. Name rules then apply to the result."""
 
     source: NonEmptyText = field(name="from")
+    """Upstream's file or folder, from the top folder."""
     to: NonEmptyText
+    """Where it goes."""
 
     stage = Stage.PATH_MENTIONS
     changes_only_wording = True
@@ -35,8 +37,8 @@ class PathRule(Rule, tag="path", kw_only=True):
     @classmethod
     def prepare(cls, rules: Sequence[Rule]) -> Pass:
         """In the order in which files are moved: the longest path first, and of two for one path the later rule."""
-        ordered = sorted(cls.among(rules)[::-1], key=lambda rule: -len(rule.source.rstrip("/")))
-        return in_turn(rule.rewrite for rule in ordered)
+        ordered = sorted(cls.among(rules), key=lambda rule: len(rule.source.rstrip("/")))
+        return in_turn(rule.rewrite for rule in reversed(ordered))
 
     def rewrite(self, draft: Draft) -> None:
         """A top-level name without a dot counts only before a slash, since alone it may be an ordinary word."""

@@ -23,11 +23,13 @@ class ShellRule(Rule, tag="shell", kw_only=True):
     """Replaces the words of a command: in scripts, inside quotes, in Python strings and in argument lists."""
 
     source: list[str] = field(name="from")
+    """The words that upstream writes."""
     to: list[str]
     """The new words, unquoted; they are quoted to suit the place."""
     similar: str | None = None
     """A regular expression for other commands with the same purpose. They stay as they are and ask for review."""
     review: bool = False
+    """Make the change, and ask for review of each place."""
 
     stage = Stage.COMMANDS
 

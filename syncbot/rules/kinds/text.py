@@ -15,9 +15,11 @@ class TextRule(Rule, tag="text", kw_only=True):
     """Replaces a regular expression, before names are swapped."""
 
     pattern: NonEmptyText
+    """A regular expression; `^` and `$` match at each line."""
     to: str
     r"""The replacement; `\1` stands for a group."""
     review: bool = False
+    """Make the change, and ask for review of each place."""
 
     stage = Stage.TEXT
     changes_only_wording = True

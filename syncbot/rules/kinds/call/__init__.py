@@ -24,7 +24,9 @@ class CallRule(Rule, tag="call", kw_only=True):
     keywords: dict[str, str] = {}
     """Keywords to rename."""
     drop_keywords: list[str] = []
+    """Keywords to remove, with their values."""
     review: bool = False
+    """Ask for review of each call."""
 
     stage = Stage.CALLS
 

@@ -32,6 +32,7 @@ class FlagCase(Record, kw_only=True):
     """The flags to write, each as `name` or `name value`. `<flag>` stands for that flag's value, and `<part>`
     for a group `(?P<part>...)` in `when`."""
     review: bool = False
+    """Make the change, and ask for review of each place."""
 
     def __post_init__(self) -> None:
         for flag, pattern in self.when.items():

@@ -25,8 +25,11 @@ class ModuleRule(Rule, tag="module", kw_only=True):
     """
 
     source: NonEmptyText = field(name="from")
+    """Upstream's dotted path."""
     to: str | None = None
+    """The fork's dotted path."""
     review: bool = False
+    """Make the change, and ask for review of each place."""
 
     stage = Stage.IMPORTS
 

@@ -35,7 +35,9 @@ class NameRule(Rule, tag="name", kw_only=True):
     """Renames a word in text and in paths. A lower-case name also covers its Title, UPPER and camelCase forms."""
 
     source: NonEmptyText = field(name="from")
+    """Upstream's name."""
     to: NonEmptyText
+    """The fork's name."""
     forms: dict[str, str] = {}
     """Other spellings, and what each becomes in an identifier."""
     prose: dict[str, str] = {}
@@ -44,6 +46,7 @@ class NameRule(Rule, tag="name", kw_only=True):
     """The English article that the new name takes."""
     match: Literal["part", "word", "anywhere", "path"] = "part"
     """`part`: as a word or a part of a snake, kebab or camel name; inside a longer word it asks for review.
+    `word`: only as a whole identifier. `anywhere`: inside longer words too.
     `path`: as a whole module path or the start of one, such as `example.org/acme/tool`, `com.acme` or `@acme`."""
     also_in: list[KeptText] = []
     """Where else to rename. `legal`: licences, notices, authors and e-mail addresses. `addresses`: URLs. `packages`:

@@ -39,6 +39,7 @@ class PayloadKey(Record, kw_only=True):
     """Where a key of a request's body goes, and what its values become."""
 
     to: str
+    """The new key, written like the old one."""
     values: dict[str, str] = {}
     """Maps Python literals, as in `"True": "1"`."""
 
@@ -47,7 +48,9 @@ class RouteRule(Rule, tag="route", kw_only=True):
     """Rewrites an HTTP call: route, method and payload keys. Without `to`, it asks for review."""
 
     source: TextOrList = field(name="from")
+    """Upstream's routes, each starting with `/`."""
     to: str | None = None
+    """The new route."""
     near: str | None = None
     """For a common route: a regular expression that the line must match. Others stay as they are."""
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] | None = None
@@ -59,6 +62,7 @@ class RouteRule(Rule, tag="route", kw_only=True):
     keep: bool = False
     """The route stays and needs no review, because the fork answers it, as the runtime does."""
     review: bool = False
+    """Make the change, and ask for review of each place."""
 
     stage = Stage.REQUESTS
 
