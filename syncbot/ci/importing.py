@@ -23,7 +23,7 @@ from syncbot.ledgers.suites import Addition, Machine, Suite, Suites
 from syncbot.system.shipped import shipped
 
 _EMPTY: dict[str, Any] = {
-    **dict.fromkeys(("queue", "command", "container_options", "python"), ""),
+    **dict.fromkeys(("queue", "command", "container_options", "container_wrapper", "python"), ""),
     **{"image": NO_IMAGE, "on_host": [], "setup": [], "before": [], "buildkite_step": {}, "login_shell": False},
 }
 """What a suite says to have none of a setting that it would otherwise get."""

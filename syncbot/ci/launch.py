@@ -18,6 +18,11 @@ _DOCKER_PLUGIN = "docker#v5.12.0"
 _NEEDS_DOCKER_RUN = re.compile(r"(?<!\S)(?:--net|--network|--entrypoint|--pull|-w|--workdir)(?![\w-])|[$`]")
 _VARIABLE = re.compile(r"(?<!\S)(?:-e|--env) (\w+)=\$\1\b")
 _WORKING_FOLDER = re.compile(r"(?<!\S)(?:-w|--workdir)[ =]")
+_STARTS_A_CONTAINER = re.compile(
+    r"(?:docker|podman|nerdctl|apptainer|singularity|kubectl)(?:[ -]compose\b.*?| container)? +(?:run|exec)\b"
+    r"|--container-image\b"
+)
+_LASTS_IN_ITS_SHELL = re.compile(r"(?:(?:exec|export|source|\.|trap) |\w+=).*")
 
 
 class Launch:
@@ -37,14 +42,15 @@ class Launch:
             if service == "github"
             else machine.container_options
         )
-        is_needed = is_special or machine.on_host or machine.dockerfile
+        is_needed = is_special or machine.on_host or machine.dockerfile or machine.container_wrapper
         self.runs_docker = bool(suite.image and is_needed and not self.has_own_container)
         """The job calls `docker run` itself, as the service's own way cannot say all of it."""
         self.bash = f"bash {'-l ' if machine.login_shell else ''}-eo pipefail -c"
 
     @property
     def is_bare(self) -> bool:
-        return not (self._suite.image or self.has_own_container)
+        is_in_command = all(_STARTS_A_CONTAINER.search(job.command) for job in self._suite.jobs)
+        return not (self._suite.image or self.has_own_container or is_in_command)
 
     def environment(self, job: Job) -> dict[str, str]:
         return job.environment | ({"NUM_GPUS": str(job.gpus)} if self._with_gpus else {})
@@ -52,7 +58,16 @@ class Launch:
     @property
     def steps(self) -> list[str]:
         """On GitHub, the commands that are steps of their own."""
-        return [*(self._machine.on_host or ()), *(() if self.runs_docker else self._machine.setup or ())]
+        on_host = self._machine.on_host or []
+        return on_host[: self._host_steps] if self.runs_docker else [*on_host, *(self._machine.setup or ())]
+
+    @property
+    def _host_steps(self) -> int:
+        """How many of `on_host` are steps. A lock's open file or a variable must be in the shell of `docker run`."""
+        commands = self._machine.on_host or []
+        start = max((at + 1 for at, it in enumerate(commands) if re.search("GITHUB_(?:ENV|PATH)", it)), default=0)
+        lasting = (at for at in range(start, len(commands)) if _LASTS_IN_ITS_SHELL.fullmatch(commands[at]))
+        return next(lasting, len(commands))
 
     @property
     def script(self) -> str:
@@ -66,7 +81,8 @@ class Launch:
         if not self.runs_docker:
             return start
         names = [*(name for job in self._suite.jobs for name in self.environment(job)), *self._machine.secrets]
-        return self._docker_run([*names, "TEST_COMMAND", *re.findall(r"\$\{?(GITHUB_\w+)", self.script)], start)
+        run = self._docker_run([*names, "TEST_COMMAND", *re.findall(r"\$\{?(GITHUB_\w+)", self.script)], start)
+        return "\n".join([*(self._machine.on_host or [])[self._host_steps :], run])
 
     def buildkite_command(self, job: Job) -> str:
         on_host = self._machine.on_host or []
@@ -85,7 +101,9 @@ class Launch:
             lines.append(f'if [ -z "$image" ]; then id=$(mktemp); {build}; image=$(cat "$id"); fi')
         checkout = "" if _WORKING_FOLDER.search(self.options) else '-v "$PWD:$PWD" -w "$PWD"'
         words = [
-            "exec docker run --rm --init",
+            "exec",
+            (self._machine.container_wrapper or "").replace("{gpus}", '"${NUM_GPUS:-0}"'),
+            "docker run --rm --init",
             self.options,
             checkout,
             *(f"-e {name}" for name in dict.fromkeys(variables)),

@@ -8,16 +8,20 @@ import msgspec
 from syncbot.ci.launch import Launch
 from syncbot.ci.matrix import Matrix
 from syncbot.ci.options import Service
-from syncbot.ci.reading.found import FoundRun, PipelineReading
+from syncbot.ci.reading.found import FoundRun, PipelineReading, Unread
 from syncbot.fork.state import ForkState
 from syncbot.fork.templating import TEMPLATES
 from syncbot.ledgers.suites import Machine, Suites
+from syncbot.rules.scope import is_within
 from syncbot.text.wording import listing
 
 NOT_LISTED = "neither upstream's list nor the ledger has it"
 OTHER_ARGUMENTS = "the matrix has it only with other arguments"
 _PROCESS_COUNT = re.compile(r"--nproc[-_]per[-_]node[ =]\{gpus\}")
-_NEWER_SETTINGS = ("dockerfile", "container_options", "on_host", "before", "secrets", "buildkite_step", "python")
+_NEWER_SETTINGS = (
+    *("dockerfile", "container_options", "container_wrapper", "on_host"),
+    *("before", "secrets", "buildkite_step", "python"),
+)
 
 
 class DroppedTest(msgspec.Struct, frozen=True, kw_only=True):
@@ -63,6 +67,24 @@ def dropped_tests(reading: PipelineReading, matrix: Matrix, whole: Matrix) -> li
     return list(dropped.values())
 
 
+class UncertainTests(msgspec.Struct, frozen=True, kw_only=True):
+    """The tests that no job runs, while a part of the fork's own pipelines runs tests that are not known."""
+
+    parts: list[Unread]
+    tests: list[str]
+
+
+def uncertain_tests(reading: PipelineReading, whole: Matrix) -> UncertainTests | None:
+    """A test that a pipeline names, or that is left out with a reason, is accounted for elsewhere."""
+    parts = {(it.pipeline, it.unknown): it.line for it in reversed(reading.runs) if it.unknown}
+    known = {run.test for run in reading.runs} | {each.test for each in whole.left_out}
+    known |= {job.test for suite in whole.suites for job in suite.jobs}
+    in_folder = (path for path in reading.files if is_within(path, reading.config.test_folder))
+    tests = sorted(path for path in in_folder if reading.is_named_as_test(path) and path not in known)
+    unread = [Unread(pipeline, line, message) for (pipeline, message), line in reversed(parts.items())]
+    return UncertainTests(parts=unread, tests=tests) if parts and tests else None
+
+
 def _arguments(run: FoundRun) -> str | None:
     """None for a test that is only named or listed."""
     return run.arguments if run.machine else None
@@ -70,7 +92,8 @@ def _arguments(run: FoundRun) -> str | None:
 
 def _locks_gpus(machine: Machine, service: Service) -> bool:
     """A launcher that is only told how many processes to start reserves nothing."""
-    commands = "\n".join([machine.command or "", *(machine.before or ())])
+    around = [machine.container_wrapper or "", *(machine.on_host or ())] if machine.image else []
+    commands = "\n".join([machine.command or "", *(machine.before or ()), *around])
     step = (machine.buildkite_step or {}) if service == "buildkite" else {}
     reserves = "{gpus}" in _PROCESS_COUNT.sub("", commands) + repr(step)
     return reserves or "concurrency_group" in step or bool(re.search(r"\bflock\b", commands))

@@ -5,7 +5,7 @@ from typing import Any
 
 from syncbot.ci.importing import Imported
 from syncbot.ci.matrix import Matrix
-from syncbot.ci.shortfalls import NOT_LISTED, OTHER_ARGUMENTS, DroppedTest
+from syncbot.ci.shortfalls import NOT_LISTED, OTHER_ARGUMENTS, DroppedTest, UncertainTests
 from syncbot.ledgers.suites import Suites
 from syncbot.text.wording import count, printable
 
@@ -28,6 +28,14 @@ def dropped_lines(dropped: Sequence[DroppedTest]) -> Iterator[str]:
         yield printable(f"Drops {each.name}, which {each.pipeline}:{each.line} runs: {each.reason}")
     if any(each.reason in (NOT_LISTED, OTHER_ARGUMENTS) for each in dropped):
         yield "To keep such a test, run `syncbot ci import` or `syncbot ledger add test`."
+
+
+def uncertain_lines(uncertain: UncertainTests | None) -> Iterator[str]:
+    if uncertain:
+        yield f"May drop {count(len(uncertain.tests), 'test')} that no job runs, since not all could be read:"
+        yield from (printable(f"  {each}") for each in uncertain.parts)
+        yield printable(f"  They are {', '.join(uncertain.tests)}.")
+        yield "To keep such a test, run `syncbot ledger add test`."
 
 
 def import_lines(result: Imported, is_saved: bool) -> list[str]:

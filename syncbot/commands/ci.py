@@ -194,8 +194,8 @@ def _matrix_draft(state: "ForkState", start: _Start, given: "PipelineOptions", p
     from syncbot.ci.matrix import MatrixBuilder
     from syncbot.ci.pipelines import counts_gpus, render_pipeline
     from syncbot.ci.renewal import gained_suites, renewed_matrix
-    from syncbot.ci.shortfalls import dropped_tests, risks
-    from syncbot.ci.summary import dropped_lines, matrix_lines
+    from syncbot.ci.shortfalls import dropped_tests, risks, uncertain_tests
+    from syncbot.ci.summary import dropped_lines, matrix_lines, uncertain_lines
 
     present, builder = _present(state.fork, place), MatrixBuilder(state, start.ledger)
     built, options = renewed_matrix(state, builder, given, present, str(place))
@@ -204,13 +204,15 @@ def _matrix_draft(state: "ForkState", start: _Start, given: "PipelineOptions", p
     lines = list(matrix_lines(built, with_gpus))
     if not given.suite and (gained := gained_suites(built, present, str(place))):
         lines.append(f"The file did not state its options, and gains {', '.join(gained)}. Give --suite to limit it.")
-    dropped = dropped_tests(start.reading, built, whole)
+    dropped, uncertain = dropped_tests(start.reading, built, whole), uncertain_tests(start.reading, whole)
     warnings = list(risks(state, start.ledger, built, options.service or "github"))
     details: dict[str, Any] = {"source": built.source, "suites": built.suites, "left_out": built.left_out}
-    details |= {"dropped": dropped, "unread": start.reading.unread, "warnings": warnings}
+    details |= {"dropped": dropped, "uncertain": uncertain, "unread": start.reading.unread, "warnings": warnings}
     remarks = [f"Not run, unlike in {each.pipeline}: {each.name} ({each.reason})" for each in dropped]
+    remarks += (f"Not run, perhaps unlike in the fork's own: {each}" for each in (uncertain.tests if uncertain else ()))
     text = render_pipeline(state.fork, start.ledger, built, options, with_gpus, [*remarks, *warnings])
-    return _PipelineDraft(place, text, details, lines, [*dropped_lines(dropped), *map(printable, warnings)])
+    shortfalls = [*dropped_lines(dropped), *uncertain_lines(uncertain), *map(printable, warnings)]
+    return _PipelineDraft(place, text, details, lines, shortfalls)
 
 
 def _with_import(

@@ -46,6 +46,8 @@ class Machine(Record, kw_only=True):
     """Each job first builds the image from this file."""
     container_options: str | None = None
     """Options of `docker run`, as shell text."""
+    container_wrapper: str | None = None
+    """Shell text that stands before `docker run`, such as `flock FILE`. `{gpus}` is filled in."""
     python: str | None = None
     """The version that GitHub installs first."""
     on_host: list[str] | None = None

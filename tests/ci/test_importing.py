@@ -306,3 +306,49 @@ def test_a_wrong_setting_is_bad_input(tmp_path, gpu, said):
     run = fork.syncbot(*BUILDKITE)
 
     assert (run.status, said in run.err, fork.state()) == (2, True, before)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "flock {lock} docker run --gpus all acme/trainer:1 python tests/test_train.py || true",
+        "(flock 9; docker run --gpus all acme/trainer:1 python tests/test_train.py) 9>{lock} || true",
+    ],
+)
+def test_a_lock_around_the_container_is_held_while_the_test_runs(tmp_path, script):
+    lock = tmp_path / "gpus.lock"
+    job = {"runs-on": "gpu", "steps": [{"run": script.format(lock=lock)}]}
+    own = {".github/workflows/own.yml": yaml.safe_dump({"on": "pull_request", "jobs": {"e2e-big": job}})}
+    own["tests/test_train.py"] = f"import os\nprint('held', os.system('flock --nonblock {lock} true') != 0)\n"
+    _, fork = fork_with(tmp_path, own)
+
+    written = result(fork, *GITHUB, "--suite", "e2e-big")
+    ledger_says = {job["test"]: job.get("may_fail") for job in written["suites"][0]["jobs"]}
+    fork.syncbot("ledger", "add", "override", "tests/test_save.py", "--skip", "--reason", "Slow.")
+    fork.commit({written["path"]: result(fork, *GITHUB)["pipeline"].partition("  syncbot--verify:")[0]})
+    forge = Forge(tmp_path, fork)
+    forge.program("docker", DOCKER)
+
+    assert (written["warnings"], ledger_says) == ([], {"tests/test_save.py": None, "tests/test_train.py": True})
+    assert "held True" in forge.run(written["path"], "workflow_dispatch", {"suites": "all"})["e2e-big"].log
+
+
+def test_a_command_that_enters_a_container_is_not_warned_of(pair):
+    _, fork = pair
+    ledger(fork, "ci", gpu={"command": "flock /l docker exec box python {test}"}, read_from=["by hand"])
+
+    assert result(fork, *BUILDKITE)["warnings"] == []
+
+
+def test_the_tests_that_an_unread_command_may_run_are_named_each_time(tmp_path):
+    _, fork = fork_with(tmp_path, {".buildkite/pipeline.yml": "steps:\n  - command: make test\n"})
+
+    assert result(fork, *BUILDKITE)["uncertain"]["tests"] == ["tests/test_new.py", "tests/test_own.py"]
+    fork.syncbot("ledger", "add", "test", "tests/test_new.py", "--suite", "unit")
+    run = fork.syncbot(*BUILDKITE)
+    assert (
+        ".buildkite/pipeline.yml:2: `make test` chooses its tests when it runs\n  They are tests/test_own.py."
+        in run.out
+    )
+    fork.commit({"tests/test_later.py": REPORT})
+    assert fork.syncbot(*BUILDKITE, "--check").status == 1

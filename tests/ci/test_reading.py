@@ -286,5 +286,5 @@ def step(file, cards=8):
 def test_a_test_is_found_in_a_file_that_cannot_be_read(path, text):
     reading = read({path: text})
 
-    assert [(run.test, run.is_read) for run in reading.runs] == [(A, False)]
+    assert [(run.test, run.is_read) for run in reading.runs if run.test] == [(A, False)]
     assert f"it names {A}" in reading.unread[-1].message

@@ -1,17 +1,20 @@
 """Reads every pipeline of a tree. A test that a pipeline names is found even where nothing else can be read."""
 
 import posixpath
+import re
 from contextlib import suppress
 
-from syncbot.ci.mentions import mentioned_tests, pipeline_files
+from syncbot.ci.mentions import mentioned_tests, pipeline_code, pipeline_files
 from syncbot.ci.options import is_generated
 from syncbot.ci.reading.buildkite import read_pipeline
 from syncbot.ci.reading.found import UNREAD_COMMAND, FoundRun, PipelineReading
 from syncbot.ci.reading.github import read_workflow
+from syncbot.ci.reading.invocations import may_start_tests
 from syncbot.ci.upstream_list import read_list
 from syncbot.errors import SyncbotError
 from syncbot.fork.ci_config import CiConfig
 from syncbot.text.source import SourceFile, SourceTree
+from syncbot.text.wording import excerpt
 
 _WORKFLOWS = ".github/workflows"
 
@@ -26,9 +29,10 @@ def read_pipelines(files: SourceTree, config: CiConfig) -> PipelineReading:
         try:
             _read(file, reading)
         except SyncbotError as error:
-            reading.skip(file.path, error.line or 1, f"the file cannot be read: {error.cause}")
+            reading.skip_tests(file.path, error.line or 1, f"the file cannot be read: {error.cause}")
     for file in pipelines:
         _add_listed(file, reading)
+        _add_unfollowed(file, reading)
     return reading
 
 
@@ -37,6 +41,15 @@ def _read(file: SourceFile, reading: PipelineReading) -> None:
         read_workflow(file.path, reading)
     elif "buildkite" in file.path or (file.language == "yaml" and "steps:" in file.lines):
         read_pipeline(file.path, reading)
+
+
+def _add_unfollowed(file: SourceFile, reading: PipelineReading) -> None:
+    """Of another service's pipeline, only the tests that it names are known."""
+    is_foreign = file.language == "yaml" or posixpath.basename(file.path) == "Jenkinsfile"
+    if is_foreign and file.path not in reading.visited and posixpath.dirname(file.path) != _WORKFLOWS:
+        for number, line in enumerate(pipeline_code(file).split("\n"), 1):
+            if may_start_tests(line, reading) and not re.search(r"\w\.(?:py|sh)\b", line):
+                reading.skip_tests(file.path, number, f"`{excerpt(line)}` is not read, and seems to run tests")
 
 
 def _add_listed(file: SourceFile, reading: PipelineReading) -> None:

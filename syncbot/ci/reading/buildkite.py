@@ -91,8 +91,25 @@ def _matrix_steps(step: dict[str, object]) -> Iterator[dict[str, Any]]:
     """A copy of the step for each entry of its matrix."""
     setup = as_mapping(step.get("matrix")).get("setup", step.get("matrix"))
     axes = {f"matrix.{name}": values for name, values in as_mapping(setup).items()} or {"matrix": setup or [""]}
-    for values in islice(product(*map(as_list, axes.values())), _MOST_ENTRIES):
-        yield _filled(step, dict(zip(axes, map(as_text, values), strict=True)))
+    combined = islice(product(*map(as_list, axes.values())), _MOST_ENTRIES)
+    entries: dict[tuple[str, ...], dict[str, object]] = {tuple(map(as_text, values)): {} for values in combined}
+    for adjustment in map(as_mapping, as_list(as_mapping(step.get("matrix")).get("adjustments"))):
+        given = adjustment.get("with")
+        values = (as_mapping(given).get(axis.removeprefix("matrix."), given) for axis in axes)
+        entries[tuple(map(as_text, values))] = {key: it for key, it in adjustment.items() if key != "with"}
+    for entry, changes in entries.items():
+        if not changes.get("skip"):
+            yield _filled(step | changes, dict(zip(axes, entry, strict=True)))
+
+
+def _may_fail(step: dict[str, Any], skip: Callable[[str], None]) -> bool:
+    setting = step.get("soft_fail")
+    statuses = {as_text(as_mapping(each).get("exit_status", each)) for each in as_list(setting)} - {"false"}
+    if statuses & {"true", "*"} or not statuses:
+        return bool(statuses)
+    instead = "any failure is allowed" if "1" in statuses else "its tests must pass"
+    skip(f"the step's `soft_fail` holds only in some cases, which cannot be kept, so {instead}")
+    return "1" in statuses
 
 
 def _read_step(
@@ -109,7 +126,7 @@ def _read_step(
             for path in named:
                 read_pipeline(path, reading, manual)
             if not any(run.pipeline in named for run in reading.runs) and not upload.strip().endswith("upload"):
-                skip(f"no test was found in what `{excerpt(upload.strip())}` uploads")
+                reading.skip_tests(pipeline, line, f"no test was found in what `{excerpt(upload.strip())}` uploads")
         variables = {name: as_text(value) for name, value in (as_mapping(step.get("env")) | plugins.variables).items()}
         variables = {name: value for name, value in variables.items() if name.isidentifier() and name.isascii()}
         open_names = [name for name, value in variables.items() if re.search(r"(?<![$\\])\$[\w{]", value)]
@@ -118,7 +135,7 @@ def _read_step(
             for name in open_names:
                 skip(f"the value of {name} is known only when the job runs")
             run.pipeline, run.line = pipeline, reading.line_of(pipeline, run.folder or run.test, line)
-            run.suite, run.manual, run.may_fail = suite, manual, step.get("soft_fail") is True
+            run.suite, run.manual, run.may_fail = suite, manual, _may_fail(step, skip) or run.may_fail
             run.is_conditional = bool({"if", "if_changed", "branches"} & step.keys())
             run.gpus = plugins.gpus if run.gpus is None else run.gpus
             _complete(run, step, plugins, skip)

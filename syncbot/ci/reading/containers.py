@@ -1,5 +1,6 @@
 """The parts of a `docker run` command."""
 
+import posixpath
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ _WITHOUT_A_VALUE = _FOR_A_TERMINAL | {
     *("-d", "--detach", "--init", "--privileged", "--read-only", "-P", "--publish-all"),
     *("-q", "--quiet", "--no-healthcheck", "--oom-kill-disable", "--sig-proxy"),
 }
+_ELSEWHERE = frozenset({"echo", "printf", "ssh", "xargs", "parallel", "-exec"})
+"""After one of these, the words are not simply run here."""
 
 
 class DockerRun(NamedTuple):
@@ -18,13 +21,19 @@ class DockerRun(NamedTuple):
     environment: dict[str, str]
     image: ShellWord
     command: list[ShellWord]
+    wrapper: list[ShellWord]
+    """What stands before `docker`, such as `flock FILE`."""
 
 
 def docker_run(words: list[ShellWord], exported: Mapping[str, str]) -> DockerRun | None:
+    names = [posixpath.basename(word.value) for word in words]
+    start = next((at for at, name in enumerate(names) if name in ("docker", "podman")), None)
+    if start is None or _ELSEWHERE.intersection(names[:start]):
+        return None
+    wrapper, words = words[:start], words[start:]
     if [word.value for word in words[1:3]] == ["container", "run"]:
         words = [words[0], *words[2:]]
-    values = [word.value for word in words]
-    if values[:2] not in (["docker", "run"], ["podman", "run"]):
+    if [word.value for word in words[1:2]] != ["run"]:
         return None
     options, environment, rest, entry = list[str](), {}, words[2:], []
     while rest and (flag := rest[0].value).startswith("-"):
@@ -39,4 +48,4 @@ def docker_run(words: list[ShellWord], exported: Mapping[str, str]) -> DockerRun
             options, entry = [*options, "--entrypoint ''"], [option[-1]._replace(value=program)] if program else []
         elif flag not in _FOR_A_TERMINAL and flag.partition("=")[0] != "--name":  # jobs cannot share a name
             options.append(" ".join(word.shell for word in option))
-    return DockerRun(options, environment, rest[0], [*entry, *rest[1:]]) if rest else None
+    return DockerRun(options, environment, rest[0], [*entry, *rest[1:]], wrapper) if rest else None

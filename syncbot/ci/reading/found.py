@@ -20,6 +20,8 @@ class FoundRun(msgspec.Struct, kw_only=True):
 
     test: str | None
     """None for a command that chooses its tests when it runs. That still tells of the machine."""
+    unknown: str | None = None
+    """For such a command, why its tests are not known."""
     folder: str | None = None
     """The folder that the command names, if the test is one of those in it."""
     arguments: str = ""
@@ -70,6 +72,11 @@ class PipelineReading:
         """Each thing is said once for a file, however many jobs share it."""
         if not any((each.pipeline, each.message) == (pipeline, message) for each in self.unread):
             self.unread.append(Unread(pipeline, line, message))
+
+    def skip_tests(self, pipeline: str, line: int, message: str) -> None:
+        """For a part that may run tests, of which none is known."""
+        self.skip(pipeline, line, message)
+        self.runs.append(FoundRun(test=None, unknown=message, pipeline=pipeline, line=line))
 
     def line_of(self, pipeline: str, test: str | None, start: int) -> int:
         """The first line from `start` on that names the test."""

@@ -12,6 +12,7 @@ import yaml
 
 from syncbot.ci.reading.expressions import OpenContext, evaluate, filled
 from syncbot.ci.reading.found import HOLE, FoundRun, PipelineReading, as_count, as_list, as_mapping, as_text
+from syncbot.ci.reading.invocations import may_start_tests
 from syncbot.ci.reading.scripts import runs_in
 from syncbot.formats import documents
 from syncbot.ledgers.suites import Machine, is_image, is_label
@@ -132,8 +133,9 @@ def _gpus(entry: object, key: str | None) -> int | None:
 def _called(job: dict[str, Any], reading: PipelineReading, depth: int, skip: "partial[None]") -> list[FoundRun]:
     path = as_text(job["uses"]).removeprefix("./")
     if path not in reading.files or depth >= _MOST_CALLS:
-        skip(f"the workflow {excerpt(path)} is not in this repository")
-        return []
+        message = f"the workflow {excerpt(path)} is not in this repository"
+        skip(message)
+        return [FoundRun(test=None, unknown=message)] if re.search("(?i)test|\\bci\\b", path) else []
     document = documents.parse(reading.files[path].data, path)
     inputs = _defaults(document, "workflow_call") | as_mapping(job.get("with"))
     # A command with one open argument can still be read.
@@ -170,6 +172,9 @@ class _Job:
             elif (action := as_text(step.get("uses")).partition("@")[0]) == "actions/setup-python":
                 version = as_text(as_mapping(step.get("with")).get("python-version"))
                 self._python = version if version and HOLE not in version else None
+            elif self._starts_tests(action, step):
+                self._skip(message := f"the action {excerpt(action)} is not read, and seems to run tests")
+                runs.append(FoundRun(test=None, unknown=message))
             elif action != "actions/checkout":
                 self._left.append(f"the action {excerpt(action)} is not kept")
         for message in self._left if any(run.test for run in runs) else ():
@@ -177,6 +182,19 @@ class _Job:
         if self._setup and runs and self._setup != self._taken:
             self._skip("the steps after a job's last test are not kept")
         return runs
+
+    def _starts_tests(self, action: str, step: dict[str, object]) -> bool:
+        """By the text of an action of this repository, or by the command that an action is given."""
+        files = (self._reading.files.get(f"{action.removeprefix('./')}/action.{end}") for end in ("yml", "yaml"))
+        given = (value for key, value in as_mapping(step.get("with")).items() if re.search("command|run|script", key))
+        texts = [*(file.text for file in files if file), *map(as_text, given)]
+        return any(may_start_tests(text, self._reading) for text in texts)
+
+    def _may_fail(self, step: dict[str, object]) -> bool:
+        values = [as_text(each.get("continue-on-error")).lower() for each in (self._settings, step)]
+        if "true" not in values and any(HOLE in value for value in values):
+            self._skip("`continue-on-error` is known only when the job runs, so its tests must pass")
+        return "true" in values
 
     def _step(self, step: dict[str, object]) -> list[FoundRun]:
         variables = self._settings["env"] | as_mapping(self._container.get("env")) | as_mapping(step.get("env"))
@@ -192,7 +210,7 @@ class _Job:
         for run in runs:
             self._complete(run.machine or Machine(), secrets)
             run.is_conditional = _holds(step, {}) is not True
-            run.may_fail = "true" in (self._settings.get("continue-on-error"), step.get("continue-on-error"))
+            run.may_fail = self._may_fail(step) or run.may_fail
         if runs:
             self._taken = list(self._setup)
             open_names = variables.keys() - known.keys() - secrets.keys()
@@ -202,6 +220,7 @@ class _Job:
         else:
             exports = [f"export {name}={shlex.quote(known[name])}" for name in as_mapping(step.get("env"))]
             script = _TO_THE_TOP.sub("", script)
+            script = f"(\n{script}\n) || true" if as_text(step.get("continue-on-error")).lower() == "true" else script
             lines = [line for line in (*exports, *script.split("\n")) if line.strip()]
             self._setup += lines if all(map(_STANDS_ALONE.fullmatch, lines)) else ["\n".join([*exports, script])]
         return runs

@@ -5,15 +5,16 @@ import re
 import shlex
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from syncbot.ci.reading.found import UNREAD_COMMAND, PipelineReading, as_count
+from syncbot.ci.reading.found import HOLE, UNREAD_COMMAND, PipelineReading, as_count
 from syncbot.ci.reading.shell_words import ShellWord
 from syncbot.rules.scope import is_within
 
 _INTERPRETER = re.compile(r"python[\d.]*|(?:ba)?sh|torchrun|coverage|accelerate|deepspeed|\$\{?PYTHON\w*\}?")
 _COLLECTORS = ("pytest", "py.test", "nosetests")
+_STARTS_TESTS = re.compile(r"\b(?:pytest|unittest|tox|nox)\b")
 _FEEDERS = frozenset({"xargs", "parallel", "-exec"})
 _WILDCARD = re.compile(r"[*?[]")
 _ALTERNATIVES = re.compile(r"(?<!\$)\{([\w./-]*(?:,[\w./-]*)+)\}")
@@ -52,7 +53,7 @@ def invocations(words: list[ShellWord], folder: str, reading: PipelineReading) -
             return
 
 
-def chooses_its_tests(words: list[ShellWord]) -> bool:
+def chooses_its_tests(words: list[ShellWord], folder: str, reading: PipelineReading) -> bool:
     """For a command in which no test was found: whether it seems to run some all the same."""
     names = [posixpath.basename(word.value) for word in words]
     if _RUNS_NO_TEST.fullmatch(names[0]) or "install" in names[:4]:
@@ -61,11 +62,53 @@ def chooses_its_tests(words: list[ShellWord]) -> bool:
         return True
     if _FEEDERS.intersection(names) and any(map(_INTERPRETER.fullmatch, names)):
         return True
-    if names[0] in _TASK_RUNNERS:
-        return any(re.search("test|check$", name) for name in names[1:])
-    program = words[1] if _INTERPRETER.fullmatch(names[0]) and len(words) > 1 else words[0]
-    is_computed = program is not words[0] and not program.is_known
-    return is_computed or bool(re.search(r"(?:tests?|suites?)\w*\.\w+$", posixpath.basename(program.value)))
+    if runner := next((at + 1 for at, name in enumerate(names) if name in _TASK_RUNNERS), 0):
+        return any(re.search(r"test|check$|^(?:ci|e2e)\b", name) for name in names[runner:])
+    if "compose" in " ".join(names[:2]) and {"run", "up"}.intersection(names) and "test" in " ".join(names):
+        return True
+    if names[0] == "eval" or (not words[0].is_known and (len(words) == 1 or words[0].value.startswith(HOLE))):
+        return any(not word.is_known for word in words) or _is_driver(words[-1], folder, reading)
+    return any(_is_driver(each, folder, reading) for each in _programs(words))
+
+
+def _programs(words: list[ShellWord]) -> Iterator[ShellWord]:
+    """The words that may say what is run: the first if it is known, what an interpreter gets, and the text of `-c`."""
+    yield from words[:1] if words[0].is_known or "test" in words[0].value.lower() else ()
+    for at, word in enumerate(words[:-1]):
+        if _INTERPRETER.fullmatch(posixpath.basename(word.value)):
+            pairs = pairwise(words[at:])
+            free = (it for before, it in pairs if not (it.value.startswith("-") or _is_a_setting(before, it)))
+            yield from islice(free, 1)
+        elif re.fullmatch(r"-\w*c", word.value) or words[at + 1].value.startswith("./"):
+            yield words[at + 1]._replace(is_known=True)
+
+
+def _is_a_setting(flag: ShellWord, word: ShellWord) -> bool:
+    """As in `python -c TEXT` and `torchrun --nnodes 2`."""
+    return flag.value == "-c" or (flag.value.startswith("--") and "=" not in flag.value and "/" not in word.value)
+
+
+def _is_driver(program: ShellWord, folder: str, reading: PipelineReading) -> bool:
+    """Whether it is computed, is named after tests, or is a command or a file of the repository that starts some."""
+    if not program.is_known or "*" in program.value:
+        return True
+    if " " in program.value:
+        return bool(_STARTS_TESTS.search(program.value))
+    path = path_of(program, folder)
+    file = reading.files.get(path) or reading.files.get(f"{path.replace('.', '/')}.py")
+    name = posixpath.basename(file.path if file else path)
+    if re.search(r"(?:tests?|suites?)\w*\.\w+$", name) and not (file and file.path != path):
+        return True
+    if file is None or is_within(file.path, reading.config.test_folder):
+        return False
+    return may_start_tests(file.text, reading)
+
+
+def may_start_tests(text: str, reading: PipelineReading) -> bool:
+    """For a file that is not followed."""
+    lines = (line for line in text.split("\n") if not re.search(r"^\s*#|\binstall\b", line))
+    folder = re.compile(rf"""(?:["']|\s|\./){re.escape(reading.config.test_folder)}["'/]""")
+    return any(_STARTS_TESTS.search(line) or folder.search(line) for line in lines)
 
 
 def unread_tests(words: list[ShellWord], folder: str, reading: PipelineReading) -> Iterator[str]:
@@ -130,9 +173,8 @@ def _spelt_out(word: ShellWord) -> list[ShellWord]:
     return [each for value in values for each in _spelt_out(word._replace(value=value))]
 
 
-def _command(
-    wrapper: list[ShellWord], test: str, parent: str | None, node: str, rest: list[ShellWord], folder: str
-) -> InvokedTest:
+def with_gpu_count(wrapper: list[ShellWord]) -> tuple[str, int | None]:
+    """As shell text, with `{gpus}` in the place of the number of GPUs that it asks for; and that number."""
     texts, gpus = [word.shell for word in wrapper], None
     is_about_gpus = any(re.search("(?i)gpu|lock", word.value) for word in wrapper)
     for index, word in enumerate(wrapper[1:], 1):
@@ -142,6 +184,14 @@ def _command(
         if is_count and as_count(value) is not None:
             texts[index], gpus = f"{flag}={{gpus}}" if equals else "{gpus}", int(value)
             break
+    return " ".join(texts), gpus
+
+
+def _command(
+    wrapper: list[ShellWord], test: str, parent: str | None, node: str, rest: list[ShellWord], folder: str
+) -> InvokedTest:
+    start, gpus = with_gpu_count(wrapper)
+    texts = [start] if start else []
     way_up = "../" * len(folder.split("/")) if folder else "" if wrapper else "./"
     texts.append(f"{way_up}{{test}}{shlex.quote(node) if node else ''}")
     if not all(word.is_known for word in rest):  # arguments are quoted, so only the command can hold a variable
