@@ -12,7 +12,6 @@ from syncbot.ci.reading.found import FoundRun, PipelineReading, Unread
 from syncbot.fork.state import ForkState
 from syncbot.fork.templating import TEMPLATES
 from syncbot.ledgers.suites import Machine, Suites
-from syncbot.rules.scope import is_within
 from syncbot.text.wording import listing
 
 NOT_LISTED = "neither upstream's list nor the ledger has it"
@@ -68,9 +67,10 @@ def dropped_tests(reading: PipelineReading, matrix: Matrix, whole: Matrix) -> li
 
 
 class UncertainTests(msgspec.Struct, frozen=True, kw_only=True):
-    """The tests that no job runs, while a part of the fork's own pipelines runs tests that are not known."""
+    """The tests that no job runs, and that the fork's own pipelines may run in a way that is not understood."""
 
     parts: list[Unread]
+    """Those that are known to choose their tests when they run. Any other command may do so too."""
     tests: list[str]
 
 
@@ -79,10 +79,9 @@ def uncertain_tests(reading: PipelineReading, whole: Matrix) -> UncertainTests |
     parts = {(it.pipeline, it.unknown): it.line for it in reversed(reading.runs) if it.unknown}
     known = {run.test for run in reading.runs} | {each.test for each in whole.left_out}
     known |= {job.test for suite in whole.suites for job in suite.jobs}
-    in_folder = (path for path in reading.files if is_within(path, reading.config.test_folder))
-    tests = sorted(path for path in in_folder if reading.is_named_as_test(path) and path not in known)
+    tests = sorted(path for path in reading.files if reading.is_named_as_test(path) and path not in known)
     unread = [Unread(pipeline, line, message) for (pipeline, message), line in reversed(parts.items())]
-    return UncertainTests(parts=unread, tests=tests) if parts and tests else None
+    return UncertainTests(parts=unread, tests=tests) if reading.has_pipelines and tests else None
 
 
 def _arguments(run: FoundRun) -> str | None:

@@ -31,11 +31,17 @@ def dropped_lines(dropped: Sequence[DroppedTest]) -> Iterator[str]:
 
 
 def uncertain_lines(uncertain: UncertainTests | None) -> Iterator[str]:
-    if uncertain:
-        yield f"May drop {count(len(uncertain.tests), 'test')} that no job runs, since not all could be read:"
+    if uncertain is None:
+        return
+    tests = count(len(uncertain.tests), "test")
+    if uncertain.parts:
+        yield f"May drop {tests} that no job runs, since not all could be read:"
         yield from (printable(f"  {each}") for each in uncertain.parts)
         yield printable(f"  They are {', '.join(uncertain.tests)}.")
-        yield "To keep such a test, run `syncbot ledger add test`."
+    else:
+        yield f"No job runs {tests}, and the fork's own pipelines were not seen to, either:"
+        yield printable(f"  {', '.join(uncertain.tests)}")
+    yield "To keep such a test, run `syncbot ledger add test`."
 
 
 def import_lines(result: Imported, is_saved: bool) -> list[str]:

@@ -209,7 +209,8 @@ def _matrix_draft(state: "ForkState", start: _Start, given: "PipelineOptions", p
     details: dict[str, Any] = {"source": built.source, "suites": built.suites, "left_out": built.left_out}
     details |= {"dropped": dropped, "uncertain": uncertain, "unread": start.reading.unread, "warnings": warnings}
     remarks = [f"Not run, unlike in {each.pipeline}: {each.name} ({each.reason})" for each in dropped]
-    remarks += (f"Not run, perhaps unlike in the fork's own: {each}" for each in (uncertain.tests if uncertain else ()))
+    if uncertain and uncertain.parts:
+        remarks += (f"Not run, perhaps unlike in the fork's own: {each}" for each in uncertain.tests)
     text = render_pipeline(state.fork, start.ledger, built, options, with_gpus, [*remarks, *warnings])
     shortfalls = [*dropped_lines(dropped), *uncertain_lines(uncertain), *map(printable, warnings)]
     return _PipelineDraft(place, text, details, lines, shortfalls)

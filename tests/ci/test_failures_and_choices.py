@@ -137,12 +137,29 @@ def test_what_stands_before_docker_run(wrapper, kept, gpus):
         (f'ALL=({A}); ALL+=({B}); for it in "${{ALL[@]}}"; do python $it; done', [A, B]),
         ("pytest $(find tests -name 'test_*.py' | sort)", [A, B, C]),
         ("pytest `git ls-files 'tests/*_c.py'`", [C]),
+        ("for it in tests/*/; do pytest $it; done", [C]),
+        ("for it in tests/u*; do pytest $it; done", [C]),
+        ("for it in {a,b}; do python tests/test_$it.py; done", [A, B]),
+        ("for it in tests/test_{a,b}.py; do python $it; done", [A, B]),
     ],
 )
 def test_a_listing_of_files_is_worked_out(script, tests):
     reading = in_script(script)
 
     assert ([run.test for run in reading.runs], reading.unread) == (tests, [])
+
+
+@pytest.mark.parametrize("script", ["pytest tests/install", "source ci/all.sh", ". ci/all.sh"])
+def test_a_sourced_script_and_a_folder_called_install_have_tests(script):
+    reading = in_script(script, **{"tests/install/test_d.py": "", "ci/all.sh": "pytest tests/install/\n"})
+
+    assert [run.test for run in reading.runs] == ["tests/install/test_d.py"]
+
+
+def test_a_sourced_script_without_tests_stays_a_preparation():
+    reading = in_script(f"source ci/env.sh\npython {A}", **{"ci/env.sh": "export A=1\nulimit -n 9999\n"})
+
+    assert ([run.machine.before for run in reading.runs], reading.unread) == ([["source ci/env.sh"]], [])
 
 
 DRIVERS = {
@@ -196,6 +213,7 @@ def test_a_preparation_is_not_taken_for_such_a_choice(script):
         {WORKFLOW: "on: push\njobs: {a: {uses: some/where/.github/workflows/tests.yml@v1}}"},
         {".gitlab-ci.yml": "unit:\n  script:\n    - pip install pytest\n    - pytest tests/unit\n"},
         {BUILDKITE: "steps:\n  - command: make-steps | buildkite-agent pipeline upload --replace\n"},
+        {BUILDKITE: "steps:\n  - command: make-steps | buildkite-agent pipeline upload\n"},
     ],
 )
 def test_a_part_that_is_not_followed_and_seems_to_run_tests_is_named(files):

@@ -352,3 +352,14 @@ def test_the_tests_that_an_unread_command_may_run_are_named_each_time(tmp_path):
     )
     fork.commit({"tests/test_later.py": REPORT})
     assert fork.syncbot(*BUILDKITE, "--check").status == 1
+
+
+@pytest.mark.parametrize("command", ["make gpu", "sbatch job", "docker run suite", "ssh box 'cd x; pytest'"])
+def test_a_test_that_no_job_runs_is_named_whatever_the_command_looks_like(tmp_path, command):
+    own = {".buildkite/pipeline.yml": yaml.safe_dump({"steps": [{"command": command}]}), "lib/test_near.py": REPORT}
+    _, fork = fork_with(tmp_path, own)
+
+    assert "\n  lib/test_near.py, tests/test_new.py, tests/test_own.py\n" in fork.syncbot(*BUILDKITE).out
+    fork.commit({"tests/test_later.py": REPORT})
+    run = fork.syncbot(*BUILDKITE, "--check")
+    assert (run.status, "tests/test_later.py" in run.out) == (0, True)

@@ -23,6 +23,7 @@ def read_pipelines(files: SourceTree, config: CiConfig) -> PipelineReading:
     """Those that syncbot generated are passed over."""
     reading = PipelineReading(files, config)
     pipelines = [file for file in pipeline_files(files, config) if not is_generated(file.text)]
+    reading.has_pipelines = bool(pipelines)
     reading.visited |= {file.path for file in pipeline_files(files, config) if file not in pipelines}
     # The pipeline that uploads the others knows which of them are behind a gate.
     for file in sorted(pipelines, key=lambda file: "pipeline upload" not in file.text or file.language != "yaml"):

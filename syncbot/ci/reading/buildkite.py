@@ -125,7 +125,8 @@ def _read_step(
             named = [word for word in words if word in reading.files]
             for path in named:
                 read_pipeline(path, reading, manual)
-            if not any(run.pipeline in named for run in reading.runs) and not upload.strip().endswith("upload"):
+            is_the_usual_file = upload.strip().endswith("upload") and "|" not in upload
+            if not (is_the_usual_file or any(run.pipeline in named for run in reading.runs)):
                 reading.skip_tests(pipeline, line, f"no test was found in what `{excerpt(upload.strip())}` uploads")
         variables = {name: as_text(value) for name, value in (as_mapping(step.get("env")) | plugins.variables).items()}
         variables = {name: value for name, value in variables.items() if name.isidentifier() and name.isascii()}

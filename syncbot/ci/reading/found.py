@@ -64,6 +64,8 @@ class PipelineReading:
     visited: set[str] = field(default_factory=set)
     ignored: set[str] = field(default_factory=set)
     """The tests that a command names in order not to run them."""
+    has_pipelines: bool = False
+    """Whether there are any that syncbot did not generate."""
 
     def is_named_as_test(self, path: str) -> bool:
         return any(fnmatchcase(posixpath.basename(path), pattern) for pattern in self.config.test_names)

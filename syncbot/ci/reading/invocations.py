@@ -5,10 +5,11 @@ import re
 import shlex
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from syncbot.ci.reading.found import HOLE, UNREAD_COMMAND, PipelineReading, as_count
+from syncbot.ci.reading.listings import spelt_out
 from syncbot.ci.reading.shell_words import ShellWord
 from syncbot.rules.scope import is_within
 
@@ -17,7 +18,6 @@ _COLLECTORS = ("pytest", "py.test", "nosetests")
 _STARTS_TESTS = re.compile(r"\b(?:pytest|unittest|tox|nox)\b")
 _FEEDERS = frozenset({"xargs", "parallel", "-exec"})
 _WILDCARD = re.compile(r"[*?[]")
-_ALTERNATIVES = re.compile(r"(?<!\$)\{([\w./-]*(?:,[\w./-]*)+)\}")
 _TASK_RUNNERS = ("make", "just", "invoke", "npm", "hatch", "cargo", "go", "bazel")
 _RUNS_NO_TEST = re.compile(r"pip[\d.]*|apt(?:-get)?|conda|echo|printf|cat|cp|mv|rm|git|grep|sed|chmod|which|ls|pkill")
 _TAKES_A_PATH = ("--ignore", "--deselect", "--cov", "--rootdir", "--confcutdir", "-c", "-k", "-m", "-p", "-o")
@@ -37,9 +37,7 @@ class InvokedTest(NamedTuple):
 def invocations(words: list[ShellWord], folder: str, reading: PipelineReading) -> Iterator[InvokedTest]:
     """`folder` is where the command runs."""
     names = [posixpath.basename(word.value) for word in words]
-    if _RUNS_NO_TEST.fullmatch(names[0]) or "install" in names[:4]:
-        return
-    if _FEEDERS.intersection(names):
+    if _runs_no_test(names) or _FEEDERS.intersection(names):
         return
     if (at := next((index for index, name in enumerate(names) if name in _COLLECTORS), None)) is not None:
         rest, targets = _collected(words[at + 1 :], folder, reading)
@@ -53,10 +51,16 @@ def invocations(words: list[ShellWord], folder: str, reading: PipelineReading) -
             return
 
 
+def _runs_no_test(names: list[str]) -> bool:
+    """After pytest, `install` is a folder of tests."""
+    leading = takewhile(lambda name: name not in _COLLECTORS, names[:4])
+    return bool(_RUNS_NO_TEST.fullmatch(names[0])) or "install" in leading
+
+
 def chooses_its_tests(words: list[ShellWord], folder: str, reading: PipelineReading) -> bool:
     """For a command in which no test was found: whether it seems to run some all the same."""
     names = [posixpath.basename(word.value) for word in words]
-    if _RUNS_NO_TEST.fullmatch(names[0]) or "install" in names[:4]:
+    if _runs_no_test(names):
         return False
     if {"tox", "nox", "unittest", *_COLLECTORS}.intersection(names):
         return True
@@ -113,8 +117,7 @@ def may_start_tests(text: str, reading: PipelineReading) -> bool:
 
 def unread_tests(words: list[ShellWord], folder: str, reading: PipelineReading) -> Iterator[str]:
     """For a command in which no test was found: what to say of each one that it may run all the same."""
-    names = [posixpath.basename(word.value) for word in words]
-    if _RUNS_NO_TEST.fullmatch(names[0]) or "install" in names[:4]:
+    if _runs_no_test([posixpath.basename(word.value) for word in words]):
         return
     for before, word in pairwise([ShellWord("", True, ""), *words]):
         as_module = f"{word.value.replace('.', '/')}.py"
@@ -136,7 +139,7 @@ def _collected(
 ) -> tuple[list[ShellWord], list[tuple[str, str | None, str]]]:
     """pytest's options, and each file that it collects, with the folder or the node that names it."""
     options, targets, ignored = [], [], []
-    for before, word in pairwise([ShellWord("", True, ""), *(each for it in words for each in _spelt_out(it))]):
+    for before, word in pairwise([ShellWord("", True, ""), *(each for it in words for each in spelt_out(it))]):
         path, _, node = path_of(word, folder).partition("::")
         if before.value == "--ignore" or word.value.startswith("--ignore="):
             ignored.append(path_of(word._replace(value=word.value.removeprefix("--ignore=")), folder))
@@ -162,15 +165,6 @@ def _collected(
         kept = [each for each in tests if each.endswith(".py") and not any(is_within(each, it) for it in ignored)]
         found += ((each, f"{path}/" if kept == tests and path in reading.files.folders else None, "") for each in kept)
     return options, found
-
-
-def _spelt_out(word: ShellWord) -> list[ShellWord]:
-    """`a{b,c}` is `ab` and `ac`, unless it is quoted."""
-    match = None if re.search("[\"']", word.written) else _ALTERNATIVES.search(word.value)
-    if match is None or not word.is_known:
-        return [word]
-    values = (word.value[: match.start()] + each + word.value[match.end() :] for each in match[1].split(","))
-    return [each for value in values for each in _spelt_out(word._replace(value=value))]
 
 
 def with_gpu_count(wrapper: list[ShellWord]) -> tuple[str, int | None]:

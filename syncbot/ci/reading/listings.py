@@ -10,6 +10,7 @@ from syncbot.ci.reading.shell_words import ShellWord
 from syncbot.rules.scope import is_within
 
 _SUBSTITUTION = re.compile(r"(?:\$\(|`)([^$`|;&<>(){}]+)(?:\| *sort *)?[)`]")
+_ALTERNATIVES = re.compile(r"(?<!\$)\{([\w./-]*(?:,[\w./-]*)+)\}")
 
 
 def listed(word: ShellWord, folder: str, files: Iterable[str]) -> list[ShellWord]:
@@ -22,6 +23,7 @@ def listed(word: ShellWord, folder: str, files: Iterable[str]) -> list[ShellWord
     match command:
         case ["ls", *patterns] if all("*" in each for each in patterns):
             found = [path for each in patterns for path in globbed(each, folder, files)]
+            found = found if set(found) <= set(_seen_from(folder, files)) else []  # of a folder, it prints the content
         case ["git", "ls-files", *patterns] if all("*" in each for each in patterns):
             found = [path for path in _seen_from(folder, files) if any(fnmatchcase(path, it) for it in patterns)]
         case (
@@ -37,10 +39,20 @@ def listed(word: ShellWord, folder: str, files: Iterable[str]) -> list[ShellWord
 
 
 def globbed(pattern: str, folder: str, files: Iterable[str]) -> list[str]:
-    """As the shell has it, where `*` matches no slash."""
-    parts = posixpath.normpath(pattern).split("/")
-    paths = (path for path in _seen_from(folder, files) if path.count("/") == len(parts) - 1)
-    return [path for path in paths if all(map(fnmatchcase, path.split("/"), parts))]
+    """As the shell has it: `*` matches no slash, but it does match a folder, and only those before a last slash."""
+    parts, ending = posixpath.normpath(pattern).split("/"), "/" * pattern.endswith("/")
+    paths = (path.split("/") for path in _seen_from(folder, files))
+    starts = (path[: len(parts)] for path in paths if len(path) >= len(parts) + len(ending))
+    return list(dict.fromkeys("/".join(each) + ending for each in starts if all(map(fnmatchcase, each, parts))))
+
+
+def spelt_out(word: ShellWord) -> list[ShellWord]:
+    """`a{b,c}` is `ab` and `ac`, unless it is quoted."""
+    match = None if re.search("[\"']", word.written) else _ALTERNATIVES.search(word.value)
+    if match is None or not word.is_known:
+        return [word]
+    values = (word.value[: match.start()] + each + word.value[match.end() :] for each in match[1].split(","))
+    return [each for value in values for each in spelt_out(word._replace(value=value))]
 
 
 def _seen_from(folder: str, files: Iterable[str]) -> list[str]:

@@ -17,7 +17,7 @@ from syncbot.ci.reading.invocations import (
     unread_tests,
     with_gpu_count,
 )
-from syncbot.ci.reading.listings import globbed, listed
+from syncbot.ci.reading.listings import globbed, listed, spelt_out
 from syncbot.ci.reading.shell_state import (
     ASSIGNMENT,
     Preparation,
@@ -144,7 +144,8 @@ class _ScriptReader:
     def _files(self, words: list[ShellWord], shell: ShellState) -> list[ShellWord]:
         """With the files of the repository in the place of each wildcard and listing."""
         found: list[ShellWord] = []
-        for word in (each for it in words for each in listed(it, shell.folder, self._reading.files)):
+        single = (each for it in words for each in spelt_out(it))
+        for word in (each for it in single for each in listed(it, shell.folder, self._reading.files)):
             paths = globbed(word.value, shell.folder, self._reading.files) if re.search(r"[*?[]", word.value) else []
             found += [word._replace(value=path) for path in paths] or [word]
         return found
@@ -292,6 +293,7 @@ class _ScriptReader:
             elif each.test in " ".join(word.value for word in words):
                 self._skip(f"a part of the command for {each.test} is known only when the job runs")
                 self.runs.append(FoundRun(test=each.test, is_read=False))
+        is_shell = is_shell or words[0].value in ("source", ".")
         script = next((word for word in words[is_shell:] if not word.value.startswith("-")), words[0])
         file = self._reading.files.get(path_of(script, shell.folder))
         if len(self.runs) == runs and file and file.language == "shell" and (is_shell or "/" in script.value):
