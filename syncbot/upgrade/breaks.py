@@ -43,6 +43,11 @@ class BreakFinder:
             (file, use) for file, use in references(self._engine) if (file.path, use.line) not in imports
         ]
         self._references += _quoted_names(files, base.files.package)
+        self._references += (
+            (files[module.path], EngineReference(each.dotted, each.line, "warning" if each.is_guarded else "error"))
+            for module in self._code.modules
+            for each in module.quoted_paths
+        )
 
     def against(self, view: ReleaseView) -> FoundBreaks:
         base = self._base

@@ -5,11 +5,30 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from syncbot.text.python import syntax
 from syncbot.text.python.scope_walk import ClassBody
-from syncbot.upgrade.fork_code import AttributeSite, CallSite, ForkCode, ForkModule
+from syncbot.text.python.summary import CallArguments
+from syncbot.upgrade.flows import FlowTracer
+from syncbot.upgrade.fork_code import AttributeSite, CallSite, ForkCode, ForkModule, QuotedPath
+from syncbot.upgrade.passed_keywords import passed_keywords
 from syncbot.upgrade.report import BreakKind, EngineBreak
-from syncbot.upgrade.signatures import SignatureChange, changes_for_call, changes_for_stand_in, parameters_of
+from syncbot.upgrade.signatures import (
+    Parameters,
+    SignatureChange,
+    changes_for_call,
+    changes_for_stand_in,
+    parameters_of,
+)
+from syncbot.upgrade.star_breaks import star_breaks
 from syncbot.upgrade.successors import Successors
-from syncbot.upgrade.tracing import AbsentName, Expression, Traced, TracedClass, TracedFunction, TracedModule, Tracer
+from syncbot.upgrade.tracing import (
+    AbsentName,
+    Expression,
+    Traced,
+    TracedClass,
+    TracedFunction,
+    TracedModule,
+    TracedPartial,
+    Tracer,
+)
 from syncbot.upgrade.views import ReleaseView
 
 
@@ -18,12 +37,15 @@ class CodeBreaks:
 
     def __init__(self, code: ForkCode, before: ReleaseView, after: ReleaseView, moved: Mapping[str, str]) -> None:
         self._code, self._title = code, after.title
-        self._old, self._new = (Tracer(view.files, code.module, view.guide.mixins) for view in (before, after))
+        self._old, self._new = (FlowTracer(view.files, code, view.guide.mixins) for view in (before, after))
         self._new.moved |= moved
         self._successors = Successors(self._old, self._new)
 
     def __iter__(self) -> Iterator[EngineBreak]:
+        yield from star_breaks(self._code, self._old, self._new, self._title)
         for module in self._code.modules:
+            for path in module.quoted_paths:
+                yield from self._patch(module, path)
             for attribute in module.attributes:
                 yield from self._attribute(module, attribute)
             for call in module.calls:
@@ -61,25 +83,37 @@ class CodeBreaks:
             found = self._successors.of(f"{old.dotted}.{name}") if isinstance(old, TracedModule) else None
         return found.dotted if found else None
 
+    def _patch(self, module: ForkModule, site: QuotedPath) -> Iterable[EngineBreak]:
+        old, new = self._old.dotted(site.dotted), self._new.dotted(site.dotted)
+        if not site.replacement or not _is_engines(old):
+            return ()
+        return self._stand_in(module, site.line, old, new, self._old.value(module.at(site.replacement, site.scope)))
+
     def _call(self, module: ForkModule, site: CallSite) -> Iterator[EngineBreak]:
-        callee = module.at(site.node.func, site.scope)
-        old, new = self._old.value(callee), self._new.value(callee)
+        form, callee = site.form, module.at(site.form.callee, site.scope)
+        (old, earlier), (new, _) = (_without_partials(tracer.callee(callee)) for tracer in (self._old, self._new))
         was, now = parameters_of(self._old, old), parameters_of(self._new, new)
         if was and now and was != now:
-            given = syntax.arguments(site.node)
-            for change in changes_for_call(was, now, given):
-                line = given.keywords.get(change.subject, site.node.lineno)
-                found = self._changed(
-                    "call", module, line, new, change._replace(is_certain=change.is_certain and not site.is_guarded)
-                )
-                found.guarded = site.is_guarded
-                yield found
+            unpacked = (each.value for each in form.keywords if each.arg is None)
+            keys = {it.name: it for each in unpacked for it in passed_keywords(self._old, callee.at(each))}
+            given = syntax.arguments(ast.Call(form.callee, form.args, form.keywords))
+            lines = given.keywords | {name: each.line for name, each in keys.items()}
+            whole = _joined(earlier, CallArguments(given.positional, lines, given.unpacks))
+            now = now._replace(is_async=was.is_async) if form.manner == "remote" else now
+            at_the_partial = list(changes_for_call(was, _still_open(now, was), earlier))
+            for change in changes_for_call(was, _still_open(now, was) if form.manner == "partial" else now, whole):
+                if change not in at_the_partial:
+                    is_passed = change.subject not in keys or keys[change.subject].is_certain
+                    change = change._replace(is_certain=change.is_certain and is_passed and not site.is_guarded)
+                    found = self._changed("call", module, lines.get(change.subject, site.line), new, change)
+                    found.guarded = site.is_guarded
+                    yield found
         elif (
             was
-            and isinstance(name := site.node.func, ast.Attribute)
+            and isinstance(name := form.callee, ast.Attribute)
             and _is_property(self._new, callee.at(name.value), name.attr)
         ):
-            yield self._changed("call", module, site.node.lineno, old, SignatureChange("", "is a property"))
+            yield self._changed("call", module, site.line, old, SignatureChange("", "is a property"))
 
     def _subclass(self, module: ForkModule, body: ClassBody) -> Iterator[EngineBreak]:
         own = TracedClass(module, body.node, body, is_instance=True)
@@ -135,6 +169,26 @@ class CodeBreaks:
         )
 
 
+def _without_partials(callee: Traced) -> tuple[Traced, CallArguments]:
+    """What is called in the end, and the arguments that it has been given already."""
+    given = CallArguments(0, {}, False)
+    while isinstance(callee, TracedPartial):
+        given = _joined(callee.given, given)
+        callee = callee.callee
+    return callee, given
+
+
+def _joined(first: CallArguments, then: CallArguments) -> CallArguments:
+    return CallArguments(
+        first.positional + then.positional, first.keywords | then.keywords, first.unpacks or then.unpacks
+    )
+
+
+def _still_open(new: Parameters, old: Parameters) -> Parameters:
+    """As a partial call meets them: it need not give every argument, and awaits nothing."""
+    return new._replace(required=(), is_async=old.is_async)
+
+
 def _abstract(tracer: Tracer, own: TracedClass) -> dict[str, TracedFunction]:
     """The engine's abstract methods that the class is left with."""
     found: dict[str, TracedFunction] = {}
@@ -165,7 +219,7 @@ def _is_engines(found: Traced) -> bool:
 
 def _dotted(found: Traced) -> str:
     if isinstance(found, TracedFunction):
-        owners = [body.node.name for body in found.module.classes if body.scope is found.scope]
+        owners = [found.class_body.node.name] if found.class_body else []
         return ".".join([found.module.name, *owners, found.node.name])
     return found.dotted if isinstance(found, TracedModule | TracedClass | AbsentName) else ""
 

@@ -4,6 +4,7 @@ import ast
 import os
 import re
 from collections.abc import Iterator, Mapping
+from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 
@@ -12,9 +13,20 @@ from syncbot.text.python import syntax
 from syncbot.text.python.bindings import absolute, imports_of
 from syncbot.text.python.parsing import parse_python
 from syncbot.text.python.scope_walk import ClassBody, ScopeWalk
-from syncbot.text.python.scopes import Scope
+from syncbot.text.python.scopes import BoundValue, Deferred, Scope
+from syncbot.text.python.summary import CALL
 
 _COMPILED = (".so", ".pyd")
+
+
+class BindingStep(StrEnum):
+    """How a name's value follows from an expression. A number is a step too: that item of it."""
+
+    ANNOTATION = ":"
+    LOOP = "for"
+    ENTER = "with"
+    APPEND = "append"
+    STORE = "[]="
 
 
 def module_name(path: str) -> str:
@@ -34,7 +46,13 @@ class ParsedModule(ScopeWalk):
         """Each `self` and `cls`: its class, and whether it is an instance."""
         self.parameters: dict[tuple[int, str], ast.expr] = {}
         """The annotation of each parameter."""
+        self.parameter_owners: dict[tuple[int, str], syntax.FunctionNode] = {}
         self.function_scopes: dict[ast.AST, Scope] = {}
+        self.inner_scopes: dict[ast.AST, Scope] = {}
+        """That of each comprehension."""
+        self.returns: dict[int, list[ast.expr]] = {}
+        self.yields: dict[int, list[ast.expr]] = {}
+        """Both by the id of their function's scope."""
         self.tree = parse_python(text)
         try:
             self.visit_all([self.tree])
@@ -52,6 +70,7 @@ class ParsedModule(ScopeWalk):
         self.function_scopes[node] = self.scope
         given = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]
         self.parameters |= {(id(self.scope), each.arg): each.annotation for each in given if each.annotation}
+        self.parameter_owners |= {(id(self.scope), each.arg): node for each in given}
         decorators, owner = syntax.decorators(node), self.current_class
         if owner and owner.scope is self.scope.parent and given and "staticmethod" not in decorators:
             self.receivers[id(self.scope), given[0].arg] = owner, "classmethod" not in decorators
@@ -61,6 +80,60 @@ class ParsedModule(ScopeWalk):
         if isinstance(node.target, ast.Name):
             self.declarations.setdefault((id(self.scope), node.target.id), node)
         super().on_annassign(node)
+        if isinstance(node.target, ast.Attribute):
+            self.assign(node.target, Deferred(node.annotation, self.scope, (BindingStep.ANNOTATION,)))
+        if node.value and self.scope.kind != "class":
+            self.assign(node.target, Deferred(node.value, self.scope))
+
+    def assign(self, target: ast.expr, value: BoundValue) -> None:
+        if not isinstance(target, ast.Tuple | ast.List) or not isinstance(value, Deferred):
+            super().assign(target, value)
+            return
+        star = next((at for at, each in enumerate(target.elts) if isinstance(each, ast.Starred)), len(target.elts))
+        for at, each in enumerate(target.elts):
+            self.assign(each, value._replace(steps=(*value.steps, str(at if at < star else at - len(target.elts)))))
+
+    def on_namedexpr(self, node: ast.NamedExpr) -> None:
+        super().on_namedexpr(node)
+        if owner := self.scope.owner(node.target.id):
+            owner.bind(node.target.id, Deferred(node.value, self.scope))
+
+    def on_for(self, node: ast.For | ast.AsyncFor) -> None:
+        self.visit(node.iter)
+        self.assign(node.target, Deferred(node.iter, self.scope, (BindingStep.LOOP,)))
+        self.visit_all([*node.body, *node.orelse])
+
+    on_asyncfor = on_for
+
+    def on_listcomp(self, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp) -> None:
+        outer = self.scope
+        self.visit(node.generators[0].iter)
+        with self._entering("comprehension") as scope:
+            self.inner_scopes[node] = scope
+            for at, each in enumerate(node.generators):
+                self.assign(each.target, Deferred(each.iter, scope if at else outer, (BindingStep.LOOP,)))
+                self.visit_all([each.iter if at else None, *each.ifs])
+            self.visit_all([node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt])
+
+    on_setcomp = on_dictcomp = on_generatorexp = on_listcomp
+
+    def on_withitem(self, node: ast.withitem) -> None:
+        self.visit(node.context_expr)
+        if node.optional_vars:
+            self.assign(node.optional_vars, Deferred(node.context_expr, self.scope, (BindingStep.ENTER,)))
+
+    def on_excepthandler(self, node: ast.ExceptHandler | ast.MatchAs | ast.MatchStar) -> None:
+        if isinstance(node, ast.ExceptHandler) and node.name and node.type:
+            self.scope.bind(node.name, Deferred(node.type, self.scope, (CALL,)))
+        super().on_excepthandler(node)
+
+    def on_return(self, node: ast.Return | ast.Yield) -> None:
+        if node.value and not (isinstance(node.value, ast.Constant) and node.value.value is None):
+            results = self.returns if isinstance(node, ast.Return) else self.yields
+            results.setdefault(id(self.scope), []).append(node.value)
+        self.visit_children(node)
+
+    on_yield = on_return
 
     def imported(self, dotted: str) -> str:
         """A name that may be relative, in full."""

@@ -14,7 +14,7 @@ from syncbot.text.python import syntax
 from syncbot.text.python.parsing import parse_python
 from syncbot.text.python.scope_walk import ClassBody
 from syncbot.text.python.scopes import BoundValue, Deferred, Scope
-from syncbot.text.python.summary import Class, Reference
+from syncbot.text.python.summary import CALL, CallArguments, Class, Reference
 from syncbot.upgrade.python_modules import PackageFiles, ParsedModule
 
 T = TypeVar("T")
@@ -61,6 +61,32 @@ class TracedFunction:
     node: syntax.FunctionNode
     scope: Scope = field(compare=False)
     is_bound: bool = False
+    receiver: TracedClass | None = field(default=None, compare=False)
+    """The class or object that it was looked up on."""
+
+    @property
+    def class_body(self) -> ClassBody | None:
+        return next((each for each in self.module.classes if each.scope is self.scope), None)
+
+    @property
+    def returned(self) -> list[ast.expr]:
+        """What its `return` statements give, but for None."""
+        return self.module.returns.get(id(self.module.function_scopes[self.node]), [])
+
+
+@dataclass(frozen=True)
+class TracedPartial:
+    callee: "Traced"
+    given: CallArguments = field(compare=False)
+
+
+@dataclass(frozen=True)
+class TracedItems:
+    """A container: what a loop over it gives, what an index gives, and each member of a tuple."""
+
+    looped: "Traced"
+    indexed: "Traced"
+    members: tuple["Traced", ...] = ()
 
 
 @dataclass(frozen=True)
@@ -77,7 +103,7 @@ class AbsentName:
         return f"{self.owner.dotted}.{self.name}"
 
 
-Traced = TracedModule | TracedClass | TracedFunction | AbsentName | Expression | None
+Traced = TracedModule | TracedClass | TracedFunction | TracedPartial | TracedItems | AbsentName | Expression | None
 """None for something that exists, and of which no more is known."""
 
 
@@ -126,7 +152,7 @@ class Tracer:
         match node:
             case ast.Name(id=name):
                 owner = scope.owner(name)
-                return _present(self._bound(name, owner, module) if owner else self._starred(module, name))
+                return present(self._bound(name, owner, module) if owner else self._starred(module, name))
             case ast.Attribute(value=ast.Call(func=ast.Name(id="super")), attr=name):
                 return self._inherited(expression, name)
             case ast.Attribute(value=inner, attr=name):
@@ -134,7 +160,7 @@ class Tracer:
             case ast.Await(value=inner):
                 return self.value(expression.at(inner))
             case ast.Call(func=callee, args=[ast.Constant(value=str(name))]) if _imports_a_module(callee):
-                return _present(self.dotted(self.moved.get(name, name)))
+                return present(self.dotted(self.moved.get(name, name)))
             case ast.Call(func=callee):
                 return self._result(self.value(expression.at(callee)))
         return expression
@@ -218,7 +244,7 @@ class Tracer:
             return None
         is_open = "__getattr__" in module.module.values
         if name in module.module.values and (is_open or name not in module.only_for_types):
-            found = _present(self._bound(name, module.module, module))
+            found = present(self._bound(name, module.module, module))
             if found is not None or f"{owner.dotted}.{name}" not in self.files.paths:
                 return found
         if f"{owner.dotted}.{name}" in self.files.paths:
@@ -240,13 +266,13 @@ class Tracer:
         holders = [each for each in line if name in each.body.scope.values or name in each.body.on_instances]
         for holder in holders:
             scope, module = holder.body.scope, holder.module
-            found = _present(self._bound(name, scope, module)) if name in scope.values else None
+            found = present(self._bound(name, scope, module)) if name in scope.values else None
             if isinstance(found, TracedFunction) and found.scope is scope:
                 decorators = syntax.decorators(found.node)
                 if decorators & _PROPERTIES:
                     return self._result(found)
                 is_bound = "classmethod" in decorators or (owner.is_instance and "staticmethod" not in decorators)
-                return replace(found, is_bound=is_bound)
+                return replace(found, is_bound=is_bound, receiver=owner)
             if found := found or self._first(holder.body.on_instances.get(name, []), module):
                 return found
         engines = [each for each in line if each.module.is_engine]
@@ -280,7 +306,7 @@ class Tracer:
 
     def _first(self, values: list[BoundValue], module: ParsedModule) -> Traced:
         """Of several bindings, the first that leads somewhere. The others are mostly fallbacks, such as None."""
-        found = (_present(self._once(id(each), partial(self._binding, each, module))) for each in values)
+        found = (present(self._once(id(each), partial(self._binding, each, module))) for each in values)
         known = [each for each in found if each is not None]
         return min(known, key=lambda each: isinstance(each, Expression), default=None)
 
@@ -294,7 +320,8 @@ class Tracer:
             return self.dotted(dotted if module.is_engine else self.moved.get(dotted, dotted))
         if isinstance(bound, Deferred):
             expression = Expression(bound.node, bound.scope, module)
-            return self._instance(expression) if bound.steps else self.value(expression)
+            if bound.steps in ((), (CALL,)):
+                return self._instance(expression) if bound.steps else self.value(expression)
         return None
 
     def _result(self, callee: Traced) -> Traced:
@@ -322,7 +349,7 @@ def items_of(node: ast.expr) -> list[ast.expr]:
     return list(node.elts) if isinstance(node, ast.Tuple) else [node]
 
 
-def _present(found: Traced) -> Traced:
+def present(found: Traced) -> Traced:
     """What is absent is reported where it is named, and not again at each use."""
     return None if isinstance(found, AbsentName) else found
 

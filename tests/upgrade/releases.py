@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 import zipfile
 from textwrap import dedent
 
@@ -213,6 +214,16 @@ def source(text):
     return dedent(text).lstrip("\n")
 
 
+def marked_breaks(files):
+    """The lines that end in `# breaks: SUCCESSOR` or `# may`, each with its severity and successor."""
+    return {
+        (path, number, "error" if mark[1] == "breaks" else "warning", mark[2])
+        for path, text in files.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if (mark := re.search(r"# (breaks|may)(?:: (\S+))?$", line))
+    }
+
+
 def write_folder(folder, files):
     for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -245,12 +256,12 @@ def patch_of(before, after):
 
 
 class MotorFork:
-    def __init__(self, folder, files, new=NEW, requires=((), ()), **engine):
+    def __init__(self, folder, files, new=NEW, requires=((), ()), old=OLD, **engine):
         ours = {"Dockerfile": "FROM acme/motor-server:v1.2.0-cuda\n"} | files
         _, self.repo = adopt(folder, {"README.md": "Upstream\n"}, ours)
         config = self.repo.read(".syncbot/config.yaml") + f"engine: {json.dumps(ENGINE | engine)}\n"
         self.repo.commit({".syncbot/config.yaml": config, ".syncbot/surfaces/reading/motor.yaml": GUIDE})
-        self.old = write_wheel(folder / "index", "1.2.0", OLD, requires[0])
+        self.old = write_wheel(folder / "index", "1.2.0", old, requires[0])
         self.new = write_wheel(folder / "index", "1.3.0", new, requires[1])
 
     def upgrade(self, *options):

@@ -1,10 +1,8 @@
 """What the move to the next release breaks. A line that breaks ends in `# breaks: SUCCESSOR`, or in `# may`."""
 
-import re
-
 import pytest
 
-from tests.upgrade.releases import NEW, OLD, MotorFork, changed, source
+from tests.upgrade.releases import NEW, OLD, MotorFork, changed, marked_breaks, source
 
 CASES = {
     "flags.sh": """
@@ -153,18 +151,12 @@ CASES = {
     """,
 }
 FILES = {path: source(text) for path, text in CASES.items()}
-MARK = re.compile(r"# (breaks|may)(?:: (\S+))?$")
 
 
 def test_each_break_is_found_at_its_line_with_its_successor_and_nothing_else_is(tmp_path):
     breaks = MotorFork(tmp_path, FILES).report("--dry-run")["breaks"]
 
-    marked = {
-        (path, number, "error" if mark[1] == "breaks" else "warning", mark[2])
-        for path, text in FILES.items()
-        for number, line in enumerate(text.split("\n"), 1)
-        if (mark := MARK.search(line))
-    }
+    marked = marked_breaks(FILES)
     assert {(each["path"], each["line"], each["severity"], each["successor"]) for each in breaks} == marked
     assert {(each["path"], each["line"]) for each in breaks if each["guarded"]} == {("guarded.py", 2), ("calls.py", 15)}
 
