@@ -98,6 +98,12 @@ def _locks_gpus(machine: Machine, service: Service) -> bool:
     return reserves or "concurrency_group" in step or bool(re.search(r"\bflock\b", commands))
 
 
+def _has_a_pasted_space(machine: Machine) -> bool:
+    lists = (machine.setup, machine.before, machine.on_host)
+    texts = machine.command, machine.container_options, machine.container_wrapper, *(" ".join(it or ()) for it in lists)
+    return any("\xa0" in text for text in texts if text)
+
+
 def risks(state: ForkState, ledger: Suites, matrix: Matrix, service: Service) -> Iterator[str]:
     gpu_suites = [suite for suite in matrix.suites if suite.needs_gpus]
     fix = f"in {Suites.FILE}" if ledger.read_from else f"in {Suites.FILE}, or run `syncbot ci import`"
@@ -108,6 +114,8 @@ def risks(state: ForkState, ledger: Suites, matrix: Matrix, service: Service) ->
         )
     if unlocked := [suite.name for suite in gpu_suites if not _locks_gpus(suite.machine, service)]:
         yield f"The jobs of {listing(unlocked)} lock no GPUs, so two on one host collide. Set `gpu.command` {fix}."
+    if pasted := [suite.name for suite in matrix.suites if _has_a_pasted_space(suite.machine)]:
+        yield f"A command of {listing(pasted)} has a no-break space, where no shell splits. Mend it in {Suites.FILE}."
     mine, other = ("runs_on", "queue") if service == "github" else ("queue", "runs_on")
     if astray := [it.name for it in gpu_suites if getattr(it.machine, other) and not getattr(it.machine, mine)]:
         yield f"The ledger has `{other}` but no `{mine}` for {listing(astray)}, so they go to the default machines."

@@ -363,3 +363,11 @@ def test_a_test_that_no_job_runs_is_named_whatever_the_command_looks_like(tmp_pa
     fork.commit({"tests/test_later.py": REPORT})
     run = fork.syncbot(*BUILDKITE, "--check")
     assert (run.status, "tests/test_later.py" in run.out) == (0, True)
+
+
+@pytest.mark.parametrize("setting", [{"command": "python\xa0{test}"}, {"setup": ["pip\xa0install ."]}])
+def test_a_command_that_was_pasted_with_no_break_spaces_is_pointed_out(pair, setting):
+    _, fork = pair
+    ledger(fork, "ci", cpu=setting, read_from=["by hand"])
+
+    assert "A command of `unit` has a no-break space" in fork.syncbot(*BUILDKITE).out
