@@ -34,16 +34,6 @@ def _table(heads: tuple[str, ...], rows: list[tuple[str, ...]]) -> Iterator[str]
     yield ""
 
 
-def _spelling(parameter: Any, shown: str) -> str:
-    """As a user types it. Typer's help adds Python's types, such as `<list[str]>`."""
-    shown = re.sub(r"list\[(.*)\]", r"\1", shown)
-    if parameter.param_type_name == "option":
-        return shown
-    choices = re.search(r" <.*\|.*>", shown)
-    name = parameter.metavar or parameter.name.upper()
-    return name + "..." * (parameter.nargs != 1) + (choices[0] if choices else "")
-
-
 def _commands(command: Any, name: str) -> Iterator[str]:
     context = typer.Context(command)
     if hasattr(command, "list_commands"):
@@ -51,8 +41,8 @@ def _commands(command: Any, name: str) -> Iterator[str]:
             yield from _commands(command.get_command(context, child), f"{name} {child}")
         return
     yield from (f"## {name}", "", " ".join(command.help.split()), "")
-    records = ((each, each.get_help_record(context)) for each in command.params if each.name != "repo")
-    rows = [(f"`{_spelling(each, it[0])}`", it[1]) for each, it in records if it and "<text|json>" not in it[0]]
+    records = (each.get_help_record(context) for each in command.params if each.name != "repo")
+    rows = [(f"`{it[0]}`", it[1]) for it in records if it and "<text|json>" not in it[0]]
     yield from _table(("argument", "meaning"), rows)
 
 

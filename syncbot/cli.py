@@ -10,8 +10,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from syncbot.commands.common import BAD_INPUT, OWN_FAULT, print_json, with_whole_sentences
+from syncbot.commands.common import BAD_INPUT, OWN_FAULT, print_json
 from syncbot.commands.engine_help import is_in_a_fork_without_engine, with_help_for_this_fork
+from syncbot.commands.help_text import with_plain_help
 from syncbot.errors import SyncbotError
 from syncbot.git.runner import without_credentials
 from syncbot.text.wording import is_about_engines, printable
@@ -53,7 +54,7 @@ class _Verbs(TyperGroup):
         verb: typer.Typer = import_module(f"syncbot.commands.{cmd_name}").app
         holder = typer.Typer(add_completion=False, rich_markup_mode=None)
         holder.add_typer(verb, name=cmd_name if cmd_name in _GROUPS else None)
-        command = with_whole_sentences(typer.main.get_group(holder).commands[cmd_name])
+        command = with_plain_help(typer.main.get_group(holder).commands[cmd_name])
         return command if is_about_engines(VERBS[cmd_name]) else with_help_for_this_fork(command)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:

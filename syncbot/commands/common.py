@@ -1,7 +1,6 @@
 """What every command shares: its options, its output and its exit status."""
 
 import json
-import re
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -49,11 +48,3 @@ def show(result: Any, output: Format, describe: Callable[[Any], Iterable[str]], 
         print_lines(describe(result))
     if needs_a_person:
         raise typer.Exit(NEEDS_A_PERSON)
-
-
-def with_whole_sentences(command: Any) -> Any:
-    """A group lists each command by its first sentence, which would otherwise be cut off at the terminal's edge."""
-    command.short_help = re.split(r"(?<=\.)\s", command.help)[0]
-    for inner in getattr(command, "commands", {}).values():
-        with_whole_sentences(inner)
-    return command

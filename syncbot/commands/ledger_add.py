@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import typer
 from typer.core import TyperGroup
 
-from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show, with_whole_sentences
+from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.commands.engine_help import with_help_for_this_fork
+from syncbot.commands.help_text import with_plain_help
 from syncbot.commands.options import ByOption, GapOption, ReasonOption
 from syncbot.fork.repository import Fork
 from syncbot.git.locks import exclusive
@@ -50,7 +51,7 @@ class _AddCommands(TyperGroup):
                 for name, make in kind.add.items():
                     holder.command(name, help=inspect.getdoc(make))(_command(kind, make))
             self.commands = typer.main.get_group(holder).commands
-            with_help_for_this_fork(with_whole_sentences(self))
+            with_help_for_this_fork(with_plain_help(self))
 
     def list_commands(self, ctx: Any) -> list[str]:
         self._load()

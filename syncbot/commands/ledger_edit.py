@@ -9,6 +9,7 @@ from syncbot.commands.common import HERE, Format, FormatOption, RepoOption, show
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
 from syncbot.git.locks import exclusive
+from syncbot.ledgers.fields import require_own_words
 from syncbot.ledgers.gaps import GapStatus
 
 if TYPE_CHECKING:
@@ -34,7 +35,9 @@ def gap(
         str | None,
         typer.Option("--title", "--capability", metavar="TEXT", help="Say what upstream can do and the fork cannot."),
     ] = None,
-    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Say why the fork lacks it.")] = None,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", callback=require_own_words, help="Say why the fork lacks it.")
+    ] = None,
     status: Annotated[GapStatus | None, typer.Option(help="Say where it stands.")] = None,
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Say when this was true.")] = None,
     add_flag: Annotated[_Values, _adding("flag", "NAME", "a flag that it blocks")] = None,

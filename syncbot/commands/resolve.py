@@ -17,6 +17,7 @@ from syncbot.conflicts.resolving import resolve as resolve_by_hand
 from syncbot.conflicts.sharing import SharedAnswers, share_answers
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
+from syncbot.ledgers.fields import require_own_words
 from syncbot.system.encoding import decode
 from syncbot.text.wording import count, first_few
 
@@ -49,7 +50,9 @@ def resolve(
             help="Replace an id's block, or a path's file, with this text. - is standard input.",
         ),
     ] = None,
-    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Say why, for the pull request.")] = None,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", callback=require_own_words, help="Say why, for the pull request.")
+    ] = None,
     kinds: KindOption = None,
     command: Annotated[
         str | None,

@@ -3,11 +3,24 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from syncbot.errors import InvalidValueError
+from syncbot.errors import InvalidValueError, SyncbotError
 from syncbot.rules.scope import in_scope
+
+REASON_PLACEHOLDER = "TEXT"
+"""What --help and a printed command have where the reason goes."""
 
 _AS_OF = re.compile(r"\d{4}-\d\d(-\d\d)?")
 _ID = re.compile(r"[A-Za-z][\w.-]*")
+
+
+def require_own_words(reason: str | None) -> str | None:
+    """For a reason that a command is given. One that a ledger already has is read as it is."""
+    if reason and reason.strip() == REASON_PLACEHOLDER:
+        raise SyncbotError(
+            f"`{REASON_PLACEHOLDER}` only stands for the reason",
+            "Put your own words in its place, as in --reason 'The fork does this already.'",
+        )
+    return reason
 
 
 def check_id(entry_id: str) -> None:

@@ -7,11 +7,11 @@ import msgspec
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.state import ForkState
+from syncbot.ledgers.fields import REASON_PLACEHOLDER
 from syncbot.review.gap_ties import Freed
 from syncbot.review.kind import Ruling, Topic
 from syncbot.review.kinds import TOPICS
 from syncbot.review.references import require_gap
-from syncbot.review.sign_off import REASON_PLACEHOLDER
 from syncbot.text.wording import suggestion
 
 

@@ -6,10 +6,8 @@ from typing import Any, NamedTuple
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import Fork
+from syncbot.ledgers.fields import require_own_words
 from syncbot.system.encoding import decode
-
-REASON_PLACEHOLDER = "TEXT"
-"""What a printed command has where the reason goes."""
 
 
 class SignOff(NamedTuple):
@@ -24,11 +22,7 @@ class SignOff(NamedTuple):
         name = name.strip()
         if not reason.strip():
             raise SyncbotError("no reason was given", "Say why this is on purpose, with --reason TEXT.")
-        if reason.strip() == REASON_PLACEHOLDER:
-            raise SyncbotError(
-                f"`{REASON_PLACEHOLDER}` only stands for the reason",
-                "Put your own words in its place, as in --reason 'The fork does this already.'",
-            )
+        require_own_words(reason)
         if not name:
             raise SyncbotError("nobody signs this off: git has no user.name", "Give --by NAME.")
         return cls(reason.strip(), name, datetime.date.today().isoformat())

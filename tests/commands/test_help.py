@@ -39,7 +39,19 @@ def test_every_line_of_help_is_a_whole_sentence(words, tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "60")
 
     assert [text for text in texts if not is_in_sentences(text) or PRIVATE_WORDS.search(text)] == []
-    assert not re.search(r"(?m)[a-z,]\.\.\.$", syncbot(*words, "--help", cwd=tmp_path).out)
+    shown = syncbot(*words, "--help", cwd=tmp_path).out
+    assert not re.search(r"(?m)[a-z,]\.\.\.$", shown)
+    assert re.findall(r"<\w[^|>]*>", shown) == []
+
+
+WITH_A_REASON = [words for words, it in COMMANDS.items() if any("--reason" in each.opts for each in it.params)]
+
+
+@pytest.mark.parametrize("words", WITH_A_REASON, ids=" ".join)
+def test_the_word_that_help_has_for_a_reason_is_no_reason(words, tmp_path):
+    run = syncbot(*words, "--reason", "TEXT", cwd=tmp_path)
+
+    assert run.status == 2 and "`TEXT` only stands for the reason" in run.err
 
 
 def test_the_top_help_loads_no_verb():

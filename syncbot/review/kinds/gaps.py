@@ -14,6 +14,7 @@ from syncbot.fork.ledgers import LedgerSpot
 from syncbot.fork.state import ForkState
 from syncbot.formats.documents import Location
 from syncbot.formats.finding import Finding
+from syncbot.ledgers.fields import require_own_words
 from syncbot.ledgers.gaps import Gap, GapReview, Gaps, GapStatus
 from syncbot.review.claims import Claim, EntryKey, EntryReference, Mention
 from syncbot.review.entries import next_id, update, value_at
@@ -131,7 +132,9 @@ def _add(
     gap_id: Annotated[str | None, Option("--id", metavar="ID", help="Use this id, not the next number.")] = None,
     parent: Annotated[str | None, Option(metavar="ID", help="Make it a sub-item of this gap.")] = None,
     status: Annotated[GapStatus, Option(help="Say where it stands.")] = "open",
-    why: Annotated[str | None, Option("--reason", metavar="TEXT", help="Say why the fork lacks it.")] = None,
+    why: Annotated[
+        str | None, Option("--reason", metavar="TEXT", callback=require_own_words, help="Say why the fork lacks it.")
+    ] = None,
     evidence: Annotated[Several, Option(metavar="TEXT", help="Say what shows that the gap exists.")] = None,
     engine_prs: EnginePrOption = None,
     patch: Annotated[Several, Option(metavar="NAME", help="Name an engine patch that provides the capability.")] = None,
