@@ -9,6 +9,7 @@ from syncbot.formats.documents import Record
 from syncbot.formats.finding import Severity
 from syncbot.ledgers.ledger import Ledger, LedgerEntry
 from syncbot.system.cache import digest
+from syncbot.system.encoding import with_bytes_restored
 
 NOTHING = "none"
 """The digest of a side that has no content."""
@@ -28,6 +29,7 @@ class Divergence(Record, kw_only=True):
     """A file that differs from the mirror on purpose, or is left out. Its faults are still reported."""
 
     path: str
+    """A byte that is not UTF-8 is written as `\\udcXX`."""
     reason: str
     signed_off_by: str
     date: str | None = None
@@ -37,6 +39,9 @@ class Divergence(Record, kw_only=True):
     """The digest of the mirror's file."""
     same_mode: bool = False
     """Both files or neither were executable, so the entry does not cover a lost executable bit."""
+
+    def __post_init__(self) -> None:
+        self.path = with_bytes_restored(self.path)
 
     def changed_sides(self, fork: bytes | None, mirror: bytes | None) -> list[str]:
         """Which of `fork` and `upstream` no longer have what was accepted."""

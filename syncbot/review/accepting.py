@@ -18,7 +18,7 @@ from syncbot.formats.finding import Finding, Severity
 from syncbot.ledgers.divergences import AcceptedFinding, Divergence, Divergences, content_digest
 from syncbot.review.entries import update
 from syncbot.review.sign_off import SignOff
-from syncbot.system.encoding import parsable_copy
+from syncbot.system.encoding import with_bytes_spelt
 from syncbot.text.wording import suggestion
 
 
@@ -70,10 +70,7 @@ def select(
 
 
 def diverging(audit: Audit, paths: Sequence[str]) -> list[str]:
-    """The files at these paths, or anywhere, that differ or are missing without an explanation that still holds.
-
-    One whose name is not UTF-8 is passed over, since its entry would never match.
-    """
+    """The files at these paths, or anywhere, that differ or are missing without an explanation that still holds."""
     reasons = Acceptance(audit.context, audit.ledger).divergences
     recorded = {entry.path for entry in audit.ledger.divergences}
     candidates = [
@@ -83,12 +80,6 @@ def diverging(audit: Audit, paths: Sequence[str]) -> list[str]:
         or (each.status == "fork-only" and each.path in paths)
         or (each.path in recorded and (each.path in paths or each.path not in reasons))
     ]
-    if unfit := [path for path in paths if parsable_copy(path) != path]:
-        raise SyncbotError(
-            f"the ledger cannot hold a divergence of {unfit[0]}, since that name is not UTF-8",
-            "Accept its findings with `syncbot audit accept`, or cover it by a pattern in an `own` rule.",
-        )
-    candidates = [each for each in candidates if parsable_copy(each) == each]
     for path in paths:
         if not any(map(PathOrLine(path).holds, candidates)):
             raise SyncbotError(
@@ -152,7 +143,8 @@ def accept_divergences(audit: Audit, paths: Sequence[str], sign_off: SignOff) ->
                 mirror=content_digest(content(audit.context.mirror, path)),
                 same_mode=modes in ([True, True], [False, False]),
             )
-            earlier = [each for each in ledger.get("divergences", ()) if each["path"] == path]
+            entry.path = with_bytes_spelt(path)
+            earlier = [each for each in ledger.get("divergences", ()) if each["path"] == entry.path]
             for each in earlier:
                 if not entry.same_mode:
                     each.pop("same_mode", None)

@@ -3,6 +3,7 @@
 import re
 
 _STRAY_BYTES = re.compile("[\ud800-\udfff]")
+_SPELT_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
 
 
 def encode(text: str) -> bytes:
@@ -28,3 +29,13 @@ def without_byte_order_mark(text: str) -> str:
 def parsable_copy(text: str) -> str:
     """The text with a stand-in letter for each undecodable byte, so that every offset holds."""
     return text if text.isascii() else _STRAY_BYTES.sub("x", text)
+
+
+def with_bytes_spelt(text: str) -> str:
+    """For a file that must be UTF-8: each undecodable byte as an escape, such as `\\udce9`."""
+    return text.encode("utf-8", "backslashreplace").decode()
+
+
+def with_bytes_restored(text: str) -> str:
+    """The inverse of `with_bytes_spelt`."""
+    return _SPELT_BYTE.sub(lambda match: chr(int(match[1], 16)), text)

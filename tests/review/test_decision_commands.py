@@ -75,14 +75,23 @@ def test_a_command_that_is_pasted_without_a_reason_records_nothing(pair):
     assert not fork.git("status", "--porcelain")
 
 
-def test_a_name_that_is_not_utf8_gets_no_entry_that_could_never_match(tmp_path):
+def test_a_name_that_is_not_utf8_is_accepted_reviewed_and_pruned_like_any_other(tmp_path):
     odd = "caf\udce9.txt"
-    _, fork = ported(tmp_path, {odd: "one\n", "plain.txt": "one\n"})
-    fork.commit({odd: "of acme\n", "plain.txt": "two\n"})
+    _, fork = ported(tmp_path, {odd: "one\n"})
 
-    run = fork.syncbot("audit", "accept-divergence", odd, *SIGNED)
+    def asked():
+        return [each["id"] for each in result(fork, "ledger", "review")["items"] if each["kind"] == "divergence"]
 
-    assert run.status == 2 and "not UTF-8" in run.err
-    assert result(fork, "audit", "accept-divergence", "--all", *SIGNED)["paths"] == ["plain.txt"]
-    assert len(result(fork, "audit", "accept", odd, *SIGNED)["findings"]) == 1
-    assert not [each for each in result(fork, "ledger", "check")["findings"] if "divergences" in each["path"]]
+    for text in ("of acme\n", "two\n"):
+        fork.commit({odd: text})
+        assert result(fork, "audit", "accept-divergence", odd, *SIGNED)["paths"] == [odd]
+    assert result(fork, "audit", "whole-tree")["counts"]["accepted-divergence"] == 1
+    assert (fork.read(".syncbot/ledgers/divergences.yaml").count("caf\\udce9.txt"), asked()) == (1, [])
+    assert fork.syncbot("report", "page", "--out", tmp_path / "page.html").status == 0
+    fork.commit({odd: "three\n"})
+    assert asked() == [odd]
+    result(fork, "ledger", "decide", odd, "accepted", *SIGNED)
+    assert asked() == []
+    fork.commit({odd: "one\n"})
+    fork.syncbot("audit", "prune")
+    assert "caf" not in fork.read(".syncbot/ledgers/divergences.yaml")
