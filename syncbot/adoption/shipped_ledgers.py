@@ -4,8 +4,9 @@ import posixpath
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from syncbot.fork.pack_record import ledger_folders
+from syncbot.fork.pack_record import ledger_folders, read_pack_record
 from syncbot.fork.repository import HOME
+from syncbot.fork.state import ForkState
 from syncbot.formats import documents
 from syncbot.formats.entries import split_entries
 from syncbot.formats.three_way import by_name, item_name
@@ -13,9 +14,11 @@ from syncbot.git.history import read_commit
 from syncbot.git.runner import Git
 from syncbot.ledgers.fields import names_any
 from syncbot.ledgers.gaps import Gaps
+from syncbot.merge.runtime_bundle import BUNDLE
 from syncbot.rules.fields import listed
-from syncbot.rules.packs import Edition
-from syncbot.rules.profiles import Profile
+from syncbot.rules.packs import Edition, current_edition
+from syncbot.rules.profiles import Profile, all_profiles
+from syncbot.rules.scope import is_within
 from syncbot.translate.mirror import Mirror
 
 LEDGERS = f"{HOME}/ledgers"
@@ -115,3 +118,17 @@ def ledgers_at(moment: Moment, files: Mapping[str, bytes], needed: Collection[En
         staying = [each for each in ledger.entries if EntryName(path, key, item_name(each.data)) in due | kept]
         result[path] = ledger._replace(entries=staying).text().encode()
     return result
+
+
+def entries_come_due(state: ForkState) -> list[EntryName]:
+    """Those that the fork was not given because of its cutoff, and that `rules update` would add now."""
+    edition, record = current_edition(), read_pack_record(state.fork)
+    profile = all_profiles(edition).get(record.profile) if record else None
+    if record is None or profile is None or record.is_later_than(edition) or (state.fork.root / BUNDLE).exists():
+        return []
+    given = ledger_entries({path: text.encode() for path, text in record.files.items() if is_within(path, LEDGERS)})
+    whole = whole_ledgers(edition, profile)
+    if ledger_entries(whole).keys() <= given.keys():
+        return []
+    due = ledgers_at(Moment.of(state.fork.git, state.mirror), whole, given)
+    return [name for name in ledger_entries(due) if name not in given]

@@ -104,6 +104,8 @@ def _describe(status: ForkStatus, most: int | None) -> Iterator[str]:
     yield f"Verify: {verified.status}{ran_on}{f', as {verified.why}' if verified.why else ''}"
     if status.rules_update:
         yield "This syncbot ships newer rules. See what they change: syncbot rules update --dry-run"
+    if status.due:
+        yield f"Shipped ledger entries are due: {first_few(status.due, _NAMED)}. See: syncbot rules update --dry-run"
     if merge := status.merge:
         state = "interrupted" if merge.interrupted else "in progress"
         yield f"{merge.command.title()} {state}: {merge.old[:9]}..{merge.new[:9]}"

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from syncbot.adoption.shipped_ledgers import entries_come_due
 from syncbot.audit.prs.todo import Todo, open_todos
 from syncbot.fork.pack_record import update_is_available
 from syncbot.fork.pending_merge import MergeRecords
@@ -48,6 +49,8 @@ class ForkStatus(msgspec.Struct):
     """The findings that are open again, since the gap under which they were accepted has ended."""
     rules_update: bool = False
     """Whether this syncbot ships newer rules than the fork took."""
+    due: list[str] = []
+    """The shipped ledger entries that the cutoff has reached since, and that `rules update` would add."""
 
 
 def fork_status(fork: Fork, span: Range | None = None) -> ForkStatus:
@@ -58,7 +61,8 @@ def fork_status(fork: Fork, span: Range | None = None) -> ForkStatus:
     name, state = fork.config.upstream.name, ForkState(fork)
     todo, back = open_todos(state), [each for each in returned_findings(state) if each.findings]
     merge, verified, has_update = _in_progress(fork), _verified(fork), update_is_available(fork)
-    return ForkStatus(name, span.old, span.new, waiting, merge, gaps, verified, left_out, todo, back, has_update)
+    due = [] if merge or has_update else [each.name for each in entries_come_due(state)]
+    return ForkStatus(name, span.old, span.new, waiting, merge, gaps, verified, left_out, todo, back, has_update, due)
 
 
 def _verified(fork: Fork) -> SuiteResult:

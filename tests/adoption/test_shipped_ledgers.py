@@ -49,8 +49,11 @@ def test_an_update_adds_an_entry_once_the_cutoff_has_passed_it_and_not_again_if_
     upstream.commit({TOP_P: ""})
 
     assert "up to date" in fork.syncbot("rules", "update").out
+    assert "are due" not in fork.syncbot("status").out
     fork.commit({".syncbot/ledgers/history.yaml": f"version: 1\nsyncs: [{{cutoff: {upstream.head}}}]\n"})
+    assert "Shipped ledger entries are due: G7." in fork.syncbot("status").out
     assert "ledgers/gaps.yaml, added: G7\n" in fork.syncbot("rules", "update").out
     assert dated(fork) == ["G7"]
     fork.commit({Gaps.FILE: before})
+    assert "are due" not in fork.syncbot("status").out
     assert "up to date" in fork.syncbot("rules", "update").out
