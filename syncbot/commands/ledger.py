@@ -31,6 +31,7 @@ app.add_typer(ledger_add.app, name="add")
 app.add_typer(ledger_edit.app, name="edit")
 
 _FILES_NAMED = 5
+_PRS_NAMED = 10
 
 
 class ReviewFormat(StrEnum):
@@ -100,7 +101,9 @@ def review(
     elif interactive:
         _ask_about(state.fork, items, by)
     else:
-        show({"items": items}, Format(output), lambda _: _describe_items(items, repo), needs_a_person=bool(items))
+        unsettled = [pr.label for pr in prs.prs if pr.is_unsettled] if prs else []
+        lines = [*_describe_items(items, repo), *_describe_unsettled(unsettled)]
+        show({"items": items, "in_conflict": unsettled}, Format(output), lambda _: lines, bool(items or unsettled))
 
 
 def _write_page(fork: Fork, page: str, out: Path | None) -> None:
@@ -133,6 +136,11 @@ def _describe_items(items: "list[Item]", repo: Path) -> Iterator[str]:
     for kind, choices in {item.kind: list(item.commands) for item in items if len(item.commands) > 1}.items():
         named = (f"{choice} --gap ID" if choice == "waiting-on-gap" else choice for choice in choices)
         yield f"Choices for {kind}: {', '.join(named)}"
+
+
+def _describe_unsettled(labels: list[str]) -> Iterator[str]:
+    if labels:
+        yield f"In conflict, and so not asked about yet: {first_few(labels, _PRS_NAMED)}. See `syncbot conflicts`."
 
 
 def _ask_about(fork: Fork, items: "list[Item]", by: str | None) -> None:

@@ -28,13 +28,14 @@ def page(
 ) -> None:
     """Write the review page: one HTML file that works offline. RANGE says which pull requests it judges."""
     from syncbot.audit.prs.audit import audit_prs
+    from syncbot.audit.prs.coverage import covered_syncs
     from syncbot.fork.state import ForkState
     from syncbot.report.page.document import make_page
     from syncbot.review.items import review_items
 
     state = ForkState(Fork(repo))
     with step("Auditing"):
-        prs = audit_prs(state, state.window(span, last))
+        prs = audit_prs(state, *covered_syncs(state, span, last).spans)
         made = make_page(state, review_items(state, prs), prs, ranks=not no_ranking)
     for note in made.notes:
         typer.echo(note, err=True)

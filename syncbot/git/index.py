@@ -36,6 +36,10 @@ def read_index(git: Git, *paths: str) -> dict[str, IndexEntry]:
     return index
 
 
+def unmerged(git: Git) -> set[str]:
+    return {record.split("\t", 1)[1] for record in git.records("ls-files", "-z", "--unmerged")}
+
+
 def not_checked_out(git: Git, *folders: str) -> dict[str, TreeEntry]:
     """The files that are only in the index, as outside a sparse checkout. Their absence is no deletion."""
     index = read_index(git, *folders)

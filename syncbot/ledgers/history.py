@@ -37,6 +37,27 @@ class Settlement(Record, kw_only=True):
     """The functions or sections around those that a person or a program settled."""
 
 
+class Doubt(Record, frozen=True, kw_only=True):  # type: ignore[misc]
+    """Something that a merge asked a person to look at, although it was no conflict."""
+
+    action: Literal["dropped", "review", "note"]
+    path: str
+    rule: str | None = None
+    text: str = ""
+    """What upstream wrote."""
+    reason: str
+    detail: str = ""
+    gap: str | None = None
+
+
+class BroughtFinding(Record, frozen=True, kw_only=True):  # type: ignore[misc]
+    """A finding that a sync was committed with, and that the fork did not have before."""
+
+    check: str
+    path: str
+    subject: str = ""
+
+
 class LostNames(Record, kw_only=True):
     """What the fork still used, but no longer defined, when a sync was committed; and what it no longer read."""
 
@@ -73,6 +94,9 @@ class Sync(Record, kw_only=True):
     """The git tree id of the rules that it used; absent for the adoption."""
     settled: list[Settlement] = []
     dropped: list[DroppedChanges] = []
+    doubts: list[Doubt] = []
+    """Without what the rules did to upstream's new lines, which can be found again."""
+    brought: list[BroughtFinding] = []
     lost: LostNames | None = None
     """With it the audit knows that these were the fork's own, even in a clone that lacks the commit `fork`."""
 

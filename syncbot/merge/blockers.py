@@ -3,10 +3,11 @@
 import os
 from collections.abc import Collection, Iterator
 
+from syncbot.fork.open_conflicts import is_unseen, with_markers
 from syncbot.fork.pending_merge import PENDING, PendingMerge
 from syncbot.fork.repository import Fork
 from syncbot.git.attributes import marker_sizes
-from syncbot.git.index import not_checked_out
+from syncbot.git.index import not_checked_out, unmerged
 from syncbot.git.ort import OURS
 from syncbot.merge import checkout
 from syncbot.system.encoding import decode
@@ -20,12 +21,6 @@ _UNSTAGED = (
 )
 
 
-def with_markers(pending: PendingMerge) -> set[str]:
-    """The paths at which the merge left only conflicts with markers, which an edit settles."""
-    files = pending.report.having("conflict")
-    return {file.path for file in files if file.conflicts and all(each.line is not None for each in file.conflicts)}
-
-
 def work_tree_text(fork: Fork, path: str) -> str | None:
     file = fork.root / path
     return decode(file.read_bytes()) if file.is_file() and not file.is_symlink() else None
@@ -35,33 +30,32 @@ def blocked(
     fork: Fork, pending: PendingMerge, was_staged_here: bool, kept: Collection[str]
 ) -> Iterator[tuple[str, str]]:
     """Each path that keeps the merge from being finished, with why."""
-    unmerged, marked = checkout.unmerged(fork.git), with_markers(pending)
+    in_conflict, marked = unmerged(fork.git), with_markers(pending)
     unstaged = checkout.unstaged(fork.git, [*pending.paths, PENDING])
     if PENDING in unstaged and (fork.root / PENDING).exists():
         yield from dict.fromkeys([PENDING, *pending.stages], _UNSTAGED).items()
         return
-    paths = sorted({*pending.paths, *pending.stages, *unmerged})
+    paths = sorted({*pending.paths, *pending.stages, *in_conflict})
     hidden = {path: entry for path, entry in not_checked_out(fork.git).items() if path in pending.stages}
     blobs = fork.git.blobs(entry.oid for entry in hidden.values() if entry.is_file)
-    sizes, answered = marker_sizes(fork.git, pending.stages), {each.path for each in pending.answers}
+    sizes = marker_sizes(fork.git, pending.stages)
     for path in paths:
         text = decode(blobs.get(hidden[path].oid, b"")) if path in hidden else work_tree_text(fork, path) or ""
         resolve = "add it to the sparse checkout, and resolve them" if path in hidden else "resolve them"
-        was_seen = path in answered or (was_staged_here and bool(pending.stages.get(path)))
         if line := pending.labels.first_marker(text):
             yield path, f"{path}:{line} still has conflict markers: {resolve}"
         elif path in sizes and path not in kept and (line := _stray_marker(fork, pending, path, text, sizes[path])):
             yield path, f"{path}:{line} still has conflict markers: {resolve}, or accept the line with --keep {path}"
-        elif path in marked and path in unmerged and not os.path.lexists(fork.root / path):
+        elif path in marked and path in in_conflict and not os.path.lexists(fork.root / path):
             yield path, f"{path} is missing: bring it back with `git checkout --merge`, or remove it with `git rm`"
         elif path in marked:
             if _is_broken(fork, pending, path, text):
                 yield path, f"{path} does not parse after its conflicts were resolved: mend it"
         elif path in kept:
             continue
-        elif path in unmerged:
+        elif path in in_conflict:
             yield path, f"{path} is still in conflict: keep it with `git add`, or remove it with `git rm`"
-        elif path in pending.stages and not was_seen and _is_untouched(fork, pending, path):
+        elif path in pending.stages and is_unseen(fork, pending, path, was_staged_here):
             yield path, f"{path} has a conflict without markers: change it, or accept it with --keep {path}"
         elif path in unstaged:
             yield path, f"{path} has changes that are not staged: `git add` them, or undo them"
@@ -103,13 +97,3 @@ def _is_broken(fork: Fork, pending: PendingMerge, path: str, text: str) -> bool:
     ours = pending.stages[path].get(OURS)
     before = fork.git.blobs([ours.oid]).get(ours.oid, b"") if ours else b""
     return is_well_formed(language, decode(before))
-
-
-def _is_untouched(fork: Fork, pending: PendingMerge, path: str) -> bool:
-    """Whether the index still has, at this path, what the first commit of the merge has."""
-    commits = (
-        fork.git.text("rev-list", "--first-parent", f"{pending.start}..HEAD").split()
-        if fork.git.resolve(pending.start)
-        else []
-    )
-    return not commits or fork.git.attempt("diff", "--cached", "--quiet", commits[-1], "--", path).status == 0

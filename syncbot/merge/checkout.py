@@ -122,10 +122,6 @@ def stage_conflicts(git: Git, stages: Mapping[str, Mapping[int, TreeEntry]]) -> 
     git.run("update-index", "-z", "--index-info", stdin=nul_joined(records))
 
 
-def unmerged(git: Git) -> set[str]:
-    return {record.split("\t", 1)[1] for record in git.records("ls-files", "-z", "--unmerged")}
-
-
 def unstaged(git: Git, paths: Collection[str]) -> set[str]:
     """The tracked files that differ from the index, and those of these paths that are there but not tracked."""
     root, index = git.directory, read_index(git)

@@ -1,6 +1,6 @@
 """Says where a merge builds on pull requests that the fork does not have, and which of those it could now take."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import MergeReport, Notice
@@ -11,6 +11,7 @@ from syncbot.git.dependencies import Dependencies
 from syncbot.git.diffs import change_id
 from syncbot.git.history import Commit, read_commits
 from syncbot.git.ort import OURS, THEIRS
+from syncbot.git.runner import TreeEntry
 from syncbot.git.upstream import Range
 from syncbot.ledgers.dispositions import Dispositions
 from syncbot.merge.tangles import LEFT_OUT
@@ -46,12 +47,12 @@ def explain_lacking(report: MergeReport, commits: list[Commit], needs: Dependenc
             report.notices.append(Notice(action="review", path=path, reason=reason, detail=listing(names)))
 
 
-def brought_in_by_hand(fork: Fork, pending: PendingMerge) -> Iterator[Notice]:
-    """Upstream's side of a conflict still has what is left out. For a merge that has just been committed."""
-    taken = TakenCommits(fork)
+def brought_in_by_hand(fork: Fork, pending: PendingMerge, tree: Mapping[str, TreeEntry]) -> Iterator[Notice]:
+    """Upstream's side of a conflict still has what is left out. `tree` is what is about to be committed."""
+    taken = TakenCommits.with_pending(fork)
     if pending.command == "pick" or not pending.stages or not taken.left_out:
         return
-    tree, translator = fork.git.tree("HEAD"), Translator(fork.rules)
+    translator = Translator(fork.rules)
     labels: dict[str, list[str]] = {}
     for commit in taken.left_out:
         for path in {translator.place(each).path for each in commit.paths} & pending.stages.keys() & tree.keys():

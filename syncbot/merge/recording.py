@@ -11,7 +11,8 @@ from syncbot.fork.pending_merge import PendingMerge
 from syncbot.fork.repository import Fork
 from syncbot.formats import editing
 from syncbot.formats.finding import Finding
-from syncbot.ledgers.history import DroppedChanges, History, LostNames, Settlement, Sync
+from syncbot.ledgers.history import Doubt, DroppedChanges, History, LostNames, Settlement, Sync
+from syncbot.merge.doubts import brought_findings
 
 
 def record_sync(
@@ -20,11 +21,12 @@ def record_sync(
     settled: list[Settlement],
     dropped: list[DroppedChanges],
     findings: Sequence[Finding],
+    doubts: list[Doubt],
 ) -> None:
     """It may have been done already, before an interruption."""
     sync, last = pending.as_sync(), fork.ledgers.read(History).syncs[-1]
     sync.dropped, sync.lost, sync.date = dropped, lost_names(findings), datetime.date.today().isoformat()
-    sync.settled = settled
+    sync.settled, sync.doubts, sync.brought = settled, doubts, brought_findings(findings)
     if pending.series and pending.command == "merge" and pending.series.start == last.fork:
         if last.cutoff != sync.cutoff:
             fork.ledgers.edit(History, lambda content: _extend(content["syncs"][-1], last, sync))
@@ -46,6 +48,8 @@ def _extend(entry: Any, last: Sync, step: Sync) -> None:
     step.previous, step.fork, step.lost = last.previous, last.fork, _joined(last.lost, step.lost)
     step.dropped, step.landed = last.dropped + step.dropped, last.landed + step.landed
     step.left_out, step.settled = last.left_out + step.left_out, last.settled + step.settled
+    step.doubts = list(dict.fromkeys(last.doubts + step.doubts))
+    step.brought = list(dict.fromkeys(last.brought + step.brought))
     entry.update(msgspec.to_builtins(step))
 
 

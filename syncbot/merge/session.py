@@ -9,15 +9,16 @@ from msgspec.structs import replace
 from syncbot.audit.merge_checks import merge_findings
 from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import MergeReport, Notice, Ported
+from syncbot.fork.open_conflicts import with_markers
 from syncbot.fork.pending_merge import PENDING, CommitSeries, Journal, MergeRecords, PendingMerge, to_json
 from syncbot.fork.repository import RULES, Fork
 from syncbot.formats import editing
 from syncbot.formats.documents import FORMAT_VERSION
-from syncbot.formats.finding import Finding
+from syncbot.formats.finding import Finding, commit_label
 from syncbot.git import lfs
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.diffs import change_id, tree_diffs
-from syncbot.git.history import read_commit
+from syncbot.git.history import read_commit, read_commits
 from syncbot.git.locks import check_index_is_free, exclusive, private_index
 from syncbot.git.ort import OURS
 from syncbot.git.runner import FILE
@@ -25,8 +26,8 @@ from syncbot.git.upstream import Range
 from syncbot.ledgers.history import History
 from syncbot.merge import checkout, messages
 from syncbot.merge.authorship import authorship
-from syncbot.merge.blockers import blockers, settled, with_markers
-from syncbot.merge.lacking import brought_in_by_hand
+from syncbot.merge.blockers import blockers, settled
+from syncbot.merge.doubts import lasting_doubts
 from syncbot.merge.plan import Plan, plan_merge, plan_pick
 from syncbot.merge.recording import record_sync
 from syncbot.merge.settlements import NOTHING_BY_HAND, ByHand, by_hand, remember
@@ -264,7 +265,6 @@ def _check_again(fork: Fork, pending: PendingMerge) -> None:
     report.unchecked = UNSET
     try:
         report.findings = merge_findings(fork, fork.mirror(report.new), pending.start, "HEAD")
-        report.notices += brought_in_by_hand(fork, pending)
     except SyncbotError as error:  # another clone may lack upstream, or the commit that the merge started from
         report.unchecked = error.message
         reason = "The fast checks could not be run on the finished merge."
@@ -284,7 +284,7 @@ def _conclude(
     edited = with_markers(pending) | {path for path in keep if pending.stages.get(path)}
     records.begin(Journal(version=FORMAT_VERSION, phase="finishing", pending=pending))
     try:
-        record_sync(fork, pending, settlements, dropped, findings)
+        record_sync(fork, pending, settlements, dropped, findings, lasting_doubts(pending, answers.notices))
         (fork.root / PENDING).unlink(missing_ok=True)
         with private_index(fork.git) as git:
             checkout.stage(git, [*edited, History.FILE, PENDING])
@@ -301,6 +301,7 @@ def _conclude(
     records.end()
     remember(fork, pending, "HEAD", pending.stages)
     pending.report.settled, pending.report.dropped = settlements, dropped
+    pending.report.notices += answers.notices
     pending.report.state, pending.report.commit = "finished", fork.git.text("rev-parse", "HEAD")
     for each in pending.report.ported:
         each.commit = pending.report.commit
@@ -329,8 +330,25 @@ def abort(fork: Fork) -> MergeReport:
             if journal and journal.phase == "finishing":
                 pending.paths.append(History.FILE)
             records.begin(Journal(version=FORMAT_VERSION, phase="aborting", pending=pending))
+        earlier = _earlier_picks(fork, pending, target)
         _undo(fork, pending, target)
         records.end()
-        report = pending.report
-        aborted = MergeReport(state="aborted", old=report.old, new=report.new, cutoff=fork.cutoff, saved=SAVED_REF)
-        return replace(aborted, ported=report.ported)
+        report, cutoff = pending.report, Fork(fork.root).cutoff
+        old = cutoff if pending.series and pending.command == "merge" else report.old
+        ported = [*earlier, *report.ported]
+        return MergeReport(state="aborted", old=old, new=report.new, cutoff=cutoff, saved=SAVED_REF, ported=ported)
+
+
+def _earlier_picks(fork: Fork, pending: PendingMerge, target: str) -> list[Ported]:
+    """Those that the same command made before the one in progress."""
+    if pending.command != "pick" or target == pending.start:
+        return []
+    commits = read_commits(fork.git, f"{target}..{pending.start}", detail="messages")
+    titles = {commit.parent: commit.title for commit in commits}
+    with suppress(SyncbotError):  # an abort must work whatever became of the history
+        return [
+            Ported(label=commit_label(it.picked, it.pr), title=titles[it.fork], upstream_commit=it.picked, commit=None)
+            for it in fork.ledgers.read(History).syncs
+            if it.picked and it.fork and it.fork in titles
+        ]
+    return []

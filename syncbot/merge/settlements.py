@@ -1,18 +1,21 @@
 """Says how each conflict of a merge was settled: by which resolver, remembered answer, program or person, and why."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from syncbot.errors import SyncbotError
 from syncbot.fork.merge_report import FileResult, Notice
 from syncbot.fork.pending_merge import MergeRecords, PendingMerge, RecordedAnswer
 from syncbot.fork.repository import Fork
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.ledgers.history import DroppedChanges, Settlement
 from syncbot.merge import checkout
-from syncbot.merge.accounting.dropped import BY_HAND, PERSON, dropped_by_hand
+from syncbot.merge.accounting.dropped import BY_HAND, IN_AN_EDITOR, PERSON, BlockCredit, dropped_by_hand
 from syncbot.merge.blockers import blocked
+from syncbot.merge.lacking import brought_in_by_hand
 from syncbot.merge.memory import Memory
 from syncbot.merge.resolvers import BLOCK_RESOLVERS, REMEMBERED
 from syncbot.system.encoding import decode
@@ -26,6 +29,7 @@ class ByHand(NamedTuple):
 
     settled: Sequence[Settlement] = ()
     dropped: Sequence[DroppedChanges] = ()
+    notices: Sequence[Notice] = ()
 
 
 NOTHING_BY_HAND = ByHand()
@@ -46,17 +50,19 @@ def by_resolvers(files: Sequence[FileResult]) -> list[Settlement]:
 
 
 def by_hand(fork: Fork, pending: PendingMerge) -> ByHand:
-    """For a merge whose conflicts are all settled in the checkout. It may add a notice to the report."""
+    """For a merge whose conflicts are all settled in the checkout."""
     final = fork.git.tree(checkout.snapshot(fork.git, pending.paths))
     answers = _standing(fork.git, pending, final)
     settled = _by_people_and_programs(pending, answers)
+    notices: list[Notice] = []
+    with suppress(SyncbotError):  # a clone that lacks upstream hears of that from the checks
+        notices += brought_in_by_hand(fork, pending, final)
     if not fork.git.resolve(pending.start):  # a shallow clone of the merge's commit
         pending.written = {}
     if pending.paths and not pending.written:
         reason = "What was dropped by hand is not listed, since this clone or record lacks what the merge started from."
-        pending.report.notices.append(Notice(action="note", path=".", reason=reason))
-        return ByHand(settled, [each for answer in answers for each in answer.dropped])
-    return ByHand(settled, _credited(list(dropped_by_hand(fork.git, pending, final)), settled, answers))
+        notices.append(Notice(action="note", path=".", reason=reason))
+    return ByHand(settled, _dropped(fork.git, pending, final, answers), notices)
 
 
 def settled_so_far(fork: Fork) -> list[Settlement]:
@@ -82,8 +88,7 @@ def dropped_so_far(fork: Fork) -> list[DroppedChanges]:
         final = git.tree(checkout.snapshot(git, pending.paths))
         answers = _standing(git, pending, final)
         whole = replace(pending, written={path: oid for path, oid in pending.written.items() if path not in unsettled})
-        dropped = list(dropped_by_hand(git, whole, final))
-    return [*pending.report.dropped, *_credited(dropped, _by_people_and_programs(pending, answers, unsettled), answers)]
+        return [*pending.report.dropped, *_dropped(git, whole, final, answers)]
 
 
 def remember(fork: Fork, pending: PendingMerge, commit: str, paths: Collection[str]) -> None:
@@ -130,19 +135,21 @@ def _by_people_and_programs(
     return _joined(iter(found))
 
 
-def _credited(
-    dropped: Sequence[DroppedChanges], settled: Sequence[Settlement], answers: Sequence[RecordedAnswer]
+def _dropped(
+    git: Git, pending: PendingMerge, final: Mapping[str, TreeEntry], answers: Sequence[RecordedAnswer]
 ) -> list[DroppedChanges]:
-    """Upstream's dropped changes under the names and reasons of the answers, and then the fork's."""
-    found = []
-    for each in dropped:
-        own = [it for it in settled if it.path == each.path]
-        if any(printable(answer.path) == each.path for answer in answers):
-            by, reason = (dict.fromkeys(getattr(it, key) for it in own) for key in ("by", "reason"))
-            found.append(replace(each, by=" and ".join(by), reason=" ".join(reason)))
-        else:
-            found.append(each)
-    return [*found, *(each for answer in answers for each in answer.dropped)]
+    """Upstream's dropped changes, each under the name and reason of the answer that dropped it, and then the fork's."""
+    given = {
+        (each.path, number): BlockCredit(each.by, printable(_words(each.reason)), is_for_the_file=each.text is None)
+        for each in answers
+        for number in each.numbers
+    }
+    credits = {
+        file.path: [given.get((file.path, number), IN_AN_EDITOR) for number in answerable(file)]
+        for file in pending.report.having("conflict")
+    }
+    upstreams = dropped_by_hand(git, pending, final, credits) if pending.written else ()
+    return [*upstreams, *(each for answer in answers for each in answer.dropped)]
 
 
 def _words(text: str) -> str:

@@ -23,7 +23,7 @@ from syncbot.ledgers.history import DroppedChanges, History, Settlement
 from syncbot.merge.blockers import blocked
 from syncbot.merge.settlements import dropped_so_far, settled_so_far
 from syncbot.report.judgement import in_reading_order, judged
-from syncbot.report.new_errors import NewErrors, new_errors
+from syncbot.report.new_errors import NewErrors, brought_by, new_errors
 from syncbot.report.rule_notices import notices_of_syncs
 from syncbot.report.touched_gaps import TouchedGap, touched_gaps
 from syncbot.report.validation import SuiteResult, Validation, validate, verify_result
@@ -87,6 +87,8 @@ class Content(msgspec.Struct, kw_only=True):
     """Those of `settled` in which a person, a program, a remembered answer or a resolver chose between the sides."""
     new_errors: NewErrors | None
     """Absent if there is no commit from before the sync to compare with."""
+    new_warnings: list[Finding]
+    """Those that the checks of the merges reported, and that are still open."""
     verify: SuiteResult
     touched_gaps: list[TouchedGap]
 
@@ -109,6 +111,7 @@ def gather(state: ForkState, covered: CoveredSyncs, image: str | None = None) ->
     conflicts = [file.path for file in state.files.written_in() if file.conflict_line]
     unresolved = _unresolved(fork, conflicts) if ongoing else []
     left_out = {commit for sync in covered.syncs for commit in sync.left_out}
+    is_brought = brought_by(state, finished, with_the_merge=ongoing is not None)
     return Content(
         fork=config.name,
         upstream=config.upstream.name,
@@ -135,6 +138,7 @@ def gather(state: ForkState, covered: CoveredSyncs, image: str | None = None) ->
         unresolved=unresolved,
         judged=judged(settled, dropped),
         new_errors=new_errors(audit, _without_markers(tree) if ongoing else tree, covered),
+        new_warnings=[each for each in tree.findings if each.severity == "warning" and is_brought(each)],
         verify=verify_result(validation),
         touched_gaps=touched_gaps(state, covered, prs, notices),
     )

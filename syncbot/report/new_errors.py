@@ -1,7 +1,7 @@
 """Tells the errors that a sync brought from those that the fork had before it."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import msgspec
 
@@ -13,9 +13,12 @@ from syncbot.audit.prs.coverage import CoveredSyncs
 from syncbot.audit.prs.roles import RANKS, role_of
 from syncbot.audit.report import Report
 from syncbot.audit.whole_tree import Audit
+from syncbot.fork.state import ForkState
 from syncbot.fork.taken import TakenCommits
 from syncbot.formats.finding import Finding, beyond
 from syncbot.git.trees import stored_tree
+from syncbot.ledgers.history import Sync
+from syncbot.merge.doubts import as_brought, brought_findings
 from syncbot.text.source import SourceTree
 
 
@@ -48,6 +51,13 @@ def new_errors(audit: Audit, tree: Report, covered: CoveredSyncs) -> NewErrors |
     return NewErrors(
         since=start, open=still_open, accepted=list(filter(is_new, accepted)), older=len(errors) - len(still_open)
     )
+
+
+def brought_by(state: ForkState, finished: Iterable[Sync], with_the_merge: bool) -> Callable[[Finding], bool]:
+    """Tells whether the checks of one of these syncs, or of the merge in progress, reported a finding as new."""
+    brought = {each for sync in finished for each in sync.brought}
+    brought.update(brought_findings(state.merge.findings) if state.merge and with_the_merge else ())
+    return lambda finding: as_brought(finding) in brought
 
 
 def _errors(findings: Sequence[Finding]) -> list[Finding]:

@@ -1,6 +1,8 @@
-"""What the rules dropped or want reviewed in a finished sync. The history does not keep that, so it is found again."""
+"""What a finished sync dropped or wants reviewed. The history has the merge's doubts; the rules' are found again."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+
+import msgspec
 
 from syncbot.audit.prs.coverage import span_of
 from syncbot.audit.prs.report import PrReport
@@ -9,15 +11,19 @@ from syncbot.fork.state import ForkState
 from syncbot.git.runner import SUBMODULE
 from syncbot.git.upstream import Range
 from syncbot.ledgers.history import Sync
+from syncbot.merge.doubts import as_doubt
 from syncbot.merge.notices import upstream_notices, worth_a_look
 from syncbot.merge.own_text import own_text_rules
 
 
-def notices_of_syncs(state: ForkState, finished: Iterable[Sync], prs: PrReport) -> list[Notice]:
-    """In the files that these pull requests changed."""
+def notices_of_syncs(state: ForkState, finished: Sequence[Sync], prs: PrReport) -> list[Notice]:
+    """Those of the rules are in the files that these pull requests changed."""
     paths = {file.path for pr in prs.prs if pr.merged for file in pr.files}
     spans = filter(None, (span_of(state, sync) for sync in finished))
-    return list(dict.fromkeys(notice for span in spans for notice in _notices_of_range(state, span, paths)))
+    found = dict.fromkeys(notice for span in spans for notice in _notices_of_range(state, span, paths))
+    known = set(map(as_doubt, found))
+    recorded = dict.fromkeys(doubt for sync in finished for doubt in sync.doubts if doubt not in known)
+    return [*found, *(Notice(**msgspec.structs.asdict(each)) for each in recorded)]
 
 
 def _notices_of_range(state: ForkState, span: Range, paths: set[str]) -> Iterator[Notice]:

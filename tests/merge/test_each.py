@@ -36,10 +36,10 @@ def test_each_commit_has_its_own_cutoff_and_together_they_are_one_sync(four):
 
 
 def test_an_abort_takes_all_of_it_back(four):
-    _, fork = four
-    before = fork.state()
+    commits, fork = four
+    before, cutoff = fork.state(), Fork(fork.root).cutoff
     fork.syncbot("merge", "--each")
-    fork.syncbot("merge", "--abort")
+    assert f"Undid the merge of {cutoff[:9]}..{commits[2][:9]}." in fork.syncbot("merge", "--abort").out
     assert fork.state() == before
 
 

@@ -88,7 +88,7 @@ def test_an_abort_takes_back_every_commit_of_the_pick(three, command):
     before = fork.state()
     fork.syncbot("pick", "1", "3")
 
-    assert "Undid the pick" in fork.syncbot(command, "--abort").out
+    assert "Undid the pick of #1, #3." in fork.syncbot(command, "--abort").out
     assert fork.state() == before
     assert fork.git("log", "-1", "--format=%s", "refs/syncbot/aborted^") == "Teach zenith a (#1)"
 

@@ -118,8 +118,8 @@ class _Judge:
     def _explain(self, evidence: FileEvidence, change: FileChange, ours: SourceFile | None, is_merged: bool) -> bool:
         """Add what the ledgers and rules say of a change that the fork lacks. False if they say nothing."""
         divergence = self._divergences.get(evidence.path)
-        if ours and ours.conflict_line:
-            evidence.detail += "; the file is in conflict"
+        if self._versions.is_in_conflict(change, ours):
+            evidence.detail, evidence.in_conflict = f"{evidence.detail}; the file is in conflict", is_merged
         elif self._wait_on_gap(evidence):
             return True
         elif is_merged and divergence and not self._state.changed_sides(divergence):

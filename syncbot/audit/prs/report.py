@@ -34,6 +34,8 @@ class FileEvidence(msgspec.Struct, kw_only=True, dict=True):
     gap: str | None = None
     kept_out_by: str | None = None
     """The `own` or excluding rule that holds back something which is still to be ported."""
+    in_conflict: bool = False
+    """The fork lacks the change while a conflict in this file is open."""
 
     def __post_init__(self) -> None:
         self.is_first_missing_the_detail = False  # not fields, so that they stay out of the JSON
@@ -66,6 +68,11 @@ class PullRequest(msgspec.Struct, kw_only=True):
     decision: Decision | None
     summary: str
     files: list[FileEvidence]
+
+    @property
+    def is_unsettled(self) -> bool:
+        """What becomes of it depends on a conflict that is open, so a decision would come too early."""
+        return self.decision is None and any(file.in_conflict for file in self.files)
 
 
 class PrReport(msgspec.Struct, kw_only=True):

@@ -1,15 +1,17 @@
 """The versions of a file that the audit compares: upstream's, translated, and the fork's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Literal
 
 from syncbot.audit.lineage import Lineage
 from syncbot.audit.prs.changes import FileChange
 from syncbot.audit.prs.phrases import FileVersion, Tokens
+from syncbot.fork.open_conflicts import open_without_markers
 from syncbot.fork.state import ForkState
-from syncbot.git.runner import SUBMODULE
-from syncbot.git.trees import source_file
+from syncbot.git.blob_store import BlobStore
+from syncbot.git.runner import SUBMODULE, TreeEntry
+from syncbot.git.trees import source_file, tree_of
 from syncbot.rules.rule import Rule
 from syncbot.text.conflict_blocks import markers, with_our_side
 from syncbot.text.moves import LineIndex, distinct_lines
@@ -104,7 +106,7 @@ class Versions:
 
     def counterpart(self, change: FileChange) -> SourceFile | None:
         """The fork's file, under any name that upstream has had for it, or under one of the fork's own."""
-        files = self._state.files
+        files = self._files
         for name in change.names:
             if name in files:
                 return files[name]
@@ -114,7 +116,23 @@ class Versions:
         best = self._fork_only.most_alike(distinct_lines(source.text), least_share=_SHARE_OF_A_RENAME)
         return files[best] if best else None
 
+    def is_in_conflict(self, change: FileChange, ours: SourceFile | None) -> bool:
+        names = {*change.names, *([ours.path] if ours else ())}
+        return bool(ours and ours.conflict_line) or not names.isdisjoint(self._open)
+
+    @cached_property
+    def _open(self) -> dict[str, TreeEntry | None]:
+        return open_without_markers(self._state.fork)
+
+    @cached_property
+    def _files(self) -> Mapping[str, SourceFile]:
+        """Where a conflict has no markers, the work tree may have upstream's side, which nobody has chosen yet."""
+        if not self._open:
+            return self._state.files
+        ours = tree_of(BlobStore(self._state.fork.git), {path: it for path, it in self._open.items() if it})
+        return {path: file for path, file in self._state.files.items() if path not in self._open} | {**ours}
+
     @cached_property
     def _fork_only(self) -> LineIndex:
-        own = (file for file in fork_only_files(self._state) if file.language != "binary")
+        own = (file for file in fork_only_files(self._state) if file.language != "binary" and file.path in self._files)
         return LineIndex((file.path, distinct_lines(file.text)) for file in own)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import groupby
+from typing import NamedTuple
 
 from syncbot.fork.pending_merge import PendingMerge
 from syncbot.git.ort import BASE, OURS, THEIRS
@@ -12,9 +13,10 @@ from syncbot.git.runner import Git, TreeEntry
 from syncbot.ledgers.history import DroppedChanges
 from syncbot.merge.accounting.gate import Sources, faults_of
 from syncbot.merge.accounting.listing import dropped_entry
-from syncbot.merge.accounting.versions import Unaccounted
+from syncbot.merge.accounting.versions import MergeVersions, Unaccounted
 from syncbot.system.encoding import decode
 from syncbot.text import conflict_blocks
+from syncbot.text.conflict_blocks import Block
 from syncbot.text.language import is_binary
 from syncbot.text.wording import printable
 
@@ -25,6 +27,18 @@ _MOST_PAIRS_COMPARED = 200_000
 _WORD = re.compile(r"\w+|\S")
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|<!--)")
 BY_HAND = "It was resolved or edited by hand."
+
+
+class BlockCredit(NamedTuple):
+    """Who settled one conflict, and why."""
+
+    by: str
+    reason: str
+    is_for_the_file: bool = False
+    """The answer gave the whole file, and so also what is around the blocks."""
+
+
+IN_AN_EDITOR = BlockCredit(PERSON, BY_HAND)
 
 
 def dropped_lines(
@@ -80,8 +94,13 @@ def _was_joined(change: Unaccounted, old: list[str], new_lines: list[str]) -> bo
     )
 
 
-def dropped_by_hand(git: Git, pending: PendingMerge, final: Mapping[str, TreeEntry]) -> Iterator[DroppedChanges]:
-    """Upstream's changes that the merge wrote, cleanly or into a conflict, and that the tree `final` is without."""
+def dropped_by_hand(
+    git: Git, pending: PendingMerge, final: Mapping[str, TreeEntry], credits: Mapping[str, Sequence[BlockCredit]]
+) -> Iterator[DroppedChanges]:
+    """Upstream's changes that the merge wrote, cleanly or into a conflict, and that the tree `final` is without.
+
+    `credits` has one for each conflict of a file, in their order.
+    """
     start = git.tree(pending.start)
     paths = [path for path, oid in pending.written.items() if _oid(final.get(path)) != oid or path in pending.stages]
     oids = (oid for path in paths for oid in (_oid(start.get(path)), pending.written[path], _oid(final.get(path))))
@@ -93,10 +112,17 @@ def dropped_by_hand(git: Git, pending: PendingMerge, final: Mapping[str, TreeEnt
             continue
         before, written, result = (blobs.get(oid or "") for oid in ids)
         if whole := _whole_change(pending.stages.get(path, {}), *ids, is_text=_are_text(before, written, result)):
-            yield DroppedChanges(path=printable(path), side="upstream", by=PERSON, reason=whole, count=0, lines=[])
+            answers = [each for each in credits.get(path, ()) if each != IN_AN_EDITOR]
+            by, reason = _together(answers) if answers else (PERSON, whole)
+            yield DroppedChanges(path=printable(path), side="upstream", by=by, reason=reason, count=0, lines=[])
         elif written is not None and result is not None and _are_text(before, written, result):
             before = before or blobs.get(moved.get(path, ""), b"")
-            yield from _lines_dropped(path, pending, decode(before), decode(written), decode(result))
+            texts = map(decode, (before, written, result))
+            yield from _lines_dropped(path, pending, credits.get(path, ()), *texts)
+
+
+def _together(credits: Sequence[BlockCredit]) -> tuple[str, str]:
+    return " and ".join(dict.fromkeys(it.by for it in credits)), " ".join(dict.fromkeys(it.reason for it in credits))
 
 
 def _oid(entry: TreeEntry | None) -> str | None:
@@ -122,7 +148,7 @@ def _whole_change(
 
 
 def _lines_dropped(
-    path: str, pending: PendingMerge, before: str, written: str, result: str
+    path: str, pending: PendingMerge, credits: Sequence[BlockCredit], before: str, written: str, result: str
 ) -> Iterator[DroppedChanges]:
     """The markers have all three sides, so this needs nothing that a clone of the merge's commit lacks."""
     segments = conflict_blocks.parse(written, pending.labels, before, result)
@@ -130,4 +156,20 @@ def _lines_dropped(
     in_blocks = faults_of(path, Sources(base, ours, theirs), result)
     around = faults_around(path, before, ours, result)
     faults = {each.identity: each for each in (*in_blocks, *around) if each.side != "fork"}
-    return dropped_lines(path, list(faults.values()), by=PERSON, reason=BY_HAND, base=base)
+    blocks = [each for each in segments if isinstance(each, Block)]
+    versions, outside = MergeVersions(base, ours, theirs, result), {each.identity for each in around}
+    owners: dict[tuple[str, str], list[BlockCredit]] = {}
+    for block, credit in zip(blocks, credits, strict=False):
+        for sign, side, other in (("+", block.theirs, block.base), ("-", block.base, block.theirs)):
+            for line in Counter(map(str.strip, side)) - Counter(map(str.strip, other)):
+                owners.setdefault((sign, line), []).append(credit)
+    for_the_file = [each for each in credits if each.is_for_the_file] or [IN_AN_EDITOR]
+    lost: dict[tuple[str, str], list[Unaccounted]] = {}
+    for fault in not_joined(list(faults.values()), base):
+        responsible = for_the_file
+        if fault.identity not in outside:
+            change = "+" if fault.is_lacking else "-", fault.written(versions).strip()
+            responsible = owners.get(change) or list(credits) or for_the_file
+        lost.setdefault(_together(responsible), []).append(fault)
+    for (by, reason), some in lost.items():
+        yield from dropped_lines(path, some, by=by, reason=reason)

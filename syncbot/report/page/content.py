@@ -61,7 +61,9 @@ def gather(state: ForkState, items: Sequence[Item], report: PrReport, store: Tex
     config, (status, unknown) = state.fork.config, readable_status(state)
     audit, patches = Audit(state.fork, cutoff=state.cutoff), audit_patches(state)
     tree = audit.report()
-    findings = page_findings(state, tree, [*check_ledgers(state), *patches.findings])
+    commits = {pr.commit for pr in report.prs}
+    finished = [it for it in state.ledgers.read(History).syncs if (it.picked or it.cutoff) in commits]
+    findings = page_findings(state, tree, [*check_ledgers(state), *patches.findings], finished)
     files = page_files(state, audit.context, tree.paths, {each.finding.path for each in findings}, store)
     place_findings(findings, {file.path: file for file in files}, store)
     prs, other_prs = page_prs(state, report, status, {each.id for each in items if each.kind == "pr"}, store)
@@ -85,7 +87,7 @@ def gather(state: ForkState, items: Sequence[Item], report: PrReport, store: Tex
         overlays=entries.overlay_files(state),
         conflicts=open_conflicts(listed, store),
         blockers=listed.blockers,
-        notices=_notices(state, report),
+        notices=notices_of_syncs(state, finished, report) + (state.merge.notices if state.merge else []),
         syncs=syncs,
         gaps=entries.page_gaps(state, files),
         rules=entries.page_rules(state),
@@ -93,13 +95,6 @@ def gather(state: ForkState, items: Sequence[Item], report: PrReport, store: Tex
         ranking=_ranking(state) if ranks else "This page was made with --no-ranking.",
         trend=trend(state, now.settled, now.dropped, len(listed.conflicts)),
     )
-
-
-def _notices(state: ForkState, report: PrReport) -> list[Notice]:
-    """Of the merge in progress, and of the finished syncs that ended in one of these pull requests."""
-    commits = {pr.commit for pr in report.prs}
-    finished = [it for it in state.ledgers.read(History).syncs if (it.picked or it.cutoff) in commits]
-    return notices_of_syncs(state, finished, report) + (state.merge.notices if state.merge else [])
 
 
 def _ranking(state: ForkState) -> Ranking | str:

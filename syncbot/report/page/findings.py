@@ -12,6 +12,8 @@ from syncbot.audit.report import Report
 from syncbot.fork.state import ForkState
 from syncbot.formats.finding import Finding, Severity
 from syncbot.ledgers.divergences import Divergences
+from syncbot.ledgers.history import Sync
+from syncbot.report.new_errors import brought_by
 from syncbot.report.page.files import PageFile
 from syncbot.report.page.texts import TextStore, lines_of
 from syncbot.review.checks import LEDGER_FINDINGS
@@ -31,16 +33,18 @@ class PageFinding(msgspec.Struct):
     can_be_accepted: bool = False
     accepted: AcceptedBy | None = None
     is_new: bool = False
-    """The merge in progress brought it."""
+    """The merge in progress, or a sync that the page covers, brought it."""
     side: Literal["fork", "mirror", "upstream"] | None = None
     line: int | None = None
     why_no_line: str | None = None
 
 
-def page_findings(state: ForkState, tree: Report, others: Iterable[Finding]) -> list[PageFinding]:
+def page_findings(
+    state: ForkState, tree: Report, others: Iterable[Finding], finished: Iterable[Sync]
+) -> list[PageFinding]:
     """Errors first. `others` are those that `audit accept` does not take."""
-    brought = {each.identity for each in state.merge.findings} if state.merge else set()
-    found = [PageFinding(it, _is_acceptable(it), is_new=it.identity in brought) for it in tree.findings]
+    is_brought = brought_by(state, finished, with_the_merge=True)
+    found = [PageFinding(it, _is_acceptable(it), is_new=is_brought(it)) for it in tree.findings]
     found += map(PageFinding, others)
     found.sort(key=lambda each: get_args(Severity).index(each.finding.severity))
     return [*found, *_accepted(state, tree.accepted)]

@@ -62,7 +62,8 @@ def _questions(state: ForkState, report: PrReport | None) -> Iterator[Question]:
             ask(commit.id, Question(commit.label, commit.title, [why], facts=facts, usual="excluded"))
     for todo in open_todos(state):
         ask(todo.commit, Question(todo.label, todo.title, list(_held_back(todo)), files=todo.paths, usual="held"))
-    yield from questions.values()
+    unsettled = {pr.commit for pr in report.prs if pr.is_unsettled} if report else set()
+    yield from (question for commit, question in questions.items() if commit not in unsettled)
 
 
 def _lacking(files: Iterable[FileEvidence]) -> list[str]:

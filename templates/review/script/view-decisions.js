@@ -71,8 +71,7 @@ function subjectHref({ kind, id }) {
 function reasonsToDecide({ kind, id, why }) {
   const pr = kind === "pr" && index.pr(id);
   if (!pr) return why;
-  const brief = why.filter((each) => !each.includes("syncbot ledger diff")).map((each) => each.replace(/: `.*/s, ""));
-  return isUnsettled(pr) ? [UNSETTLED, ...brief] : brief;
+  return why.filter((each) => !each.includes("syncbot ledger diff")).map((each) => each.replace(/: `.*/s, ""));
 }
 
 function decisionRow(each) {
@@ -98,9 +97,7 @@ function decisionCard(each, isChosen) {
       disclosure("details", `${count(files.length, "file")}${each.kind === "rule" ? " that it holds" : ""}`, () =>
         list(files, row),
       ),
-    pr && isUnsettled(pr)
-      ? disclosure("details", "Decide it all the same", () => decisionForm(each))
-      : decisionForm(each),
+    decisionForm(each),
   );
   const name = isTitled ? [muted(each.id), " ", each.title] : each.id;
   const node = card(to ? el("a.title", { href: to }, name) : name, body, badge("plain", kindName(each.kind)));

@@ -11,7 +11,7 @@ function findingsView({ show }) {
     );
   const options = [
     [null, "Open"],
-    ["new", "New in this merge"],
+    ["new", "New in this sync"],
     ...SEVERITIES.map((name) => [name, `${capital(name)}s`]),
     ["accepted", "Accepted"],
   ];

@@ -4,7 +4,7 @@ const SHOWN_FIRST = 5;
 
 function overviewView({ q }) {
   if (q) return resultsView(q);
-  const causes = causeGroups(data.open.filter((each) => each.severity !== "note"));
+  const causes = causeGroups(data.open);
   const costly = data.edits.filter((edit) => edit.cost > 0);
   return [
     el("h2.unseen", "Overview"),

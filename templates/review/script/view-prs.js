@@ -45,8 +45,7 @@ function outlook(pr) {
 }
 
 /** Until its conflicts are settled, the audit sees only the fork's side of them. */
-const isUnsettled = (pr) =>
-  !pr.decision && index.conflictsFrom(pr.label).length > 0 && ["omitted", "partly-ported"].includes(pr.disposition);
+const isUnsettled = (pr) => !pr.decision && Boolean(pr.audit?.files.some((each) => each.in_conflict));
 const UNSETTLED = "settle its conflicts first; until then it counts as lacking";
 
 function prSummary(pr) {
@@ -140,7 +139,7 @@ function prOffers(pr) {
   const pick = canPick && offer("Take it now, ahead of a sync:", syncbot("pick", prName(pr)));
   const patch = pr.todo && offer("What is left to port, as a patch:", syncbot("ledger", "diff", prName(pr), "--todo"));
   const form = () => decisionForm({ kind: "pr", id: pr.label, choices: data.dispositions });
-  const isAsked = index.question(`pr:${pr.label}`) && !isUnsettled(pr);
+  const isAsked = index.question(`pr:${pr.label}`);
   return el(
     "div.card.pad",
     pick,

@@ -1,5 +1,8 @@
 """The page and the pull request's report tell one story of a sync."""
 
+import re
+
+from tests.merge.pull_requests import forked, land, rows
 from tests.ported_fork import ported, result, sync
 from tests.report.page.story import HOSTILE
 
@@ -54,3 +57,28 @@ def test_a_pull_request_in_conflict_has_no_ready_command_that_would_call_it_omit
     for address in ("pr?id=3", "decisions"):
         assert "decide pr:3 " not in show("during", address).text()
         assert "decide pr:3 omitted" in show("after", address).text()
+
+
+def test_the_doubts_and_findings_of_a_finished_sync_stay_on_the_page(show, tmp_path):
+    ours = {"moved.txt": rows(), "a.txt": None, "own.md": "See [it](guide.md).\n", "old.md": "See [it](no.md).\n"}
+    upstream, fork = forked(tmp_path, {"a.txt": rows(), "guide.md": "Text.\n"}, ours)
+    land(upstream, 1, {"a.txt": rows(n1="one"), "guide.md": None})
+    fork.git("switch", "--quiet", "--create", "sync")
+    sync(fork)
+    land(upstream, 2, {"new.txt": "New.\n"})
+    sync(fork)
+    fork.syncbot("report", "page", "--no-ranking", "--out", tmp_path / "page.html")
+
+    tab = show(tmp_path / "page.html", "conflicts")
+
+    assert "Git took it for a renamed one" in tab.text()
+    tab.go("findings?show=new")
+    assert "own.md" in tab.text() and "old.md" not in tab.text()
+
+
+def test_the_overview_counts_the_causes_that_the_findings_have(show):
+    for stage in ("before", "during", "after"):
+        tab = show(stage)
+        counted = re.search(r"All (\d+)", tab.text("section:has-text('Causes of findings')"))[1]
+        tab.go("findings")
+        assert f" with {counted} cause" in tab.text()
