@@ -88,7 +88,7 @@ rules:
       | sglang (?: (?<=python/sglang) | (?<=-packages/sglang) ) (?! [\w-] ) [\w./-]*
       | sglang ["'] (?: , | \ / ) \ ["'] srt \b
       # Its package, apart from what module rules cover.
-      | ^ [ \t]* import \ (?: [\w.]+ , \ )* sglang (?! [\w.] )
+      | ^ [ \t]* import \ (?: sglang | (?: [\w.]+ , \ )* [\w.]+ , \ sglang ) (?! [\w.] )
       | import \ sglang (?= \ as \ | ; )
       | from \ sglang (?= \ import \b )
       | import_module \( ["'] sglang ["']

@@ -1,8 +1,7 @@
 """A file on its way through the rules: its text, what is held from further change, and where each line came from."""
 
-import re
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from syncbot.rewrite.record import Action, Firing
@@ -122,11 +121,12 @@ class Draft:
     def _record(self, marks: list[Mark]) -> None:
         if not marks:
             return
-        breaks = [match.start() for match in re.finditer("\n", self.text)]
+        places = sorted({place for mark in marks for place in (mark.start, max(mark.start, mark.end - 1))})
+        between = (self.text.count("\n", *span) for span in pairwise([0, *places]))
+        indexes = dict(zip(places, accumulate(between), strict=True))
 
         def line(position: int) -> int:
-            index = bisect_right(breaks, position - 1)
-            return self.origins[index] if self.origins else index + 1
+            return self.origins[indexes[position]] if self.origins else indexes[position] + 1
 
         for start, end, rule, action, after, detail in marks:
             before = self.text[start : min(end, start + _NEAR)].strip()[:_QUOTED_LENGTH]

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 from syncbot.rewrite.draft import Draft
@@ -25,6 +26,9 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 _Needs = list["str | list[_Needs]"]
 """All of these: a lower-case word, or one of several branches. With none, anything may match."""
+_TAKES_NO_ROOM = ("AT", "ASSERT", "ASSERT_NOT")
+_MOST_BRANCHES = 12
+"""With more after a literal, the pattern itself is the quicker test."""
 
 
 @cache
@@ -35,27 +39,34 @@ def _needs_of(pattern: str) -> _Needs:
         return []
 
 
-def _needs(items: Any) -> _Needs:
+def _needs(items: Any, run: str = "") -> _Needs:
+    """`run` is the literal text that stands just before these items."""
     needs: _Needs = []
-    run = ""
-    steps: list[tuple[object, Any]] = [*items, ("END", None)]
-    for operation, argument in steps:
-        if str(operation) == "LITERAL" and argument < 128:
+    for operation, argument in ((str(operation), argument) for operation, argument in items):
+        if operation == "LITERAL" and argument < 128:
             run += chr(argument).lower()
             continue
-        needs += [run] if run else []
-        run = ""
-        if str(operation) in ("SUBPATTERN", "ASSERT"):
-            needs += _needs(argument[-1])
-        elif str(operation) == "BRANCH" and all(branches := [_needs(branch) for branch in argument[1]]):
-            needs.append(branches)
-    return sorted(needs, key=lambda need: len(need) if isinstance(need, str) else 4, reverse=True)  # rare ones first
+        if operation == "SUBPATTERN":
+            needs += _needs(argument[-1], run)
+        elif operation == "ASSERT":
+            needs += _needs(argument[1], run if argument[0] > 0 else "")
+        elif operation == "BRANCH" and not (run and len(argument[1]) > _MOST_BRANCHES):
+            branches = [_needs(branch, run) for branch in argument[1]]
+            needs += [branches] if all(branches) else []
+        if operation not in _TAKES_NO_ROOM:
+            needs += [run] if run else []
+            run = ""
+    needs += [run] if run else []
+    # A long word is rare, and is one test.
+    return sorted(needs, key=lambda need: len(need) if isinstance(need, str) else 4, reverse=True)
 
 
 def _are_met(needs: _Needs, folded: str) -> bool:
-    return all(
-        need in folded if isinstance(need, str) else any(_are_met(branch, folded) for branch in need) for need in needs
-    )
+    for need in needs:
+        is_met = need in folded if isinstance(need, str) else any(map(_are_met, need, repeat(folded)))
+        if not is_met:
+            return False
+    return True
 
 
 def may_match(pattern: str, draft: Draft) -> bool:

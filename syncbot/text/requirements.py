@@ -7,7 +7,7 @@ _NAME = re.compile(r"[A-Za-z0-9][\w.-]*+(?=[\[\s<>=!~;@]|$)")
 
 
 def is_requirements_file(path: str) -> bool:
-    return _PATH.search(path) is not None
+    return path.endswith((".txt", ".in")) and _PATH.search(path) is not None
 
 
 def package_as_written(line: str) -> str | None:

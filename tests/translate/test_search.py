@@ -16,6 +16,9 @@ from syncbot.rewrite.search import may_match
         (r"(?:left)?ab", "ab", "left"),
         (r"one \w+ two|three", "two one  two", "one "),
         (r"(?<!not )(?=look)", "look", "not "),
+        (r"acme(?<!\wacme)\.(?:run|stop)\b", "acme.stop", "acme. stop"),
+        (r"from acme(?= import)", "from acme import", "from acme.x import"),
+        (r"ab(?<=b)c", "abc", "ab c"),
     ],
 )
 def test_a_text_without_the_words_of_a_match_is_not_searched(pattern, possible, impossible):
@@ -24,9 +27,12 @@ def test_a_text_without_the_words_of_a_match_is_not_searched(pattern, possible, 
 
 
 PATTERNS = st.recursive(
-    st.sampled_from(["a", "b", "ab", "B", r"\w", "(?<=a)", "(?<!b)", ""]),
+    st.sampled_from(["a", "b", "ab", "B", r"\w", "(?<=a)", "(?<!b)", r"\b", "", "(?:" + "|".join("abB" * 5) + ")"]),
     lambda inner: st.builds(
-        str.format, st.sampled_from(["{}{}", "(?:{}|{})", "({})?{}", "(?={}){}", "(?!{}){}", "(?i:{}){}"]), inner, inner
+        str.format,
+        st.sampled_from(["{}{}", "(?:{}|{})", "({})?{}", "(?={}){}", "(?!{}){}", "(?i:{}){}", "({}){}"]),
+        inner,
+        inner,
     ),
 )
 

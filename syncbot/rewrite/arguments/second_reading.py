@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from syncbot.text.shell.words import lexers, unquoted
 
@@ -21,6 +22,11 @@ def joins_its_words(words: Iterable[str]) -> bool:
 
 def is_read_again(script: str, variable: str) -> bool:
     """Whether a variable's value reaches such a program or `sh -c`, directly or through other variables."""
+    return variable in _read_again(script)
+
+
+@lru_cache(maxsize=8)
+def _read_again(script: str) -> frozenset[str]:
     reached: set[str] = set()
     sources: dict[str, set[str]] = {}
     for lexer in lexers(script):
@@ -40,7 +46,7 @@ def is_read_again(script: str, variable: str) -> bool:
             array = assigned[-1] if assigned else ""
     while more := {source for name in reached for source in sources.get(name, ())} - reached:
         reached |= more
-    return variable in reached
+    return frozenset(reached)
 
 
 def passes_its_words_on(script: str, function: str) -> bool:

@@ -19,7 +19,7 @@ from syncbot.rewrite.arguments.second_reading import (
 )
 from syncbot.rewrite.draft import Splice
 from syncbot.text.markdown import fences
-from syncbot.text.shell.words import Lexer, Statement, WordParts, quoted_characters, unquoted
+from syncbot.text.shell.words import Statement, WordParts, lexed, quoted_characters, unquoted
 from syncbot.text.spans import Span
 
 # script: real shell. listing: a fenced block or here-document. text: may be prose. inline: a code span in prose.
@@ -183,7 +183,7 @@ def scan_shell(
     """The commands in a span of the text that hold the trigger, those inside quotes and comments too."""
     if depth > _MAX_DEPTH or not trigger.search(decoded.text, *span):
         return
-    lexer = Lexer(decoded.text, *span, is_loose=setting != "script")
+    lexer = lexed(decoded.text, *span, setting != "script")
     for statement in lexer.statements:
         if statement.words and trigger.search(decoded.text, statement.words[0][0][0], statement.words[-1][-1][1]):
             for first, stop in pairwise(sorted({0, *statement.redirections, len(statement.words)})):

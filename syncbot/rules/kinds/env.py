@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 from msgspec import field
 
@@ -60,6 +61,7 @@ class EnvRule(Rule, tag="env", kw_only=True):
             hints.variables[renamed(name)] = Advice.of_renaming(self.to, self.reason, self.review)
 
 
+@cache
 def _pattern(name: str) -> str:
     """The rest after a last `_` may be missing, since code picks variables by that prefix, or adds to it."""
     pattern = re.escape(name).replace(r"\*", "([A-Za-z0-9_]+)")

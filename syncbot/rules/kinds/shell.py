@@ -78,7 +78,7 @@ class ShellRule(Rule, tag="shell", kw_only=True):
                     changes.marks.append(Mark(*span, self.id, action, command, doubt))
                 except UnwritableError as error:
                     changes.hold(span, self.id, detail=str(error))
-        patterns = [rf"(?<![\w-]){trigger.pattern}(?![\w:./-])"]
+        patterns = [rf"(?<![\w-]){trigger.pattern}(?![\w:./-])"] if trigger.search(draft.text) else []
         if self.source[1:] and compiled(re.escape(self.source[0]) + _GOES_ON_ELSEWHERE).search(draft.text):
             rest = _GAP.join(map(re.escape, self.source[1:]))
             patterns.append(rf"""(?:(?<=["'=(])|(?<=  )){rest}(?=["')\r\n])""")

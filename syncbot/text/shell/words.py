@@ -11,6 +11,7 @@ from functools import lru_cache
 from syncbot.text.spans import Span
 
 _PLAIN = re.compile(r"""(?:[^\s;&|<>()'"`\\$]++|\\[^\r\n]|\$\$|\$(?![({']))++""")
+_SIMPLE_WORD = re.compile(rf"{_PLAIN.pattern}(?=\s)")
 _BLANK = re.compile(r"(?:[^\S\n]++|\\\r?\n)++")
 _COMMENT = re.compile(r"#[^\n]*?(?=\r?\n|\Z)")
 _BROKEN_WORD = re.compile(r"(?:\\\r?\n)++(?=[^\s;&|<>()])")
@@ -83,11 +84,11 @@ class Lexer:
 
     def _step(self, position: int) -> int:
         text, current = self.text, self.statements[-1]
-        if blank := _BLANK.match(text, position, self.end):
-            return blank.end()
         character = text[position]
         if character == "\n":
             return self._newline(position)
+        if (character.isspace() or character == "\\") and (blank := _BLANK.match(text, position, self.end)):
+            return blank.end()
         if character == "#" and (comment := _COMMENT.match(text, position, self.end)):
             self.comments.append(comment.span())
             return comment.end()
@@ -104,7 +105,8 @@ class Lexer:
                 return operator.end()
             if operator := _SEPARATOR.match(text, position, self.end):
                 return self._separate(operator[0], position)
-        word = list(self._parts(position))
+        simple = _SIMPLE_WORD.match(text, position, self.end)  # most are, and need no closer look
+        word = [simple.span()] if simple else list(self._parts(position))
         current.words.append(word)
         if not self.is_loose and not current.is_array:
             self._follow_grammar(current, word)
@@ -216,6 +218,12 @@ class Lexer:
         return start + 1
 
 
+@lru_cache(maxsize=1024)
+def lexed(text: str, start: int, end: int, is_loose: bool) -> Lexer:
+    """Several rules and checks read each script in turn, and share this. None may change it."""
+    return Lexer(text, start, end, is_loose)
+
+
 def closing_of(text: str, start: int, limit: int, depth: int = 0, found: list[Span] | None = None) -> int | None:
     """The end of the quote, expansion or bracket that opens at `start`, or None if it does not close.
 
@@ -249,15 +257,14 @@ def closing_of(text: str, start: int, limit: int, depth: int = 0, found: list[Sp
 
 def lexers(text: str, span: Span | None = None, depth: int = 0) -> Iterator[Lexer]:
     """A script, and then each command that is substituted in it, at any depth."""
-    lexer = Lexer(text, *(span or (0, len(text))))
+    lexer = lexed(text, *(span or (0, len(text))), False)
     yield lexer
     for inner in lexer.substitutions if depth < _MAX_NESTING else ():
         yield from lexers(text, inner, depth + 1)
 
 
-@lru_cache(maxsize=512)
 def script_lexers(text: str) -> tuple[Lexer, ...]:
-    """`lexers` of a whole script. Several checks read each script in turn, and share these."""
+    """`lexers` of a whole script."""
     return tuple(lexers(text))
 
 

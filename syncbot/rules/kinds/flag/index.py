@@ -66,11 +66,11 @@ class FlagIndex:
             if not (known.rule.alias and known.rule.only_asks)
         }
         whole = [spelling for spelling, known in self.flags.items() if known.name.startswith("--")]
-        prefixed = rf"{re.escape(family.source)}[a-z0-9]+(?:[-_][a-z0-9]+)*+" if family else "(?!)"
+        prefixed = rf"{re.escape(family.source)}[a-z0-9]+(?:[-_][a-z0-9]+)*+" if family else _NEVER
         # Each pattern starts with a literal, which the regular expression engine can skip ahead to.
         self.mentions = [re.compile(rf"(?:{pattern})(?![\w-])") for pattern in (prefixed, any_of(whole))]
-        self.prefix = re.compile(rf"{re.escape(snake(family.source))}\w+" if family else "(?!)")
-        self.upper_prefix = re.compile(rf"{re.escape(snake(family.source).upper())}\w+" if family else "(?!)")
+        self.prefix = re.compile(rf"{re.escape(snake(family.source))}\w+" if family else _NEVER)
+        self.upper_prefix = re.compile(rf"{re.escape(snake(family.source).upper())}\w+" if family else _NEVER)
         self.whole_attribute = re.compile(rf"""(?:args\.|attr\(\w*args, ["'])({any_of(map(snake, whole))})\b""")
         starts = any_of([family.source, snake(family.source)] if family else [])
         self.computed = re.compile(rf"""(?:{starts})(?=[{{$%]|["'] *\+)""")

@@ -7,6 +7,7 @@ from itertools import pairwise
 from syncbot.rewrite.arguments.model import Arguments
 from syncbot.rewrite.draft import Draft
 from syncbot.rules.kinds.flag.index import any_of
+from syncbot.text.lines import spans_with
 from syncbot.text.python.tokens import CodeMap, arguments_after
 from syncbot.text.spans import Span
 
@@ -15,7 +16,9 @@ def key_uses(draft: Draft, parents: Sequence[str]) -> Iterator[Span]:
     """Keys that are read from, tested in or added to something that is named after a parent key."""
     if not any(parent in draft.text for parent in parents):
         return
-    made_from = re.findall(rf"(\w+) = [\w.]+\([^\n]*\b(?:{any_of(parents)})\b", draft.text)
+    spans = {span for parent in parents for span in spans_with(parent, draft.text)}
+    made = re.compile(rf"(\w+) = [\w.]+\([^\n]*\b(?:{any_of(parents)})\b")
+    made_from = [name for span in spans for name in made.findall(draft.text, *span)]
     holder = any_of({*parents, *made_from})
     access = r"""\[|\.(?:get|pop|setdefault)\(\s*|\."""
     for pattern in (

@@ -11,7 +11,7 @@ from syncbot.text.language import is_prose
 from syncbot.text.spans import Span
 
 # A slice in Python or the shell, or the columns of `cut`.
-_FIXED_LENGTH = r"\[ *(\d+) *:|\[ *0? *: *(\d+) *\]|\$\{\w+:(?:0:)?(\d+)|\bcut -c ?(\d+)"
+_FIXED_LENGTH = r"\[ *(\d+) *:|\[ *0? *: *(\d+) *\]|\$\{\w+:(?:0:)?(\d+)|cut(?<!\wcut) -c ?(\d+)"
 # A whole string, or the start of a shell pattern.
 _PREFIX = r"""(?<=["']){0}(?=["'])|(?<![\w-]){0}(?=["']?\*)"""
 
@@ -27,6 +27,6 @@ def doubtful_prefixes(draft: Draft, family: FlagFamilyRule) -> Iterator[tuple[Sp
         spans = [cut.span() for length, cut in cuts if length - len(prefix[0]) in (0, 1)]
         for span in [prefix.span(), *spans] if spans and draft.is_free(*prefix.span()) else ():
             yield span, f"the file cuts text at the length of `{prefix[0]}`, and the new prefix has another"
-    for match in compiled(rf"""(?<!\w){upper}_(?!\w)|(?<=startswith\(["']){upper}\w*""").finditer(text):
+    for match in compiled(rf"""{upper}(?:(?<!\w{upper})_(?!\w)|(?<=startswith\(["']{upper})\w*)""").finditer(text):
         if draft.is_free(*match.span()):
             yield match.span(), "variables are picked by this prefix, but some of them keep upstream's name"

@@ -16,6 +16,8 @@ _ADDRESS = (
     rf"{_REST}|(?<![\w.-])[\w-]++\.(?:readthedocs|github|gitlab)\.io\b"
     rf"{_REST}|(?<![\w./-])[\w.-]++/[\w.-]++#\d+"
 )
+_SIGN_OF_AN_ADDRESS = r"://|@|#\d|\.(?:(?<=www\.)|com|org|edu|gov|io|net|dev|ai|co|rs)"
+"""Every address has one, and it is much quicker to look for."""
 _LOCAL_HOST = r"[\d.]+|.*\.(?:local|localhost|internal|svc)"
 _EMAIL = r"(?<![\w.+-])[\w.+-]++@(?!\dx\.)(?:[\w-]++\.)++[A-Za-z]{2,}\b|\b(?:[Tt]hanks|by|cc),? @[\w-]+"
 _PLACEHOLDER = r"\$?\{[^{}]*+\}|\$\w+|%\(\w+\)"
@@ -38,6 +40,8 @@ def address_spans(text: str, start: int, end: int) -> Iterator[Span]:
 
     Nor is a variable inside an address a part of it.
     """
+    if not compiled(_SIGN_OF_AN_ADDRESS).search(text, max(0, start - len("://")), end):
+        return
     for match in compiled(_ADDRESS).finditer(text, start, end):
         if not compiled(_LOCAL_HOST).fullmatch(match["host"] or ""):
             yield from _without_variables(text, match.span())

@@ -9,7 +9,7 @@ from syncbot.text.markdown import fences, headings
 from syncbot.text.spans import Span
 
 _ENTRY = (
-    r"(?i)(?<!\w)@(?:article|book(?:let)?|conference|dataset|in(?:book|collection|proceedings)|manual|misc|online"
+    r"@(?<!\w@)(?i:article|book(?:let)?|conference|dataset|in(?:book|collection|proceedings)|manual|misc|online"
     r"|proceedings|software|(?:masters|phd)?thesis|(?:tech)?report|unpublished)[ \t]*+\{"
 )
 _CITED = r"\\cite[a-z]*+(?:\[[^\]]*+\])*+\{[^{}]*+\}|[:{]cite(?::\w)?[:}]`[^`]*+`"

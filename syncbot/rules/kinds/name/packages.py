@@ -57,11 +57,11 @@ def required_packages(draft: Draft, is_wanted: Callable[[str], bool]) -> set[str
         for match in compiled(_PACKAGE).finditer(text, *span)
         if not compiled(_OWN_FILE_OPTION).search(text, max(span[0], match.start() - 20), match.start())
     }
-    if compiled(r"=\d+\.\d").search(text):
+    if compiled(r"=(?<=[=<>~]=)\d+\.\d").search(text):
         found |= {package for package in compiled(_PINNED).findall(text) if "-" in package}
     if any(word in text for word in _FETCHING_WORDS):
         found |= set(compiled(_FETCHED).findall(text))
-    if "::" in text:
+    if compiled(r"::(?<=[a-z]::)[\w.-]").search(text):
         found |= set(compiled(_CHANNEL).findall(text))
     quoted = (each for pattern in (_BOUNDED, _DASHED) for each in compiled(pattern).findall(text))
     if draft.language == "python" and any(map(is_wanted, quoted)):
