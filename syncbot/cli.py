@@ -1,5 +1,6 @@
 """The `syncbot` command: the table of verbs and the one error handler. A verb's code is imported only when it runs."""
 
+import atexit
 import gc
 import os
 import sys
@@ -109,6 +110,7 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":  # paths from git are read as UTF-8, and must reach the disk so
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(200_000, 50, 100)  # syntax trees are millions of objects, and collecting often doubles the time
+    atexit.register(gc.freeze)  # or Python would collect them all as it exits, for up to a second
     arguments = _shared_options_last(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a locale that cannot write a path must not stop the command

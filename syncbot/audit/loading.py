@@ -15,8 +15,9 @@ from syncbot.engine.library import surface_folders
 from syncbot.engine.setup import EngineSetup
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import CONFIG, Fork
+from syncbot.git.blob_store import BlobStore
 from syncbot.git.line_history import LineHistory
-from syncbot.git.trees import source_file, stand_in, stored_tree
+from syncbot.git.trees import source_file, stand_in, tree_of
 from syncbot.ledgers.gaps import Gaps
 from syncbot.rewrite.record import Translation
 from syncbot.rules.kinds.release import ReleaseRule, release_rules
@@ -45,6 +46,7 @@ class ContextLoader:
     def __init__(self, fork: Fork, mirror: Mirror, readings: ReadingCache) -> None:
         _check_names(fork.config.audit.skip_checks)
         self._fork, self._mirror, self._readings = fork, mirror, readings
+        self.upstream_blobs = BlobStore(mirror.upstream)
         self._upstreams: dict[str, SourceTree] = {}
         self._translated: dict[str, SourceFile] = {}
 
@@ -84,7 +86,7 @@ class ContextLoader:
 
     def _upstream(self, revision: str, like: SourceTree) -> SourceTree:
         if revision not in self._upstreams:
-            self._upstreams[revision] = stored_tree(self._mirror.upstream, revision, like)
+            self._upstreams[revision] = tree_of(self.upstream_blobs, self._mirror.upstream.tree(revision), like)
         return self._upstreams[revision]
 
     def _mirrored(self, path: str, content: bytes | None, files: SourceTree) -> SourceFile:

@@ -4,7 +4,8 @@ import dataclasses
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache, cached_property
+from contextlib import AbstractContextManager
+from functools import cache, cached_property, partial
 
 from syncbot.audit import affected_files, runner
 from syncbot.audit.acceptance import Acceptance
@@ -12,14 +13,17 @@ from syncbot.audit.check import Check
 from syncbot.audit.checks import CHECKS
 from syncbot.audit.context import Context
 from syncbot.audit.loading import ContextLoader, setup_digest
+from syncbot.audit.python.index import is_worth_an_index
 from syncbot.audit.reading_cache import ReadingCache
 from syncbot.fork.repository import Fork
 from syncbot.formats.finding import Finding, beyond
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.runner import Git, TreeEntry
-from syncbot.git.trees import stored_tree, tree_of
+from syncbot.git.trees import tree_of
 from syncbot.ledgers.divergences import Divergences
 from syncbot.system.cache import Cache, digest
+from syncbot.system.parallel import in_threads
+from syncbot.text.python.summarize import summarize_module
 from syncbot.text.source import SourceTree
 from syncbot.translate.mirror import Mirror
 
@@ -52,12 +56,39 @@ class MergeChecker:
 
     @cached_property
     def _earlier(self) -> SourceTree:
-        return stored_tree(self._store.git, self._before)
+        """Upstream's other files and the setup are read meanwhile, since all three mostly wait for git."""
+        entries = self._store.git.tree(self._before)
+        known = {entry.oid for entry in entries.values()}
+        others = [each.source for each in self._mirror.files.values() if each.source.oid not in known]
+        store = BlobStore(self._store.git)
+        upstream = self._loader.upstream_blobs
+        in_threads(partial(store.load, entries.values()), partial(upstream.load, others), lambda: self._setup)
+        return tree_of(store, entries)
 
     @cached_property
     def _setup(self) -> str:
         content = self._mirror.upstream.content_key(self._mirror.tree)
         return digest(setup_digest(self._fork, self._mirror), repr(self._ledger.findings), content)
+
+    def reading_ahead(self, arriving: Mapping[str, TreeEntry]) -> AbstractContextManager[None]:
+        """Has the other cores parse, while the files are merged, the versions that the checks will compare.
+
+        `arriving` is upstream's side of the files that it changed.
+        """
+        earlier = self._earlier
+        theirs = tree_of(self._store, arriving, like=earlier).written_in("python")
+        modules = earlier.written_in("python")
+        others = modules if is_worth_an_index(len(theirs), len(modules)) else ()
+        files = [*others, *(file for file in modules if file.path in arriving), *theirs]
+        return self._readings.ahead((file, [summarize_module]) for file in files)
+
+    def prepare(self, tree: Mapping[str, TreeEntry]) -> None:
+        """Parses on all cores what `findings` needs, so that processes which check such trees side by side need not."""
+        files = self._files_of(tree)
+        touched = affected_files.touched(self._earlier, files)
+        with runner.without_cycle_collection():
+            runner.prepare(dataclasses.replace(self._context(files, touched), only=touched), FAST_CHECKS)
+        self._readings.save()
 
     def findings(self, tree: Mapping[str, TreeEntry]) -> list[Finding]:
         """All that the tree brings in."""
@@ -79,24 +110,27 @@ class MergeChecker:
 
         return self._check(tree, ascii(("around", sorted(paths), lines)), FAST_CHECKS, around)
 
+    def _files_of(self, tree: Mapping[str, TreeEntry]) -> SourceTree:
+        self._last = tree_of(self._store, tree, like=self._last or self._earlier)
+        return self._last
+
+    def _context(self, files: SourceTree, mirrored: frozenset[str]) -> Context:
+        return dataclasses.replace(self._loader.load(files, mirrored), earlier=self._earlier)
+
     def _check(
         self, tree: Mapping[str, TreeEntry], label: str, checks: Sequence[Check], choose: _Choice
     ) -> list[Finding]:
         """`label` tells one choice of checks and files from another in the cache."""
-        earlier = self._earlier
-        files = self._last = tree_of(self._store, tree, like=self._last or earlier)
+        earlier, files = self._earlier, self._files_of(tree)
         touched = affected_files.touched(earlier, files)
-
-        def with_mirror_of(paths: frozenset[str]) -> Context:
-            return dataclasses.replace(self._loader.load(files, paths), earlier=earlier)
 
         def compute() -> list[Finding]:
             with runner.without_cycle_collection():
-                context = with_mirror_of(touched)
+                context = self._context(files, touched)
                 findings, new = _brought_in(dataclasses.replace(context, only=choose(context, touched)), checks)
                 # The audit reads the whole mirror, any file of which can excuse a finding.
                 if unread := _bearing_on(context, new) - touched:
-                    context = with_mirror_of(touched | unread)
+                    context = self._context(files, touched | unread)
                     findings, new = _confirmed(context, findings, new, unread)
                 return _still_open(context, self._ledger, findings, new)
 

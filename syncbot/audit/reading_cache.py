@@ -1,7 +1,7 @@
 """Keeps what was learnt from content, within a run and between runs."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 import msgspec
 
 from syncbot.system.cache import Cache
-from syncbot.system.parallel import parallel_map
+from syncbot.system.parallel import head_start, parallel_map
 from syncbot.text.source import SourceFile
 
 T = TypeVar("T")
 Extractor = Callable[[SourceFile], object]
+_Jobs = Iterable[tuple[SourceFile, Sequence[Extractor]]]
 
 
 class ReadingCache:
@@ -42,23 +43,38 @@ class ReadingCache:
         result: T = self._known[key]
         return result
 
-    def prepare(self, jobs: Iterable[tuple[SourceFile, Sequence[Extractor]]], meanwhile: Callable[[], object]) -> None:
+    def prepare(self, jobs: _Jobs, meanwhile: Callable[[], object]) -> None:
         """Learns on all cores what is going to be asked, and is not known yet. This process calls `meanwhile` first."""
+
+        def first() -> dict[str, bytes]:
+            meanwhile()
+            return {}
+
+        steps: list[Callable[[], dict[str, bytes]]] = [first, *self._lessons(jobs)]
+        for learnt in parallel_map(lambda step: step(), steps):
+            self._keep(learnt)
+
+    @contextmanager
+    def ahead(self, jobs: _Jobs) -> Iterator[None]:
+        """Learns on the other cores as much as there is time for within the `with` block, the last jobs first."""
+        with head_start(lambda lesson: lesson(), self._lessons(jobs)) as stop:
+            yield
+            for learnt in stop():
+                self._keep(learnt)
+
+    def _lessons(self, jobs: _Jobs) -> list[Callable[[], dict[str, bytes]]]:
+        """One for each file of which something is not known yet."""
         wanted = {_key(extract, file): (file, extract) for file, extractors in jobs for extract in extractors}
         self._fetch(wanted)
         by_file: dict[SourceFile, list[Extractor]] = {}
         for key, (file, extract) in wanted.items():
             if key not in self._stored and key not in self._known:
                 by_file.setdefault(file, []).append(extract)
+        return [partial(_learn, *job) for job in by_file.items()]
 
-        def first() -> dict[str, bytes]:
-            meanwhile()
-            return {}
-
-        steps: list[Callable[[], dict[str, bytes]]] = [first, *(partial(_learn, *job) for job in by_file.items())]
-        for learnt in parallel_map(lambda step: step(), steps):
-            self._stored |= learnt
-            self._new |= learnt
+    def _keep(self, learnt: dict[str, bytes]) -> None:
+        self._stored |= learnt
+        self._new |= learnt
 
     def learning(self, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
         """Runs long jobs that use this store on all cores, and keeps what they learn."""
@@ -69,8 +85,7 @@ class ReadingCache:
             return result, dict(islice(self._new.items(), known, None))
 
         for result, learnt in parallel_map(run, jobs, are_long=True):
-            self._stored |= learnt
-            self._new |= learnt
+            self._keep(learnt)
             yield result
 
     def _fetch(self, keys: Iterable[str]) -> None:

@@ -1,9 +1,11 @@
 """The blobs of a merge: the fork's, and new ones that are written to git in batches."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from syncbot.errors import SyncbotError
-from syncbot.git.runner import Git, TreeEntry
+from syncbot.git.runner import SUBMODULE, Git, TreeEntry
+from syncbot.system.parallel import in_threads
 
 
 class BlobStore:
@@ -21,7 +23,8 @@ class BlobStore:
 
     def load(self, entries: Iterable[TreeEntry | None]) -> None:
         """Read many blobs at once, ahead of `read`."""
-        self._known |= self.git.blobs(entry.oid for entry in entries if entry and entry.oid not in self._known)
+        oids = (entry.oid for entry in entries if entry and entry.mode != SUBMODULE)
+        self._known |= self.git.blobs(oid for oid in oids if oid not in self._known)
 
     def has(self, entry: TreeEntry) -> bool:
         """Whether `load` found the blob."""
@@ -41,3 +44,8 @@ class BlobStore:
     def write_tree(self, entries: Mapping[str, TreeEntry]) -> str:
         self.flush()
         return self.git.write_tree(entries)
+
+    def write_trees(self, *trees: Mapping[str, TreeEntry]) -> list[str]:
+        """Side by side."""
+        self.flush()
+        return in_threads(*(partial(self.git.write_tree, tree) for tree in trees))

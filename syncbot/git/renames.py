@@ -23,7 +23,8 @@ def renames_between(store: BlobStore, old: Mapping[str, TreeEntry], new: Mapping
         return {}
 
     def ask_git() -> str:
-        diffs = tree_diffs(store.git, store.write_tree(gone), store.write_tree(come), "similar")
+        before, after = store.write_trees(gone, come)
+        diffs = tree_diffs(store.git, before, after, "similar")
         return json.dumps({diff.path: diff.old_path for diff in diffs if diff.is_rename})
 
     key = digest(repr(sorted(gone.items())), repr(sorted(come.items())))

@@ -3,16 +3,19 @@
 import hashlib
 import os
 import re
+import shutil
 import subprocess
 import tempfile
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from syncbot.errors import SyncbotError
 from syncbot.system.encoding import decode, encode
+from syncbot.system.parallel import in_threads
 
 FILE, EXECUTABLE, LINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
@@ -33,6 +36,7 @@ _SYNTHETIC = {
     for role in ("AUTHOR", "COMMITTER")
     for field, value in (("NAME", "syncbot"), ("EMAIL", "syncbot@localhost"), ("DATE", "2000-01-01T00:00:00Z"))
 }
+_starting_git = threading.Lock()
 
 
 class TreeEntry(NamedTuple):
@@ -74,11 +78,12 @@ def nul_joined(items: Iterable[str]) -> bytes:
 @contextmanager
 def _outside_any_hook() -> Iterator[None]:
     # GitPython can add variables to a child's environment but not take them out.
-    hidden = {name: os.environ.pop(name) for name in LOCATING_VARIABLES if name in os.environ}
-    try:
-        yield
-    finally:
-        os.environ.update(hidden)
+    with _starting_git:  # or one thread would put them back before another's child has started
+        hidden = {name: os.environ.pop(name) for name in LOCATING_VARIABLES if name in os.environ}
+        try:
+            yield
+        finally:
+            os.environ.update(hidden)
 
 
 class Git:
@@ -193,7 +198,8 @@ class Git:
     def write_blobs(self, blobs: Iterable[bytes]) -> None:
         stream = b"".join(b"blob\ndata %d\n%s\n" % (len(data), data) for data in blobs)
         if stream:
-            options = ("-c", "fastimport.unpackLimit=0", "-c", "pack.compression=1")
+            is_kept = "GIT_OBJECT_DIRECTORY" not in self._environment
+            options = ("-c", "fastimport.unpackLimit=0", "-c", f"pack.compression={int(is_kept)}")
             self.run(*options, "fast-import", "--quiet", "--depth=0", stdin=stream)
 
     def write_tree(self, entries: Mapping[str, TreeEntry]) -> str:
@@ -223,4 +229,8 @@ class Git:
             Path(folder, "info").mkdir()
             Path(folder, "pack").mkdir()
             Path(folder, "info", "alternates").write_bytes(os.fsencode(objects) + b"\n")
-            yield self.with_environment(GIT_OBJECT_DIRECTORY=folder)
+            # Files that were synced to the disk take long to write, and longer to remove.
+            options = ("-c", "core.fsync=none", "-c", "core.looseCompression=0")
+            yield self.with_environment(GIT_OBJECT_DIRECTORY=folder).with_options(*options)
+            # Git makes up to 256 folders, and removing each can mean a wait for the disk.
+            in_threads(*(partial(shutil.rmtree, each, ignore_errors=True) for each in Path(folder).iterdir()))

@@ -40,7 +40,9 @@ def answer_blocks(files: Sequence[tuple[ConflictedFile, Sources]], names: Collec
         file, sources = job
         return digest(repr(sorted(names)), file.digest, file.earlier_versions.digest(file.path), *sources)
 
-    return Cache("answers").map(lambda job: _answer_blocks(*job, resolvers), files, key, BlockAnswers)
+    return Cache("answers").map(
+        lambda job: _answer_blocks(*job, resolvers), files, key, BlockAnswers, lambda job: len(job[1].theirs)
+    )
 
 
 def answer_files(files: Sequence[WholeFile], names: Collection[str]) -> list[tuple[str, str] | None]:

@@ -3,8 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from syncbot.fork.merge_report import Conflict, FileResult
@@ -15,6 +14,7 @@ from syncbot.git.ort import BASE, Merged, Unmerged
 from syncbot.git.runner import Git, TreeEntry
 from syncbot.merge.sides import Sides
 from syncbot.system.encoding import decode
+from syncbot.system.parallel import in_threads
 from syncbot.text import conflict_blocks, lines
 from syncbot.text.conflict_blocks import Block
 from syncbot.text.enclosing import enclosing
@@ -88,15 +88,16 @@ class Explainer:
             return
         upstream, span = self._new.upstream, f"{self._old.commit}..{self._new.commit}"
         upstream_paths = [file.upstream_path for file in files if file.upstream_path]
-        with ThreadPoolExecutor() as pool:
-            paths, limit = [file.path for file in files], _FORK_COMMITS_READ
-            ours = pool.submit(_history, self._fork.git, self._start, paths, first_parent=False, limit=limit)
-            theirs = _history(upstream, span, upstream_paths, first_parent=True)
+        paths = [file.path for file in files]
+        ours, theirs = in_threads(
+            partial(_history, self._fork.git, self._start, paths, first_parent=False, limit=_FORK_COMMITS_READ),
+            partial(_history, upstream, span, upstream_paths, first_parent=True),
+        )
         mirrored = (mirror.files.get(file.path) for file in files for mirror in (self._old, self._new))
         self._sources = upstream.blobs(file.source.oid for file in mirrored if file and file.source.is_file)
         ledgers = self._fork.ledgers
         for file in files:
-            fork_changes, upstream_changes = ours.result()[file.path], theirs.get(file.upstream_path or "", [])
+            fork_changes, upstream_changes = ours[file.path], theirs.get(file.upstream_path or "", [])
             file.conflicts = self._conflicts(file, merged.unmerged[file.path], fork_changes, upstream_changes)
             for conflict in file.conflicts:
                 conflict.ledger = "; ".join(map(str, ledgers.concerning(file.path, file.upstream_path))) or None

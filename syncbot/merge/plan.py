@@ -1,6 +1,7 @@
 """Works out a whole merge without touching the work tree, the index or any ref."""
 
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from syncbot.git.runner import Git, TreeEntry
 from syncbot.git.upstream import Range
 from syncbot.ledgers.history import History
 from syncbot.merge import large_files
+from syncbot.merge.conflict_results import ConflictReporter
 from syncbot.merge.cutoff import next_cutoff
 from syncbot.merge.ends import Ends, ends_of_a_merge, ends_of_a_pick
 from syncbot.merge.explanations import Explainer
@@ -29,7 +31,6 @@ from syncbot.merge.runtime_update import add_runtime_update
 from syncbot.merge.settlements import by_resolvers
 from syncbot.merge.settling import Settler, merge_sides
 from syncbot.merge.sides import SideBuilder, TreeEntries
-from syncbot.merge.suggestions import add_suggestions
 from syncbot.merge.tangles import mark_tangles
 from syncbot.rules.ruleset import RuleSet
 from syncbot.system.progress import step
@@ -151,21 +152,25 @@ def _plan(
     with step("Merging"):
         settler = Settler(fork, store, sides, (old, new), _outside(commits, ends.lacking_paths), labels, resolvers)
         checker = MergeChecker(fork, new, store, start) if checks else None
-        merged, report.findings = settler.merge(checker)
+        arriving = {path: sides.theirs[path] for path in sides.changed if path in sides.theirs}
+        with checker.reading_ahead(arriving) if checker else nullcontext():
+            merged = settler.merge()
+            reporter = FileReporter(store, before, sides, merged, old, new)
+        brought = [each for each in commits if all(each.id != other.commit for other in ends.left_out)]
+        conflicts = ConflictReporter(Explainer(fork, store, sides, (old, new), commits, start), store, checker)
+        if checker:
+            with conflicts.begun(reporter.files(brought, settler.resolutions), merged):
+                report.findings = settler.check(merged, checker)
+        else:
+            report.unchecked = SKIPPED
         if ends.tangled:
             untangled = ends.adjusted(old.at(span.new, ends.untangled))
             others = SideBuilder(store, before, was, old, untangled, adopted, hand_ported).build()
             mark_tangles(fork, store, ends, new, sides, (merged, merge_sides(store, others, labels)), labels)
-        brought = [each for each in commits if all(each.id != other.commit for other in ends.left_out)]
-        reporter = FileReporter(store, before, sides, merged, old, new)
         report.files = reporter.files(brought, settler.resolutions)
         report.settled, report.dropped = by_resolvers(report.files), settler.dropped()
         report.notices = [*dict.fromkeys(reporter.notices(report.files)), *settler.notices, *runtime_notices]
-        Explainer(fork, store, sides, (old, new), commits, start).explain(report.having("conflict"), merged)
-        if checker:
-            add_suggestions(report, merged, store, checker)
-        else:
-            report.unchecked = SKIPPED
+        conflicts.finish(report, merged)
     pointers = large_files.arriving_pointers(store, before, merged)
     report.notices += large_files.dangling(upstream.git, store, merged.tree, pointers)
     store.flush()

@@ -37,7 +37,7 @@ _DELETION = {"modify/delete"}
 
 def merge_sides(store: BlobStore, sides: Sides, labels: Labels) -> Merged:
     """Git's result, with a conflict wherever it lost a change."""
-    merged = merge_trees(store, map(store.write_tree, (sides.base, sides.ours, sides.theirs)), labels)
+    merged = merge_trees(store, store.write_trees(sides.base, sides.ours, sides.theirs), labels)
     # Git sees an edit wherever the fork differs from the base. A file that it never edited goes with upstream's.
     for path in sides.unedited & merged.unmerged.keys():
         if path not in sides.theirs and merged.unmerged[path].messages.keys() == {"modify/delete"}:
@@ -65,6 +65,8 @@ class Settler:
         self._labels = labels
         self._resolvers = resolvers
         self._marker_sizes: dict[str, int] = {}
+        self._raw = Merged({}, {})
+        """Git's result, before any resolver."""
         self.resolutions: dict[str, list[Resolution]] = {}
         self.notices: list[Notice] = []
         self._dropped: dict[str, list[DroppedChanges]] = {}
@@ -77,18 +79,20 @@ class Settler:
         by_resolvers = (each for path in sorted(self.resolutions) for each in self._dropped.get(path, ()))
         return [*by_resolvers, *self._sides.dropped]
 
-    def merge(self, checker: MergeChecker | None) -> tuple[Merged, list[Finding]]:
-        """Without a checker there are no findings, and a resolver's answer need only pass the accounting and parse."""
-        raw = self._merge_trees()
+    def merge(self) -> Merged:
+        """So far a resolver's answer need only pass the accounting and parse."""
+        raw = self._raw = self._merge_trees()
         merged = self._with_formatted_mirrors(raw) if formatting.RESOLVER.name in self._resolvers else raw
         merged = Merged(dict(merged.tree), dict(merged.unmerged))
         if REMEMBERED in self._resolvers and merged.unmerged:
             self._recall(merged)
         self._earlier_versions.prepare(path for path, conflict in merged.unmerged.items() if conflict.blocks)
         self._resolve_all(merged)
-        if checker is None:
-            return merged, []
-        findings = checker.findings(merged.tree)
+        return merged
+
+    def check(self, merged: Merged, checker: MergeChecker) -> list[Finding]:
+        """Changes `merged` where a resolver's answer fails."""
+        raw, findings = self._raw, checker.findings(merged.tree)
         failed = self._faults_of_resolvers(checker, raw, merged, findings)
         for path in sorted(failed):
             names = ", ".join(dict.fromkeys(resolution.resolver for resolution in self.resolutions.pop(path)))
@@ -97,7 +101,7 @@ class Settler:
             self.notices.append(
                 Notice(action="note", path=path, reason=reason, detail=f"{names}: {failed[path].message}")
             )
-        return merged, [finding for finding in findings if not merged.unmerged.get(finding.path, Unmerged()).blocks]
+        return [finding for finding in findings if not merged.unmerged.get(finding.path, Unmerged()).blocks]
 
     def _faults_of_resolvers(
         self, checker: MergeChecker, raw: Merged, merged: Merged, found: list[Finding]

@@ -4,11 +4,11 @@ A suggestion is offered only if its file then compiles or parses, and passes the
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from syncbot.audit.merge_checks import MergeChecker
-from syncbot.fork.merge_report import MergeReport
+from syncbot.fork.merge_report import FileResult
 from syncbot.formats.finding import Finding
 from syncbot.git.blob_store import BlobStore
 from syncbot.git.ort import Merged
@@ -71,29 +71,39 @@ class _Trial(NamedTuple):
         return index in self.taken or hides_the_rest or (finding.severity == "error" and not is_in_another_block)
 
 
-def add_suggestions(report: MergeReport, merged: Merged, store: BlobStore, checker: MergeChecker) -> None:
-    """Changes the report's conflicts."""
-    by_path = {file.path: file for file in report.having("conflict") if merged.unmerged[file.path].blocks}
+class TriedRound(NamedTuple):
+    """Some files that were checked together, and all that was found around them."""
+
+    trials: list[_Trial]
+    findings: list[Finding]
+
+
+def try_suggestions(
+    paths: Iterable[str], merged: Merged, store: BlobStore, checker: MergeChecker
+) -> Iterator[TriedRound]:
     rounds: list[dict[str, _Trial]] = [{} for _ in range(_ROUNDS)]
-    files = [
-        (path, merged.unmerged[path].segments, sources_of(store, merged.unmerged[path].stages)) for path in by_path
-    ]
+    conflicts = {path: merged.unmerged[path] for path in paths}
+    files = [(path, each.segments, sources_of(store, each.stages)) for path, each in conflicts.items() if each.blocks]
     joins_of = Cache("suggestions").map(
         lambda file: list(_parsing(*file)), files, lambda file: digest(ascii(file)), list[_Join]
     )
     for (path, segments, _), found in zip(files, joins_of, strict=True):
         for number, (index, text_lines, side) in enumerate(found):
             rounds[number % _ROUNDS].setdefault(path, _Trial(path, segments, {}, side)).taken[index] = text_lines
-    known = {each.identity for each in report.findings}
     for trials in filter(None, rounds):
         tried = {
             path: store.add(merged.tree[path].mode, encode("".join(each.pieces()))) for path, each in trials.items()
         }
         changed = "".join(each.changed_lines() for each in trials.values())
-        findings = [
-            each for each in checker.findings_around(merged.tree | tried, tried, changed) if each.identity not in known
-        ]
-        for trial in (each for each in trials.values() if not any(map(each.is_refuted_by, findings))):
+        yield TriedRound(list(trials.values()), checker.findings_around(merged.tree | tried, tried, changed))
+
+
+def add_suggestions(files: Iterable[FileResult], rounds: Iterable[TriedRound], known: Iterable[Finding]) -> None:
+    """Changes the conflicts of these files. `known` is what the checks find without any suggestion."""
+    by_path, excused = {file.path: file for file in files}, {each.identity for each in known}
+    for trials, found in rounds:
+        findings = [each for each in found if each.identity not in excused]
+        for trial in (each for each in trials if each.path in by_path and not any(map(each.is_refuted_by, findings))):
             starts = conflict_blocks.starting_lines(trial.segments)
             texts = {starts[index]: "".join(text_lines) for index, text_lines in trial.taken.items()}
             for each in by_path[trial.path].conflicts:

@@ -104,7 +104,7 @@ def _outcomes(
                     tree[str(number)] = side
         if not trees[0]:
             return
-        result = merge_trees(store, map(store.write_tree, trees))
+        result = merge_trees(store, store.write_trees(*trees))
     for name, ours in trees[1].items():
         is_same = result.tree.get(name) == ours and not _is_moved(merged[int(name)])
         yield merged[int(name)], "conflict" if name in result.unmerged else "present" if is_same else "applies"

@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from syncbot.system.encoding import decode, encode
-from syncbot.system.parallel import parallel_map
+from syncbot.system.parallel import largest_at_the_ends, parallel_map
 from syncbot.system.shipped import PACKAGE
 
 T = TypeVar("T")
@@ -101,11 +101,22 @@ class Cache:
         self.put({key: encode(text)})
         return text
 
-    def map(self, compute: Callable[[T], R], items: Sequence[T], key: Callable[[T], str], shape: Any) -> list[R]:
-        """The result for each item, of the type `shape`. Those that are not stored yet are computed on all cores."""
+    def map(
+        self,
+        compute: Callable[[T], R],
+        items: Sequence[T],
+        key: Callable[[T], str],
+        shape: Any,
+        size: Callable[[T], int] = lambda _: 0,
+    ) -> list[R]:
+        """The result for each item, of the type `shape`. Those that are not stored yet are computed on all cores.
+
+        `size` tells the long ones, which are begun first.
+        """
         keys = list(map(key, items))
         stored = self.get(keys)
         unknown = {key: item for key, item in zip(keys, items, strict=True) if key not in stored}
+        unknown = {key: unknown[key] for key in largest_at_the_ends(unknown, lambda key: size(unknown[key]))}
 
         def encoded(item: T) -> bytes:
             return json.dumps(msgspec.to_builtins(compute(item))).encode()  # JSON can hold text that is not Unicode

@@ -6,13 +6,15 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from syncbot.system.cache import digest
 from syncbot.text.conflict_blocks import MARKER_SIZE, Marker, whole_blocks
 from syncbot.text.language import Language, language_of_bytes
 from syncbot.text.markdown import fences
 from syncbot.text.python.parsing import parse_or_fault
+
+T = TypeVar("T")
 
 _WORD = re.compile(r"(?<![\w-])--[a-zA-Z][\w-]*|\d+(?:\.\d+)+\w*|\d+e-\d+|[A-Za-z0-9_]+|[^\W\x00-\x7f]+")
 
@@ -45,6 +47,15 @@ class SourceFile:
         self.is_executable = is_executable
         self.marker_size: Callable[[str], int] = _usual_marker_size
         """Gives the size of a path's conflict markers. A file that was read from a repository asks that."""
+        self._scans: dict[tuple[object, ...], Any] = {}
+
+    def scanned(self, scan: Callable[..., T], *inputs: str) -> T:
+        """`scan(self, *inputs)`, once for all trees that share this file. For what is too quick to store."""
+        key = scan, inputs
+        if key not in self._scans:
+            self._scans[key] = scan(self, *inputs)
+        result: T = self._scans[key]
+        return result
 
     def is_same_as(self, other: "SourceFile") -> bool:
         return (self.data, self.is_link, self.is_executable) == (other.data, other.is_link, other.is_executable)

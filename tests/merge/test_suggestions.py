@@ -1,5 +1,7 @@
 """A suggestion is offered only if its file then parses and passes the fast checks."""
 
+import os
+
 import pytest
 
 from tests.repos import adopt
@@ -61,3 +63,22 @@ def test_one_that_breaks_a_caller_in_another_file_is_not_offered(tmp_path):
     (file,) = fork.syncbot("merge", "--format", "json").json["files"]
 
     assert [each["suggestion"] for each in file["conflicts"]] == [None]
+
+
+@pytest.mark.parametrize("cores", [{0}, {0, 1, 2}])
+def test_a_conflict_that_the_checks_bring_back_is_explained_like_the_others(cores, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: cores)
+    use, lib = "import os\n%s\n\nprint(os)\n", "def kept():\n    pass\n"
+    base = {"use.py": use % "", "lib.py": lib + "\n\ndef gone():\n    pass\n", "lines.py": FILES["lines.py"][0]}
+    ours = {"use.py": use % "from lib import kept\n", "lib.py": lib, "lines.py": FILES["lines.py"][1]}
+    upstream, fork = adopt(tmp_path, base, ours)
+    upstream.commit({"use.py": use % "from lib import gone\n", "lines.py": FILES["lines.py"][2]}, "Use it (#7)")
+
+    report = fork.syncbot("merge", "--dry-run", "--format", "json").json
+
+    assert [(each["path"], "failed a check" in each["reason"]) for each in report["notices"]] == [("use.py", True)]
+    described = {
+        file["path"]: [(each["upstream_commits"], each["suggestion"]) for each in file["conflicts"]]
+        for file in report["files"]
+    }
+    assert described == {"lines.py": [(["#7"], "A = 2\nB = -A\n")], "use.py": [(["#7"], None)]}

@@ -17,6 +17,7 @@ from syncbot.audit.python.project import Project, is_test
 from syncbot.engine.flags import field_of
 from syncbot.formats.finding import Finding
 from syncbot.text.python.summary import ModuleSummary, ParserOption
+from syncbot.text.source import SourceFile
 from syncbot.text.wording import suggestion
 
 REPORTS = {
@@ -102,14 +103,18 @@ def _is_another_packages(context: Context, name: str) -> bool:
     return name in context.shared(_read_elsewhere) or name in context.shared(_passed)
 
 
+def _named_in(file: SourceFile, pattern: str) -> set[str]:
+    return set(re.findall(pattern, file.text))
+
+
 def _read_elsewhere(context: Context) -> set[str]:
     files = (*context.mirror.written_in("python"), *context.earlier.written_in("python"))
-    return {name for file in files for name in re.findall(r"args\.(\w+)", file.text)}
+    return {name for file in files for name in file.scanned(_named_in, r"args\.(\w+)")}
 
 
 def _passed(context: Context) -> set[str]:
     """Options on any command line, and keys of the YAML files from which arguments may be loaded."""
-    flags = {flag for file in context.fork.written_in() for flag in re.findall(r"--([a-z][\w-]*)", file.text)}
+    flags = {flag for file in context.fork.written_in() for flag in file.scanned(_named_in, r"--([a-z][\w-]*)")}
     return {flag.replace("-", "_") for flag in flags}.union(*(file.words for file in context.fork.written_in("yaml")))
 
 

@@ -18,6 +18,7 @@ from syncbot.text.wording import excerpt
 REPORTS = {"emptied-block": "A code block, shell array or command has content upstream, and none in the fork."}
 
 _RST_BLOCK = re.compile(r"^( *)\.\. (?:code|code-block|sourcecode)::.*\n((?:\1 +.*\n| *\n)*)", re.MULTILINE)
+_END_OF_A_START = re.compile(r"=(?<=\w=)|\+(?<=\w\+)=| (?<=[^#] )(?=[-\\])")
 _NO_CONTENT = re.compile(r"^\s*(?:#(?!\w).*|:[\w-]+:.*|[\\\"']*)\s*$")
 
 
@@ -67,7 +68,7 @@ def _counterparts(file: SourceFile, mirror: SourceFile) -> dict[int, int]:
     """The mirror's line for each of the fork's. Lines are told by how they start, since the rest may be gone."""
 
     def starts(side: SourceFile) -> list[str]:
-        return [re.split(r"(?<=\w)\+?=|(?<=[^#]) (?=[-\\])", line.strip())[0] for line in side.lines]
+        return [_END_OF_A_START.split(line.strip(), 1)[0] for line in side.lines]
 
     blocks = SequenceMatcher(None, starts(file), starts(mirror)).get_matching_blocks()
     return {ours + step: theirs + step for ours, theirs, size in blocks for step in range(1, size + 1)}

@@ -30,16 +30,21 @@ def check(engine: EngineContext) -> Iterator[Finding]:
 
 
 def _assigned(engine: EngineContext, prefix: str) -> set[str]:
+    files = engine.context.fork.written_in("python", "yaml")
+    return {name for file in files for name in file.scanned(_assigned_in, prefix)}
+
+
+def _assigned_in(file: SourceFile, prefix: str) -> list[str]:
     """Set as an attribute, through `dest`, `setattr` or `set_defaults`, or by a key of a YAML file."""
     name = rf"({prefix}\w+)"
-    forms = [rf"args\.{name} =", rf"""(?:dest=|setattr\(\w+, )["']{name}""", r"(?:set_defaults|Namespace)\(([^)]*)"]
-    found = set()
-    for file in engine.context.fork.written_in("python"):
-        if prefix in file.text and not is_test(file.path):
-            found.update(re.findall(name, " ".join(each for form in forms for each in re.findall(form, file.text))))
-    for file in engine.context.fork.written_in("yaml"):
-        found.update(re.findall(rf"^{name}:", file.text, re.MULTILINE))
-    return found
+    if prefix not in file.text or (file.language == "python" and is_test(file.path)):
+        return []
+    if file.language == "yaml":
+        return re.findall(rf"^{name}:", file.text, re.MULTILINE)
+    # One for each start, since a pattern that starts with a literal is found far sooner.
+    forms = [rf"args\.{name} =", rf"""dest=["']{name}""", rf"""setattr\(\w+, ["']{name}"""]
+    forms += r"set_defaults\(([^)]*)", r"Namespace\(([^)]*)"
+    return re.findall(name, " ".join(each for form in forms for each in re.findall(form, file.text)))
 
 
 def _reads(engine: EngineContext, file: SourceFile, program: str, prefix: str, defined: set[str]) -> Iterator[Finding]:

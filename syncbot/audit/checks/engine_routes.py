@@ -94,7 +94,7 @@ class _Routes:
         self._served = engine.config.served_routes(engine.surface)
         self._anywhere = {route for routes in self._served.values() for route in routes}
         sources = (file for file in engine.context.fork.written_in("python") if not is_test(file.path))
-        self._the_forks = {route for file in sources for route in _defined_in(file)}
+        self._the_forks = {route for file in sources for route in file.scanned(_defined_in)}
 
     def unserved_in(self, file: SourceFile) -> Iterator[Finding]:
         for request in requests_in(self._engine, file):
@@ -105,7 +105,7 @@ class _Routes:
             program = self._addressed(request.address)
             if _serves(self._served[program] if program else self._anywhere, request.path):
                 continue
-            if not _serves(_defined_in(file), request.path) and self._is_for_the_engine(file, request, program):
+            if not _serves(file.scanned(_defined_in), request.path) and self._is_for_the_engine(file, request, program):
                 yield from self._report(file, request, program)
 
     def _addressed(self, address: str | None) -> str | None:

@@ -111,7 +111,8 @@ def dotted_names(file: SourceFile) -> dict[str, int]:
     """The first line of each thing that looks like a dotted path."""
     found: dict[str, int] = {}
     for number, line in enumerate(file.lines, 1):
-        if "." in line and "getLogger" not in line and (file.language != "python" or _MAY_CITE.search(line)):
+        may_have_one = line.count(".") > 1 or "-m " in line
+        if may_have_one and "getLogger" not in line and (file.language != "python" or _MAY_CITE.search(line)):
             for match in _DOTTED.finditer(line):
                 if file.language != "python" or line[: match.start()].rstrip("`").endswith(("'", '"', "path ", "-m ")):
                     found.setdefault(match[0], number)

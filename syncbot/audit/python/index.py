@@ -19,7 +19,11 @@ def is_broad(context: Context) -> bool:
     """Whether so much is audited or merged that reading every module once beats searching them for each name."""
     modules = context.fork.written_in("python")
     merged = sum(not context.earlier.holds(file) for file in modules) if context.earlier else 0
-    return max(len(context.files("python")), merged) > _SHARE_WORTH_AN_INDEX * len(modules)
+    return is_worth_an_index(max(len(context.files("python")), merged), len(modules))
+
+
+def is_worth_an_index(checked: int, modules: int) -> bool:
+    return checked > _SHARE_WORTH_AN_INDEX * modules
 
 
 def last_word(name: str) -> str:
@@ -76,15 +80,13 @@ class ModuleIndex:
     def _by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path, summary in self.all():
-            for name in _names(summary) if summary.readable else _words(self._files[path]):
+            names = _names(summary) if summary.readable else self._context.cached(self._files[path], _words, set[str])
+            for name in names:
                 found.setdefault(name, []).append(path)
         return found
 
     def _search(self, name: str) -> Iterator[str]:
-        spellings = _spellings(name)
-        for path, file in self._files.items():
-            if any(each in file.text for each in spellings) and _may_define(file, name):
-                yield path
+        return (path for path, file in self._files.items() if file.scanned(_may_define, name))
 
 
 def _spellings(name: str) -> set[str]:
@@ -99,6 +101,8 @@ def _definition(name: str) -> re.Pattern[str]:
 
 
 def _may_define(file: SourceFile, name: str) -> bool:
+    if name not in file.text and ("_" not in name or name.replace("_", "-") not in file.text):
+        return False
     if file.conflict_line:
         return not file.words.isdisjoint(f"{dashes}{each}" for each in _spellings(name) for dashes in ("", "--"))
     return any(_definition(name).search(line) for each in _spellings(name) for line in _lines_with(each, file))

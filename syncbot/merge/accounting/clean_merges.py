@@ -30,15 +30,16 @@ def sources_of(store: BlobStore, stages: Stages) -> Sources:
 def turn_losses_into_conflicts(store: BlobStore, sides: Sides, merged: Merged, labels: Labels) -> None:
     """Changes `merged`."""
     files = dict(_merged_by_content(store, sides, merged))
-    keys = {path: digest(path, merged.tree[path].oid, repr(stages)) for path, stages in files.items()}
-    cache = Cache("accounting")
-    known = cache.get(keys.values())
-    unknown = [path for path in files if keys[path] not in known]
-    store.load(entry for path in unknown for entry in (merged.tree[path], *files[path].values()))
-    fresh = {keys[path]: encode(_loss(store, path, files[path], merged.tree[path])) for path in unknown}
-    cache.put(fresh)
-    for path, key in keys.items():
-        if loss := decode(fresh.get(key) or known.get(key, b"")):
+    store.load(entry for path, stages in files.items() for entry in (merged.tree[path], *stages.values()))
+    losses = Cache("losses").map(
+        lambda path: _loss(store, path, files[path], merged.tree[path]),
+        list(files),
+        lambda path: digest(path, merged.tree[path].oid, repr(files[path])),
+        str,
+        lambda path: len(store.read(merged.tree[path])),
+    )
+    for path, loss in zip(files, losses, strict=True):
+        if loss:
             _reopen(store, merged, path, Unmerged(files[path]), labels, loss)
 
 
