@@ -3,7 +3,9 @@
 import json
 import os
 import tarfile
+import threading
 import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import jsonschema
@@ -80,6 +82,41 @@ def test_an_unknown_release_or_a_damaged_download_changes_nothing(fork):
     assert (unknown.status, damaged.status, fork.repo.state()) == (2, 2, before)
     assert "newest releases are 1.2.0, 1.3.0" in unknown.err
     assert "cannot download motor==1.3.0" in damaged.err
+
+
+@pytest.mark.parametrize("fault", ["no page", "no wheel", "server error", "cut short", "unknown release"])
+def test_a_download_that_fails_changes_nothing_and_the_next_one_works(fork, monkeypatch, fault):
+    wheels, faults = {f"/{each.name}": each.read_bytes() for each in (fork.old, fork.new)}, [fault]
+
+    class Index(BaseHTTPRequestHandler):
+        def do_GET(self):
+            listed = [path for path in wheels if "unknown release" not in faults or fork.old.name in path]
+            body = wheels.get(self.path) or "".join(f'<a href="{path}">{path[1:]}</a>' for path in listed).encode()
+            is_failing = bool(faults) and (fork.new.name in self.path or fault == "no page")
+            self.send_response({"no page": 503, "no wheel": 404, "server error": 500}.get(is_failing and fault, 200))
+            self.send_header("Content-Type", "text/html")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body[:300] if is_failing else body)
+
+    with HTTPServer(("127.0.0.1", 0), Index) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        for name in ("PIP_NO_INDEX", "PIP_FIND_LINKS", "PIP_EXTRA_INDEX_URL"):
+            monkeypatch.delenv(name, raising=False)
+        address = f"http://127.0.0.1:{server.server_port}/simple"
+        for name, value in {"PIP_INDEX_URL": address, "PIP_RETRIES": "0", "no_proxy": "127.0.0.1"}.items():
+            monkeypatch.setenv(name, value)
+        before = fork.repo.state()
+
+        failed = fork.repo.syncbot("engine", "upgrade", "1.3.0")
+        after = fork.repo.state()
+        faults.clear()
+        again = fork.repo.syncbot("engine", "upgrade", "1.3.0")
+        server.shutdown()
+
+    assert (failed.status, after) == (2, before)
+    assert ("has no wheel of motor 1.3.0" if fault == "unknown release" else "cannot download") in failed.err
+    assert (again.status, fork.repo.read("requirements.txt")) == (1, "motor==1.3.0\n")
 
 
 def test_bad_input_is_named(fork, tmp_path):
