@@ -11,6 +11,7 @@ from syncbot.upgrade.code_breaks import CodeBreaks
 from syncbot.upgrade.fork_code import ForkCode
 from syncbot.upgrade.import_breaks import ImportBreaks
 from syncbot.upgrade.line_edits import LineEdit
+from syncbot.upgrade.mixins import mixin_hosts
 from syncbot.upgrade.report import EngineBreak
 from syncbot.upgrade.request_breaks import RequestBreaks
 from syncbot.upgrade.setting_breaks import SurfaceAudit
@@ -32,7 +33,7 @@ class BreakFinder:
         routes = {route for program in base.surface.programs.values() for route in program.routes}
         self.audit = SurfaceAudit(files, config, routes)
         self._engine = self.audit.engine(base.surface)
-        self._code = ForkCode(files, base.files.package)
+        self._code = ForkCode(files, base.files.package, mixin_hosts(files, base.guide))
         imports = {
             (module.path, line)
             for module in self._code.modules
@@ -71,10 +72,12 @@ class BreakFinder:
 
 
 def _quoted_names(files: SourceTree, package: str) -> Iterator[tuple[SourceFile, EngineReference]]:
-    """Paths of two parts, which the audit passes over since most are no modules. Here one must have been a module."""
+    """What the audit passes over: `module:name`, and paths of two parts. Here such a path must have been a module."""
     for file in files.written_in("python"):
         for match in re.finditer(rf"""["']({re.escape(package)}\.\w+)["':]""", file.text):
             yield file, EngineReference(match[1], file.line_at(match.start()), "warning", is_module=True)
+        for match in re.finditer(rf"""["']({re.escape(package)}(?:\.\w+)+):(\w+)["']""", file.text):
+            yield file, EngineReference(f"{match[1]}.{match[2]}", file.line_at(match.start()), "warning")
 
 
 def last_word(subject: str) -> str:

@@ -32,6 +32,8 @@ def call_forms(call: ast.Call) -> Iterator[CallForm]:
         keywords = [ast.keyword(None, given["kwargs"])] if "kwargs" in given else []
         spelt: list[ast.expr] = args.elts if isinstance(args, ast.Tuple | ast.List) else [ast.Starred(args)]
         yield CallForm(given["target"], spelt, keywords)
+    elif name == "replace" and len(call.args) == 1 and call.keywords:
+        yield CallForm(ast.Call(ast.Name("type"), call.args, []), [], call.keywords, "partial")
     elif name == "remote" and isinstance(call.func, ast.Attribute) and not _is_rays(call.func):
         callee = call.func.value
         while inner := remote_target(callee):

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from syncbot.text.python import syntax
 from syncbot.text.python.scope_walk import ClassBody
 from syncbot.text.python.summary import CallArguments
+from syncbot.upgrade.call_forms import CallForm
 from syncbot.upgrade.flows import FlowTracer
-from syncbot.upgrade.fork_code import AttributeSite, CallSite, ForkCode, ForkModule, QuotedPath
+from syncbot.upgrade.fork_code import ForkCode
+from syncbot.upgrade.fork_modules import AttributeSite, CallSite, ForkModule, QuotedPath
 from syncbot.upgrade.passed_keywords import passed_keywords
 from syncbot.upgrade.report import BreakKind, EngineBreak
 from syncbot.upgrade.signatures import (
@@ -15,6 +17,7 @@ from syncbot.upgrade.signatures import (
     SignatureChange,
     changes_for_call,
     changes_for_stand_in,
+    forwarded_to,
     parameters_of,
 )
 from syncbot.upgrade.star_breaks import star_breaks
@@ -37,7 +40,7 @@ class CodeBreaks:
 
     def __init__(self, code: ForkCode, before: ReleaseView, after: ReleaseView, moved: Mapping[str, str]) -> None:
         self._code, self._title = code, after.title
-        self._old, self._new = (FlowTracer(view.files, code, view.guide.mixins) for view in (before, after))
+        self._old, self._new = (FlowTracer(view.files, code, view.guide.remote_calls) for view in (before, after))
         self._new.moved |= moved
         self._successors = Successors(self._old, self._new)
 
@@ -58,7 +61,11 @@ class CodeBreaks:
         old, new = self._old.value(expression), self._new.value(expression)
         if isinstance(new, AbsentName) and not isinstance(old, AbsentName):
             owners = [tracer.value(expression.at(node.value)) for tracer in (self._old, self._new)]
-            if old is None and not isinstance(owners[0], TracedModule | TracedClass):
+            if (
+                old is None
+                and not isinstance(owners[0], TracedModule)
+                and not _has_an_engine_base(self._old, owners[0])
+            ):
                 return
             is_guarded = site.is_guarded or node.attr in module.probed
             effect = ", so setting it has no effect" if site.is_set else ""
@@ -93,15 +100,16 @@ class CodeBreaks:
         form, callee = site.form, module.at(site.form.callee, site.scope)
         (old, earlier), (new, _) = (_without_partials(tracer.callee(callee)) for tracer in (self._old, self._new))
         was, now = parameters_of(self._old, old), parameters_of(self._new, new)
-        if was and now and was != now:
+        if was and now and (was != now or now.takes_kwargs):
             unpacked = (each.value for each in form.keywords if each.arg is None)
             keys = {it.name: it for each in unpacked for it in passed_keywords(self._old, callee.at(each))}
             given = syntax.arguments(ast.Call(form.callee, form.args, form.keywords))
             lines = given.keywords | {name: each.line for name, each in keys.items()}
             whole = _joined(earlier, CallArguments(given.positional, lines, given.unpacks))
-            now = now._replace(is_async=was.is_async) if form.manner == "remote" else now
+            was = _as_the_call_expects(was, now, form, is_awaited=form.callee in module.awaited)
             at_the_partial = list(changes_for_call(was, _still_open(now, was), earlier))
-            for change in changes_for_call(was, _still_open(now, was) if form.manner == "partial" else now, whole):
+            changes = changes_for_call(was, _still_open(now, was) if form.manner == "partial" else now, whole)
+            for change in (*changes, *self._refused_further_on(old, new, lines.keys() - set(now.keywords))):
                 if change not in at_the_partial:
                     is_passed = change.subject not in keys or keys[change.subject].is_certain
                     change = change._replace(is_certain=change.is_certain and is_passed and not site.is_guarded)
@@ -115,9 +123,18 @@ class CodeBreaks:
         ):
             yield self._changed("call", module, site.line, old, SignatureChange("", "is a property"))
 
+    def _refused_further_on(self, old: Traced, new: Traced, keywords: set[str]) -> Iterator[SignatureChange]:
+        """Of the keywords that a callee only hands on. One that its module names may be taken out before."""
+        taker = forwarded_to(self._new, new)
+        was, now = parameters_of(self._old, forwarded_to(self._old, old)), parameters_of(self._new, taker)
+        if was and now and not now.takes_kwargs and isinstance(new, TracedClass | TracedFunction):
+            for name in sorted(keywords & set(was.keywords) - set(now.keywords)):
+                problem = f"hands `{name}` on to `{_short(taker)}`, which takes no such keyword"
+                yield SignatureChange(name, problem, is_certain=f'"{name}"' not in new.module.text)
+
     def _subclass(self, module: ForkModule, body: ClassBody) -> Iterator[EngineBreak]:
         own = TracedClass(module, body.node, body, is_instance=True)
-        if not all(any(each.module.is_engine for each in it.ancestry(own)) for it in (self._old, self._new)):
+        if not all(_has_an_engine_base(it, own) for it in (self._old, self._new)):
             return
         for node in (each for each in body.node.body if isinstance(each, syntax.FunctionNode)):
             old, new = self._old.above(own, node.name), self._new.above(own, node.name)
@@ -140,7 +157,7 @@ class CodeBreaks:
                 )
         was_abstract = _abstract(self._old, own)
         for name, method in _abstract(self._new, own).items():
-            if name not in was_abstract and self._new.host_of(own) is None:
+            if name not in was_abstract and body.node.bases and self._new.host_of(own) is None:
                 change = SignatureChange(
                     "", f"is abstract, and `{body.node.name}` does not define it", is_certain=not was_abstract
                 )
@@ -184,6 +201,17 @@ def _joined(first: CallArguments, then: CallArguments) -> CallArguments:
     )
 
 
+def _as_the_call_expects(old: Parameters, new: Parameters, form: CallForm, *, is_awaited: bool) -> Parameters:
+    """The old parameters, but the new ones where the call shows that it fits those, as after a repair."""
+    if form.manner == "remote" or (is_awaited and new.is_async):
+        old = old._replace(is_async=new.is_async)
+    if form.args and tuple(map(syntax.last_name, form.args)) == new.positional[: len(form.args)]:
+        old = old._replace(positional=new.positional)
+    if any(isinstance(each, ast.Starred) for each in form.args) and any(not each.arg for each in form.keywords):
+        old = old._replace(required=new.required)  # A wrapper hands on whatever the engine gives it.
+    return old
+
+
 def _still_open(new: Parameters, old: Parameters) -> Parameters:
     """As a partial call meets them: it need not give every argument, and awaits nothing."""
     return new._replace(required=(), is_async=old.is_async)
@@ -211,6 +239,11 @@ def _is_property(tracer: Tracer, holder: Expression, name: str) -> bool:
     line = tracer.ancestry(owner) if isinstance(owner, TracedClass) else []
     node = next(filter(None, (each.module.declarations.get((id(each.body.scope), name)) for each in line)), None)
     return isinstance(node, syntax.FunctionNode) and "property" in syntax.decorators(node)
+
+
+def _has_an_engine_base(tracer: Tracer, found: Traced) -> bool:
+    """Or is a class of the engine itself."""
+    return isinstance(found, TracedClass) and any(each.module.is_engine for each in tracer.ancestry(found))
 
 
 def _is_engines(found: Traced) -> bool:

@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
 
 from syncbot.text.python import syntax
 from syncbot.text.python.scopes import BoundValue, Deferred, Scope
@@ -11,8 +13,10 @@ from syncbot.upgrade import containers
 from syncbot.upgrade.call_forms import CallForm, call_forms, remote_target
 from syncbot.upgrade.containers import is_known
 from syncbot.upgrade.fork_code import ForkCode
+from syncbot.upgrade.fork_modules import ForkModule
 from syncbot.upgrade.python_modules import BindingStep, PackageFiles, ParsedModule
 from syncbot.upgrade.tracing import (
+    AbsentName,
     Expression,
     Traced,
     TracedClass,
@@ -35,13 +39,16 @@ _BIND = ("classmethod", "MethodType")
 class FlowTracer(Tracer):
     """Order and conditions are ignored: a name stands for the first of its values of which anything is known."""
 
-    def __init__(self, files: PackageFiles, code: ForkCode, mixins: Mapping[str, str]) -> None:
-        super().__init__(files, code.module, mixins)
-        self._code = code
+    def __init__(self, files: PackageFiles, code: ForkCode, remote_calls: Mapping[str, str]) -> None:
+        super().__init__(files, code.module)
+        self._code, self._remote_calls = code, remote_calls
         self._inferred: dict[object, Traced] = {}
 
     def value(self, expression: Expression) -> Traced:
+        module = expression.module
         match expression.node:
+            case ast.Name() as name if isinstance(module, ForkModule) and name in module.narrowed:
+                return self._instance(expression.at(module.narrowed[name])) or super().value(expression)
             case ast.NamedExpr(value=inner):
                 return self._at(expression, inner)
             case ast.IfExp(body=one, orelse=other):
@@ -55,9 +62,42 @@ class FlowTracer(Tracer):
         return super().value(expression)
 
     def callee(self, expression: Expression) -> Traced:
-        """For an object, its `__call__`."""
+        """For an object, its `__call__`. For a name that the fork adds to the engine, what it puts there."""
         found = self.value(expression)
+        if isinstance(found, AbsentName) and isinstance(expression.node, ast.Attribute):
+            return self._added(self._at(expression, expression.node.value), found.name) or found
         return self.member(found, "__call__") if isinstance(found, TracedClass) and found.is_instance else found
+
+    def host_of(self, mixin: TracedClass) -> Traced:
+        """The class that the engine mixes one of the fork's into, or a class that derives from it."""
+        if mixin.module.is_engine:
+            return None
+        hosts = (host for glob, host in self._code.mixins.items() if fnmatchcase(mixin.node.name, glob))
+        inherited = (self._once(each, partial(self.host_of, each)) for each, _ in self._subclasses(mixin))
+        return next(map(self.dotted, hosts), None) or next(filter(None, inherited), None)
+
+    def _placed_before(self, mixin: TracedClass) -> Traced:
+        is_plain = not mixin.module.is_engine and not mixin.node.bases
+        later = (each for _, bases in self._subclasses(mixin) for each in bases) if is_plain else ()
+        engines = (each for each in later if isinstance(each, TracedClass) and each.module.is_engine)
+        return self.host_of(mixin) or next(engines, None)
+
+    def _subclasses(self, base: TracedClass) -> Iterator[tuple[TracedClass, list[Traced]]]:
+        """Those of the fork, each with the bases that follow this one."""
+        for module, body in self._code.classes_with_a_base(base.node.name):
+            bases = [self.value(module.at(each, body.scope.parent or body.scope)) for each in body.node.bases]
+            if base in bases:
+                yield TracedClass(module, body.node, body), bases[bases.index(base) + 1 :]
+
+    def _added(self, owner: Traced, name: str) -> Traced:
+        """A monkeypatch often keeps the original in this way, as in `Worker._original = Worker.load`."""
+        owners = self.ancestry(owner) if isinstance(owner, TracedClass) else [owner]
+        for place, target in self._code.patches:
+            if target.attr == name and self._at(place, target.value) in owners:
+                found = self.value(place)
+                is_method = isinstance(owner, TracedClass) and owner.is_instance
+                return replace(found, is_bound=True) if is_method and isinstance(found, TracedFunction) else found
+        return None
 
     def text(self, expression: Expression) -> str | None:
         """The string that it is, or that it was set to."""
@@ -149,7 +189,7 @@ class FlowTracer(Tracer):
             return self._result(callee)
         if target := remote_target(call):
             return self._at(expression, target)
-        if handed_on:
+        if handed_on and name != "replace":
             return self._handed_on(expression, handed_on[0])
         if isinstance(call.func, ast.Attribute):
             holder = self._at(expression, call.func.value)
@@ -288,9 +328,12 @@ class FlowTracer(Tracer):
         if body := function.class_body:
             own = TracedClass(function.module, body.node, body, is_instance=True)
             yield own, self.above(own, function.node.name)
-        for place, target in self._code.patches_with(function.node.name):
-            if self.value(place) == function:
+        for place, target in self._code.patches:
+            if syntax.last_name(place.node) == function.node.name and self.value(place) == function:
                 yield self._at(place, target.value), self._at(place, target)
+        for route, host in self._remote_calls.items():  # The engine calls it as a method of that class.
+            sent = (place.at(form.args[0]) for place, form in self._code.calls_of(route[1:]) if form.args)
+            yield from ((self.dotted(host), None) for each in sent if self.value(each) == function)
 
 
 def _returns_its_receiver(method: TracedFunction) -> bool:

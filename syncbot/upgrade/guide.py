@@ -54,6 +54,8 @@ class SourceGuide(Record, kw_only=True):
     """For a route that calls the `method` of its request with its `kwargs`, the dotted class that has the methods."""
     mixins: dict[str, str] = {}
     """For a glob of names of the fork's classes, the dotted class that the engine mixes them into."""
+    mixin_settings: dict[str, str] = {}
+    """The same for a field or flag, spelt with `_`, whose value is the dotted path of such a class."""
 
 
 def load_guide(engine: str, folders: Sequence[Path]) -> SourceGuide:

@@ -9,7 +9,7 @@ from syncbot.audit.engine.usage import usage_at
 from syncbot.text.python.bindings import imports_of
 from syncbot.text.python.summary import Import
 from syncbot.text.source import SourceFile
-from syncbot.upgrade.fork_code import ForkModule
+from syncbot.upgrade.fork_modules import ForkModule
 from syncbot.upgrade.line_edits import LineEdit
 from syncbot.upgrade.python_modules import module_name
 from syncbot.upgrade.report import EngineBreak

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from syncbot.text.python import syntax
 from syncbot.text.python.scopes import Deferred
-from syncbot.upgrade.fork_code import ForkModule
+from syncbot.upgrade.fork_modules import ForkModule
 from syncbot.upgrade.tracing import Expression, TracedFunction, Tracer
 
 

@@ -185,6 +185,8 @@ def _named_methods(tree: ast.Module, caller: str) -> Iterator[tuple[str, CallArg
         if name := syntax.string(given.get("method")):
             keywords, positional = given.get("kwargs", ast.Dict([], [])), given.get("args", ast.List([]))
             names = [syntax.string(each) for each in getattr(keywords, "keys", [None])]
+            if isinstance(keywords, ast.Call) and syntax.last_name(keywords.func) == "dict" and not keywords.args:
+                names = [each.arg for each in keywords.keywords]
             is_partial = None in names or not hasattr(positional, "elts")
             count = len(getattr(positional, "elts", ()))
             yield (

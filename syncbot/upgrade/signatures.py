@@ -7,7 +7,7 @@ from typing import NamedTuple
 from syncbot.text.python import syntax
 from syncbot.text.python.summary import CallArguments
 from syncbot.upgrade.successors import are_opposites, name_parts
-from syncbot.upgrade.tracing import Traced, TracedClass, TracedFunction, Tracer
+from syncbot.upgrade.tracing import Expression, Traced, TracedClass, TracedFunction, Tracer
 
 
 class Parameters(NamedTuple):
@@ -32,15 +32,18 @@ def parameters_of(tracer: Tracer, callee: Traced) -> Parameters | None:
     """Of a function, or of the constructor of a class of the engine."""
     if isinstance(callee, TracedFunction):
         return _of_function(callee.node, callee.is_bound)
+    if isinstance(callee, Expression) and isinstance(written := callee.node, ast.Lambda):
+        return _of_function(ast.FunctionDef("lambda", written.args, [], [], lineno=written.lineno), is_bound=False)
     if not isinstance(callee, TracedClass) or callee.is_instance:
         return None
     for above in tracer.ancestry(callee):
-        if isinstance(written := above.module.declarations.get((id(above.body.scope), "__init__")), ast.FunctionDef):
-            return _of_function(written, is_bound=True)
+        if isinstance(init := above.module.declarations.get((id(above.body.scope), "__init__")), ast.FunctionDef):
+            return _of_function(init, is_bound=True)
         if above.node.decorator_list and "dataclass" in syntax.decorators(above.node):
             break
     fields = tracer.fields(callee)
-    required = tuple(name for name, field in fields.items() if field.default is None and not name.startswith("_"))
+    unset = (name for name, field in fields.items() if field.default is None and not name.startswith("_"))
+    required = tuple(name for name in unset if "NotRequired[" not in ast.unparse(fields[name].annotation.node))
     is_total = not any(each.arg == "total" for each in callee.node.keywords)
     return Parameters(tuple(fields), tuple(fields), required if is_total else ()) if fields else None
 
@@ -54,6 +57,17 @@ def _of_function(node: syntax.FunctionNode, is_bound: bool) -> Parameters | None
     )
     is_async = isinstance(node, ast.AsyncFunctionDef)
     return Parameters(found.positional[is_bound:], keywords, required, found.takes_args, found.takes_kwargs, is_async)
+
+
+def forwarded_to(tracer: Tracer, callee: Traced) -> Traced:
+    """The one callee to which a function or constructor hands its `**` keywords, as `LLM` does to `EngineArgs`."""
+    function = tracer.member(callee.instance, "__init__") if isinstance(callee, TracedClass) else callee
+    if not isinstance(function, TracedFunction) or (rest := function.node.args.kwarg) is None:
+        return None
+    calls = (each for each in ast.walk(function.node) if isinstance(each, ast.Call))
+    taking = [each for each in calls if any(not it.arg and ast.unparse(it.value) == rest.arg for it in each.keywords)]
+    inside = function.module.function_scopes[function.node]
+    return tracer.value(Expression(taking[0].func, inside, function.module)) if len(taking) == 1 else None
 
 
 def changes_for_call(old: Parameters, new: Parameters, given: CallArguments) -> Iterator[SignatureChange]:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from syncbot.text.python import syntax
 from syncbot.text.python.bindings import imports_of
 from syncbot.text.python.scopes import Deferred
-from syncbot.upgrade.fork_code import ForkCode, ForkModule
+from syncbot.upgrade.fork_code import ForkCode
+from syncbot.upgrade.fork_modules import ForkModule
 from syncbot.upgrade.report import EngineBreak
 from syncbot.upgrade.successors import Successors
 from syncbot.upgrade.tracing import AbsentName, TracedModule, Tracer

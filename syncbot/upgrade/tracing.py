@@ -4,9 +4,8 @@ The fork's modules and the engine's are read alike, so a name can be followed fr
 """
 
 import ast
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -117,13 +116,11 @@ class Tracer:
         self,
         files: PackageFiles,
         fork_module: Callable[[str], ParsedModule | None] = lambda _: None,
-        mixins: Mapping[str, str] | None = None,
     ) -> None:
         self.files = files
         self.moved: dict[str, str] = {}
         """Where to go on when the fork imports a name that is gone, so that its uses are still checked."""
         self._fork_module = fork_module
-        self._mixins = mixins or {}
         self._open: set[object] = set()
         self._ancestries: dict[TracedClass, list[TracedClass]] = {}
 
@@ -187,25 +184,25 @@ class Tracer:
             ]
             line = [
                 each
-                for base in (*bases, self.host_of(start))
+                for base in (*bases, self._placed_before(start))
                 if isinstance(base, TracedClass)
                 for each in self.ancestry(base)
             ]
             self._ancestries[start] = [start, *reversed(dict.fromkeys(reversed(line)))]
         return self._ancestries[start]
 
-    def host_of(self, mixin: TracedClass) -> Traced:
-        """The class that the engine mixes one of the fork's into."""
-        hosts = (host for glob, host in self._mixins.items() if fnmatchcase(mixin.node.name, glob))
-        return None if mixin.module.is_engine else next(map(self.dotted, hosts), None)
+    def _placed_before(self, mixin: TracedClass) -> Traced:
+        """The class that a mixin is used with. Only the fork's code tells."""
+        return None
 
     def fields(self, owner: TracedClass) -> dict[str, ClassField]:
         """The annotated names of its body and of those above it, as a dataclass or a model takes them."""
         return {
             each.target.id: ClassField(Expression(each.annotation, above.body.scope, above.module), each.value)
             for above in reversed(self.ancestry(owner))
-            for each in above.node.body
-            if isinstance(each, ast.AnnAssign) and isinstance(each.target, ast.Name) and _is_a_field(each)
+            for name in above.body.scope.values
+            if isinstance(each := above.module.declarations.get((id(above.body.scope), name)), ast.AnnAssign)
+            if isinstance(each.target, ast.Name) and _is_a_field(each)
         }
 
     def alternatives(self, annotation: Expression) -> Iterator[Expression]:

@@ -115,4 +115,4 @@ def test_the_real_engine_s_source_gives_all_that_its_snapshot_has(tmp_path):
     endpoints = Endpoints(tracer, GUIDE)
     assert any({"names", "shapes"} <= part.fields for part in endpoints.request_parts("/update_weights"))
     assert all(endpoints.reply_parts(route) for route in GUIDE.replies)
-    assert all(isinstance(tracer.dotted(name), TracedClass) for name in GUIDE.mixins.values())
+    assert all(isinstance(tracer.dotted(name), TracedClass) for name in (GUIDE.mixins | GUIDE.mixin_settings).values())

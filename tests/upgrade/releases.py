@@ -199,6 +199,7 @@ request_parts: {info: Update}
 replies: {/complete: [Reply]}
 remote_calls: {/call: motor.worker.Worker}
 mixins: {"*Extension": motor.worker.Worker}
+mixin_settings: {worker_addon: motor.worker.Worker}
 """
 ENGINE = {
     "name": "motor",

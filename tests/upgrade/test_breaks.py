@@ -167,6 +167,37 @@ def test_a_release_that_changes_nothing_breaks_nothing(tmp_path):
     assert (run.status, run.json["breaks"]) == (0, [])
 
 
+def test_code_that_fits_the_new_release_is_not_reported(tmp_path):
+    prompt = "class Prompt(TypedDict):\n    text: str\n"
+    later = """
+        class Prompt(TypedDict):
+            if FAST:
+                text: str
+            salt: NotRequired[str]
+
+        class Base(Model): ...
+    """
+    uses = """
+        from motor import prompts, transfer
+        from motor.worker import Worker
+
+        async def repaired(worker: Worker, group, tensors):
+            transfer.send(group, tensors)
+            await worker.step([])
+            prompts.Prompt(text="a")
+
+        def wrapper(self, *given, **named):
+            Worker.load(self, *given, **named)
+
+        class Own(prompts.Base):
+            def use(self):
+                self.inherited_from_a_library()
+    """
+    old, new = OLD | {"motor/prompts.py": prompt}, NEW | {"motor/prompts.py": later}
+
+    assert MotorFork(tmp_path, {"uses.py": source(uses)}, old=old, new=new).report("--dry-run")["breaks"] == []
+
+
 def test_a_namesake_that_is_other_code_is_no_successor(tmp_path):
     new = NEW | {
         "motor/other.py": "def legacy(a, b):\n    return a + b\n",

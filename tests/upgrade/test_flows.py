@@ -5,6 +5,7 @@ from tests.upgrade.releases import NEW, OLD, MotorFork, marked_breaks, source
 POOL = {
     "motor/pool.py": """
         from contextlib import contextmanager
+        from motor.transfer import Update
         from motor.worker import Runner, Worker
 
         class Pool:
@@ -39,6 +40,10 @@ POOL = {
             return Worker(0)
 
         def register(function): ...
+
+        class Front:
+            def __init__(self, name, **options):
+                self.update = Update(**options)
     """,
     "motor/public.py": '__all__ = ["kept", "hidden"]\nkept = hidden = 1\n',
 }
@@ -205,6 +210,65 @@ CASES = {
             filtered = {"packed": True}
             transfer.Update(**{key: value for key, value in filtered.items() if key in flag})
     """,
+    "narrowing.py": """
+        def run(modules, other):
+            for each in modules:
+                if isinstance(each, Worker) and other:
+                    each.profile()  # breaks
+                elif isinstance(each, Foreign):
+                    each.profile()
+                each.profile()
+                if not isinstance(each, Runner):
+                    continue
+                each.queue  # breaks
+            for each in other:
+                each.queue
+            assert isinstance(other, Worker)
+            other.profile()  # breaks
+    """,
+    "forwarded.py": """
+        def make(**options):
+            return transfer.Update(**options)
+
+        pool.Front("a", names=[], packed=True)  # breaks
+        pool.Front(name="a", names=[], shapes=[])
+        make(packed=True)  # breaks
+        update = dataclasses.replace(transfer.Update([], []), packed=True)  # breaks
+        update.packed  # breaks
+        dataclasses.replace(update, names=[])
+    """,
+    "patching.py": """
+        from own.helpers import describe
+
+        GONE = (
+            "profile",  # breaks
+            "load",
+        )
+
+        def load(self, *given, **named):
+            self._original("path")  # breaks
+            self._original("path", device=0)
+
+        def sent(worker):
+            worker.profile()  # breaks
+
+        Worker._original = Worker.load
+        Worker.load = load
+        Worker.load = lambda self, path, strict=True: None  # breaks
+        Worker.load = lambda *given, **named: None
+        for name in GONE:
+            getattr(Worker, name)
+        engine.call(sent)
+        engine.call("load", kwargs=dict(path="a", device=0, strict=True))  # breaks
+        describe(Worker(0))
+
+        class Mixin:
+            def wake(self, tags):  # breaks: motor.worker.Worker.wake_up
+                self.runner.queue  # breaks
+
+        class Mixed(Mixin, Worker):
+            def close(self): ...
+    """,
     "circles.py": """
         def one(a):
             return other(a)
@@ -238,6 +302,35 @@ WITHOUT_THE_START = {
         mock.patch("motor.worker.Worker.load", new=load)  # breaks
         monkeypatch.setattr("motor.worker.Worker.load", wraps(load)(load))  # breaks
         mock.patch("motor.worker.Worker.load")
+    """,
+    "serve.sh": "motor serve --worker-addon own.addons.ByFlag\n",
+    "launch.py": """
+        ADDON = "own.addons.ByConstant"
+        options = {"worker_addon": ADDON, "reward": "own.addons.Unrelated"}
+        HOOK = "motor.transfer:legacy"  # may
+    """,
+    "own/addons.py": """
+        class Base:
+            def shared(self):
+                self.runner.queue  # breaks
+
+        class NamedExtension(Base): ...
+
+        class ByFlag:
+            def use(self):
+                self.profile()  # breaks
+
+        class ByConstant:
+            def use(self):
+                self.profile()  # breaks
+
+        class Unrelated:
+            def use(self):
+                self.profile()
+    """,
+    "own/helpers.py": """
+        def describe(worker):
+            worker.profile()  # breaks
     """,
     "own/__init__.py": "",
     "own/compat.py": """

@@ -26,3 +26,4 @@ replies:
   /v1/completions: [CompletionResponse, CompletionStreamResponse]
 remote_calls: {/collective_rpc: vllm.v1.worker.gpu_worker.Worker}
 mixins: {"*Worker*Extension*": vllm.v1.worker.gpu_worker.Worker}
+mixin_settings: {worker_extension_cls: vllm.v1.worker.gpu_worker.Worker}
