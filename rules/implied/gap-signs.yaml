@@ -1,6 +1,8 @@
 # What shows that a GPU test will stop at one of the runtime's gaps, so that `ci matrix` leaves it out.
 # A sign counts only while the fork's ledger has that gap open. The patterns are searched in the test's arguments and
-# strings, which are joined with spaces. The runtime's compat/preflight.py refuses the same things when a run starts.
+# strings, which are joined with spaces. The runtime's compat/preflight.py refuses the same things when a run starts,
+# and tests/runtime/engine/test_gap_signs.py compares the two. The sign of per-rank-weights is the wider one: it also
+# fits a run that sends weights by disk, has pipeline stages, or is of an upstream that sends every worker all experts.
 version: 1
 signs:
   - gap: engine-kernels
