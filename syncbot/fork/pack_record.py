@@ -1,13 +1,12 @@
 """`.syncbot/packs.json`: what the fork last took of the shipped packs, ledgers and config, as a base for updates."""
 
-import json
 import re
 
 import msgspec
 
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import HOME, RULES, Fork
-from syncbot.formats.documents import FORMAT_VERSION, decode_document
+from syncbot.formats.documents import FORMAT_VERSION, JsonRecord, decode_document
 from syncbot.rules.packs import Edition, current_edition
 from syncbot.rules.profiles import Profile, all_profiles
 from syncbot.system.cache import digest
@@ -15,7 +14,7 @@ from syncbot.system.cache import digest
 PACK_RECORD = f"{HOME}/packs.json"
 
 
-class PackRecord(msgspec.Struct, kw_only=True):
+class PackRecord(JsonRecord, kw_only=True):
     version: int
     profile: str
     edition: int
@@ -23,9 +22,6 @@ class PackRecord(msgspec.Struct, kw_only=True):
     """Of each version of the profile that the fork has taken, oldest first. They order builds of one edition."""
     files: dict[str, str]
     """As they were shipped, by their paths in the fork. Those that the runtime's record has are left out."""
-
-    def to_json(self) -> bytes:
-        return json.dumps(msgspec.to_builtins(self), indent=1, sort_keys=True).encode() + b"\n"
 
     def is_later_than(self, edition: Edition) -> bool:
         if self.edition != edition.number:

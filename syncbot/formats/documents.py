@@ -6,6 +6,7 @@ Every scalar is read as text and only the schema turns it into a number or a boo
 
 import codecs
 import difflib
+import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -29,6 +30,13 @@ NULLS = ("", "~", "null")
 NUMBER_AFTER_HASH = re.compile(r"\s+(#\d+)\s*(#.*)?$")
 _NO_KEY = object()
 _PASTED = re.compile(r"```|[ -]*(?:[\w-]+:)?\xa0")
+
+
+class JsonRecord(msgspec.Struct):
+    """A file that only syncbot writes, with a line for each value so that a diff shows what changed."""
+
+    def to_json(self) -> bytes:
+        return json.dumps(msgspec.to_builtins(self), indent=1, sort_keys=True).encode() + b"\n"
 
 
 class Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):

@@ -97,6 +97,12 @@ class Suite(Machine, kw_only=True):
             raise InvalidValueError(f"`{self.label}` is no label", "Use letters, digits, spaces and `.:/_-`.")
 
 
+def _check_test_entry(entry: "Addition | Override") -> None:
+    check_patterns([entry.test])
+    check_variables(entry.environment)
+    check_as_of(entry.as_of)
+
+
 class Addition(Record, kw_only=True):
     """A test that upstream's list does not have."""
 
@@ -113,9 +119,7 @@ class Addition(Record, kw_only=True):
     as_of: str | None = None
 
     def __post_init__(self) -> None:
-        check_patterns([self.test])
-        check_variables(self.environment)
-        check_as_of(self.as_of)
+        _check_test_entry(self)
 
 
 class Override(Record, kw_only=True):
@@ -137,9 +141,7 @@ class Override(Record, kw_only=True):
     as_of: str | None = None
 
     def __post_init__(self) -> None:
-        check_patterns([self.test])
-        check_variables(self.environment)
-        check_as_of(self.as_of)
+        _check_test_entry(self)
 
 
 class Suites(Ledger, kw_only=True):

@@ -1,6 +1,5 @@
 """What a fork gets with the runtime: its source, the rules that bind upstream to it, and its gaps as a ledger."""
 
-import json
 import os
 import re
 import tomllib
@@ -13,7 +12,7 @@ import msgspec
 from syncbot.errors import SyncbotError
 from syncbot.fork.repository import HOME, RULES
 from syncbot.formats import documents, editing
-from syncbot.formats.documents import FORMAT_VERSION, Record
+from syncbot.formats.documents import FORMAT_VERSION, JsonRecord, Record
 from syncbot.ledgers.gaps import Gap, Gaps
 from syncbot.rules.packs import pack_files
 from syncbot.rules.ruleset import RuleSet
@@ -25,7 +24,7 @@ BUNDLE = f"{HOME}/runtime.json"
 _NOT_SOURCE = re.compile(r"\..*|__pycache__|build|dist|.*\.egg-info")
 
 
-class Bundle(msgspec.Struct, kw_only=True):
+class Bundle(JsonRecord, kw_only=True):
     """The files as they were shipped. The fork keeps this whole, as the base for merging the next release."""
 
     version: int
@@ -36,9 +35,6 @@ class Bundle(msgspec.Struct, kw_only=True):
     def is_newer_than(self, other: "Bundle") -> bool:
         mine, theirs = ([int(number) for number in re.findall(r"\d+", each.release)] for each in (self, other))
         return mine > theirs
-
-    def to_json(self) -> bytes:
-        return json.dumps(msgspec.to_builtins(self), indent=1, sort_keys=True).encode() + b"\n"
 
     def require_room_beside(self, mirror: Mirror) -> None:
         for file in mirror.files.values():

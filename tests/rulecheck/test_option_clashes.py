@@ -59,11 +59,20 @@ HANDS_OVER = "motor.add_options(p)\n"
         (DEFINES + "turbine.add_options(p)\n", "", ["r2"], []),
         (DEFINES, 'p.add_argument("--motor-limit")\n' + HANDS_OVER, ["r2"], []),
         (DEFINES, "", [], ["r2"]),
+        ('add_argument(\n    # An old name.\n    "--turbine-limit")\n', "", [], ["r2"]),
         ('run(["--turbine-limit", "2"])\n', HANDS_OVER, [], []),
         ('early.add_argument("--turbine-backend")\nturbine.add_options(p)\n', "", [], []),
         ('p.add_argument("--turbine-backend")\nturbine.add_options(p)\n', "", ["r3"], []),
     ],
-    ids=["upstream's parser", "the fork's parser", "any parser", "only passed", "read early", "the prefix alone"],
+    ids=[
+        "upstream's parser",
+        "the fork's parser",
+        "any parser",
+        "after a comment",
+        "only passed",
+        "read early",
+        "the prefix alone",
+    ],
 )
 def test_rules_check_names_the_rule_behind_a_clash(upstream, fork, errors, warnings, tmp_path):
     motor.record(tmp_path)

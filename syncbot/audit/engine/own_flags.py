@@ -2,6 +2,7 @@
 
 import ast
 import re
+from typing import Any
 
 from syncbot.audit.context import Context
 from syncbot.audit.engine.context import EngineContext
@@ -17,6 +18,7 @@ from syncbot.text.source import SourceFile
 
 _SHELL_OPTION = re.compile(r"(--[\w-]+)(?:=\*)?(?:\|[\w-]+)*\)\s*(?:$|\w+=|shift)", re.MULTILINE)
 _DEFINES = re.compile(r"""(?:arg|option)\w*\(\s*(?:\w+,\s*)?["']-""")
+_NAMES_OR_NONE: Any = set[str] | None
 
 
 def defined_flags(file: SourceFile) -> dict[str, Setting]:
@@ -101,19 +103,19 @@ def withheld_fields(context: Context, config: ProgramConfig) -> set[str]:
     for name in config.withheld_lists:
         for file in context.fork.written_in("python"):
             if name in file.text and not is_test(file.path):
-                listed = context.derived(_listed, list[set[str]], file, name)
-                if listed:
-                    return listed[0]
+                listed: set[str] | None = context.derived(_listed, _NAMES_OR_NONE, file, name)
+                if listed is not None:
+                    return listed
     return set(config.withheld)
 
 
-def _listed(file: SourceFile, name: str) -> list[set[str]]:
+def _listed(file: SourceFile, name: str) -> set[str] | None:
     """The strings in the first brackets assigned to a name. The file may be in conflict, so it is not parsed."""
     text = file.text
     assignments = re.finditer(rf"(?m)^[ \t]*{re.escape(name)}(?::[^=\n]+)? = \w*(?=[(\[{{])", text)
     start = next((each.end() for each in assignments if CodeMap(text).is_code(each.end())), None)
     if start is None:
-        return []
+        return None
     found, depth = set(), 0
     for token in tokens(text, start):
         if token.kind == "string":
@@ -122,4 +124,4 @@ def _listed(file: SourceFile, name: str) -> list[set[str]]:
             depth += (token.text in "([{") - (token.text in ")]}")
         if depth == 0:
             break
-    return [found]
+    return found
