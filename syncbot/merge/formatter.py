@@ -12,6 +12,7 @@ from syncbot.merge.sides import Sides
 from syncbot.rules.fields import listed
 from syncbot.rules.scope import in_scope
 from syncbot.system.encoding import decode
+from syncbot.system.parallel import parallel_map
 from syncbot.text.conflict_blocks import Block
 
 _TIMEOUT_SECONDS = 60
@@ -19,23 +20,33 @@ _TIMEOUT_SECONDS = 60
 
 def reformat_mirrors(fork: Fork, store: BlobStore, sides: Sides, merged: Merged, notices: list[Notice]) -> list[str]:
     """Change `sides`, and return the paths that are worth merging again."""
+    commands = {
+        path: command
+        for path, conflict in merged.unmerged.items()
+        if path in sides.base and path in sides.theirs and (command := formatter_command(fork, path))
+        if any(map(_is_laid_out_anew, conflict.blocks))
+    }
+    # Nothing is cached: there is no telling which program and settings a command reads.
+    jobs = [(commands[path], store.read(side[path])) for path in commands for side in (sides.base, sides.theirs)]
+    results = list(parallel_map(lambda job: _formatted(job[0], fork, job[1]), jobs, are_long=True))
     done = []
-    for path, conflict in merged.unmerged.items():
-        command = formatter_command(fork, path)
-        if command is None or path not in sides.base or path not in sides.theirs:
-            continue
-        if not any(map(_is_laid_out_anew, conflict.blocks)):
-            continue
-        try:
-            base, theirs = (run_formatter(command, fork, store.read(side[path])) for side in (sides.base, sides.theirs))
-        except (OSError, subprocess.SubprocessError) as error:
-            detail = decode(getattr(error, "stderr", None) or b"").strip()[-200:] or str(error)
+    for path, base, theirs in zip(commands, results[::2], results[1::2], strict=True):
+        if isinstance(base, bytes) and isinstance(theirs, bytes):
+            sides.base[path] = store.add(sides.base[path].mode, base)
+            sides.theirs[path] = store.add(sides.theirs[path].mode, theirs)
+            done.append(path)
+        else:
+            detail = next(each for each in (base, theirs) if isinstance(each, str))
             notices.append(Notice(action="note", path=path, reason="The fork's formatter did not run.", detail=detail))
-            continue
-        sides.base[path] = store.add(sides.base[path].mode, base)
-        sides.theirs[path] = store.add(sides.theirs[path].mode, theirs)
-        done.append(path)
     return done
+
+
+def _formatted(command: list[str], fork: Fork, data: bytes) -> bytes | str:
+    """Text says why there is no result."""
+    try:
+        return run_formatter(command, fork, data)
+    except (OSError, subprocess.SubprocessError) as error:
+        return decode(getattr(error, "stderr", None) or b"").strip()[-200:] or str(error)
 
 
 def _is_laid_out_anew(block: Block) -> bool:
