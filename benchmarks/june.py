@@ -1,4 +1,4 @@
-"""Scores the June sync of slime into vime, and checks that translating all of slime breaks nothing.
+"""Scores the June sync of slime into vime and the merge after it, and checks that translating slime breaks nothing.
 
 python benchmarks/june.py SLIME_CLONE VIME_CLONE SCORE_SYNC_PY [--verbose]
 """
@@ -12,12 +12,14 @@ import warnings
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 
 import yaml
 from harness import adopted, load_scorer, syncbot
 
 from syncbot.fork.repository import Fork
 
+LATER = "624b824a"
 READERS: dict[str, Callable[[bytes], object]] = {
     ".py": ast.parse,
     ".sh": lambda data: subprocess.run(["bash", "-n"], input=data, capture_output=True, check=True),
@@ -53,6 +55,16 @@ def check_translation(checkout: Path, commit: str) -> Counter[str]:
     return counts
 
 
+def merge_onward(scorer: ModuleType, slime: Path, vime: Path, folder: Path) -> None:
+    """From the maintainers' result on. They have not made this sync, so only the blocks can be counted."""
+    window = scorer.Window(scorer.JUNE.new, LATER, scorer.JUNE.truth, None)
+    sides = scorer.sides(slime, vime, window)
+    fork = adopted(vime, window.ours, slime, window.old, folder / "onward", "--profile", "slime-vime")
+    syncbot(fork, folder / "cache", "merge", window.new, "--without", "remembered")
+    for title, result in (("sed + diff3", scorer.baseline(*sides)), ("syncbot", scorer.work_tree(fork))):
+        print(f"on to {LATER}, {title}: {scorer.score(result, *sides, None)['blocks']} blocks")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("slime", "vime", "scorer"):
@@ -81,6 +93,7 @@ def main() -> None:
         print("files in a conflict without markers:", len(whole_files))
         print("blocks with a suggestion:", sum(conflict["suggestion"] is not None for conflict in conflicts))
         print("translation:", dict(check_translation(fork, june.new)))
+        merge_onward(scorer, options.slime, options.vime, Path(folder))
 
 
 if __name__ == "__main__":
