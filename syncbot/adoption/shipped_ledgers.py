@@ -14,7 +14,6 @@ from syncbot.git.history import read_commit
 from syncbot.git.runner import Git
 from syncbot.ledgers.fields import names_any
 from syncbot.ledgers.gaps import Gaps
-from syncbot.merge.runtime_bundle import BUNDLE
 from syncbot.rules.fields import listed
 from syncbot.rules.packs import Edition, current_edition
 from syncbot.rules.profiles import Profile, all_profiles
@@ -124,7 +123,7 @@ def entries_come_due(state: ForkState) -> list[EntryName]:
     """Those that the fork was not given because of its cutoff, and that `rules update` would add now."""
     edition, record = current_edition(), read_pack_record(state.fork)
     profile = all_profiles(edition).get(record.profile) if record else None
-    if record is None or profile is None or record.is_later_than(edition) or (state.fork.root / BUNDLE).exists():
+    if record is None or profile is None or record.is_later_than(edition) or state.fork.is_on_the_runtime:
         return []
     given = ledger_entries({path: text.encode() for path, text in record.files.items() if is_within(path, LEDGERS)})
     whole = whole_ledgers(edition, profile)

@@ -62,7 +62,9 @@ class GapFinder:
 
     @cached_property
     def _signs(self) -> list[tuple[Gap, list[str]]]:
-        known = documents.load(shipped("rules", "implied", "gap-signs.yaml"), _GapSigns).signs
+        """The shipped ones tell what the runtime refuses. A port by hand may have the same gaps, but other code."""
+        file = shipped("rules", "implied", "gap-signs.yaml")
+        known = documents.load(file, _GapSigns).signs if self._state.fork.is_on_the_runtime else []
         flags = [(gap, flag) for gap in self._open.values() for flag in gap.flags]
         signs = [(self._open[sign.gap], sign.all_of) for sign in known if sign.gap in self._open]
         return signs + [(gap, [rf"(?<![\w-]){re.escape(flag)}(?![\w-])"]) for gap, flag in flags]

@@ -21,6 +21,7 @@ from syncbot.translate.mirror import Mirror
 HOME = ".syncbot"
 CONFIG = f"{HOME}/config.yaml"
 RULES = f"{HOME}/rules"
+RUNTIME_RECORD = f"{HOME}/runtime.json"
 
 _PATHS_NAMED = 3
 
@@ -80,6 +81,10 @@ class Fork:
     def cutoff(self) -> str:
         """The upstream commit that the fork has taken in, as the ledger gives it."""
         return self.ledgers.read(History).syncs[-1].cutoff
+
+    @property
+    def is_on_the_runtime(self) -> bool:
+        return (self.root / RUNTIME_RECORD).is_file()
 
     def rules_of_last_sync(self) -> RuleSet | None:
         """None for a fork that was only adopted, and in a clone that lacks them."""

@@ -10,7 +10,7 @@ from typing import Literal
 import msgspec
 
 from syncbot.errors import SyncbotError
-from syncbot.fork.repository import HOME, RULES
+from syncbot.fork.repository import RULES, RUNTIME_RECORD
 from syncbot.formats import documents, editing
 from syncbot.formats.documents import FORMAT_VERSION, JsonRecord, Record
 from syncbot.ledgers.gaps import Gap, Gaps
@@ -20,7 +20,7 @@ from syncbot.system.shipped import shipped
 from syncbot.translate.mirror import Mirror
 
 FOLDER = "runtime"
-BUNDLE = f"{HOME}/runtime.json"
+BUNDLE = RUNTIME_RECORD
 _NOT_SOURCE = re.compile(r"\..*|__pycache__|build|dist|.*\.egg-info")
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from syncbot.fork.repository import RUNTIME_RECORD
 from tests.ported_fork import ci_list, found, ledger, ported, result
 
 RULES = """\
@@ -34,6 +35,7 @@ def fork(tmp_path):
     on_gpus = [{"test_file": name, "num_gpus": 1} for name in names if name not in ON_A_CPU]
     _, fork = ported(tmp_path, FILES | ci_list(cpu=ON_A_CPU, gpu=on_gpus), rules=RULES)
     fork.write({"tests/test_pairs.py": None, ".github/workflows/tests.yml.j2": None})
+    fork.write({RUNTIME_RECORD: "{}"})
     ledger(fork, "gaps", gaps=GAPS)
     return fork
 
@@ -54,6 +56,12 @@ def test_each_is_left_out_with_the_gaps_id_until_the_gap_closes(fork):
 
     assert ("unregistered-test", "test_wrapper.py") in found(fork, "audit", "whole-tree")
     assert left_out(fork) == {"pairs": None}
+
+
+def test_what_the_runtime_refuses_stops_no_test_of_a_fork_without_it(fork):
+    fork.commit({RUNTIME_RECORD: None})
+
+    assert left_out(fork) == {"model": "kernels", "replay": "replay", "wrapper": "replay", "pairs": "pairs"}
 
 
 def test_an_override_can_meet_a_gap_or_run_a_test_despite_it(fork):
