@@ -49,7 +49,7 @@ class Decision(Record, kw_only=True):
                 f"`{self.pr}` is no pull request or commit", "Write its number, or 7 or more of its id."
             )
         if self.disposition == "waiting-on-gap" and not self.gap:
-            raise InvalidValueError(f"{self.pr} waits on a gap that is not named", "Give its id as `gap`.")
+            raise InvalidValueError(f"{self.pr} waits on a gap that is not named", "Give its id as --gap, or as `gap`.")
 
     @property
     def why(self) -> str:
