@@ -243,6 +243,7 @@ def test_an_answer_that_takes_in_what_is_left_out_is_pointed_out(tmp_path):
     fork.git("checkout", "--theirs", "a.txt")
 
     assert "a pull request that is left out. #1: `unwanted`" in fork.syncbot("merge", "--continue").out
+    assert "#1: `unwanted`" in [each["detail"] for each in done(fork, "report", "pr")["notices"]]
 
 
 def test_a_series_does_not_commit_what_was_excluded_while_it_stood(tmp_path):

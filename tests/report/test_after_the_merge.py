@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from tests.merge.pull_requests import decide, done, forked, land, rows
+from tests.merge.pull_requests import done, forked, land, rows
 from tests.ported_fork import result
 from tests.report.test_opening import report
 
@@ -30,18 +30,6 @@ def test_a_doubt_of_the_merge_is_kept_for_every_clone(tmp_path, how):
     land(upstream, 3, {"a.txt": rows(n1="one")})
     done(fork, "merge", "--commit")
     assert doubts(fork) == []
-
-
-def test_so_is_an_answer_that_brings_in_what_is_left_out(tmp_path):
-    upstream, fork = forked(tmp_path, ours={"a.txt": rows(n15="mine")})
-    land(upstream, 1, {"a.txt": rows(n1="unwanted")})
-    land(upstream, 2, {"a.txt": rows(n1="unwanted", n15="theirs")})
-    decide(fork, "1", "excluded")
-    fork.syncbot("merge")
-    fork.git("checkout", "--theirs", "a.txt")
-    done(fork, "merge", "--continue")
-
-    assert doubts(fork) == [("a.txt", "As it was resolved, it has lines of a pull request that is left out.")]
 
 
 def test_a_warning_of_the_merge_is_shown_until_it_is_mended(tmp_path):
