@@ -45,10 +45,11 @@ def _place_in_pack(name: str) -> str:
     return name.partition("-")[2]
 
 
-def _shipped_rules(pack: str) -> Iterator[Rule]:
-    for name, data in rule_files(shipped("rules", pack)).items():
-        content = documents.parse(data, name).convert(RuleFile)
-        yield from (replace(rule, scope=listed(rule.scope or content.scope)) for rule in content.rules)
+def _shipped_contents(names: Iterable[str]) -> Iterator[RuleFile]:
+    """The shipped files of each pack that one of these files was copied from."""
+    for pack in dict.fromkeys(filter(None, map(pack_of, names))):
+        for name, data in rule_files(shipped("rules", pack)).items():
+            yield documents.parse(data, name).convert(RuleFile)
 
 
 class RuleChange:
@@ -73,6 +74,7 @@ class RuleChange:
             if self._packs[new] != shipped_files[new]
         ]
         self._kept = list(self._rules_to_keep(runtime))
+        self._still_off = self._switched_off_by_the_fork()
         self._disabled = self._in_the_way()
         self._lifted: list[Rule] = []
 
@@ -84,8 +86,11 @@ class RuleChange:
 
     def _rules_to_keep(self, runtime: RuleSet) -> Iterator[Rule]:
         """Of the pack files that go: the rules about whole files, and those that the fork added."""
-        packs = dict.fromkeys(filter(None, map(pack_of, self._rules.files)))
-        as_shipped = {rule.id: rule for pack in packs for rule in _shipped_rules(pack)}
+        as_shipped = {
+            rule.id: replace(rule, scope=listed(rule.scope or content.scope))
+            for content in _shipped_contents(self._rules.files)
+            for rule in content.rules
+        }
         for rule in self._rules.rules:
             name = self._file_of(rule)
             if name in self._own or name in self._moved:
@@ -98,6 +103,13 @@ class RuleChange:
                 yield rule
             elif namesake.kind != rule.kind or rule.stage is not None or self._covered(rule) - self._covered(namesake):
                 yield replace(rule, id=f"fork-{rule.id}")
+
+    def _switched_off_by_the_fork(self) -> list[str]:
+        """In the pack files that go. A pack switches a rule off to bring its own, so that rule must now return."""
+        going = {name: data for name, data in self._rules.files.items() if name not in self._own | self._moved}
+        replaced = {each for content in _shipped_contents(going) for each in content.disable}
+        contents = (documents.parse(data, name).convert(RuleFile) for name, data in going.items())
+        return [each for content in contents for each in content.disable if each not in replaced]
 
     def _covered(self, rule: Rule) -> set[str]:
         return {file.path for file in self._old.files.values() if rule.covers(file.upstream_path, file.path)}
@@ -163,10 +175,8 @@ class RuleChange:
         known = {rule.id for rule in kept} | {rule.id for content in contents.values() for rule in content.rules}
         for name in (name for name, content in contents.items() if not known.issuperset(content.disable)):
             files[name] = editing.edited(files[name], name, RuleFile, partial(_disable_only, known))
-        going = (data for name, data in self._rules.files.items() if name not in self._own | self._moved)
-        still_off = [each for data in going for each in documents.parse(data, RULES).convert(RuleFile).disable]
         new = {
-            _KEPT: RuleFile(version=FORMAT_VERSION, rules=kept, disable=[it for it in still_off if it in known]),
+            _KEPT: RuleFile(version=FORMAT_VERSION, rules=kept, disable=[it for it in self._still_off if it in known]),
             _OVERRIDES: RuleFile(version=FORMAT_VERSION, rules=lifted, disable=disabled),
         }
         files |= {name: _HEADINGS[name] + editing.dump(it) for name, it in new.items() if it.rules or it.disable}

@@ -139,6 +139,19 @@ def test_a_shipped_profile_finds_its_runtime_profile_and_keeps_its_decisions(tmp
     assert not (fork.root / "examples").exists()
 
 
+def test_a_rule_that_a_pack_replaced_returns_and_one_that_the_fork_switched_off_does_not(tmp_path):
+    base = {"slime/backends/sglang_utils/x.py": "import slime\n", "stop.sh": "pkill -9 sglang\n"}
+    ours = {"vime/backends/vllm_utils/x.py": "import vime\n", "stop.sh": "pkill -9 -f '[v]llm serve|VLL[M]::'\n"}
+    _, fork = adopt(tmp_path, base, ours, "--profile", "slime-vime")
+    pack = ".syncbot/rules/2-slime-vime/engine.yaml"
+    fork.commit({pack: fork.read(pack).replace("disable: [", "disable: [other-stops, ")})
+
+    adopted(fork)
+
+    assert fork.read("stop.sh").startswith("pkill -9 -f '[v]llm serve|VLL[M]::|^vllm::router")
+    assert yaml.safe_load(fork.read(".syncbot/rules/hand-port.yaml"))["disable"] == ["other-stops"]
+
+
 def test_an_accepted_divergence_goes_only_if_the_file_is_now_the_mirrors(fork):
     paths = ("zenith/engine.py", "zenith/loss.py")
     assert fork.syncbot("audit", "accept-divergence", *paths, "--reason", "Ours.").status == 0
