@@ -1,23 +1,21 @@
 """slime's update in which each of two workers is sent only its own experts."""
 
 import os
-import re
 from pathlib import Path
 
 import pytest
 import torch
-from models import checkpoint_tensors, make_model
+from models import make_model
 from on_release import only_newer
+from own_experts import send, split, update_by_layer
 from reference import PATIENCE
 from rollout_runtime import Client, Engine, EngineConfig, FromCheckpoint, sync_weights, weight_checksums
-from rollout_runtime.compat.tensors import MultiprocessingSerializer
 from rollout_runtime.errors import InvalidRequest, WeightSyncError
 from transformers import AutoModelForCausalLM
-from upstream_calls import post, serialized
+from upstream_calls import post
 
 pytestmark = [only_newer, pytest.mark.newest]
 TOKENS = list(range(3, 700, 11))
-EXPERTS_OF_A_WORKER = 4
 
 
 @pytest.fixture(scope="module")
@@ -51,35 +49,9 @@ async def assert_serves(engine, folder):
     assert await Client(engine.url).score(TOKENS) == pytest.approx(expected, abs=1e-3)
 
 
-def send(engine, *buckets):
-    empty = MultiprocessingSerializer.serialize({"flattened_tensor": torch.empty(0), "metadata": []}, output_str=True)
-    each = [serialized(bucket)[0] if bucket else empty for bucket in buckets]
-    body = {"serialized_named_tensors": each, "load_format": "flattened_bucket", "weight_version": "1"}
-    post(engine, "/update_weights_from_tensor", **body)
-
-
-def split(folder):
-    """The tensors that every worker needs, and the experts of each."""
-    common, own = {}, [{}, {}]
-    for name, tensor in checkpoint_tensors(folder, "cpu").items():
-        expert = re.search(r"experts\.(\d+)", name)
-        (own[int(expert[1]) // EXPERTS_OF_A_WORKER] if expert else common)[name] = tensor
-    return common, own
-
-
-def of_layer(tensors, layer):
-    return {name: tensor for name, tensor in tensors.items() if f"layers.{layer}." in name}
-
-
 async def test_each_worker_takes_its_own_experts_and_ends_as_from_a_checkpoint(engine, folders):
     await assert_serves(engine, folders[0])
-    common, (first, second) = split(folders[1])
-    post(engine, "/pause_generation")
-    send(engine, common, common)
-    send(engine, of_layer(first, 0), of_layer(second, 0))
-    send(engine, of_layer(first, 1), {})
-    send(engine, {}, of_layer(second, 1))
-    post(engine, "/continue_generation")
+    update_by_layer(engine, folders[1])
     await assert_serves(engine, folders[1])
     assert engine.weight_version() == "1"
     sync_weights(engine, FromCheckpoint(folders[1]), version="2", timeout=PATIENCE, checksums=weight_checksums(engine))

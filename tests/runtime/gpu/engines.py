@@ -19,6 +19,8 @@ TOLERANCE = 0.02
 PROMPT = [(7 * number * number + 3) % 700 for number in range(48)]
 SAMPLED = {"temperature": 1, "max_tokens": 24, "ignore_eos": True}
 PROBED = {"worker_cls": "one_gpu.Worker", "disable_custom_all_reduce": True}
+GRAPHS = {"mode": 0, "cudagraph_mode": "FULL_DECODE_ONLY"}
+"""CUDA graphs without torch.compile."""
 _SMALL = {
     "max_model_len": 1024,
     "max_num_seqs": 32,

@@ -1,4 +1,4 @@
-"""Logprobs and kept tokens under top-k and top-p, in both of vLLM's model runners, with and without drafts."""
+"""Logprobs and kept tokens under top-k and top-p, in each of vLLM's model runners, with and without drafts."""
 
 import asyncio
 import dataclasses
@@ -8,6 +8,7 @@ import torch
 from cuts import CUTS, assert_cut
 from engines import PROMPT, SAMPLED, config, launched, reference
 from models import make_model, make_model_with_draft
+from on_release import only_pinned
 from rollout_runtime import Client
 
 DRAFTS = 2
@@ -33,7 +34,11 @@ def configs(tmp_path_factory):
     return dict(zip(KINDS, configs, strict=True))
 
 
-@pytest.fixture(scope="module", params=KINDS, ids=lambda kind: kind.replace(" ", "_"))
+def case(kind):
+    return pytest.param(kind, id=kind.replace(" ", "_"), marks=[only_pinned] if "first" in kind else [])
+
+
+@pytest.fixture(scope="module", params=[*map(case, KINDS)])
 def served(request, configs):
     with launched(configs[request.param]) as (engine,):
         yield Client(engine.url), configs[request.param]

@@ -7,7 +7,7 @@ import time
 import aiohttp
 import pytest
 import torch
-from engines import PATIENCE, PROMPT, config, launched
+from engines import GRAPHS, PATIENCE, PROMPT, config, launched
 from models import checkpoint_tensors, make_model
 from rollout_runtime import Client, FromTensors, Router, sync_weights
 from rollout_runtime.plugin.version_stamp import GENERATE_ROUTE
@@ -16,7 +16,7 @@ TOKENS = 32
 SAMPLING = {"temperature": 1, "max_tokens": TOKENS, "ignore_eos": True}
 ROUNDS = 3
 API_PROCESSES = [1, 4]
-GRAPHS = {"mode": 0, "cudagraph_mode": "FULL_DECODE_ONLY", "cudagraph_capture_sizes": [64, 256, 1024]}
+CAPTURED = {"cudagraph_capture_sizes": [64, 256, 1024]}
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def large(tmp_path_factory):
 def engines(large):
     """By their number of API processes."""
     options = {"max_num_seqs": 1024, "max_num_batched_tokens": 16384, "kv_cache_memory_bytes": 2**31}
-    options |= {"enforce_eager": False, "compilation_config": GRAPHS}
+    options |= {"enforce_eager": False, "compilation_config": GRAPHS | CAPTURED}
     with launched(*(config(large, **options, api_server_count=count) for count in API_PROCESSES)) as started:
         yield dict(zip(API_PROCESSES, started, strict=True))
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from rollout_runtime import releases
 from rollout_runtime.config import command_line_words
 from rollout_runtime.network import LOOPBACK
 from rollout_runtime.process import kill_process_tree
@@ -49,6 +50,7 @@ def train(fork, model, method, logs, float32_logits=False):
         options = _model_options(model) | _training_options(scratch) | _sync_options(method, scratch)
         options |= {f"vllm_{option}": value for option, value in _engine_options(method).items()}
         options |= _FLOAT32_LOGITS if float32_logits else {}
+        options |= {"check_weight_update_equal": True} if releases.has_weight_checker() else {}
         command = [sys.executable, "-m", "training_launch", str(fork / "train.py")]
         command += [word for option, value in options.items() for word in command_line_words(option, value)]
         command += shlex.split(os.environ.get("GPU_CHECK_TRAIN_ARGUMENTS", ""))
