@@ -29,6 +29,10 @@ class SendingGroup:
         self._group: Any = None
 
     def connect(self, engines: Sequence[Engine], host: str, deadline: Deadline) -> None:
+        if self.gpu:  # a trainer on a CPU needs no vLLM
+            from rollout_runtime.weights.nccl_group import NcclGroup, require_nccl
+
+            require_nccl()  # before the engines begin to wait for this rank
         *offsets, world_size = itertools.accumulate((each.world_size() for each in engines), initial=1)
         first_rank = dict(zip(engines, offsets, strict=True))
         listener = listen(host)
@@ -44,8 +48,6 @@ class SendingGroup:
             if not self.gpu:
                 self._group = TorchGroup.join(at, 0, listener.detach())
                 return
-            from rollout_runtime.weights.nccl_group import NcclGroup  # a trainer on a CPU needs no vLLM
-
             self._group = NcclGroup(at, 0, self.gpu, listener)
 
         alongside(engines, join, join_as_rank_zero, deadline)

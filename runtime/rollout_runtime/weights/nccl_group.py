@@ -10,6 +10,7 @@ import time
 import torch
 import torch.distributed as dist
 from vllm.distributed.device_communicators.pynccl import PyNcclCommunicator
+from vllm.distributed.device_communicators.pynccl_wrapper import NCCLLibrary
 from vllm.distributed.utils import StatelessProcessGroup
 
 from rollout_runtime.deadline import Deadline
@@ -18,6 +19,17 @@ from rollout_runtime.weights.torch_group import Rendezvous
 _CLOSED = "closed"
 _POLL_SECONDS = 0.0005
 _POLLS_PER_QUESTION = 200
+
+
+def require_nccl() -> None:
+    """vLLM's communicator swallows the reason why it could not load the library."""
+    try:
+        NCCLLibrary()
+    except (OSError, AttributeError, ValueError) as error:
+        raise RuntimeError(
+            f"vLLM cannot load NCCL: {error}. Install the NCCL that vLLM's own torch asks for, "
+            "point VLLM_NCCL_SO_PATH at it, or sync from a checkpoint."
+        ) from error
 
 
 class NcclGroup:
@@ -30,6 +42,7 @@ class NcclGroup:
         self._store = members.store
         self._communicator = PyNcclCommunicator(members, device)
         if self._communicator.disabled:  # it would skip each broadcast, and leave the receivers with empty memory
+            require_nccl()
             raise RuntimeError("vLLM cannot use NCCL here. Unset VLLM_DISABLE_PYNCCL, or sync from a checkpoint.")
 
     def broadcast(self, tensor: torch.Tensor, deadline: Deadline) -> None:
