@@ -104,6 +104,11 @@ def server_environment() -> dict[str, str]:
     return env
 
 
+def keeps_routed_experts_by_prefix() -> bool:
+    """They then need the prefix cache. The pinned vLLM keeps them by the slots of the KV cache."""
+    return _has("vllm.config.aux_output")
+
+
 # The CPU plugin
 
 

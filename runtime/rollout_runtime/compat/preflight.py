@@ -81,13 +81,31 @@ def _check_group(args: Namespace, group: Mapping[str, Any], routes_experts: bool
     settings["enable_memory_saver"] = bool(getattr(args, "offload_rollout", False))
     settings["enable_return_routed_experts"] = bool(getattr(args, "use_rollout_routing_replay", False))
     server = ServerArgs(**settings | _WORKER_SETTINGS.get(group.get("worker_type", ""), {}) | overrides)
-    if server.enable_return_routed_experts and server.pp_size > 1:
-        raise InvalidRequest("vLLM returns no routed experts under pipeline parallelism. Set pp_size to 1.")
+    options = server.engine_config().options
+    if server.enable_return_routed_experts:
+        _check_routing_replay(options)
     sends_tensors = args.colocate and getattr(args, "update_weight_transport", None) != "disk"
     keeps_experts_whole = server.pp_size == 1 and getattr(args, "expert_tensor_parallel_size", 1) == 1
     if routes_experts and sends_tensors and keeps_experts_whole and server.ep_size > 1:
         _check_own_experts(args, server)
-    _check_sampling(args, server.engine_config().options)
+    _check_sampling(args, options)
+
+
+def _check_routing_replay(options: Mapping[str, Any]) -> None:
+    """vLLM refuses each of these too, but only when the engine starts."""
+    if options["pipeline_parallel_size"] > 1:
+        raise InvalidRequest("vLLM returns no routed experts under pipeline parallelism. Set pp_size to 1.")
+    by_prefix = releases.keeps_routed_experts_by_prefix()
+    for name in ["prefill_context_parallel_size", *([] if by_prefix else ["decode_context_parallel_size"])]:
+        if int(options.get(name) or 1) > 1:
+            raise InvalidRequest(f"vLLM returns no routed experts under context parallelism. Set {name} to 1.")
+    if by_prefix and options.get("enable_prefix_caching") is False:
+        raise InvalidRequest(
+            f"vLLM {releases.installed()} returns routed experts only with its prefix cache. "
+            f"Take out --no-vllm-enable-prefix-caching or disable_radix_cache, or install vLLM {releases.PINNED}."
+        )
+    if not by_prefix and options.get("kv_transfer_config"):
+        raise InvalidRequest("This vLLM returns no routed experts with a KV connector. Take out kv_transfer_config.")
 
 
 def _check_own_experts(args: Namespace, server: ServerArgs) -> None:

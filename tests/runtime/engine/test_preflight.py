@@ -1,11 +1,12 @@
 """A run that would meet a gap is refused from its arguments. No engine starts here, but vLLM's parser is read."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
 import yaml
-from on_release import only_newer, only_pinned
+from on_release import IS_PINNED, only_newer, only_pinned
 from rollout_runtime import GapError
 from rollout_runtime.compat.preflight import refuse_gaps
 from rollout_runtime.compat.server_args import ServerArgs
@@ -105,6 +106,7 @@ def overriding(**overrides):
     "given, way_out",
     [
         ({"use_rollout_routing_replay": True, "vllm_pp_size": 2}, "Set pp_size to 1"),
+        ({"use_rollout_routing_replay": True, "vllm_prefill_context_parallel_size": 2}, "context_parallel_size to 1"),
         ({"vllm_logprobs_mode": "raw_logprobs", "rollout_temperature": 0.7}, "Take that option out"),
         ({"rollout_temperature": 0.002}, "Use it, or 0"),
         ({"vllm_max_model_len": 100, "rollout_max_response_len": 200}, "Raise max_model_len"),
@@ -116,6 +118,21 @@ def overriding(**overrides):
 def test_a_run_that_cannot_work_is_refused_with_the_way_out(check, given, way_out):
     with pytest.raises(InvalidRequest, match=way_out):
         check(**given)
+
+
+@pytest.mark.parametrize(
+    "given, way_out, is_refused",
+    [
+        ({"vllm_enable_prefix_caching": False}, "only with its prefix cache", not IS_PINNED),
+        (overriding(disable_radix_cache=True), "only with its prefix cache", not IS_PINNED),
+        ({"vllm_decode_context_parallel_size": 2}, "decode_context_parallel_size to 1", IS_PINNED),
+        (overriding(kv_transfer_config={"kv_connector": "NixlConnector"}), "Take out kv_transfer_config", IS_PINNED),
+    ],
+)
+def test_routing_replay_is_refused_where_the_installed_vllm_would_refuse_it(check, given, way_out, is_refused):
+    check(**given)
+    with pytest.raises(InvalidRequest, match=way_out) if is_refused else nullcontext():
+        check(use_rollout_routing_replay=True, **given)
 
 
 def test_a_flag_that_the_trainer_sets_itself_points_to_the_trainers_own(capsys):
