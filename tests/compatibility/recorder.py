@@ -146,7 +146,8 @@ def _names_written_into_forks():
 
 
 def _schemas():
-    names = sorted(path.name.split(".")[0] for path in (RELEASE / "schemas").iterdir())
+    """Of the stored files. The keys of a report are recorded with its command."""
+    names = sorted({path.name.split(".")[0] for path in (RELEASE / "schemas").iterdir()} - {"upgrade"})
     return {name: repos.syncbot("schema", name, cwd=RELEASE).json for name in names}
 
 

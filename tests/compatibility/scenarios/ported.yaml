@@ -91,7 +91,11 @@ steps:
         upstream: {source: ../upstream, name: oak, branch: upstream, url: "https://example.org/oak"}
         merge:
           without: [contents]
+          upstream_as_parent: false
           formatters: [{scope: "*.txt", run: cat}]
+        verify:
+          setup: [pip install -e .]
+          commands: [{name: smoke, run: test -f train.sh, timeout_seconds: 60}]
         audit:
           engine_words: [steam, turbo]
           idioms: [{pattern: killall turbo, reason: It misses the workers., replacement: pkill -f turbo, severity: warning}]
@@ -117,6 +121,8 @@ steps:
               withheld_lists: [SKIPPED]
               overrides: [{key: overrides, beside: role}]
               holders: ["server_settings.kwargs"]
+              classes: [ServerArgs]
+              refused_fields: {ranks: Set max_batch.}
               own_fields: [label]
               own_flags: [--turbo-replicas]
               address: server_host
@@ -124,8 +130,10 @@ steps:
           variable_prefixes: [TURBO_]
           plugin_variable_prefixes: [TURBO_NPU_]
           upstream_routes: [/slow_down]
+          upstream_headers: [x-steam-*]
           request_helpers: [_call]
-          binding: {source_root: runtime, upstream_modules: [steam], plain_clients: ["urllib.request.*"]}
+          binding: {source_root: runtime, upstream_modules: [steam], plain_clients: ["urllib.request.*"],
+                    request_fields: {/complete: [prompt]}}
           sampling_holders: ["*.sampling"]
           sampling_key: sampling
       .syncbot/rules/1-pack/old.yaml: |
@@ -153,14 +161,17 @@ steps:
           - {id: notice, kind: precedence, reason: Our notice., scope: /NOTICE, take: ours,
              examples: [{before: NOTICE, after: owned}]}
           - {id: engine, kind: name, reason: Another engine., from: steam, to: turbo, forms: {STEam: TURbo},
-             prose: {steam: TURBO}, article: a, match: part, examples: [{before: steam_port, after: turbo_port}]}
+             prose: {steam: TURBO}, article: a, match: part, also_in: [data],
+             examples: [{before: steam_port, after: turbo_port}]}
           - {id: credit, kind: protect, reason: Credit stays., pattern: "Thanks to oak", review: true,
              examples: [{before: Thanks to oak}]}
           - {id: image, kind: text, reason: Another registry., pattern: 'hub/(\w+)', to: 'forest/\1', review: true,
+             already_applied: true,
              examples: [{before: hub/base, after: forest/base}]}
           - {id: log, kind: env, reason: Another name., from: [STEAM_VERBOSE], to: TURBO_LOG, review: true,
              examples: [{file: a.sh, before: export STEAM_VERBOSE=1, after: export TURBO_LOG=1}]}
           - {id: stop, kind: shell, reason: Another name., from: [pkill, steam], to: [pkill, -f, turbo serve], review: true,
+             similar: killall steam,
              examples: [{file: a.sh, before: pkill steam, after: pkill -f 'turbo serve'}]}
           - {id: flags, kind: flag-family, reason: The engine's flags., from: --steam-, to: --turbo-, keys: [overrides],
              commands: [steam serve], examples: [{file: a.sh, before: train --steam-unknown 1}]}
@@ -175,6 +186,19 @@ steps:
           - {id: watchdog, kind: flag, reason: turbo has none., from: watchdog, drop: true, gap: G1,
              attributes: {watchdog: max-batch},
              examples: [{file: a.sh, before: train --steam-watchdog 5 --epochs 2, after: train --epochs 2}]}
+          - {id: cache, kind: flag, reason: The opposite., from: lazy, to: eager, takes: none, negate: true,
+             examples: [{file: a.sh, before: train --steam-lazy, after: train --no-turbo-eager}]}
+          - id: share
+            kind: flag
+            reason: It counts for each rank.
+            from: total-limit
+            to: max-batch
+            unless: "0"
+            reads: {ranks: ranks}
+            adjust: [{when: {ranks: "2"}, places: [prefixed], number: value // ranks, add: [eager], ask: Check it.}]
+            examples: [{file: a.sh, before: train --steam-total-limit 8, after: train --turbo-max-batch 8}]
+          - {id: stamps, kind: release, reason: Our own releases., scope: /CHANGES.md, stamps: Version <version>,
+             changelog: "## <version>", examples: [{file: CHANGES.md, before: Version 1.0, after: Version <version>}]}
           - id: draft
             kind: flag
             reason: Two flags are one.
@@ -246,7 +270,7 @@ steps:
       .syncbot/ledgers/gaps.yaml: |
         version: 1
         gaps:
-          - {id: G1, capability: Stop an engine that hangs, status: partial, as_of: 2020-01}
+          - {id: G1, capability: Stop an engine that hangs, status: partial, reason: turbo has no watchdog., as_of: 2020-01}
       .syncbot/ledgers/patches.yaml: |
         version: 1
         dockerfile: Dockerfile
@@ -263,15 +287,23 @@ steps:
         image: forest/elm:1
         setup: [pip install -e .]
         cpu: {runs_on: [small], queue: cpu, command: "python {test}", timeout_minutes: 5}
-        gpu: {runs_on: [large], queue: gpu, command: "launch {gpus} {test}", timeout_minutes: 50}
+        gpu: {runs_on: [large], queue: gpu, command: "launch {gpus} {test}", timeout_minutes: 50, image: "forest/elm:1",
+              dockerfile: Dockerfile, container_options: --gpus all, container_wrapper: flock /tmp/gpus, python: "3.12",
+              on_host: [date], setup: [pip install .], before: [ulimit -n 4096], environment: {MODE: quick},
+              secrets: {TOKEN: HUB_TOKEN}, login_shell: true, buildkite_step: {priority: 1}}
+        read_from: [ci/old.yml]
+        unread: [A step that uploads.]
         files: {github: .github/workflows/elm.yml, buildkite: ci/elm.yml}
         suites:
           - {name: train, image: "forest/elm:2", gate: none, environment: {MODE: full}}
-          - {name: nightly, skip: It is too slow.}
+          - {name: nightly, skip: It is too slow., label: run-nightly, runs_on: [large], queue: gpu, command: "sh {test}",
+             timeout_minutes: 90, image: "forest/elm:2", dockerfile: Dockerfile, container_options: --gpus all,
+             container_wrapper: flock /tmp/gpus, python: "3.12", on_host: [date], setup: [pip install .],
+             before: [ulimit -n 4096], secrets: {TOKEN: HUB_TOKEN}, login_shell: true, buildkite_step: {priority: 1}}
         additions:
-          - {test: tests/test_extra.py, suite: nightly, as_of: 2020-01}
+          - {test: tests/test_extra.py, suite: nightly, replaces: true, may_fail: true, as_of: 2020-01}
         overrides:
-          - {test: tests/test_reward.py, reason: It is slow., skip: true, as_of: 2020-01}
+          - {test: tests/test_reward.py, reason: It is slow., skip: true, despite_gaps: true, as_of: 2020-01}
   - {from: configured, run: engine snapshot, same: [engine, release, flags, modules], save: surface}
   - from: surface
     run: >-
@@ -356,20 +388,26 @@ steps:
   - {from: staged, run: merge --abort, same: [state, cutoff, saved]}
   - from: staged
     write: &answer {elm/settings.py: "import json\nimport os\nimport time\n\n\ndef limits():\n    return dict(timeout=90, retries=3)\n"}
-    git: [rm --quiet docs/gone.md]
+    git: [rm --quiet docs/gone.md elm/warmup.py]
     run: merge --continue
     same: [state, cutoff]
     save: synced
   - {from: committed, clone: true, run: status, status: 1, same: [cutoff]}
   - {from: committed, clone: true, run: merge --abort, same: [state, cutoff]}
-  - {from: committed, clone: true, write: *answer, run: merge --continue --keep docs/gone.md, same: [state, cutoff]}
+  - from: committed
+    clone: true
+    write: *answer
+    run: merge --continue --keep docs/gone.md --keep elm/warmup.py
+    same: [state, cutoff]
+
+  - {from: staged, run: conflicts, status: 1}
 
   # The same merge, killed in each of its phases.
   - {from: ready, interrupt: merge v2, save: applying}
   - {from: applying, run: status, same: [merge]}
   - {from: applying, run: merge --continue, status: 1, same: [state]}
   - {from: applying, run: merge --abort, same: [state]}
-  - {from: staged, write: *answer, git: [rm --quiet docs/gone.md], interrupt: merge --continue, save: finishing}
+  - {from: staged, write: *answer, git: [rm --quiet docs/gone.md elm/warmup.py], interrupt: merge --continue, save: finishing}
   - {from: finishing, run: merge --continue, same: [state, cutoff]}
   - {from: staged, interrupt: merge --abort, save: aborting}
   - {from: aborting, run: merge --abort, same: [state]}
@@ -379,10 +417,10 @@ steps:
   - {from: remembered, run: merge v2, status: 1}
 
   # After the sync.
-  - {from: synced, run: audit prs, same: [old, new, counts]}
+  - {from: synced, run: audit prs, status: 1, same: [old, new, counts]}
   - {from: synced, run: audit patches, same: [uncovered]}
   - {from: synced, run: report pr, same: [state, gaps, approvals]}
-  - {from: synced, write: {elm/warmup.py: null}, run: audit whole-tree}
+  - {from: synced, write: {elm/watch.py: null}, run: audit whole-tree}
   - from: synced
     write:
       .syncbot/rules/harmful.yaml: |
@@ -398,3 +436,69 @@ steps:
   - {from: judged, run: merge --commit, same: [state, cutoff, upstream_commits]}
   - {from: ready, run: merge v2..v3 --commit, same: [state, cutoff], save: picked}
   - {from: picked, run: status, same: [cutoff, waiting]}
+
+  # A pick, and the sync that finds it. The sync also takes away names that the fork uses.
+  - from: ready
+    write:
+      elm/tools.py: |
+        def add_options(parser):
+            parser.add_argument("--grit")
+      elm/user.py: |
+        import elm.tools
+        from elm.shed import Shed
+
+
+        def use(args):
+            Shed().store()
+            return args.grit
+      sharpen.sh: "python -m elm.user --grit 1\n"
+      elm/shed.py: "class Shed:\n    def store(self):\n        pass\n\n\ndef pair(tool, shelf):\n    return tool, shelf\n"
+    commit: Add a tool
+    save: tooled
+  - {from: tooled, run: pick 2, same: [state], save: one-picked}
+  - {from: one-picked, run: merge v2, status: 1, same: [state], save: staged-again}
+  - from: staged-again
+    git: [config user.name Ann]
+    run: resolve elm/settings.py --take ours --reason "We wait less."
+    save: half-answered
+  - from: half-answered
+    write: {elm/tools.py: null, elm/shed.py: "class Shed:\n    pass\n\n\ndef pair(tool, shelf):\n    return tool\n"}
+    git: [rm --quiet docs/gone.md elm/warmup.py, add elm/tools.py elm/shed.py]
+    run: merge --continue
+    same: [state, cutoff]
+    save: synced-again
+
+  # A new rule that asks for review.
+  - from: synced
+    write:
+      .syncbot/rules/pool.yaml: |
+        version: 1
+        rules: [{id: pool, kind: flag, reason: It is near., from: pool, to: max-batch, gap: G1, adjust: [{ask: Check it.}]}]
+    git: [add --all, commit -qm Pool]
+    run: merge v2 --commit
+    same: [state, cutoff]
+    save: doubted
+
+  # The fork's own edits, and its reports.
+  - {from: ready, run: divergence list}
+  - {from: ready, run: divergence restore --dry-run}
+  - {from: ready, run: divergence export elm/reward.py --onto v1}
+  - {from: ready, run: divergence rules}
+  - {from: ready, run: verify}
+  - {from: synced, run: report page --out ../page.html}
+  - {from: synced, run: ledger diff 2}
+  - {from: ready, run: ledger edit gap G1 --add-flag=--steam-pool, same: [ledger]}
+  - from: ready
+    write: {elm/extra.py: "from elm.client import absent\n"}
+    run: audit accept elm/extra.py --reason Later. --gap G1 --by Ann
+    save: excused
+  - from: ready
+    write: {.github/workflows/old.yml: "on: push\njobs: {unit: {runs-on: small, steps: [{run: python tests/test_extra.py}]}}\n"}
+    commit: Add a pipeline
+    save: piped
+  - {from: piped, run: ci import --dry-run}
+  - {from: ready, run: guide}
+  - from: ready
+    write: {next/turbo/__init__.py: "", next/turbo/core.py: "LIMIT = 3\n"}
+    run: engine upgrade 1.3.0 --dry-run --source next --old-source .syncbot/surfaces
+    status: 1

@@ -58,3 +58,5 @@ steps:
   - {from: ported, run: init --upstream ../upstream --at v1 --profile slime-vime, keys_only: true, commit: Adopt, save: adopted}
   - {from: adopted, run: rules check, same: [rules, examples, problems]}
   - {from: adopted, run: ci matrix --for buildkite --out -, same: [source, suites, left_out]}
+  - {from: adopted, run: rules update, keys_only: true}
+  - {from: adopted, run: runtime adopt --dry-run, keys_only: true}
