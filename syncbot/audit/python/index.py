@@ -65,10 +65,6 @@ class ModuleIndex:
 
     def paths_about(self, name: str) -> Iterable[str]:
         """The paths of `about`. A search goes only as far as it is followed, and no part of it is made twice."""
-        if self._is_broad:
-            # A file that cannot be read must excuse no more here than it does in a search, which is what a merge makes.
-            paths = self._by_name.get(name, [])
-            return [path for path in paths if self[path].readable or _may_define(self._files[path], name)]
         self._searches[name], search = tee(self._searches.get(name) or self._search(name))
         return search
 
@@ -86,7 +82,11 @@ class ModuleIndex:
         return found
 
     def _search(self, name: str) -> Iterator[str]:
-        return (path for path, file in self._files.items() if file.scanned(_may_define, name))
+        if not self._is_broad:
+            return (path for path, file in self._files.items() if file.scanned(_may_define, name))
+        # A file that cannot be read must excuse no more here than it does in a search, which is what a merge makes.
+        paths = self._by_name.get(name, [])
+        return (path for path in paths if self[path].readable or self._files[path].scanned(_may_define, name))
 
 
 def _spellings(name: str) -> set[str]:
