@@ -86,6 +86,13 @@ STAYS = {
     "words as parameters": ("a.py", 'spawn("pkill", "-9", "sglang")\n'),
     "a variable that is evaluated": ("a.sh", f'A="{SPARE} 2"\nC="run $A"\neval $C\n'),
     "a string that is split later": ("a.py", f'a = "{SPARE} 2"\nrun(a.split())\n'),
+    "a result that is split": ("a.py", f'def a():\n    return "{SPARE} 2"\nrun(a().split(None))\n'),
+    "an argument that is split": ("a.py", f'def go(n, text):\n    run(text.split(" "))\ngo(1, "{SPARE} 2")\n'),
+    "a part of what is split": (
+        "a.py",
+        f'def a():\n    parts = ["--b 1"]\n    parts.append("{SPARE} 2")\n    return " ".join(parts)\n'
+        'c = f"go {a()}"\nrun(re.split(r"\\s+", c))\n',
+    ),
     "a path in the home folder": (
         "a.sh",
         "run --sglang-speculative-algorithm EAGLE --sglang-speculative-num-steps 2 "
@@ -126,6 +133,12 @@ CHANGES = {
         f"u = {NEW_URL}\nlog.info(f'at {{u}}')\nrequests.post(u)\n",
     ),
     "curl": ("a.sh", f"curl -sf -m 5 \\\n  {URL} > log\n", f"curl -X POST -sf -m 5 \\\n  {NEW_URL} > log\n"),
+    "a string beside what is split": (
+        "a.py",
+        'a = "--sglang-disable-prefill-cuda-graph --b"\nrun(shlex.split(a))\nwords = output_of(a).split()\n',
+        'a = "--vllm-compilation-config \'{\\"cudagraph_mode\\":\\"FULL_DECODE_ONLY\\"}\' --b"\n'
+        "run(shlex.split(a))\nwords = output_of(a).split()\n",
+    ),
     "curl with a method": ("a.sh", f"curl {URL} -X GET\n", f"curl {NEW_URL} -X POST\n"),
     "curl in a list": ("a.py", f'run(["curl", {URL}])\n', f'run(["curl", "-X", "POST", {NEW_URL}])\n'),
     "a URL from a format": ("a.py", 'httpx.get("%s/flush_cache" % b)\n', 'httpx.post("%s/reset_prefix_cache" % b)\n'),

@@ -207,6 +207,8 @@ def some_command_in_python(rng):
         f'run({prefix}"{line}".split())',
         f'run(shlex.split({prefix}"{line}"))',
         f'c = {prefix}"{line}"\nrun(c.split())',
+        f'def c():\n    return {prefix}"{line}"\nrun(c().split())',
+        f'def go(c):\n    run(c.split())\ngo({prefix}"{line}")',
         f'a = {prefix}"{options}"\nrun(f"{words[0]} {{a}}", shell=True)',
         f'a = {prefix}"{options}"\nrun(f"bash -c \'{words[0]} {{a}}\'", shell=True)',
         f'c = {prefix}"{line}"\nrun("bash -c \'%s\'" % c, shell=True)',

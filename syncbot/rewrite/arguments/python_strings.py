@@ -7,6 +7,7 @@ from functools import partial
 from syncbot.rewrite.arguments.decoded import HOLE, DecodedText, DecodedTextBuilder
 from syncbot.rewrite.arguments.model import Role, UnwritableError
 from syncbot.rewrite.arguments.second_reading import joins_its_words
+from syncbot.rewrite.arguments.split_strings import is_split_later
 from syncbot.rewrite.draft import Splice
 from syncbot.text.python.tokens import Token, logical_lines, tokens
 from syncbot.text.spans import merged
@@ -83,7 +84,9 @@ def decode_literals(source: str, literals: Sequence[Token]) -> DecodedText:
 
 
 def _may_lose_quotes(source: str, literals: Sequence[Token]) -> bool:
-    """Whether the string, or its variable, is split at spaces or put between quotes in another string."""
+    """Whether the string, or what it is put in, is split at spaces or put between quotes in another string."""
+    if not _SPLIT.match(source, literals[-1].end) and is_split_later(source, literals[0].start):
+        return True
     lines = list(logical_lines(source))
     start = literals[0].start
     own = next((line for line in lines if line[0] <= start < line[1]), (start, start))
