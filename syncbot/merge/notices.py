@@ -16,13 +16,18 @@ _NOTEWORTHY = ("dropped", "review", "held")
 def notices_of(
     path: str, firings: Iterable[Firing], translation: Translation, result: bytes, rules: RuleSet
 ) -> Iterator[Notice]:
-    """One notice for each rule and upstream line, at the line of the merged file that came from it."""
-    places: dict[tuple[str, int, str], list[Firing]] = {}
-    for firing in firings:
-        if firing.action in _NOTEWORTHY:
-            places.setdefault((firing.rule, firing.line, firing.action), []).append(firing)
+    """One notice for each rule and upstream line, at the line of the merged file that came from it.
+
+    That line no longer shows what was dropped, so each such text has its own.
+    """
+    noteworthy = [firing for firing in firings if firing.action in _NOTEWORTHY]
+    gone = {firing.before for firing in noteworthy if firing.action == "dropped"}
+    places: dict[tuple[str, int, str, str], list[Firing]] = {}
+    for firing in noteworthy:
+        text = firing.before if firing.before in gone else ""
+        places.setdefault((firing.rule, firing.line, firing.action, text), []).append(firing)
     kept = lines.matches(lines.split(translation.data), lines.split(result)) if places else {}
-    for (rule_id, line, action), group in places.items():
+    for (rule_id, line, action, _), group in places.items():
         rule = rules.get(rule_id)
         assert rule is not None
         index = kept.get(translation.line_of(line) - 1)
