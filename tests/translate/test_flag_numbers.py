@@ -117,6 +117,11 @@ LISTED = {
         "cat <<E\noverrides:\n  max_num_seqs: 64\nE",
         "may be set somewhere else",
     ),
+    "an override that two flags bear on": (
+        "cat <<E\noverrides:\n  cuda_graph_max_bs: 6\nE",
+        "cat <<E\noverrides:\n  max_cudagraph_capture_size: 6\nE",
+        "the number was not converted: it depends on `cuda-graph-bs` and `speculative-algorithm`",
+    ),
     "the share of memory": (
         "run --sglang-mem-fraction-static 0.7",
         "run --vllm-gpu-memory-utilization 0.7",

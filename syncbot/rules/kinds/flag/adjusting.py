@@ -23,7 +23,8 @@ def adjusted(rule: FlagRule, place: FlagPlace, values: Sequence[Word], neighbour
     """By the first of the rule's adjustments that fits."""
     texts = neighbours.values | {OWN_VALUE: " ".join(word.text for word in values)}
     tested: list[str] = []
-    for adjustment in (each for each in rule.adjust if not each.places or place in each.places):
+    adjustments = [each for each in rule.adjust if not each.places or place in each.places]
+    for adjustment in adjustments:
         tested += adjustment.when
         if matched_parts(adjustment.when, texts) is None:
             continue
@@ -35,4 +36,6 @@ def adjusted(rule: FlagRule, place: FlagPlace, values: Sequence[Word], neighbour
             known = "".join(f", with {name} = {texts[name]}" for name in used)
             return Adjusted((), adjustment.add, f"the number was not converted: it must be `{formula}`{known}")
         return Adjusted([str(number) for number in numbers], adjustment.add, detail)
-    return Adjusted(detail=neighbours.doubt(tested))
+    doubt = neighbours.doubt(tested)
+    is_copied = doubt and any(each.number for each in adjustments)
+    return Adjusted(detail=f"the number was not converted: {doubt}" if is_copied else doubt)

@@ -48,13 +48,14 @@ class Neighbours:
 
     def doubt(self, tested: Iterable[str]) -> str:
         """Why the values that were tested may not be those that the engine gets. Mostly there is no reason."""
-        for name in (name for name in tested if name in self._flags):
+        doubts: dict[str, list[str]] = {}
+        for name in dict.fromkeys(name for name in tested if name in self._flags):
             flags = self._flags[name]
             if name not in self._given and self._may_be_set_elsewhere(flags):
-                return f"it depends on `{flags[0]}`, which may be set somewhere else"
+                doubts.setdefault("may be set somewhere else", []).append(f"`{flags[0]}`")
             if name in self._given and not self._arguments.is_mapping and self._is_overridden(name):
-                return f"it depends on `{flags[0]}`, which this file also sets to another value"
-        return ""
+                doubts.setdefault("this file also sets to another value", []).append(f"`{flags[0]}`")
+        return "; ".join(f"it depends on {' and '.join(flags)}, which {why}" for why, flags in doubts.items())
 
     def _may_be_set_elsewhere(self, flags: list[str]) -> bool:
         """A mapping only overrides a command line, which is often in another file."""
