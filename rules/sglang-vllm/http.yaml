@@ -95,8 +95,8 @@ rules:
   - id: abort
     kind: route
     reason: >-
-      vLLM 0.25 and older have no such route: close the connection, or use /pause?mode=abort. 0.28 has
-      /abort_requests, where an empty body aborts all and an id is generate-tokens-<request_id>. If you pin that, give
+      vLLM has /abort_requests from 0.28 on; on 0.25 and older, close the connection or use /pause?mode=abort. With
+      /abort_requests an empty body aborts all, and an id is generate-tokens-<request_id>. If your pin has it, give
       this rule `to: /abort_requests`.
     from: /abort_request
     examples:

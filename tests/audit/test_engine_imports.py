@@ -46,6 +46,12 @@ def test_says_where_a_name_lives():
     assert finding.message.endswith("`Sampling` is in `motor.sampling`")
 
 
+def test_of_two_homes_it_names_the_module_that_moved():
+    adds = patch("motor/common/wire.py", "class Sampling: ...")
+    [finding] = audit(engine_imports, {"app.py": "from motor.api.wire import Sampling", "patches/motor.patch": adds})
+    assert finding.message.endswith("`Sampling` is in `motor.common.wire`")
+
+
 def test_an_engine_patch_adds_modules_and_names():
     adds = patch("motor/extra/pull.py", "def pull(): ...") + patch("motor/config.py", "class PullConfig: ...")
     text = "from motor.extra.pull import pull, push\nfrom motor.config import PullConfig\n"

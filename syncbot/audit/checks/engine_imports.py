@@ -95,7 +95,8 @@ def _hint(engine: EngineContext, use: EngineReference) -> str:
     advice = engine.hints.for_module(use.dotted)
     homes = [module for module, names in modules.items() if names and last in names and last in names.split()]
     if homes and not use.is_module and advice is None:
-        return f"; `{last}` is in `{min(homes, key=len)}`"
+        namesakes = [each for each in homes if each.rpartition(".")[2] == parent.rpartition(".")[2]]
+        return f"; `{last}` is in `{min(namesakes or homes, key=len)}`"
     siblings = [name for name in modules if name.rpartition(".")[0] == parent or name.endswith(f".{last}")]
     siblings += [f"{parent}.{name}" for name in (modules.get(parent) or "").split()]
     return remedy(use.dotted, advice, siblings)
