@@ -36,6 +36,7 @@ def upgrade_summary(report: UpgradeReport, request: UpgradeRequest, verbose: boo
     """Without `verbose`, long lists are cut."""
     if report.direction == "same" and not report.changed:
         yield f"The fork is on {report.engine} {report.new.release} already."
+        yield "To list what the move to it left broken, name the release before with --from, and add --dry-run."
         return
     for heading, rows in _sections(report, verbose):
         yield from map(printable, [heading, *(f"  {row}" for row in rows), ""]) if rows else ()
@@ -127,6 +128,5 @@ def _next_commands(report: UpgradeReport, request: UpgradeRequest) -> Iterator[s
     if report.state == "staged":
         yield "git diff --cached"
         yield f"git commit -m 'Move to {report.engine} {report.new.release}'    # or undo it: git reset --hard"
-    yield (
-        f"{shlex.join(words)} --dry-run    # lists what is still to mend" if report.needs_a_person else "syncbot verify"
-    )
+    again = f"{shlex.join(words)} --dry-run    # lists what is still to mend; `verify` sees only a part of it"
+    yield again if report.needs_a_person else "syncbot verify"

@@ -16,6 +16,7 @@ from syncbot.upgrade.report import EngineBreak
 from syncbot.upgrade.request_breaks import RequestBreaks
 from syncbot.upgrade.setting_breaks import SurfaceAudit
 from syncbot.upgrade.successors import Successors
+from syncbot.upgrade.switched_routes import switched_routes
 from syncbot.upgrade.views import ReleaseView
 
 
@@ -59,6 +60,7 @@ class BreakFinder:
             *in_text,
             *CodeBreaks(self._code, base, view, imports.moved),
             *RequestBreaks(self._engine, base, view),
+            *switched_routes(self._engine, base, view),
         ]
         found += self.audit.breaks(base, view)
         # A test that stubs or patches the old path would no longer meet the code that it tests.

@@ -46,6 +46,8 @@ class SourceGuide(Record, kw_only=True):
     """Globs for modules whose routes belong to other servers."""
     framework_routes: list[str] = []
     """Routes that other packages add to its server."""
+    route_switches: dict[str, list[str]] = {}
+    """For a flag, globs for the routes that are refused without it, in the releases that have the flag."""
     request_parts: dict[str, str] = {}
     """For a key of a request that is typed as a plain dict, a glob for the classes that read it."""
     replies: dict[str, list[str]] = {}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.upgrade.releases import NEW, OLD, MotorFork, changed, marked_breaks, source
+from tests.upgrade.releases import GUIDE, NEW, OLD, MotorFork, changed, marked_breaks, source
 
 CASES = {
     "flags.sh": """
@@ -165,6 +165,19 @@ def test_a_release_that_changes_nothing_breaks_nothing(tmp_path):
     run = MotorFork(tmp_path, FILES, new=OLD).upgrade("--dry-run", "--format", "json")
 
     assert (run.status, run.json["breaks"]) == (0, [])
+
+
+@pytest.mark.parametrize(("flag", "lines"), [("--watchdog", [1]), ("--eager", []), ("--never", [])])
+def test_a_route_behind_a_new_flag_may_break(tmp_path, flag, lines):
+    fork = MotorFork(tmp_path, {"run.sh": "curl http://$motor_host:80/complete\ncurl http://$motor_host:80/pause\n"})
+    fork.repo.commit({".syncbot/surfaces/reading/motor.yaml": f"{GUIDE}route_switches: {{{flag}: [/comp*]}}\n"})
+
+    breaks = fork.report("--dry-run")["breaks"]
+
+    message = "motor 1.3.0 refuses `/complete` unless `--watchdog` is on"
+    assert [(each["line"], each["severity"], each["message"]) for each in breaks] == [
+        (line, "warning", message) for line in lines
+    ]
 
 
 def test_code_that_fits_the_new_release_is_not_reported(tmp_path):

@@ -65,7 +65,9 @@ def test_the_same_release_changes_nothing_and_an_older_one_is_a_downgrade(fork):
     before = fork.repo.state()
 
     same = fork.repo.syncbot("engine", "upgrade", "1.3")
-    assert (same.status, same.out, fork.repo.state()) == (0, "The fork is on motor 1.3.0 already.\n", before)
+    said, advice = same.out.splitlines()
+    assert (same.status, said, fork.repo.state()) == (0, "The fork is on motor 1.3.0 already.", before)
+    assert "--from" in advice
 
     back = fork.repo.syncbot("engine", "upgrade", "1.2.0", "--source", fork.old, "--old-source", fork.new)
     assert "1.3.0 to 1.2.0, a downgrade: 1 break" in back.out

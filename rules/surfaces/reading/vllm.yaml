@@ -17,6 +17,8 @@ variable_table: environment_variables
 build_variables: [VLLM_BUILD_*, VLLM_DOCKER_*, VLLM_IMAGE_TAG, VLLM_MAIN_CUDA_VERSION, VLLM_*PRECOMPILED*, VLLM_TARGET_DEVICE]
 unserved_modules: [vllm.entrypoints.api_server, vllm.benchmarks.*, vllm.distributed.*, "*dp_supervisor*"]
 framework_routes: [/adapters, "/adapters/{adapter_name}", /docs, /docs/oauth2-redirect, /openapi.json, /redoc]
+route_switches:
+  --enable-scale-out: [/inference/v1/generate, /v1/*/render, /v1/*/derender]
 request_parts:
   init_info: "*WeightTransferInitInfo"
   update_info: "*WeightTransferUpdateInfo"
