@@ -17,6 +17,7 @@ import socket
 import sys
 import traceback
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -128,8 +129,10 @@ def variables_read() -> set[str]:
     return {name for text in texts for name in re.findall(r"\bVLLM_\w+", text)}
 
 
-def build_app(parser: Any) -> Any:
-    app = find("build_app", "launchers.app", "openai.api_server")(parser.parse_args([]), ("generate",))
+def build_app(parser: Any, **settings: object) -> Any:
+    arguments = parser.parse_args([])
+    vars(arguments).update(settings)
+    app = find("build_app", "launchers.app", "openai.api_server")(arguments, ("generate",))
     app.state.engine_client = mock.AsyncMock()
     return app
 
@@ -149,6 +152,14 @@ def field_trial(app: Any, message: str, key: str) -> None:
     else:
         TestClient(app).post(route, json={key: SENTINEL})
         assert SENTINEL in str(app.state.engine_client.mock_calls), "it does not reach the engine"
+
+
+def route_trial(app: Any, route: str) -> None:
+    """The request is empty, so any other complaint comes from the route's own code."""
+    from starlette.testclient import TestClient
+
+    status = TestClient(app, raise_server_exceptions=False).post(route, json={}).status_code
+    assert status not in (403, 404), status
 
 
 def build_the_forks_parser(breaks: list[dict[str, Any]]) -> None:
@@ -172,7 +183,11 @@ def trials(root: Path, breaks: list[dict[str, Any]]) -> Iterator[Trial]:
             yield from python_trials(root, path) if file.suffix == ".py" else ()
     yield "vime/backends/vllm_utils/arguments.py", 0, "its parser", lambda: build_the_forks_parser(breaks)
     app = build_app(parser)
+    # vime parses the server's flags in the trainer, where development mode does not switch this on.
+    as_vime_starts_it = build_app(parser, enable_scale_out=False)
     for each in breaks:
+        if each["kind"] == "route":
+            yield each["path"], each["line"], each["subject"], partial(route_trial, as_vime_starts_it, each["subject"])
         if each["kind"].endswith("-field"):
             yield (
                 each["path"],
