@@ -9,7 +9,9 @@ config:
     url: https://github.com/THUDM/slime
   merge:
     formatters:
-      - {scope: "*.py", run: "black --quiet --stdin-filename {path} -"}
+      - scope: "*.py"
+        run: black --quiet --stdin-filename {path} -
+        setup: [pip install black==24.3.0]  # the version of vime's pre-commit hook
   audit:
     # The engines' names, and the words of SGLang's requests, responses and settings that a port must replace.
     engine_words: [vllm, sglang, sgl_, sgl-, meta_info, output_token_logprobs, return_logprob, x-smg-, disaggregation_]

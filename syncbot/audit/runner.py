@@ -9,6 +9,7 @@ from syncbot.audit.causes import with_cause
 from syncbot.audit.check import Check
 from syncbot.audit.checks.syntax_errors import faults
 from syncbot.audit.context import Context
+from syncbot.audit.generated import with_renewal
 from syncbot.audit.inheritance import mark_inherited
 from syncbot.audit.parity.pairs import reading
 from syncbot.audit.python.index import is_broad
@@ -65,7 +66,8 @@ def _on_all_cores(context: Context, checks: Sequence[Check]) -> list[Finding]:
 
 def judged(context: Context, checks: Sequence[Check], findings: Sequence[Finding]) -> list[Finding]:
     """The findings in order, with their causes, and with those marked that upstream has too."""
-    return in_order(with_cause(context, each) for each in mark_inherited(context, checks, findings, _findings))
+    marked = mark_inherited(context, checks, findings, _findings)
+    return in_order(with_renewal(context, with_cause(context, each)) for each in marked)
 
 
 def prepare(context: Context, checks: Sequence[Check]) -> None:

@@ -110,6 +110,13 @@ def paired(found: Sequence[FoundSuite], listed: Sequence[CiTest]) -> dict[str, s
     return {suite.name: names.get(suite.name, suite.name) for suite in found}
 
 
+def allowed_to_fail(found: Sequence[FoundSuite]) -> dict[str, FoundRun]:
+    """The tests that no run has to pass, each with one of its runs. A list that only names a test has no say."""
+    runs = [run for suite in found for run in suite.runs if run.machine]
+    strict = {run.test for run in runs if not run.may_fail}
+    return {run.test: run for run in runs if run.test and run.test not in strict}
+
+
 def most_usual(suites: Sequence[FoundSuite], needs_gpus: bool) -> FoundSuite | None:
     """One with the machine that most runs of that kind have."""
     fitting = [suite for suite in suites if suite.needs_gpus == needs_gpus and suite.machine]

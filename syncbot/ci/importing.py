@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from syncbot.ci.found_suites import FoundSuite, found_suites, has_gpus, most_usual, paired
+from syncbot.ci.found_suites import FoundSuite, allowed_to_fail, found_suites, has_gpus, most_usual, paired
 from syncbot.ci.machines import SETTINGS, machine_for, read_ledger
 from syncbot.ci.matrix import MatrixBuilder
 from syncbot.ci.reading.found import FoundRun, PipelineReading
@@ -19,7 +19,7 @@ from syncbot.fork.ledger_renames import Renames
 from syncbot.fork.state import ForkState
 from syncbot.formats import documents
 from syncbot.ledgers.runs import NO_IMAGE
-from syncbot.ledgers.suites import Addition, Machine, Suite, Suites
+from syncbot.ledgers.suites import Addition, Machine, Override, Suite, Suites
 from syncbot.system.shipped import shipped
 
 _EMPTY: dict[str, Any] = {
@@ -46,9 +46,13 @@ class Imported(NamedTuple):
     def additions(self) -> list[Addition]:
         return self.ledger.additions[len(self.before.additions) :]
 
+    @property
+    def overrides(self) -> list[Override]:
+        return self.ledger.overrides[len(self.before.overrides) :]
+
 
 def imported(state: ForkState, reading: PipelineReading) -> Imported:
-    """The first time, settings and tests are taken. After that, only the tests that the matrix lacks."""
+    """The first time, settings and tests are taken. After that, only the tests and allowed failures that it lacks."""
     return _Importer(state, reading).run()
 
 
@@ -68,7 +72,7 @@ def _update(content: Any, old: Any, new: Any) -> None:
             content.append(value)
         elif is_there and old[key] == value:
             continue
-        elif is_there and (key in ("cpu", "gpu", "suites", "additions") or isinstance(old, list)):
+        elif is_there and (key in ("cpu", "gpu", "suites", "additions", "overrides") or isinstance(old, list)):
             _update(content[key], old[key], value)
         else:
             content[key] = value
@@ -99,12 +103,24 @@ class _Importer:
         for name in dict.fromkeys(names.values()):
             runs = [run for suite in found if names[suite.name] == name for run in suite.runs]
             self._take_suite(FoundSuite(name, runs))
+        self._ledger.overrides = [*self._before.overrides, *self._allowances(found)]
         unread = [*map(str, self._reading.unread), *dict.fromkeys(self._remarks)]
         sources = list(dict.fromkeys(self._sources))
         if self._ledger != self._before:
             self._ledger.read_from = list(dict.fromkeys([*self._before.read_from, *sources]))
-            self._ledger.unread = unread if self._is_first else self._before.unread
+        if self._is_first and unread:
+            self._ledger.unread = unread
         return Imported(self._before, self._ledger, sources, unread, names)
+
+    def _allowances(self, found: list[FoundSuite]) -> Iterator[Override]:
+        """A test that the fork lets fail may do so in every suite, unless a person has said otherwise."""
+        if not (lenient := allowed_to_fail(found)):
+            return
+        decided = [each.test for each in self._before.overrides if each.may_fail is not None]
+        decided += (each.test for each in self._before.additions if not each.may_fail)
+        strict = {each.path for each in MatrixBuilder(self._state, self._ledger).tests if not each.may_fail}
+        for test in sorted((strict & lenient.keys()) - self._renames.matching_each(decided)):
+            yield Override(test=_as_pattern(test), may_fail=True, reason=f"{lenient[test].pipeline} lets it fail.")
 
     def _is_users(self, name: str, needs_gpus: bool) -> bool:
         """A profile's value is a guess, which gives way to what a pipeline says."""

@@ -205,6 +205,7 @@ class MatrixBuilder:
                 gpus=test.gpus if override.gpus is None else override.gpus,
                 arguments=test.arguments if override.arguments is None else override.arguments,
                 environment=test.environment | override.environment,
+                may_fail=test.may_fail if override.may_fail is None else override.may_fail,
             )
         return test
 

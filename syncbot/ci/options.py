@@ -42,6 +42,15 @@ def is_generated(text: str) -> bool:
     return text.startswith(HEADER) or text.partition("\n")[2].startswith(OPTIONS_LINE)
 
 
+def generating_command(text: str) -> str | None:
+    """The command that writes this file anew. Only a test pipeline is generated for a service."""
+    top = "\n".join(text.split("\n", 2)[:2])
+    if not is_generated(top):
+        return None
+    is_matrix = top.startswith(f"{HEADER} matrix") or f'{OPTIONS_LINE}{{"for":' in top
+    return f"syncbot ci {'matrix' if is_matrix else 'schedule'}"
+
+
 def with_options(text: str, options: PipelineOptions) -> str:
     """This is no part of the templates, so that a fork's own copy of one cannot lose it."""
     first, _, rest = text.partition("\n")

@@ -1,6 +1,7 @@
 """Renders pipelines, and keeps their files current."""
 
 import difflib
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -27,6 +28,7 @@ USUAL_FILES: dict[Service, str] = {
     "buildkite": ".buildkite/syncbot-tests.yml",
 }
 SYNC_WORKFLOW = ".github/workflows/syncbot-sync.yml"
+SYNC_TEMPLATE = "ci/sync.yml.j2"
 USUAL_CRON = "17 3 * * 1"
 
 
@@ -74,7 +76,8 @@ def render_sync_workflow(state: ForkState, options: PipelineOptions) -> str:
     # A fork's own copy of the template may still read `pipelines`.
     pipelines = {service: pipeline_file(state, service) for service in USUAL_FILES}
     values = {"name": upstream.name, "cron": cron, "pipelines": pipelines, "verify_suite": VERIFY_SUITE}
-    return _render(fork, "github", "ci/sync.yml.j2", options, **values)
+    setups = dict.fromkeys(tuple(each.setup or ()) for each in fork.config.merge.formatters)
+    return _render(fork, "github", SYNC_TEMPLATE, options, formatter_setup=[*chain(*setups)], **values)
 
 
 def _render(fork: Fork, service: Service, template: str, options: PipelineOptions, **values: object) -> str:

@@ -1,4 +1,4 @@
-"""What a generated pipeline would lose or risk: tests of the fork's own pipelines, and GPU jobs without protection."""
+"""What a generated pipeline would lose or risk: the fork's own tests, protection for GPU jobs, and formatters."""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +8,13 @@ import msgspec
 from syncbot.ci.launch import Launch
 from syncbot.ci.matrix import Matrix
 from syncbot.ci.options import Service
+from syncbot.ci.pipelines import SYNC_TEMPLATE
 from syncbot.ci.reading.found import FoundRun, PipelineReading, Unread
+from syncbot.fork.repository import CONFIG, Fork
 from syncbot.fork.state import ForkState
 from syncbot.fork.templating import TEMPLATES
 from syncbot.ledgers.suites import Machine, Suites
-from syncbot.text.wording import listing
+from syncbot.text.wording import excerpt, listing
 
 NOT_LISTED = "neither upstream's list nor the ledger has it"
 OTHER_ARGUMENTS = "the matrix has it only with other arguments"
@@ -127,3 +129,16 @@ def risks(state: ForkState, ledger: Suites, matrix: Matrix, service: Service) ->
         keys |= {"setup" for machine in usual.values() if machine and machine.setup is not None}
         if keys:
             yield f"{TEMPLATES}/ci/{service}.yml.j2 does not use the ledger's {listing(sorted(keys))}. Copy it anew."
+
+
+def sync_risks(fork: Fork) -> Iterator[str]:
+    """Why the scheduled sync may merge otherwise than a person's own machine."""
+    formatters, template = fork.config.merge.formatters, fork.root / TEMPLATES / SYNC_TEMPLATE
+    for formatter in (each for each in formatters if each.setup is None):
+        yield (
+            f"The workflow does not install the formatter `{excerpt(formatter.run)}`, so its merge can differ from "
+            f"yours. Add `setup: [COMMAND THAT INSTALLS IT]` to that entry of `merge.formatters` in {CONFIG}, "
+            "or `setup: []` if the runner has it, and run this again."
+        )
+    if any(each.setup for each in formatters) and template.exists() and b"formatter_setup" not in template.read_bytes():
+        yield f"{TEMPLATES}/{SYNC_TEMPLATE} does not use the formatters' `setup`. Copy it anew."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from syncbot.ci.differences import MUST_PASS, DifferingRun
 from syncbot.ci.importing import Imported
 from syncbot.ci.matrix import Matrix
 from syncbot.ci.shortfalls import NOT_LISTED, OTHER_ARGUMENTS, DroppedTest, UncertainTests
@@ -30,6 +31,17 @@ def dropped_lines(dropped: Sequence[DroppedTest]) -> Iterator[str]:
         yield "To keep such a test, run `syncbot ci import` or `syncbot ledger add test`."
 
 
+def differing_lines(differing: Sequence[DifferingRun]) -> Iterator[str]:
+    if not differing:
+        return
+    yield "Runs otherwise than the fork's own pipelines do:"
+    yield from (printable(f"  {each.test} in {each.suite}: {', '.join(each.differences)}") for each in differing)
+    if any(MUST_PASS in each.differences for each in differing):
+        yield "To let such a test fail, run `syncbot ledger add override TEST --may-fail --reason TEXT`."
+    if any(each.differences != (MUST_PASS,) for each in differing):
+        yield f"To change such a run, override the test, or set or skip its suite, in {Suites.FILE}."
+
+
 def uncertain_lines(uncertain: UncertainTests | None) -> Iterator[str]:
     if uncertain is None:
         return
@@ -49,8 +61,10 @@ def import_lines(result: Imported, is_saved: bool) -> list[str]:
     lines += (f"  {own} becomes the suite {name}" for own, name in result.suites.items() if own != name)
     lines += (f"Not taken: {each}" for each in result.unread)
     if result.is_change:
-        parts = ["their settings"] if not result.before.read_from else []
-        taken = " and ".join(parts + [count(len(result.additions), "addition")] * bool(result.additions))
+        parts = ["their settings"] if result.ledger.read_from and not result.before.read_from else []
+        entries = {"addition": len(result.additions), "override": len(result.overrides)}
+        parts += (count(number, noun) for noun, number in entries.items() if number)
+        taken = " and ".join(parts) or "what was not taken"
         lines.append(f"{Suites.FILE} {'now has' if is_saved else 'would get'} {taken}. Check it.")
     else:
         lines.append(f"{Suites.FILE} needs no change.")
@@ -60,4 +74,5 @@ def import_lines(result: Imported, is_saved: bool) -> list[str]:
 def import_details(result: Imported, is_saved: bool) -> dict[str, Any]:
     status = "current" if not result.is_change else "written" if is_saved else "stale"
     details: dict[str, Any] = {"path": Suites.FILE, "status": status, "read": result.sources, "unread": result.unread}
-    return details | {"suites": result.suites, "additions": result.additions, "ledger": result.ledger}
+    details |= {"suites": result.suites, "additions": result.additions, "overrides": result.overrides}
+    return details | {"ledger": result.ledger}

@@ -76,7 +76,7 @@ def matrix(
         start = _start(state, is_first=not (generated_pipelines(state) or _present(state.fork, place)))
         draft = _matrix_draft(state, start, given, place)
         delivery = _deliver(state.fork, draft, check)
-        if start.imported and start.imported.sources:
+        if start.imported and (start.imported.sources or start.imported.unread):
             is_inside = place != _STANDARD_OUTPUT and _file(state.fork, place).resolve().is_relative_to(state.fork.root)
             delivery = _with_import(state, start.imported, delivery, save=is_inside and not check, place=place)
         _show(delivery, output)
@@ -101,7 +101,7 @@ def import_pipelines(
 ) -> None:
     """Put the tests and settings of the fork's own pipelines in the CI ledger. What you wrote there stays.
 
-    After the first time, it adds only the tests that the matrix lacks.
+    After the first time, it adds only the tests and the allowed failures that the matrix lacks.
     """
     from syncbot.ci.importing import imported, save
     from syncbot.ci.reading.all_pipelines import read_pipelines
@@ -135,13 +135,16 @@ def schedule(
     """
     from syncbot.ci.options import PipelineOptions, kept_options
     from syncbot.ci.pipelines import SYNC_WORKFLOW, render_sync_workflow
+    from syncbot.ci.shortfalls import sync_risks
     from syncbot.fork.state import ForkState
 
     state, place, source = ForkState(Fork(repo)), out or SYNC_WORKFLOW, context.get_parameter_source("cron")
     kept = kept_options(state.fork, _present(state.fork, place), str(place))
     given = PipelineOptions(cron=cron if source and source.name != "DEFAULT" else None, install=install)
     options = given.over(PipelineOptions(cron=kept.cron or cron, install=kept.install))
-    _show(_deliver(state.fork, _PipelineDraft(place, render_sync_workflow(state, options), {}, []), check), output)
+    text, warnings = render_sync_workflow(state, options), list(sync_risks(state.fork))
+    draft = _PipelineDraft(place, text, {"warnings": warnings}, [], [printable(each) for each in warnings])
+    _show(_deliver(state.fork, draft, check), output)
 
 
 class _PipelineDraft(NamedTuple):
@@ -191,11 +194,12 @@ def _start(state: "ForkState", is_first: bool) -> _Start:
 
 
 def _matrix_draft(state: "ForkState", start: _Start, given: "PipelineOptions", place: Path | str) -> _PipelineDraft:
+    from syncbot.ci.differences import differing_runs
     from syncbot.ci.matrix import MatrixBuilder
     from syncbot.ci.pipelines import counts_gpus, render_pipeline
     from syncbot.ci.renewal import gained_suites, renewed_matrix
     from syncbot.ci.shortfalls import dropped_tests, risks, uncertain_tests
-    from syncbot.ci.summary import dropped_lines, matrix_lines, uncertain_lines
+    from syncbot.ci.summary import differing_lines, dropped_lines, matrix_lines, uncertain_lines
 
     present, builder = _present(state.fork, place), MatrixBuilder(state, start.ledger)
     built, options = renewed_matrix(state, builder, given, present, str(place))
@@ -205,14 +209,18 @@ def _matrix_draft(state: "ForkState", start: _Start, given: "PipelineOptions", p
     if not given.suite and (gained := gained_suites(built, present, str(place))):
         lines.append(f"The file did not state its options, and gains {', '.join(gained)}. Give --suite to limit it.")
     dropped, uncertain = dropped_tests(start.reading, built, whole), uncertain_tests(start.reading, whole)
+    differing = differing_runs(start.reading, builder, built, whole)
     warnings = list(risks(state, start.ledger, built, options.service or "github"))
     details: dict[str, Any] = {"source": built.source, "suites": built.suites, "left_out": built.left_out}
     details |= {"dropped": dropped, "uncertain": uncertain, "unread": start.reading.unread, "warnings": warnings}
+    details["differing"] = differing
     remarks = [f"Not run, unlike in {each.pipeline}: {each.name} ({each.reason})" for each in dropped]
     if uncertain and uncertain.parts:
         remarks += (f"Not run, perhaps unlike in the fork's own: {each}" for each in uncertain.tests)
+    remarks += (f"Unlike in the fork's own: {it.test} in {it.suite} ({', '.join(it.differences)})" for it in differing)
     text = render_pipeline(state.fork, start.ledger, built, options, with_gpus, [*remarks, *warnings])
-    shortfalls = [*dropped_lines(dropped), *uncertain_lines(uncertain), *map(printable, warnings)]
+    shortfalls = [*dropped_lines(dropped), *uncertain_lines(uncertain), *differing_lines(differing)]
+    shortfalls += map(printable, warnings)
     return _PipelineDraft(place, text, details, lines, shortfalls)
 
 

@@ -32,6 +32,8 @@ class Formatter(Record, kw_only=True):
     """The paths that it formats, as in .gitignore."""
     run: str
     """A command that reads standard input and writes standard output; `{path}` stands for the file."""
+    setup: list[str] | None = None
+    """Shell commands that install it. Only the scheduled sync runs them. `[]` says that its runner needs none."""
 
 
 class MergeConfig(Record, kw_only=True):

@@ -134,6 +134,8 @@ class Override(Record, kw_only=True):
     arguments: str | None = None
     environment: dict[str, str] = {}
     skip: bool = False
+    may_fail: bool | None = None
+    """Whether the pipeline passes although the test fails."""
     gap: str | None = None
     """The gap that makes it necessary."""
     despite_gaps: bool = False

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.ci.test_reading import WORKFLOW, A, B, C, in_script, read
+from tests.ci.test_reading import WORKFLOW, A, B, C, in_script, read, unread_parts
 
 BUILDKITE = ".buildkite/pipeline.yml"
 
@@ -192,7 +192,8 @@ DRIVERS = {
 def test_tests_that_are_chosen_later_are_named_as_not_read(script):
     reading = in_script(script, **DRIVERS)
 
-    assert [(run.test, run.unknown) for run in reading.runs] == [(None, each.message) for each in reading.unread] != []
+    named = [(None, each.message) for each in unread_parts(reading)]
+    assert [(run.test, run.unknown) for run in reading.runs] == named != []
 
 
 @pytest.mark.parametrize(
@@ -219,4 +220,4 @@ def test_a_preparation_is_not_taken_for_such_a_choice(script):
 def test_a_part_that_is_not_followed_and_seems_to_run_tests_is_named(files):
     reading = read(files | {".github/actions/all/action.yml": "runs:\n  steps: [{run: pytest tests}]\n"})
 
-    assert [run.unknown for run in reading.runs] == [each.message for each in reading.unread] != []
+    assert [run.unknown for run in reading.runs] == [each.message for each in unread_parts(reading)] != []

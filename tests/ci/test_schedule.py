@@ -7,8 +7,10 @@ import re
 import pytest
 import yaml
 
-from tests.ci.actions import TOP, Forge
-from tests.ported_fork import ci_list, result
+from syncbot.rules.packs import current_edition
+from syncbot.rules.profiles import all_profiles
+from tests.ci.actions import TOP, Forge, assert_passes_actionlint
+from tests.ported_fork import AWKWARD, ci_list, ported, result
 from tests.repos import Repo, adopt
 
 TESTS = ".github/workflows/syncbot-tests.yml"
@@ -136,3 +138,53 @@ def test_a_chosen_suite_that_is_gone_gives_a_draft(tmp_path):
     jobs = schedule.sync("success")
 
     assert (schedule.pulls[0]["isDraft"], "generated with --suite" in jobs["sync"].log) == (True, True)
+
+
+def test_the_forks_formatter_is_installed_before_the_merge(tmp_path):
+    program = tmp_path / "bin/spaced"
+    program.parent.mkdir()
+    (tmp_path / "spaced").write_text("#!/bin/sh\nsed 's/ = /  =  /'\n")
+    formatter = {"scope": "*.py", "run": "spaced", "setup": [f"install {tmp_path / 'spaced'} {program}"]}
+    schedule = Schedule(tmp_path, ours={"a.py": "A  =  1\n"}, merge={"formatters": [formatter]})
+    schedule.upstream.commit({"a.py": "A = 3\n"}, "Three (#1)")
+
+    log = schedule.sync("success")["sync"].log
+
+    assert "did not run" not in log
+    assert schedule.git("show", f"{schedule.pulls[0]['headRefName']}:a.py") == "A  =  3"
+
+
+def with_formatters(folder, *setups):
+    _, fork = ported(folder, {"a.py": ""})
+    config = yaml.safe_load(fork.read(".syncbot/config.yaml"))
+    config["upstream"]["url"] = "https://localhost/acme"
+    config["merge"] = {"formatters": [{"scope": "*.py", "run": "tidy -", **each} for each in setups]}
+    fork.commit({".syncbot/config.yaml": yaml.safe_dump(config)})
+    return fork
+
+
+def test_a_formatters_setup_stays_text_and_runs_once(tmp_path):
+    command = f"cat <<'END'\n{AWKWARD}\n- run: more # {{{{ 1 }}}}\nEND"
+    fork = with_formatters(tmp_path, {"setup": [command]}, {"setup": [command]}, {"setup": []})
+
+    written = result(fork, "ci", "schedule")
+
+    steps = yaml.safe_load(written["pipeline"])["jobs"]["sync"]["steps"]
+    assert [step for step in steps if "END" in step.get("run", "")] == [{"run": command.replace("${{", "${{ '${{' }}")}]
+    assert written["warnings"] == []
+    assert_passes_actionlint(fork.root / written["path"])
+
+
+def test_a_formatter_that_is_not_installed_is_named_with_what_to_add(tmp_path):
+    fork = with_formatters(tmp_path, {}, {"setup": ["pip install other"]})
+    fork.write({".syncbot/templates/ci/sync.yml.j2": "# An older copy.\nname: Sync\n"})
+
+    run = fork.syncbot("ci", "schedule")
+
+    for said in "does not install the formatter `tidy -`", "Add `setup: [", "does not use the formatters' `setup`":
+        assert said in run.out
+
+
+def test_each_shipped_profile_installs_its_formatters():
+    for profile in all_profiles(current_edition()).values():
+        assert all(each.get("setup") for each in profile.config.get("merge", {}).get("formatters", ()))

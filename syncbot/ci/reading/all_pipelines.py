@@ -31,6 +31,8 @@ def read_pipelines(files: SourceTree, config: CiConfig) -> PipelineReading:
             _read(file, reading)
         except SyncbotError as error:
             reading.skip_tests(file.path, error.line or 1, f"the file cannot be read: {error.cause}")
+    for path in sorted(reading.only_called - reading.visited):
+        reading.skip(path, 1, "no job calls this workflow, so none of its own is kept")
     for file in pipelines:
         _add_listed(file, reading)
         _add_unfollowed(file, reading)

@@ -4,16 +4,17 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 import yaml
 
 from syncbot.ci.reading.found import HOLE, FoundRun, PipelineReading, as_count, as_list, as_mapping, as_text
-from syncbot.ci.reading.generators import generated_steps
+from syncbot.ci.reading.generators import generated_steps, parts_of
 from syncbot.ci.reading.scripts import runs_in
 from syncbot.formats import documents
 from syncbot.ledgers.suites import Machine, is_image
+from syncbot.text.shell.scripts import without_comments
 from syncbot.text.wording import excerpt
 
 _KEPT_AS_THEY_ARE = (
@@ -21,6 +22,7 @@ _KEPT_AS_THEY_ARE = (
     *("concurrency", "concurrency_group", "secrets", "image"),
 )
 _UPLOAD = re.compile(r"(?m)^[^#\n]*\bpipeline +upload\b.*")
+_WAITS = ("wait", "waiter")
 _MOST_ENTRIES = 256
 
 
@@ -31,8 +33,10 @@ def read_pipeline(path: str, reading: PipelineReading, manual: bool = False) -> 
     reading.visited.add(path)
     file = reading.files[path]
     if file.syntax:
-        for suite, step in generated_steps(file.syntax):
-            _read_step(step, reading, path, 1, suite or "generated", manual)
+        steps = generated_steps(file.syntax)
+        parts = parts_of([step for _, step in steps])
+        for suite, step in steps:
+            _read_step(step, reading, path, 1, suite or "generated", manual, is_whole=id(step) not in parts)
     elif file.language == "yaml":
         document = documents.parse(file.data, path)  # It sets the limits and knows the lines, but a plugin needs types.
         try:
@@ -49,9 +53,10 @@ class _Steps:
         self._reading = reading
         self._top = top
         self._gated: set[str] = set()
+        self._gates: set[str] = set()
 
     def read(self, steps: object, location: documents.Location, group: str, manual: bool) -> None:
-        is_past_a_gate = False
+        is_past_a_gate = is_past_a_wait = False
         for index, entry in enumerate(as_list(steps)):
             step = as_mapping(entry)
             needs = {as_text(as_mapping(each).get("step", each)) for each in as_list(step.get("depends_on"))}
@@ -63,13 +68,29 @@ class _Steps:
             self._gated.update([key] if is_gated and key else [])
             title = as_text(step.get("group") or step.get("label") or step.get("name"))
             name = group or key or re.sub(r":[\w+-]+:|\{\{.*?\}\}", "", title).strip() or "tests"
+            line, earlier = self._document.line(*location, index), len(self._reading.runs)
             if "steps" in step:
                 self.read(step["steps"], (*location, index, "steps"), name, is_gated)
-            elif not is_gate and not step.get("skip"):
+            elif is_gate:
+                self._gates.add(key)
+            elif entry in _WAITS or step.get("type") in _WAITS or any(each in step for each in _WAITS):
+                is_past_a_wait = True
+            elif step.get("skip"):
+                self._reading.skip_whole(self._document.name, line, f"{_title(step)} is skipped, and is not kept")
+            elif step:
                 shared = {"env": as_mapping(self._top.get("env")) | as_mapping(step.get("env"))}
                 shared["agents"] = _tags(self._top.get("agents")) | _tags(step.get("agents"))
-                line = self._document.line(*location, index)
                 _read_step(step | shared, self._reading, self._document.name, line, name, is_gated)
+            if any(run.test for run in self._reading.runs[earlier:]) and (is_past_a_wait or needs - self._gates):
+                message = "`depends_on` and `wait` are not kept, so tests no longer wait for other steps"
+                self._reading.skip(self._document.name, line, message)
+
+
+def _title(step: dict[str, object]) -> str:
+    names = (as_list(step.get(key)) for key in ("key", "label", "name", "trigger", "command", "commands"))
+    plugins = (next(iter(as_mapping(each)), each) for each in as_list(step.get("plugins")))
+    name = next((each for each in chain(*names, plugins) if as_text(each).strip()), None)
+    return f"the step `{excerpt(as_text(name).strip())}`" if name is not None else "a step"
 
 
 def _tags(agents: object) -> dict[str, object]:
@@ -113,9 +134,16 @@ def _may_fail(step: dict[str, Any], skip: Callable[[str], None]) -> bool:
 
 
 def _read_step(
-    written: dict[str, object], reading: PipelineReading, pipeline: str, line: int, suite: str, manual: bool
+    written: dict[str, object],
+    reading: PipelineReading,
+    pipeline: str,
+    line: int,
+    suite: str,
+    manual: bool,
+    is_whole: bool = True,
 ) -> None:
     skip = partial(reading.skip, pipeline, line)
+    title, entries = _title(written), list[list[FoundRun]]()
     for step in _matrix_steps(written):
         plugins = _Plugins(step)
         lines = [*as_list(step.get("command") or step.get("commands")), *plugins.commands]
@@ -132,7 +160,13 @@ def _read_step(
         variables = {name: value for name, value in variables.items() if name.isidentifier() and name.isascii()}
         open_names = [name for name, value in variables.items() if re.search(r"(?<![$\\])\$[\w{]", value)]
         known = {name: _uploaded(value) for name, value in variables.items() if name not in open_names}
-        for run in runs_in(_UPLOAD.sub("", script), known, reading, skip):
+        rest = _UPLOAD.sub("", script)
+        runs = runs_in(rest, known, reading, skip)
+        if runs or rest == script:
+            entries.append(runs)
+        elif without_comments(rest).strip():
+            reading.skip_whole(pipeline, line, f"{title} is not kept, but for what it uploads")
+        for run in runs:
             for name in open_names:
                 skip(f"the value of {name} is known only when the job runs")
             run.pipeline, run.line = pipeline, reading.line_of(pipeline, run.folder or run.test, line)
@@ -141,6 +175,8 @@ def _read_step(
             run.gpus = plugins.gpus if run.gpus is None else run.gpus
             _complete(run, step, plugins, skip)
             reading.runs.append(run)
+    if entries and is_whole:
+        reading.account_for(pipeline, line, title, entries)
 
 
 def _uploaded(text: str) -> str:

@@ -1,6 +1,7 @@
 """What the readers of pipelines find."""
 
 import posixpath
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -62,6 +63,8 @@ class PipelineReading:
     runs: list[FoundRun] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
     visited: set[str] = field(default_factory=set)
+    only_called: set[str] = field(default_factory=set)
+    """The workflows that run only when another calls them."""
     ignored: set[str] = field(default_factory=set)
     """The tests that a command names in order not to run them."""
     has_pipelines: bool = False
@@ -79,6 +82,21 @@ class PipelineReading:
         """For a part that may run tests, of which none is known."""
         self.skip(pipeline, line, message)
         self.runs.append(FoundRun(test=None, unknown=message, pipeline=pipeline, line=line))
+
+    def skip_whole(self, pipeline: str, line: int, message: str) -> None:
+        """For a step or a job, each of which is named, even if another has the same name."""
+        if (unread := Unread(pipeline, line, message)) not in self.unread:
+            self.unread.append(unread)
+
+    def account_for(self, pipeline: str, line: int, what: str, entries: Sequence[Sequence[FoundRun]]) -> None:
+        """Names a step or a job unless it becomes jobs of the matrix. `entries` has the runs for its own matrix."""
+        kept = [any(run.is_read and run.test and run.test in self.files for run in runs) for runs in entries]
+        if not any(kept):
+            are_gone = any(run.is_read and run.test for runs in entries for run in runs)
+            why = "the fork has none of its tests" if are_gone else "no test was read in it"
+            self.skip_whole(pipeline, line, f"{what} is not kept, since {why}")
+        elif not all(kept):
+            self.skip_whole(pipeline, line, f"{what} is kept only for the entries of its matrix that run a test")
 
     def line_of(self, pipeline: str, test: str | None, start: int) -> int:
         """The first line from `start` on that names the test."""

@@ -44,6 +44,17 @@ def generated_steps(module: ast.Module) -> list[tuple[str | None, dict[str, Any]
     return folder.steps
 
 
+def parts_of(steps: list[dict[str, Any]]) -> set[int]:
+    """The ids of what only looks like a step: a container inside one, or the settings that several start from."""
+    parts: set[int] = set()
+    waiting = [value for step in steps for value in step.values()]
+    while waiting:
+        if isinstance(value := waiting.pop(), dict | list | tuple) and id(value) not in parts:
+            parts.add(id(value))
+            waiting += value.values() if isinstance(value, dict) else value
+    return parts | {id(step) for step in steps if not {"command", "commands", "trigger", "label", "key"} & step.keys()}
+
+
 class _AnyOf(list[Any]):
     """All lists of a table, where the key is unknown."""
 
@@ -190,7 +201,7 @@ class _Folder:
             each for key, it in pairs for each in (it.items() if key is None and isinstance(it, dict) else [(key, it)])
         ]
         mapping = self._apply(dict, [flat])
-        if isinstance(mapping, dict) and {"command", "commands", "plugins"} & mapping.keys():
+        if isinstance(mapping, dict) and {"command", "commands", "plugins", "trigger"} & mapping.keys():
             self.steps.append((self._suite, mapping))
         return mapping
 

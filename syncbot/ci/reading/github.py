@@ -38,6 +38,7 @@ def read_workflow(path: str, reading: PipelineReading) -> None:
     document = documents.parse(reading.files[path].data, path)
     events = _events(reading.files[path].data)
     if events == {"workflow_call"}:
+        reading.only_called.add(path)
         return
     is_manual = not events & _BY_THEMSELVES
     inputs = OpenContext(_defaults(document, "workflow_dispatch")) if is_manual else {}
@@ -77,6 +78,7 @@ def _jobs(
         needed = (as_mapping(workflow.get("jobs")).get(as_text(each)) for each in as_list(as_mapping(job).get("needs")))
         is_certain = is_on is True and all(_holds(each, contexts) is True for each in needed)
         matrix = filled(as_mapping(as_mapping(job).get("strategy")).get("matrix"), contexts)
+        entries: list[list[FoundRun]] = []
         for entry in matrix_entries(matrix):
             contexts["matrix"] = entry
             contexts["env"] = OpenContext(filled(as_mapping(workflow.get("env")), contexts))
@@ -87,6 +89,7 @@ def _jobs(
                 runs = _called(settings, reading, depth, partial(reading.skip, document.name, line))
             else:
                 runs = _Job(settings, reading, document.name, line).runs()
+            entries.append(runs)
             for run in runs:
                 run.suite, run.label, run.pipeline = name, run.label or label, document.name
                 run.line = reading.line_of(document.name, run.folder or run.test, line)
@@ -94,6 +97,9 @@ def _jobs(
                 run.is_conditional = run.is_conditional or not is_certain
                 run.gpus = _gpus(entry, reading.config.keys.gpus) if run.gpus is None else run.gpus
                 yield run
+        reading.account_for(document.name, line, f"the job `{excerpt(name)}`", entries)
+        if as_mapping(job).get("needs") and any(run.test for runs in entries for run in runs):
+            reading.skip(document.name, line, "`needs` is not kept, so tests no longer wait for other jobs")
 
 
 def _holds(holder: object, contexts: dict[str, Any]) -> object:
@@ -136,6 +142,7 @@ def _called(job: dict[str, Any], reading: PipelineReading, depth: int, skip: "pa
         message = f"the workflow {excerpt(path)} is not in this repository"
         skip(message)
         return [FoundRun(test=None, unknown=message)] if re.search("(?i)test|\\bci\\b", path) else []
+    reading.visited.add(path)
     document = documents.parse(reading.files[path].data, path)
     inputs = _defaults(document, "workflow_call") | as_mapping(job.get("with"))
     # A command with one open argument can still be read.
@@ -154,8 +161,8 @@ class _Job:
         self._left: list[str] = []
         """What is not carried over. That matters only if a test follows."""
         self._setup: list[str] = []
-        self._taken: list[str] = []
-        """The setup as it was at the last test."""
+        self._later: list[str] = []
+        """The steps that have joined the setup since the last test."""
         self._python: str | None = None
         container = settings.get("container")
         self._container = as_mapping(container) or {"image": container}
@@ -179,8 +186,8 @@ class _Job:
                 self._left.append(f"the action {excerpt(action)} is not kept")
         for message in self._left if any(run.test for run in runs) else ():
             self._skip(message)
-        if self._setup and runs and self._setup != self._taken:
-            self._skip("the steps after a job's last test are not kept")
+        for title in self._later if runs else ():
+            self._skip(f"{title} comes after a job's last test, and is not kept")
         return runs
 
     def _starts_tests(self, action: str, step: dict[str, object]) -> bool:
@@ -211,13 +218,15 @@ class _Job:
             self._complete(run.machine or Machine(), secrets)
             run.is_conditional = _holds(step, {}) is not True
             run.may_fail = self._may_fail(step) or run.may_fail
+        title = f"the step `{excerpt(as_text(step.get('name') or script))}`"
         if runs:
-            self._taken = list(self._setup)
+            self._later = []
             open_names = variables.keys() - known.keys() - secrets.keys()
             self._left += (f"the value of {name} is known only when the job runs" for name in sorted(open_names))
         elif HOLE in script or "if" in step or not known.keys() >= as_mapping(step.get("env")).keys():
-            self._left.append(f"the step `{excerpt(as_text(step.get('name') or script))}` depends on the run")
+            self._left.append(f"{title} depends on the run")
         else:
+            self._later.append(title)
             exports = [f"export {name}={shlex.quote(known[name])}" for name in as_mapping(step.get("env"))]
             script = _TO_THE_TOP.sub("", script)
             script = f"(\n{script}\n) || true" if as_text(step.get("continue-on-error")).lower() == "true" else script

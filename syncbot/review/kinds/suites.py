@@ -87,6 +87,7 @@ def _add_override(
     despite_gaps: Annotated[
         bool, Option("--despite-gaps", help="Run it although it seems to use what a gap blocks.")
     ] = False,
+    may_fail: Annotated[bool, Option("--may-fail", help="Let the pipeline pass although the test fails.")] = False,
 ) -> NewEntry:
     """Change how CI runs one of upstream's tests."""
     override = Override(
@@ -97,6 +98,7 @@ def _add_override(
         arguments=arguments,
         environment=_variables(environment),
         skip=skip,
+        may_fail=may_fail or None,
         gap=gap,
         despite_gaps=despite_gaps,
     )
