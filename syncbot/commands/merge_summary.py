@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from syncbot.audit.generated import renewing_command
 from syncbot.commands.merge_details import (
     WIDTH,
     describe_dropped,
@@ -72,7 +73,7 @@ def describe_merge(report: MergeReport, *, verbose: bool, given: Invocation, det
     yield from (f"  {line}" for line in _counts(report))
     if not verbose and (details_file or report.state == "dry-run"):
         yield f"--verbose lists every place and reason{f', and so does {details_file}' if details_file else ''}."
-    yield from ("", *_next_step(report, given))
+    yield from ("", *_renewals(report, given), *_next_step(report, given))
 
 
 def _subject(report: MergeReport, given: Invocation) -> str:
@@ -113,7 +114,7 @@ def describe_finish(report: MergeReport, *, verbose: bool, given: Invocation) ->
     if errors := _errors(report):
         left = count(len(errors), "error")
         yield f"The {given.command} is committed, but it is not sound yet: it has {left} to mend."
-    yield from _next_step(report, given)
+    yield from (*_renewals(report, given), *_next_step(report, given))
 
 
 def _errors(report: MergeReport) -> list[Finding]:
@@ -204,6 +205,13 @@ def _counts(report: MergeReport) -> Iterator[str]:
         yield f"Dropped by rules: {count(len(dropped), 'place')} ({first_few(dict.fromkeys(dropped), 3)})"
     if warnings := [finding.check for finding in report.findings if finding.severity != "error"]:
         yield f"From the fast checks: {count(len(warnings), 'warning')} ({first_few(dict.fromkeys(warnings), 3)})"
+
+
+def _renewals(report: MergeReport, given: Invocation) -> Iterator[str]:
+    """Each such finding says so too, but its row may be cut or left out."""
+    when = "" if report.state == "finished" else f" once the {given.command} is finished"
+    for command, number in Counter(filter(None, map(renewing_command, _errors(report)))).items():
+        yield f"For {count(number, 'error')} in generated files, run `{command}`{when}. It writes them anew."
 
 
 def _next_step(report: MergeReport, given: Invocation) -> tuple[str, str]:

@@ -22,8 +22,9 @@ def test_a_merge_and_the_audit_say_so_and_the_command_mends_it(tmp_path):
     upstream.commit({"tests/test_old.py": None})
     expected = {github: True, ".buildkite/made.yml": True, ".buildkite/own.yml": False}
 
+    assert "run `syncbot ci matrix` once the merge is finished." in fork.syncbot("merge", "--dry-run").out
     assert renewable(result(fork, "merge")).items() >= expected.items()
-    assert fork.syncbot("merge", "--continue").status == 0
+    assert "in generated files, run `syncbot ci matrix`. It" in fork.syncbot("merge", "--continue").out
     assert renewable(result(fork, "audit", "whole-tree")).items() >= expected.items()
     fork.syncbot("ci", "matrix")
     assert True not in renewable(result(fork, "audit", "whole-tree")).values()
