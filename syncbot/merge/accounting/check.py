@@ -13,8 +13,10 @@ from itertools import islice
 
 from msgspec.structs import astuple, replace
 
-from syncbot.merge.accounting.contradictions import contradictions, rival_edits
+from syncbot.merge.accounting.contradictions import contradictions
 from syncbot.merge.accounting.items import CountedItem, is_telling, line_items, with_imported_names
+from syncbot.merge.accounting.landmarks import landmarks_of
+from syncbot.merge.accounting.rival_edits import rival_edits
 from syncbot.merge.accounting.versions import (
     VERSION_OF,
     ChangedBy,
@@ -45,7 +47,7 @@ def _unaccounted(path: str, versions: MergeVersions) -> list[Unaccounted]:
 
 
 def _compare(path: str, language: Language, texts: list[CountedText]) -> Iterator[Unaccounted]:
-    landmarks = set.intersection(*(each.unique for each in texts))
+    landmarks = landmarks_of(texts)
     versions = [CountedFile(each, landmarks) for each in texts]
     in_file = {each.text: each for each in _miscounted(versions, [version.texts for version in versions])}
     named = set()

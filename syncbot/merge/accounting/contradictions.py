@@ -3,8 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from difflib import get_close_matches
-from functools import cache, lru_cache
 from itertools import takewhile
 
 from syncbot.merge.accounting.items import CountedItem, is_telling
@@ -24,7 +22,6 @@ _SETTINGS: dict[Language, re.Pattern[str]] = {
     "json": re.compile(r'\s*("[^"]+") *:'),
 }
 _LONGEST_STATEMENT = 200
-_MOST_PAIRS_COMPARED = 20_000
 
 
 def _setting(path: str, language: Language, line: str, holder: str) -> str | None:
@@ -85,50 +82,4 @@ def contradictions(path: str, language: Language, versions: list[CountedFile]) -
         if counts[1:] == (1, 1, 2):
             yield Unaccounted("neither", "doubled", *items[-1][:2])
         elif counts in ((1, 0, 1, 1), (1, 1, 0, 1)):
-            yield Unaccounted("upstream" if mine[key] else "fork", "restored", *items[0][:2])
-
-
-def rival_edits(versions: list[CountedFile]) -> Iterator[Unaccounted]:
-    """A line that one side edited and the other deleted, or that each edited, so that the result has it twice."""
-    base, ours, theirs, result = versions
-    gone = Counter(base.places) - (Counter(ours.places) | Counter(theirs.places))
-    if not gone:
-        return
-    written = [_new_lines(base, side) for side in (ours, theirs)]
-    kept, whole = result.first_at(result.places), [set(side.texts) for side in (ours, theirs)]
-    imports = {item.text for item in base.items if item.is_import}
-
-    @cache
-    def may_be_rivals(landmark: str) -> bool:
-        """Finding the closest line is slow, and needless unless the result has what each side wrote there."""
-        return all(
-            not lines[landmark] or any((landmark, line) in kept for line in lines[landmark]) for lines in written
-        )
-
-    for landmark, text in gone:
-        if not may_be_rivals(landmark):
-            continue
-        if text in imports or len(gone) * sum(len(each[landmark]) for each in written) > _MOST_PAIRS_COMPARED:
-            continue
-        mine, other = (_closest(text, tuple(each[landmark])) for each in written)
-        if mine and other and mine not in whole[1] and other not in whole[0]:
-            if (landmark, mine) in kept and (landmark, other) in kept:
-                yield Unaccounted("neither", "doubled", *kept[landmark, other][:2])
-        elif mine and not written[1][landmark] and text not in whole[1] and (landmark, mine) in kept:
-            yield Unaccounted("upstream", "restored", *kept[landmark, mine][:2])
-        elif other and not written[0][landmark] and text not in whole[0] and (landmark, other) in kept:
-            yield Unaccounted("fork", "restored", *kept[landmark, other][:2])
-
-
-@lru_cache(maxsize=1024)
-def _closest(line: str, others: tuple[str, ...]) -> str | None:
-    return next(iter(get_close_matches(line, others, n=1)), None)
-
-
-def _new_lines(base: CountedFile, side: CountedFile) -> dict[str, list[str]]:
-    """By the landmark above them."""
-    found, known = defaultdict(list), set(base.places)
-    for place, item in zip(side.places, side.items, strict=True):
-        if place not in known and not item.is_import:
-            found[place[0]].append(item.text)
-    return found
+            yield Unaccounted("upstream" if mine[key] else "fork", "restored", *items[0][:2], old[key][0].text)

@@ -33,6 +33,8 @@ class Unaccounted(msgspec.Struct, frozen=True, array_like=True):
     text: str
     line: int
     """In the side's own version if the result lacks it (for `neither`, the base), and else in the result."""
+    removed: str = ""
+    """The base's line, where what is `restored` may be the other side's edit of it."""
 
     @property
     def is_lacking(self) -> bool:
@@ -50,6 +52,9 @@ class Unaccounted(msgspec.Struct, frozen=True, array_like=True):
     def __str__(self) -> str:
         owner = {"fork": "the fork's", "upstream": "upstream's", "neither": "the unchanged"}[self.side]
         text = f"`{excerpt(self.text)}`"
+        if self.removed.strip() not in ("", self.text.strip()):
+            remover, editor = ("the fork", "upstream") if self.side == "fork" else ("upstream", "the fork")
+            return f"{remover} removed `{excerpt(self.removed)}`, which {editor} seems to have changed to {text}"
         return {
             "missing": f"{owner} {text} is missing",
             "misplaced": f"{owner} {text} is not at its place",
