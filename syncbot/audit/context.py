@@ -38,8 +38,10 @@ class Context:
     """The fork before a merge. Like the mirror, it shows that a name which is gone was the project's own."""
     read_past: Callable[[], list[SourceTree]] = list
     """What the fork and the mirror had at earlier syncs, and have no longer. It tells the audit the same."""
+    read_earlier_upstream: Callable[[], list[SourceTree]] = list
+    """The mirror's part of that, which shows that it was upstream that removed a name. In a merge, the old mirror's."""
     lacking: list[tuple[str, ModuleSummary]] = field(default_factory=list)
-    """What is known of the part of that past which this clone does not have."""
+    """What is known of the part of the past which this clone does not have."""
     unread: frozenset[tuple[str, str]] = frozenset()
     """The file and name of each value that a merge reported as no longer read."""
     lineage: Lineage = field(default_factory=Lineage)

@@ -8,7 +8,7 @@ import msgspec
 from syncbot.audit.checks import AUDIT_FINDINGS
 from syncbot.audit.context import Context, cached_renaming
 from syncbot.audit.lineage import Lineage
-from syncbot.audit.past import Past, find_past, lacking_summaries, past_files
+from syncbot.audit.past import Past, find_past, lacking_summaries, merged_from, past_files, upstream_files
 from syncbot.audit.reading_cache import ReadingCache
 from syncbot.engine.hints import hints_from
 from syncbot.engine.library import surface_folders
@@ -64,10 +64,16 @@ class ContextLoader:
         contents = {path: _content(lineage, self._readings, path) for path in wanted}
         translated = SourceTree({path: self._mirrored(path, contents.get(path), files) for path in mirror.files})
         past = find_past(fork, mirror) if touched is None else Past([], [], [], [])
+
+        @cache
+        def earlier_upstream() -> list[SourceTree]:
+            return list(upstream_files(past.ends, mirror)) if touched is None else self._old_mirror
+
         return Context(
             files,
             translated,
-            read_past=cache(partial(past_files, past, fork.git, files, mirror)) if touched is None else list,
+            read_past=cache(lambda: past_files(past, fork.git, files, earlier_upstream())) if touched is None else list,
+            read_earlier_upstream=earlier_upstream,
             lacking=lacking_summaries(past),
             unread=frozenset(past.unread),
             lineage=lineage,
@@ -78,6 +84,10 @@ class ContextLoader:
             identity=_identity(fork, mirror, translated, past) if touched is None else None,
             readings=self._readings,
         )
+
+    @cached_property
+    def _old_mirror(self) -> list[SourceTree]:
+        return list(upstream_files(merged_from(self._fork, self._mirror), self._mirror))
 
     @cached_property
     def _engine(self) -> EngineSetup | None:

@@ -68,15 +68,21 @@ def find_past(fork: Fork, mirror: Mirror) -> Past:
     return Past(found, others, lacking, unread)
 
 
+def merged_from(fork: Fork, mirror: Mirror) -> list[str]:
+    """Upstream's commit before the merge that leads to the mirror, be that planned, begun or recorded. One or none."""
+    commits = _at_hand(mirror.upstream, [*reversed(find_past(fork, mirror).ends), fork.cutoff])
+    return [commit for commit in commits if commit != mirror.commit][:1]
+
+
 def _at_hand(git: Git, commits: list[str]) -> list[str]:
     return [commit for commit in dict.fromkeys(reversed(commits)) if git.resolve(commit)]
 
 
-def past_files(past: Past, git: Git, files: SourceTree, mirror: Mirror) -> list[SourceTree]:
+def past_files(past: Past, git: Git, files: SourceTree, of_upstream: list[SourceTree]) -> list[SourceTree]:
     """For each commit, the files that no later version has. Only programs have their content."""
     modules = (f"{name.replace('.', '/')}.py" for _, lost in past.lacking for name in lost.modules)
     stand_ins = SourceTree({path: source_file(path, FILE, stand_in(path)) for path in modules})
-    return [*_of_the_fork(past.starts, git, files), *_of_upstream(past.ends, mirror), stand_ins]
+    return [*_of_the_fork(past.starts, git, files), *of_upstream, stand_ins]
 
 
 def lacking_summaries(past: Past) -> list[tuple[str, ModuleSummary]]:
@@ -103,7 +109,8 @@ def _of_the_fork(commits: list[str], git: Git, files: SourceTree) -> Iterator[So
         )
 
 
-def _of_upstream(commits: list[str], mirror: Mirror) -> Iterator[SourceTree]:
+def upstream_files(commits: list[str], mirror: Mirror) -> Iterator[SourceTree]:
+    """For each commit, the mirror's files that no later version has."""
     seen = {(path, file.source) for path, file in mirror.files.items()}
     for commit in commits:
         try:

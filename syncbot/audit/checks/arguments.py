@@ -11,7 +11,9 @@ from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.engine.context import engine_of
 from syncbot.audit.engine.own_flags import embedded_flags
+from syncbot.audit.engine.usage import flag_usage_at, severity_at
 from syncbot.audit.engine_text import EngineText
+from syncbot.audit.python.lost_names import advice_for_lost
 from syncbot.audit.python.namespaces import namespace_reads
 from syncbot.audit.python.project import Project, is_test
 from syncbot.engine.flags import field_of
@@ -22,7 +24,7 @@ from syncbot.text.wording import suggestion
 
 REPORTS = {
     "undefined-args-attribute": "`args.x` is read, but no option or assignment defines it.",
-    "undefined-option": "A script, test or page passes an option that upstream defines and the fork does not.",
+    "undefined-option": "A script, test or page names an option that upstream has or had, and the fork lacks.",
 }
 
 
@@ -33,6 +35,10 @@ def check(context: Context) -> Iterator[Finding]:
 
 def _dests(summary: ModuleSummary) -> set[str]:
     return {option.dest for option in summary.options}
+
+
+def _attributes_in(summary: ModuleSummary) -> set[str]:
+    return _dests(summary) | summary.args_writes
 
 
 def _attributes(context: Context) -> Iterator[Finding]:
@@ -54,7 +60,8 @@ def _attributes(context: Context) -> Iterator[Finding]:
             if line is None or (name in lost and name in map(field_of, context.shared(_from_the_engine))):
                 continue
             if name in lost:
-                message = f"reads `args.{name}`, which the fork does not define; it belongs in {lost[name]}"
+                advice = advice_for_lost(context, name, _attributes_in, defined_in=lost[name], used_in=path)
+                message = f"reads `args.{name}`, {advice}"
                 yield Finding(
                     check="undefined-args-attribute",
                     severity="error",
@@ -137,10 +144,15 @@ def _options(context: Context) -> Iterator[Finding]:
     pattern = re.compile(rf"(?:{'|'.join(map(re.escape, sorted(lost)))})(?![\w-])")
     for file in context.files("python", "shell", "markdown", "rst", "yaml"):
         for match in pattern.finditer(file.text):
-            message = f"passes `{match[0]}`, which the fork does not define; it belongs in {lost[match[0]]}"
+            if (usage := flag_usage_at(file, *match.span())) == "denial":
+                continue
+            advice = advice_for_lost(
+                context, match[0], lambda summary: _flags(summary.options), defined_in=lost[match[0]], used_in=file.path
+            )
+            message = f"{'passes' if usage == 'code' else 'mentions'} `{match[0]}`, {advice}"
             yield Finding(
                 check="undefined-option",
-                severity="error",
+                severity=severity_at(usage),
                 path=file.path,
                 line=file.line_at(match.start()),
                 message=message,

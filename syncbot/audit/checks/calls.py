@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from syncbot.audit.check import Check
 from syncbot.audit.context import Context
 from syncbot.audit.python.index import classes_of, last_word
+from syncbot.audit.python.lost_names import advice_for_lost
 from syncbot.audit.python.project import ClassAt, FunctionAt, Instance, Missing, Project, is_test
 from syncbot.audit.python.signatures import constructor, misfits
 from syncbot.formats.finding import Finding, Severity
@@ -36,6 +37,7 @@ class _Calls:
     def __init__(self, context: Context) -> None:
         self.project = context.shared(Project)
         self.modules = self.project.modules
+        self._context = context
         self._fork = context.fork
         self._lacking = context.lacking
         self._found_classes: dict[tuple[str, str], list[ClassAt]] = {}
@@ -170,7 +172,10 @@ class _Calls:
         """With nothing known of the receiver, only a method that was the project's own and is gone is a fault."""
         name = call.method
         if name in self.lost and not self._is_defined(name) and not self._is_set(name):
-            message = f"calls `{name}`, which the fork does not define; it belongs in {self.lost[name]}"
+            advice = advice_for_lost(
+                self._context, name, lambda summary: summary.defined_names, defined_in=self.lost[name], used_in=path
+            )
+            message = f"calls `{name}`, {advice}"
             yield Finding(
                 check="missing-method", severity="warning", path=path, line=call.line, message=message, subject=name
             )

@@ -7,6 +7,7 @@ from typing import Literal
 from syncbot.audit.engine import denials
 from syncbot.formats.finding import Severity
 from syncbot.text.markdown import fences
+from syncbot.text.python.messages import is_in_a_message
 from syncbot.text.python.tokens import CodeMap
 from syncbot.text.source import SourceFile
 
@@ -31,6 +32,12 @@ def usage_at(file: SourceFile, start: int, end: int) -> Usage:
         return "denial" if file.language == "python" and _ASSERTS_ABSENCE.search(before + after) else "code"
     around = file.text[max(0, start - denials.REACH) : start], file.text[end : end + denials.REACH]
     return "denial" if denials.denies(*around) else "mention"
+
+
+def flag_usage_at(file: SourceFile, start: int, end: int) -> Usage:
+    """A flag in a help text or an error's message is not passed to anything."""
+    usage = usage_at(file, start, end)
+    return "mention" if usage == "code" and file.language == "python" and is_in_a_message(file.text, start) else usage
 
 
 def severity_at(place: Usage) -> Severity:
