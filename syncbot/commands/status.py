@@ -22,7 +22,7 @@ _NAMED = 3
 _STATES: dict[WaitingState, str] = {
     "clean": "clean",
     "needs": "in need of earlier ones",
-    "conflicts": "in conflict with the fork",
+    "conflicts": "that may conflict with the fork",
     "present": "already in the fork",
     "kept-out": "kept out by the rules",
     "waiting-on-gap": "waiting on a gap",
@@ -50,7 +50,7 @@ def _outlook(row: Waiting) -> str:
     if row.undoes:
         return f"undoes {first_few(row.needs, _NAMED)}, which the fork lacks"
     parts = [f"needs {first_few(row.needs, _NAMED)}"] if row.needs else []
-    parts += [f"conflicts with the fork in {first_few(row.conflicts, 1)}"] if row.conflicts else []
+    parts += [f"may conflict with the fork in {first_few(row.conflicts, 1)}"] if row.conflicts else []
     return "; ".join(parts) or _STATES[row.state]
 
 
@@ -94,6 +94,8 @@ def _describe(status: ForkStatus, most: int | None) -> Iterator[str]:
     if blocked := [row for row in status.left_out if row.reason is not None]:
         yield f"Left out: {len(blocked)}"
         yield from _rows(sorted(blocked, key=lambda row: row.state == "excluded"), most)
+    if any(row.conflicts for row in (*status.waiting[:most], *offered[:most])):
+        yield "Conflicts are a forecast, made without the resolvers. To be sure: syncbot pick NUMBER --dry-run"
     yield from _todo_rows(status.todo, most) if status.todo else ()
     yield f"Open gaps: {len(status.gaps) or 'none'}"
     width = max((len(gap.id) for gap in status.gaps), default=0)

@@ -67,8 +67,9 @@ def test_a_pick_frees_those_that_needed_it(fork):
 def test_the_text_lists_the_first_and_counts_all(fork):
     shown, whole = fork.syncbot("status").out, fork.syncbot("status", "--all").out
     assert "[needs #1]" in shown
-    assert "[conflicts with the fork in b.txt]" in shown
-    assert "In all: 4 clean, 3 in need of earlier ones, 1 in conflict with the fork" in shown
+    assert "[may conflict with the fork in b.txt]" in shown
+    assert "In all: 4 clean, 3 in need of earlier ones, 1 that may conflict with the fork" in shown
+    assert "Conflicts are a forecast, made without the resolvers." in shown
     assert ("[excluded: Decided.]" in shown, "[excluded: Decided.]" in whole) == (False, True)
 
 
