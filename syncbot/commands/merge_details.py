@@ -92,7 +92,7 @@ def describe_dropped(dropped: Sequence[DroppedChanges], most: int | None = None)
 def describe_everything(report: MergeReport) -> Iterator[str]:
     files = report.having("conflict")
     if files:
-        yield from ("", f"Conflicts ({sum(len(file.conflicts) for file in files)} in {count(len(files), 'file')}):")
+        yield from ("", f"Conflicts ({sum(len(file.answerable) for file in files)} in {count(len(files), 'file')}):")
     yield from (line for file in files for conflict in file.conflicts for line in describe_conflict(file, conflict))
     yield from describe_findings(report.findings)
     yield from describe_notices(report.notices)

@@ -128,7 +128,7 @@ def _to_review(report: MergeReport) -> list[Notice]:
 
 def _needs(report: MergeReport) -> str:
     tasks = (
-        (sum(len(file.conflicts) for file in report.having("conflict")), "conflict", "to resolve"),
+        (sum(len(file.answerable) for file in report.having("conflict")), "conflict", "to resolve"),
         (len(_errors(report)), "error", "to mend"),
         (len(_to_review(report)), "place", "to review"),
     )

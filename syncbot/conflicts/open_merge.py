@@ -15,7 +15,6 @@ from syncbot.fork.repository import Fork
 from syncbot.git.ort import BASE, THEIRS
 from syncbot.git.runner import TreeEntry
 from syncbot.merge.blockers import blocked, work_tree_text
-from syncbot.merge.settlements import answerable
 from syncbot.system.cache import digest
 from syncbot.system.encoding import decode
 from syncbot.text import conflict_blocks
@@ -92,7 +91,7 @@ class OpenMerge:
     def recorded_ids(self) -> dict[str, str]:
         """The path for the id of each conflict that the merge had, settled or not."""
         files = self.pending.report.having("conflict")
-        return {self._id(file.path, number): file.path for file in files for number in answerable(file)}
+        return {self._id(file.path, number): file.path for file in files for number in file.answerable}
 
     def _id(self, path: str, key: object) -> str:
         """Another merge, or the next step of a series, does not know it."""
@@ -106,7 +105,7 @@ class OpenMerge:
         written = decode(blobs.get(self.pending.written.get(path) or "", b""))
         file = OpenFile(result, stages, sides, [], [], [])
         file.written, file.segments = (self._parse(file, text) for text in (written, work_tree_text(self.fork, path)))
-        numbers = answerable(result)
+        numbers = result.answerable
         first = result.conflicts[numbers[0]]
         if file.segments:
             file.conflicts = self._blocks(file, numbers)

@@ -37,14 +37,14 @@ class WaitingConflicts:
         self.count = 0
         self._files: dict[str, tuple[int, list[Segment]]] = {}
         for file in plan.report.having("conflict"):
-            self.count += len(file.conflicts)
+            self.count += len(file.answerable)
             blocks = sum(conflict.line is not None for conflict in file.conflicts)
             segments: list[Segment] = []
             if blocks:
                 entries = (plan.after[file.path], *map(plan.stages[file.path].get, (BASE, THEIRS)))
                 merged, base, theirs = (decode(store.read(entry)) if entry else "" for entry in entries)
                 segments = conflict_blocks.parse(merged, plan.labels, base, theirs)
-            self._files[file.renamed_from or file.path] = len(file.conflicts) - blocks, segments
+            self._files[file.renamed_from or file.path] = len(file.answerable) - blocks, segments
 
     def charge(self, edits: Sequence[PlacedEdit], names: set[str]) -> None:
         """`edits` are all those of one file, which goes by these names."""

@@ -58,6 +58,15 @@ class FileResult(msgspec.Struct, kw_only=True):
     conflicts: list[Conflict] = []
     resolutions: list[Resolution] = []
 
+    @property
+    def answerable(self) -> list[int]:
+        """The numbers of the conflicts that each take an answer: the blocks, or else one for the whole file.
+
+        This is what is counted as a conflict. Git may have several things to say about one path.
+        """
+        blocks = [number for number, each in enumerate(self.conflicts) if each.line is not None]
+        return blocks or [0][: len(self.conflicts)]
+
 
 class Notice(msgspec.Struct, frozen=True, kw_only=True):
     """Something that a person should look at, although it is no conflict."""

@@ -35,11 +35,6 @@ class ByHand(NamedTuple):
 NOTHING_BY_HAND = ByHand()
 
 
-def answerable(file: FileResult) -> list[int]:
-    """The numbers of a file's conflicts that each take an answer: its blocks, or else one for the whole file."""
-    return [number for number, each in enumerate(file.conflicts) if each.line is not None] or [0]
-
-
 def by_resolvers(files: Sequence[FileResult]) -> list[Settlement]:
     found = (
         Settlement(path=file.path, by=each.resolver, reason=each.reason or _SETTLES.get(each.resolver, ""), blocks=1)
@@ -125,7 +120,7 @@ def _by_people_and_programs(
     given = {(each.path, number): each for each in answers for number in each.numbers}
     found = []
     for file in pending.report.having("conflict"):
-        for number in answerable(file):
+        for number in file.answerable:
             places = list(filter(None, [file.conflicts[number].where]))
             unnamed = Settlement(path=file.path, by=PERSON, reason=BY_HAND, blocks=1, places=places)
             if answer := given.get((file.path, number)):
@@ -145,7 +140,7 @@ def _dropped(
         for number in each.numbers
     }
     credits = {
-        file.path: [given.get((file.path, number), IN_AN_EDITOR) for number in answerable(file)]
+        file.path: [given.get((file.path, number), IN_AN_EDITOR) for number in file.answerable]
         for file in pending.report.having("conflict")
     }
     upstreams = dropped_by_hand(git, pending, final, credits) if pending.written else ()

@@ -136,3 +136,16 @@ def test_an_owned_section_that_is_not_found_is_listed(tmp_path, base, ours, thei
     notices = fork.syncbot("merge", "--format", "json").json["notices"]
 
     assert [(notice["path"], notice["rule"]) for notice in notices] == [("a.md", "about")] * is_listed
+
+
+def test_a_path_with_two_of_gits_messages_is_one_conflict_everywhere(tmp_path):
+    rows = "".join(f"row {number}\n" for number in range(20))
+    upstream, fork = adopt(tmp_path, {"old.txt": rows, "other.txt": "x\n"}, {"other.txt": "x\n"})
+    upstream.commit({"old.txt": None, "new.txt": rows + "more\n"})
+
+    files = fork.syncbot("merge", "--dry-run", "--format", "json").json["files"]
+    shown = fork.syncbot("merge", "--verbose").out
+
+    assert [each["kind"] for file in files for each in file["conflicts"]] == ["rename/delete", "modify/delete"]
+    assert "You have 1 conflict to resolve" in shown and "Conflicts (1 in 1 file):" in shown
+    assert "1 conflict left." in fork.syncbot("conflicts").out
