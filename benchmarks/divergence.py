@@ -12,7 +12,7 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
-from harness import adopted, git, syncbot
+from harness import adopted, conflicts_by_path, git, syncbot
 
 from syncbot.divergence.exporting import Exporter, NotExportableError
 from syncbot.divergence.survey import Survey
@@ -23,7 +23,7 @@ ALSO = ("own-comment", "unproved", "stale", "rule")
 
 def conflicts(checkout: Path, cache: Path, new: str, without: str = "remembered") -> Counter[str]:
     report = syncbot(checkout, cache, "merge", new, "--dry-run", "--without", without).result
-    return Counter(file["path"] for file in report["files"] for _ in file["conflicts"])
+    return conflicts_by_path(report)
 
 
 def program(data: bytes) -> list[str]:

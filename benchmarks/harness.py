@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -54,6 +55,12 @@ def adopted(fork: Path, commit: str, upstream: Path, cutoff: str, checkout: Path
     git(checkout, "add", ".syncbot")
     git(checkout, "commit", "--quiet", "--message", "Adopt syncbot")
     return checkout
+
+
+def conflicts_by_path(report: Any) -> Counter[str]:
+    """Each block counts. A file without any counts once, whatever git says of it."""
+    files = (file for file in report["files"] if file["conflicts"])
+    return Counter({file["path"]: sum(bool(each["line"]) for each in file["conflicts"]) or 1 for file in files})
 
 
 def load_scorer(path: Path) -> ModuleType:

@@ -9,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from harness import adopted, git, syncbot
+from harness import adopted, conflicts_by_path, git, syncbot
 
 FORK, CUTOFF, TARGET = "d16d1dc8a", "a897e1f4", "624b824a"
 
@@ -17,7 +17,7 @@ FORK, CUTOFF, TARGET = "d16d1dc8a", "a897e1f4", "624b824a"
 def conflicts(checkout: Path, cache: Path) -> Counter[str]:
     """By file. A conflict without markers counts as one."""
     report = syncbot(checkout, cache, "merge", TARGET, "--dry-run", "--without", "remembered").result
-    return Counter(file["path"] for file in report["files"] for _ in file["conflicts"])
+    return conflicts_by_path(report)
 
 
 def unlisted_lines(checkout: Path, report: Any) -> int:
