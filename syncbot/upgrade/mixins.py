@@ -1,4 +1,4 @@
-"""The fork's classes that the engine mixes into one of its own, as vLLM does with a worker extension."""
+"""The fork's classes that the engine mixes into one of its own, such as an extension of its worker."""
 
 import re
 
