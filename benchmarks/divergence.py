@@ -12,18 +12,13 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
-from harness import adopted, conflicts_by_path, git, syncbot
+from harness import adopted, conflicts, git, syncbot
 
 from syncbot.divergence.exporting import Exporter, NotExportableError
 from syncbot.divergence.survey import Survey
 from syncbot.fork.repository import Fork
 
 ALSO = ("own-comment", "unproved", "stale", "rule")
-
-
-def conflicts(checkout: Path, cache: Path, new: str, without: str = "remembered") -> Counter[str]:
-    report = syncbot(checkout, cache, "merge", new, "--dry-run", "--without", without).result
-    return conflicts_by_path(report)
 
 
 def program(data: bytes) -> list[str]:

@@ -57,8 +57,9 @@ def adopted(fork: Path, commit: str, upstream: Path, cutoff: str, checkout: Path
     return checkout
 
 
-def conflicts_by_path(report: Any) -> Counter[str]:
-    """Each block counts. A file without any counts once, whatever git says of it."""
+def conflicts(checkout: Path, cache: Path, new: str, without: str = "remembered") -> Counter[str]:
+    """Those of a merge's preview, by path. Each block counts, and a file without any counts once."""
+    report = syncbot(checkout, cache, "merge", new, "--dry-run", "--without", without).result
     files = (file for file in report["files"] if file["conflicts"])
     return Counter({file["path"]: sum(bool(each["line"]) for each in file["conflicts"]) or 1 for file in files})
 

@@ -9,15 +9,9 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from harness import adopted, conflicts_by_path, git, syncbot
+from harness import adopted, conflicts, git, syncbot
 
 FORK, CUTOFF, TARGET = "d16d1dc8a", "a897e1f4", "624b824a"
-
-
-def conflicts(checkout: Path, cache: Path) -> Counter[str]:
-    """By file. A conflict without markers counts as one."""
-    report = syncbot(checkout, cache, "merge", TARGET, "--dry-run", "--without", "remembered").result
-    return conflicts_by_path(report)
 
 
 def unlisted_lines(checkout: Path, report: Any) -> int:
@@ -54,9 +48,9 @@ def main() -> None:
         print("gaps:", len(report["gaps"]), "files that name what goes:", len(report["dependents"]))
         print("new errors:", dict(Counter(it["path"] for it in report["findings"] if it["severity"] == "error")))
         git(fork, "commit", "--quiet", "--message", "Adopt the runtime")
-        after = conflicts(fork, cache)
+        after = conflicts(fork, cache, TARGET)
         git(fork, "checkout", "--quiet", "HEAD^")
-        before = conflicts(fork, cache)
+        before = conflicts(fork, cache, TARGET)
     unfollowed = {each["path"] for each in report["notices"] if "no longer follows" in each["reason"]}
     for title, found in (("hand port", before), ("on the runtime", after)):
         print(f"{title}: {found.total()} conflicts in {len(found)} files")
